@@ -1,0 +1,28 @@
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { fanOut } from "./fan-out.ts";
+import { startUp } from "./start-up.ts";
+
+const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { rounds: { type: "string", default: "5" } },
+});
+const unknown = positionals.find((name) => !(name in BENCHMARKS));
+const rounds = Number(values.rounds);
+if (unknown || !(rounds >= 1)) {
+  console.error(`Usage: npm run bench -- [${Object.keys(BENCHMARKS).join("] [")}] [--rounds N]`);
+  process.exit(2);
+}
+
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}, medians of interleaved rounds\n`);
+for (const [name, run] of Object.entries(BENCHMARKS)) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  for (const { work, measured, against, baseline, unit, target } of await run(rounds)) {
+    const ratio = measured / baseline;
+    const verdict = target === undefined ? "" : ` (target ${target}×: ${ratio <= target ? "met" : "MISSED"})`;
+    const figure = (value: number) => `${value.toFixed(value < 100 ? 1 : 0)} ${unit}`;
+    console.log(`${work}: ${figure(measured)}; ${against}: ${figure(baseline)}; ${ratio.toFixed(2)}×${verdict}`);
+  }
+}

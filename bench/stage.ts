@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import { CLINE, CREW, runNode } from "../scripts/processes.ts";
+import { createScratchHome, type ScratchHome, type Script, startScriptedModel } from "../src/testing/index.ts";
+
+export interface Stage extends ScratchHome {
+  install(concurrency?: number): Promise<void>;
+  cline(...args: string[]): Promise<string>;
+}
+
+/** Runs `work` in a scratch home whose model follows `script`. */
+export async function onStage<T>(script: Script, work: (stage: Stage) => Promise<T>): Promise<T> {
+  const model = await startScriptedModel((request) => {
+    // A thousand children's requests would weigh on the process that keeps the time.
+    model.requests.length = 0;
+    return script(request);
+  });
+  const home = await createScratchHome(model.origin);
+  // Without this, `--act` starts a hub daemon, which competes for the processor.
+  const env = { ...home.env, CLINE_SESSION_BACKEND_MODE: "local" };
+  try {
+    return await work({
+      ...home,
+      async install(concurrency = 16) {
+        await runNode([CREW, "install"], home.workspace, env);
+        home.write(
+          join(home.dataDir, "settings/crew.yaml"),
+          `concurrency: ${concurrency}\nconversation: { maxChildren: 10000 }`,
+        );
+      },
+      cline: (...args) => runNode([CLINE, ...args], home.workspace, env),
+    });
+  } finally {
+    await model.close();
+    home.remove();
+  }
+}
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
+}
+
+export interface Comparison {
+  work: string;
+  measured: number;
+  against: string;
+  baseline: number;
+  unit: string;
+  /** The highest ratio that meets the target. Absent: shown for context. */
+  target?: number;
+}

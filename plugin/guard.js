@@ -1,0 +1,3 @@
+import { createGuardPlugin } from "../dist/guard.mjs";
+
+export default createGuardPlugin();

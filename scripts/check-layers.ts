@@ -1,0 +1,47 @@
+// Fails when an import points up or sideways between the folders of src/, or when a lower layer reaches outside itself.
+import { globSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+
+/** Top to bottom. A folder may import only from the rows below its own. */
+const LAYERS = [
+  ["plugin", "cli"],
+  ["tools"],
+  ["cline"],
+  ["crew"],
+  ["catalog", "handoff", "ledger"],
+  ["settings"],
+  ["text"],
+  ["testing"],
+];
+const FACES = ["plugin", "cli", "testing"];
+const KNOW_CLINE = ["plugin", "cline"];
+
+const source = process.argv[2] ?? "src";
+const folderOf = (file: string) => relative(source, file).split(sep)[0] ?? "";
+const rowOf = (folder: string) => LAYERS.findIndex((row) => row.includes(folder));
+
+function faultsIn(file: string): string[] {
+  const folder = folderOf(file);
+  if (rowOf(folder) === -1) return [`${folder} is in no layer`];
+  const text = readFileSync(file, "utf8");
+  const faults =
+    !FACES.includes(folder) && /\bprocess\.env\b/.test(text) ? ["only a face may read the environment"] : [];
+  for (const [statement, target = ""] of text
+    .matchAll(/^(?:import|export)\b[^;"]*"([^"]+)";|\bimport\("([^"]+)"\)/gm)
+    .map(([whole, plain, lazy]) => [whole, plain ?? lazy])) {
+    if (target.startsWith("@cline/")) {
+      if (!KNOW_CLINE.includes(folder)) faults.push(`${folder} may not know ${target}`);
+      else if (!statement?.startsWith("import type ")) faults.push(`${target} may be imported for its types only`);
+    } else if (target.startsWith(".")) {
+      const other = folderOf(join(dirname(file), target));
+      if (other !== folder && (other === "testing" || rowOf(other) <= rowOf(folder)))
+        faults.push(`${folder} may not import ${other}`);
+    }
+  }
+  return faults;
+}
+
+const files = globSync(join(source, "**/*.ts"));
+const faults = files.flatMap((file) => faultsIn(file).map((fault) => `${file}: ${fault}`));
+console.log(faults.join("\n") || `Imports point downward in ${files.length} files.`);
+process.exitCode = faults.length > 0 || files.length === 0 ? 1 : 0;

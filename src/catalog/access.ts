@@ -1,0 +1,32 @@
+/** What a child may use. For both lists, `null` means all and `[]` means none. */
+export interface Access {
+  tools: string[] | null;
+  skills: string[] | null;
+  /** Whether it may start subagents of its own. */
+  subagents: boolean;
+}
+
+/** The built-in tools that cannot change anything. Any other tool, known or not, is taken to be able to. */
+export const READ_ONLY_TOOLS = ["read_files", "search_codebase", "fetch_web_content", "skills"];
+
+/** One ability under two names: Cline offers one or the other, depending on the model. */
+export const EDIT_TOOLS = ["editor", "apply_patch"];
+
+export const READ_ONLY: Access = { tools: READ_ONLY_TOOLS, skills: null, subagents: true };
+
+/** What both allow. */
+export function narrowed(access: Access, ceiling: Access): Access {
+  return {
+    tools: common(access.tools, ceiling.tools),
+    skills: common(access.skills, ceiling.skills),
+    subagents: access.subagents && ceiling.subagents,
+  };
+}
+
+export function canChangeThings({ tools }: Access): boolean {
+  return tools === null || tools.some((tool) => !READ_ONLY_TOOLS.includes(tool));
+}
+
+function common(a: string[] | null, b: string[] | null): string[] | null {
+  return a && b ? a.filter((name) => b.includes(name)) : (a ?? b);
+}

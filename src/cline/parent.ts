@@ -1,0 +1,38 @@
+import type { AgentMessage, AgentToolContext } from "@cline/shared";
+import type { Caller, ParentModel } from "../crew/caller.ts";
+import { forkOf, textOf } from "./messages.ts";
+import type { Manifest } from "./user-files.ts";
+
+const USER_INPUT = /^<user_input mode="(\w+)">(\[crew\])?/;
+
+/** The parent, as far as a tool's context shows it. */
+export function callerOf(conversation: string, context: AgentToolContext, manifest?: Manifest): Caller {
+  const messages = context.snapshot?.messages ?? [];
+  return {
+    conversation,
+    model: modelOf(messages, manifest),
+    planMode: isPlanMode(messages),
+    receipt: context.toolCallId ?? "",
+    history: () => forkOf(messages),
+    signal: context.signal,
+  };
+}
+
+function modelOf(messages: readonly AgentMessage[], manifest?: Manifest): ParentModel | undefined {
+  const reply = messages.findLast(({ modelInfo }) => modelInfo);
+  const providerId = reply?.modelInfo?.provider ?? manifest?.provider;
+  const modelId = reply?.modelInfo?.id ?? manifest?.model;
+  if (!providerId || !modelId) return undefined;
+  // Cline's free models can report the market's cost, which the user does not pay.
+  return { providerId, modelId, paid: (reply?.metrics?.cost ?? 0) > 0 && !/\bfree\b/.test(modelId) };
+}
+
+/** Our own steers are stamped with a mode too. They may show a switch to plan mode, but never end it. */
+function isPlanMode(messages: readonly AgentMessage[]): boolean {
+  for (const message of messages.toReversed()) {
+    const [, mode, ours] = (message.role === "user" && USER_INPUT.exec(textOf(message))) || [];
+    if (mode === "plan") return true;
+    if (mode && !ours) return false;
+  }
+  return false;
+}

@@ -1,0 +1,24 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Environment } from "../settings/load.ts";
+
+export type Paths = ReturnType<typeof resolvePaths>;
+
+/** Where Cline keeps its files, by its own rules, and where ours go among them. */
+export function resolvePaths(env: Environment) {
+  const given = (name: string, otherwise: string) => resolve(env[name]?.trim() || otherwise);
+  const clineDir = given("CLINE_DIR", join(given("HOME", homedir()), ".cline"));
+  const data = given("CLINE_DATA_DIR", join(clineDir, "data"));
+  const settings = join(data, "settings");
+  const ours = join(data, "plugins", "subagents");
+  return {
+    plugins: join(clineDir, "plugins"),
+    sessions: given("CLINE_SESSION_DATA_DIR", join(data, "sessions")),
+    providers: given("CLINE_PROVIDER_SETTINGS_PATH", join(settings, "providers.json")),
+    globalSettings: given("CLINE_GLOBAL_SETTINGS_PATH", join(settings, "global-settings.json")),
+    settings,
+    ledger: join(ours, "ledger.db"),
+    hosts: join(ours, "hosts"),
+    handoffs: join(ours, "handoffs"),
+  };
+}

@@ -1,0 +1,135 @@
+import type { AgentHooks, AgentMessage, AgentRuntimeStateSnapshot } from "@cline/shared";
+import type { Supervisor, Turn } from "../crew/runner.ts";
+import type { Usage } from "../ledger/run.ts";
+import { editTargets, succeeded, toolCallOf } from "./calls.ts";
+import { textOf, toSavedMessage } from "./messages.ts";
+import type { OrphanWatch } from "./orphan-watch.ts";
+import type { ShellChanges } from "./shell-changes.ts";
+
+const STOP = { stop: true };
+const CHARS_PER_TOKEN = 3;
+
+export interface SessionWatches {
+  /** Absent where the files are on another machine. */
+  shell?: ShellChanges;
+  /** Absent where another process runs the commands. */
+  orphans?: OrphanWatch;
+}
+
+/** Translates one session's hooks for its supervisor. Cline goes on after a hook that throws, so none of these do. */
+export class SessionHooks {
+  /** The messages as of the latest reply. */
+  messages: readonly AgentMessage[] = [];
+  /** What went wrong on our side, which stopped the session. */
+  fault?: unknown;
+  readonly #turn: Turn;
+  readonly #supervisor: Supervisor;
+  readonly #isPriced: boolean;
+  readonly #watches: SessionWatches;
+  readonly #saved: Set<string | undefined>;
+  #endShellWatch?: () => Promise<string[]>;
+  #releaseOrphans?: () => void;
+  #closed = false;
+
+  constructor(turn: Turn, supervisor: Supervisor, isPriced: boolean, watches: SessionWatches) {
+    this.#turn = turn;
+    this.#supervisor = supervisor;
+    this.#isPriced = isPriced;
+    this.#watches = watches;
+    this.#saved = new Set(turn.history.map((message) => (message as { id?: string }).id));
+  }
+
+  readonly hooks: AgentHooks = {
+    beforeModel: ({ snapshot, request }) =>
+      this.#step(async () => {
+        this.#save(snapshot.messages);
+        await this.#collectShellChanges();
+        const text = await this.#supervisor.beforeRequest();
+        if (!text) return undefined;
+        const reminder: AgentMessage = {
+          id: "crew_reminder",
+          role: "user",
+          content: [{ type: "text", text }],
+          createdAt: Date.now(),
+        };
+        return { messages: [...request.messages, reminder] };
+      }),
+
+    afterModel: ({ snapshot, assistantMessage: reply }) =>
+      this.#step(async () => {
+        this.messages = [...snapshot.messages, reply];
+        this.#save([reply]);
+        const calls = reply.content.flatMap((part) =>
+          part.type === "tool-call" ? toolCallOf(part.toolName, part.input) : [],
+        );
+        this.#supervisor.afterRequest({ text: textOf(reply), calls, usage: this.#usageOf(reply, snapshot) });
+        return undefined;
+      }),
+
+    beforeTool: ({ toolCall, input }) =>
+      this.#step(async () => {
+        const call = toolCallOf(toolCall.toolName, input);
+        const reason = await this.#supervisor.beforeTool(call);
+        if (reason) return { skip: true, reason };
+        this.#watches.shell?.edited(editTargets(call, this.#turn.cwd));
+        if (call.name === "run_commands") {
+          this.#releaseOrphans ??= this.#watches.orphans?.hold();
+          this.#endShellWatch ??= await this.#watches.shell?.watch(this.#turn.cwd);
+        }
+        return undefined;
+      }),
+
+    afterTool: ({ toolCall, input, result }) =>
+      this.#step(async () => {
+        const edited = succeeded(result) ? editTargets(toolCallOf(toolCall.toolName, input), this.#turn.cwd) : [];
+        if (edited.length > 0) this.#supervisor.filesChanged(edited);
+        return undefined;
+      }),
+
+    afterRun: async ({ snapshot }) => void (await this.#step(async () => this.#save(snapshot.messages))),
+  };
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#releaseOrphans?.();
+    await this.#collectShellChanges();
+  }
+
+  async #step<T>(work: () => Promise<T>): Promise<T | typeof STOP> {
+    if (this.#closed) return STOP;
+    try {
+      const result = await work();
+      return this.#turn.signal.aborted ? STOP : result;
+    } catch (error) {
+      if (!this.#turn.signal.aborted) this.fault ??= error;
+      return STOP;
+    }
+  }
+
+  #save(messages: readonly AgentMessage[]): void {
+    const fresh = messages.filter(({ id, content }) => content.length > 0 && !this.#saved.has(id));
+    if (fresh.length > 0) this.#supervisor.record(fresh.map(toSavedMessage));
+    for (const { id } of fresh) this.#saved.add(id);
+  }
+
+  async #collectShellChanges(): Promise<void> {
+    const end = this.#endShellWatch;
+    this.#endShellWatch = undefined;
+    const changed = (await end?.()) ?? [];
+    if (changed.length > 0) this.#supervisor.filesChanged(changed);
+  }
+
+  #usageOf(reply: AgentMessage, { messages }: AgentRuntimeStateSnapshot): Usage {
+    const { metrics, content } = reply;
+    if (metrics) {
+      // Cline counts cached input within the input, but reasoning apart from the output.
+      const tokens = metrics.inputTokens + metrics.outputTokens + (metrics.reasoningTokenCount ?? 0);
+      return { tokens, cost: metrics.cost ?? 0, unpriced: !metrics.cost && !this.#isPriced };
+    }
+    if (content.length === 0) return { tokens: 0, cost: 0, unpriced: !this.#isPriced };
+    // A provider that reports no usage must not escape the token limits.
+    const chars =
+      this.#turn.systemPrompt.length + JSON.stringify([...messages, reply].map((message) => message.content)).length;
+    return { tokens: Math.ceil(chars / CHARS_PER_TOKEN), cost: 0, unpriced: true };
+  }
+}

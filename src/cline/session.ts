@@ -1,0 +1,104 @@
+import type { ClineCoreStartInput } from "@cline/core";
+import type { AgentResult, AgentTool } from "@cline/shared";
+import { READ_ONLY_TOOLS } from "../catalog/access.ts";
+import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
+import type { Backend } from "./backend.ts";
+import { asPlainPrompt, forkOf } from "./messages.ts";
+import { pacedFetch } from "./paced-fetch.ts";
+import type { SessionHooks } from "./session-hooks.ts";
+import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
+
+const BUILT_IN_TOOLS = [...READ_ONLY_TOOLS, "editor", "apply_patch", "run_commands"];
+
+export interface SessionParts extends Backend {
+  extensions: Extensions;
+  watcher: SessionHooks;
+}
+
+/** One turn as one Cline session, which is gone again when this returns. */
+export async function runSession(turn: Turn, supervisor: Supervisor, parts: SessionParts): Promise<TurnEnd> {
+  const { core, isLocal, extensions, watcher } = parts;
+  const { runId: sessionId, access, signal } = turn;
+  const http = pacedFetch(supervisor);
+  let mistakes: string | undefined;
+
+  const input: ClineCoreStartInput = {
+    // A session that is not interactive releases all that it holds when its turn ends.
+    interactive: false,
+    initialMessages: turn.history as ClineCoreStartInput["initialMessages"],
+    config: {
+      ...turn.model,
+      sessionId,
+      systemPrompt: turn.systemPrompt,
+      cwd: turn.cwd,
+      workspaceRoot: turn.workspace,
+      mode: "act",
+      enableTools: true,
+      enableSpawnAgent: false,
+      enableAgentTeams: false,
+      skills: access.skills ?? undefined,
+      // Each session starts every MCP server anew, which is wasted on one that may use none of their tools.
+      disableMcpSettingsTools: access.tools?.every((tool) => BUILT_IN_TOOLS.includes(tool)),
+      // The other strategy calls the model where no hook can meter it.
+      compaction: { enabled: true, strategy: "basic" },
+      // The supervisor's own detection can say why it stopped the child.
+      execution: { loopDetection: false },
+      ...(isLocal && { fetch: http.fetch }),
+    },
+    toolPolicies: toolPolicies(turn),
+    plugins: WITHOUT_US,
+    localRuntime: {
+      ...extensions,
+      hooks: watcher.hooks,
+      extraTools: turn.tools.map(
+        (tool): AgentTool => ({
+          ...tool,
+          execute: (call) => tool.execute(call, { signal, history: () => forkOf(watcher.messages) }),
+        }),
+      ),
+      onConsecutiveMistakeLimitReached({ consecutiveMistakes, details }) {
+        mistakes = `Its tool calls failed ${consecutiveMistakes} times in a row. The last: ${details}`;
+        return { action: "stop" };
+      },
+    },
+  };
+
+  const abort = () => void core.abort(sessionId).catch(() => {});
+  let result: AgentResult | undefined;
+  try {
+    await core.start(input);
+    signal.addEventListener("abort", abort);
+    if (!signal.aborted) result = await core.send({ sessionId, prompt: asPlainPrompt(turn.prompt, turn.workspace) });
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    signal.removeEventListener("abort", abort);
+    await watcher.close();
+    await core.delete(sessionId).catch(() => {});
+    if (!isLocal) await core.stop(sessionId).catch(() => {});
+  }
+
+  if (watcher.fault) throw watcher.fault;
+  if (signal.aborted) return { kind: "aborted" };
+  if (!result) throw new Error("The session ended without a result.");
+  if (result.finishReason === "completed") return { kind: "replied", text: result.text };
+  if (mistakes) return { kind: "failed", cause: mistakes, modelFault: false };
+  if (result.finishReason === "aborted") return { kind: "aborted" };
+  const status = http.lastError();
+  return {
+    kind: "failed",
+    cause: `${status ? `HTTP ${status}: ` : ""}${result.text || result.finishReason}`,
+    modelFault: true,
+  };
+}
+
+/** Approvals are the supervisor's business, so Cline is told only which tools exist. */
+function toolPolicies({ access, tools }: Turn): ClineCoreStartInput["toolPolicies"] {
+  const allowed = [...(access.tools ?? []), ...tools.map(({ name }) => name)];
+  return {
+    ...Object.fromEntries(allowed.map((name) => [name, { enabled: true }])),
+    "*": { enabled: access.tools === null, autoApprove: true },
+    // Cline takes an empty allowlist for no allowlist.
+    ...(access.skills?.length === 0 && { skills: { enabled: false } }),
+  };
+}

@@ -1,0 +1,53 @@
+import { execFile } from "node:child_process";
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+
+/** Finds the files that commands change, by comparing git's dirty files before and after. Outside git it finds none. */
+export class ShellChanges {
+  readonly #watches = new Set<Set<string>>();
+
+  /** Tells the watches that an edit tool, and so no command, is about to change these files. */
+  edited(paths: readonly string[]): void {
+    for (const explained of this.#watches) for (const path of paths) explained.add(path);
+  }
+
+  /** Resolves to a function that ends the watch and lists what changed. */
+  async watch(cwd: string): Promise<() => Promise<string[]>> {
+    const up = await git(cwd, "rev-parse", "--show-cdup");
+    if (up === undefined) return async () => [];
+    const root = join(cwd, up.trim());
+    const explained = new Set<string>();
+    this.#watches.add(explained);
+    const before = new Map((await dirtyFiles(root)).map((path) => [path, versionOf(path)]));
+    return async () => {
+      const candidates = new Set([...before.keys(), ...(await dirtyFiles(root))]);
+      this.#watches.delete(explained);
+      return [...candidates].filter((path) => !explained.has(path) && before.get(path) !== versionOf(path));
+    };
+  }
+}
+
+async function dirtyFiles(root: string): Promise<string[]> {
+  const status = (await git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")) ?? "";
+  return status.split("\0").flatMap((entry) => (entry ? join(root, entry.slice(3)) : []));
+}
+
+function versionOf(path: string): string {
+  try {
+    const { ctimeMs, size } = lstatSync(path);
+    return `${ctimeMs} ${size}`;
+  } catch {
+    return "absent";
+  }
+}
+
+async function git(cwd: string, ...args: string[]): Promise<string | undefined> {
+  try {
+    // An optional lock on the index could make the user's own git command fail.
+    const options = { cwd, maxBuffer: 64 * 1024 * 1024, timeout: 15_000 };
+    return (await promisify(execFile)("git", ["--no-optional-locks", ...args], options)).stdout;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,101 @@
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Progress, Usage } from "../ledger/run.ts";
+import { DEFAULT_SETTINGS, type Limits, type Settings } from "../settings/schema.ts";
+import type { RunSpec } from "./spec.ts";
+
+const LIMIT_NAMES = Object.keys(DEFAULT_SETTINGS.limits) as (keyof Limits)[];
+const WRAP_UP_AT = 0.8;
+
+/** One limit and how much of it is gone. */
+export interface Gauge {
+  name: string;
+  used: number;
+  limit: number;
+  /** What the next request is likely to add. */
+  step: number;
+}
+
+export function askedLimits(source: Partial<Limits>): Partial<Limits> {
+  return Object.fromEntries(LIMIT_NAMES.flatMap((name) => (source[name] === undefined ? [] : [[name, source[name]]])));
+}
+
+export function limitsOf(asked: Partial<Limits>, { limits: ceilings }: Settings): Limits {
+  const entries = LIMIT_NAMES.map((name) => [name, Math.min(asked[name] ?? Infinity, ceilings[name])]);
+  return Object.fromEntries(entries) as Limits;
+}
+
+/** A note for each limit that was asked above its ceiling. */
+export function loweredLimits(asked: Partial<Limits>, { limits: ceilings }: Settings): string[] {
+  return LIMIT_NAMES.filter((name) => (asked[name] ?? 0) > ceilings[name]).map(
+    (name) => `${name} is held to ${ceilings[name]}, the ceiling in the user's settings.`,
+  );
+}
+
+export function describeGauge({ name, used, limit }: Gauge): string {
+  return `${name} (${Number(used.toFixed(4))} used of ${limit})`;
+}
+
+export function spentGauge(gauges: readonly Gauge[]): Gauge | undefined {
+  return gauges.find(({ used, limit }) => used >= limit);
+}
+
+/** A limit that is mostly used, or that the next request may well be the last to fit under. */
+export function nearGauge(gauges: readonly Gauge[]): Gauge | undefined {
+  return gauges.find(({ used, limit, step }) => used >= limit * WRAP_UP_AT || used + step >= limit);
+}
+
+export function conversationGauges(ledger: Ledger, conversation: string, settings: Settings, last?: Usage): Gauge[] {
+  return spendingGauges("the conversation's ", ledger.conversations.totals(conversation), settings.conversation, last);
+}
+
+/** Every limit that bears on one run: its own, its ancestors' and its conversation's. */
+export class Budget {
+  readonly #ledger: Ledger;
+  readonly #settings: Settings;
+  readonly #conversation: string;
+  /** The run, then its ancestors. */
+  readonly #payers: { id: string; limits: Limits }[];
+  #last?: Usage;
+
+  constructor(ledger: Ledger, runId: string, settings: Settings) {
+    this.#ledger = ledger;
+    this.#settings = settings;
+    this.#conversation = ledger.runs.get(runId).conversation;
+    this.#payers = ledger.runs
+      .lineage(runId)
+      .map(({ id }) => ({ id, limits: limitsOf(ledger.runs.spec<RunSpec>(id).limits, settings) }));
+  }
+
+  get limits(): Limits {
+    return this.#payers[0]?.limits ?? this.#settings.limits;
+  }
+
+  charge(usage: Usage): void {
+    this.#last = usage;
+    for (const { id } of this.#payers) this.#ledger.runs.addUsage(id, usage);
+    this.#ledger.conversations.charge(this.#conversation, usage);
+  }
+
+  gauges({ iterations, elapsedMs }: Progress): Gauge[] {
+    return [
+      { name: "maxIterations", used: iterations, limit: this.limits.maxIterations, step: 1 },
+      { name: "timeoutSeconds", used: Math.round(elapsedMs) / 1000, limit: this.limits.timeoutSeconds, step: 0 },
+      ...this.#payers.flatMap(({ id, limits }, generation) =>
+        spendingGauges(generation === 0 ? "" : `${id}'s `, this.#ledger.runs.get(id).usage, limits, this.#last),
+      ),
+      ...conversationGauges(this.#ledger, this.#conversation, this.#settings, this.#last),
+    ];
+  }
+}
+
+function spendingGauges(
+  owner: string,
+  used: Pick<Usage, "tokens" | "cost">,
+  caps: Pick<Limits, "maxTokens" | "maxCost">,
+  last?: Usage,
+): Gauge[] {
+  return [
+    { name: `${owner}maxTokens`, used: used.tokens, limit: caps.maxTokens, step: last?.tokens ?? 0 },
+    { name: `${owner}maxCost`, used: used.cost, limit: caps.maxCost, step: last?.cost ?? 0 },
+  ];
+}

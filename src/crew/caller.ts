@@ -1,0 +1,25 @@
+import type { Model } from "../ledger/run.ts";
+
+export interface ParentModel extends Model {
+  /** Whether the parent is known to pay per request for this model. */
+  paid: boolean;
+}
+
+/** Who is calling a tool: the user's conversation, or a child within it. */
+export interface Caller {
+  conversation: string;
+  /** Set when the caller is a child. */
+  runId?: string;
+  model?: ParentModel;
+  planMode: boolean;
+  /** A string that the caller's history will hold if it gets this call's result. */
+  receipt: string;
+  /** The caller's conversation so far, fit to start a child from. */
+  history(): unknown[];
+  signal?: AbortSignal;
+}
+
+/** The name under which results are owed to the caller. */
+export function recipientOf(caller: Pick<Caller, "conversation" | "runId">): string {
+  return caller.runId ?? caller.conversation;
+}

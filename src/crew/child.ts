@@ -1,0 +1,236 @@
+import type PQueue from "p-queue";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { FinalStatus, Model, Progress, Request, Run } from "../ledger/run.ts";
+import type { Settings } from "../settings/schema.ts";
+import { messageOf } from "../text/errors.ts";
+import { briefing } from "./briefing.ts";
+import { Budget } from "./budget.ts";
+import type { Inbox } from "./inbox.ts";
+import { Journal } from "./journal.ts";
+import { Mailbox } from "./mailbox.ts";
+import { modelName } from "./model-choice.ts";
+import { compileOutputSchema } from "./output-schema.ts";
+import { randomCode } from "./run-id.ts";
+import type { ChildTool, Runner, ToolCall, Turn, TurnEnd } from "./runner.ts";
+import { type Release, takeSlot } from "./slots.ts";
+import { accessOf, type RunSpec } from "./spec.ts";
+import { type Supervised, Supervision } from "./supervision.ts";
+import type { Throttle } from "./throttle.ts";
+
+const MENDING_CHANCES = 2;
+/** Where a provider asks for a longer pause than this, a fallback at another provider takes over. */
+const WORTH_WAITING_MS = 60_000;
+
+export interface ChildHost {
+  ledger: Ledger;
+  runner: Runner;
+  inbox: Inbox;
+  queue: PQueue;
+  throttleFor(providerId: string): Throttle;
+  toolsFor(child: Child): ChildTool[];
+  /** Resolves once no descendant of the run is active here. */
+  haltDescendants(runId: string, status: FinalStatus): Promise<void>;
+}
+
+type Ending = { status: FinalStatus } & Partial<Progress>;
+
+/**
+ * Drives one run from the queue to its end. Whatever the child is to hear (its task, a steer, a correction) is a
+ * message in its mailbox, and each batch of them starts a new turn on the saved history. So steering, following up,
+ * changing model and resuming after a crash are all the same step.
+ */
+export class Child implements Supervised {
+  readonly run: Run;
+  readonly journal: Journal;
+  readonly budget: Budget;
+  readonly costCapChosen: boolean;
+  readonly #settings: Settings;
+  readonly #host: ChildHost;
+  readonly #mailbox: Mailbox;
+  readonly #life = new AbortController();
+  #fallbacks: Model[];
+  #mendings = 0;
+  #halted?: Ending;
+  #slot?: Release;
+  /** What the child is doing now, and whether a new message may cut it short. */
+  #step = { cut: new AbortController(), yieldsToMessage: (): boolean => false };
+
+  constructor(run: Run, settings: Settings, host: ChildHost) {
+    this.run = run;
+    this.#settings = settings;
+    this.#host = host;
+    this.journal = new Journal(host.ledger, run);
+    this.budget = new Budget(host.ledger, run.id, settings);
+    this.#mailbox = new Mailbox(run.id, host.ledger, host.inbox, this.journal);
+    const { fallbacks, limits } = this.spec;
+    this.costCapChosen = settings.costCapChosen || limits.maxCost !== undefined;
+    this.#fallbacks = fallbacks.filter((model) => modelName(model) !== modelName(run.progress.model));
+  }
+
+  /** Read afresh, because a message from a parent in plan mode changes it. */
+  get spec(): RunSpec {
+    return this.#host.ledger.runs.spec(this.run.id);
+  }
+
+  /** Resolves once the run's end is in the ledger. */
+  async live(): Promise<void> {
+    let deadline: NodeJS.Timeout | undefined;
+    try {
+      await this.#takeSlot(false);
+      this.journal.start();
+      const { timeoutSeconds } = this.budget.limits;
+      const timeUp = () => this.halt("limit_reached", `It reached timeoutSeconds (${timeoutSeconds}).`);
+      deadline = setTimeout(timeUp, timeoutSeconds * 1000 - this.journal.progress.elapsedMs);
+      for (;;) {
+        const ending = await this.#advance(await this.#takeTurn());
+        if (ending && (await this.#end(ending))) return;
+      }
+    } catch (error) {
+      await this.#end(this.#halted ?? { status: "failed", reason: messageOf(error) });
+    } finally {
+      clearTimeout(deadline);
+      this.#slot?.();
+    }
+  }
+
+  halt(status: FinalStatus, reason: string): void {
+    this.#halted ??= { status, reason };
+    this.#life.abort();
+    this.#step.cut.abort();
+  }
+
+  readOrders(): void {
+    const orders = this.#mailbox.check();
+    const stop = orders.find(({ kind }) => kind === "stop");
+    if (stop) this.halt("stopped", stop.body);
+    else if (this.#step.yieldsToMessage() && orders.some(({ kind }) => kind === "message")) this.#step.cut.abort();
+  }
+
+  heldUp(ms: number): void {
+    const { providerId } = this.journal.progress.model;
+    const elsewhere = this.#fallbacks.filter((model) => model.providerId !== providerId);
+    if (ms > WORTH_WAITING_MS && elsewhere.length > 0) {
+      this.#fallbacks = elsewhere;
+      this.#fallBack(`it is rate limited for ${Math.round(ms / 1000)} s`);
+      this.#step.cut.abort();
+    } else this.journal.save({ activity: `rate limited by ${providerId}` });
+  }
+
+  async permit(call: ToolCall): Promise<string | undefined> {
+    if (accessOf(this.spec).tools?.includes(call.name) === false) return `You may not use ${call.name}.`;
+    if (this.#settings.approvals !== "ask") return undefined;
+    const seconds = this.#settings.approvalTimeoutSeconds;
+    const decision = await this.#ask("approval", call.description, seconds);
+    if (decision?.kind === "approve") return undefined;
+    if (decision) return "The user denied this call. Do not try to reach the same end another way.";
+    this.journal.note("A call was denied because nobody approved it in time.");
+    return `Denied: nobody approved this call within ${seconds} s. Do what you can without it, and report what is left.`;
+  }
+
+  /** Resolves to the parent's answer, or to nothing when none came in time. */
+  async askParent(question: string): Promise<string | undefined> {
+    if (this.#mailbox.messages().length > 0) throw new Error("A message from your parent follows. Read it first.");
+    return (await this.#ask("question", question, this.#settings.answerTimeoutSeconds))?.body;
+  }
+
+  /** Gives up the child's place in the queue while it waits, so that those it waits for can run. */
+  async away<T>(wait: () => Promise<T>): Promise<T> {
+    this.#slot?.();
+    try {
+      return await wait();
+    } finally {
+      await this.#takeSlot(true);
+    }
+  }
+
+  #ask(kind: Request["kind"], text: string, seconds: number) {
+    return this.away(() => this.#mailbox.ask({ kind, id: randomCode(4), text }, seconds, this.#step.cut.signal));
+  }
+
+  async #takeSlot(urgent: boolean): Promise<void> {
+    this.#slot = await takeSlot(this.#host.queue, this.#life.signal, urgent);
+  }
+
+  async #takeTurn(): Promise<TurnEnd> {
+    this.#life.signal.throwIfAborted();
+    const { ledger, runner } = this.#host;
+    const { spec, run } = this;
+    const messages = this.#mailbox.messages();
+    const cut = new AbortController();
+    const turn: Turn = {
+      runId: run.id,
+      model: this.journal.progress.model,
+      systemPrompt: briefing.system(spec),
+      history: ledger.runs.transcript(run.id),
+      prompt: messages.map(({ body }) => body).join("\n\n"),
+      workspace: run.workspace,
+      cwd: spec.cwd,
+      access: accessOf(spec),
+      tools: this.#host.toolsFor(this),
+      backend: this.#settings.backend,
+      remote: this.#settings.remote,
+      signal: cut.signal,
+    };
+    const throttle = this.#host.throttleFor(turn.model.providerId);
+    const supervision = new Supervision(this, turn, ledger, throttle, () => ledger.orders.remove(messages));
+    this.#step = { cut, yieldsToMessage: () => supervision.isRequesting };
+    try {
+      return await runner.run(turn, supervision);
+    } finally {
+      supervision.releaseProvider();
+    }
+  }
+
+  /** How the run ends after this turn. Nothing where the mailbox holds more for it. */
+  async #advance(end: TurnEnd): Promise<Ending | undefined> {
+    this.#life.signal.throwIfAborted();
+    if (end.kind === "failed") {
+      return end.modelFault && this.#fallBack(end.cause) ? undefined : { status: "failed", reason: end.cause };
+    }
+    if (end.kind === "replied") await this.#hearFromChildren();
+    if (this.#mailbox.messages().length > 0) return undefined;
+    if (end.kind === "aborted") return { status: "stopped", reason: "A hook or another plugin cancelled its session." };
+
+    const { outputSchema } = this.spec;
+    const verdict = outputSchema ? (await compileOutputSchema(outputSchema))(end.text) : { data: undefined };
+    if (!("errors" in verdict)) return { status: "completed", text: end.text, ...verdict };
+    if (this.#mendings++ < MENDING_CHANCES) return void this.#mailbox.post(briefing.mend(verdict.errors));
+    return { status: "failed", text: end.text, reason: `Its reply does not fit outputSchema: ${verdict.errors}` };
+  }
+
+  #fallBack(cause: string): boolean {
+    const model = this.#fallbacks.shift();
+    if (!model) return false;
+    this.journal.note(`${modelName(model)} took over from ${modelName(this.journal.progress.model)}: ${cause}`);
+    this.journal.save({ model });
+    this.#mailbox.post(briefing.takeOver);
+    return true;
+  }
+
+  /** A child is not done while its own children owe it a result. */
+  async #hearFromChildren(): Promise<void> {
+    const { ledger, inbox } = this.#host;
+    const { id } = this.run;
+    const runIds = ledger.notices.outstanding(id).flatMap(({ runId, push }) => (push ? runId : []));
+    if (runIds.length === 0) return;
+    const cut = new AbortController();
+    this.#step = { cut, yieldsToMessage: () => true };
+    this.readOrders();
+    this.journal.save({ activity: "waiting for its subagents" });
+    await this.away(() => inbox.wait(id, { runIds, until: "all", signal: cut.signal }));
+    ledger.transaction(() => {
+      const news = inbox.announce(id);
+      if (news) this.#mailbox.post(news.text);
+    });
+  }
+
+  /** Refuses to complete where a message came in at the last moment. */
+  async #end({ status, ...outcome }: Ending): Promise<boolean> {
+    await this.#host.haltDescendants(this.run.id, status === "interrupted" ? status : "stopped");
+    return this.#host.ledger.transaction(() => {
+      if (status === "completed" && this.#mailbox.messages().length > 0) return false;
+      this.journal.finish(status, outcome);
+      return true;
+    });
+  }
+}

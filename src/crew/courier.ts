@@ -1,0 +1,51 @@
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Inbox } from "./inbox.ts";
+
+/** Results that land within this time of the first travel together. */
+const BATCH_MS = 250;
+/** A steer may never be seen, for instance when the user clears the queue. */
+const PATIENCE_MS = 30_000;
+
+/**
+ * Pushes news into the user's conversation. Cline takes one steer per request, newest first, so the next goes only
+ * once the last was seen; what lands meanwhile joins it, or is there for a wait to collect.
+ */
+export class Courier {
+  readonly #conversation: string;
+  readonly #ledger: Ledger;
+  readonly #inbox: Inbox;
+  readonly #steer: (text: string) => void;
+  #unseen?: { receipt: string; sentAt: number };
+  #dueSince?: number;
+
+  constructor(conversation: string, ledger: Ledger, inbox: Inbox, steer: (text: string) => void) {
+    this.#conversation = conversation;
+    this.#ledger = ledger;
+    this.#inbox = inbox;
+    this.#steer = steer;
+  }
+
+  /** Call it regularly. Returns whether anything is still to be pushed. */
+  tick(): boolean {
+    const { ready, owed } = this.#ledger.notices.toPush(this.#conversation);
+    this.#dueSince = ready ? (this.#dueSince ?? Date.now()) : undefined;
+    if (this.#dueSince !== undefined && Date.now() - this.#dueSince >= BATCH_MS) this.push();
+    return ready || owed;
+  }
+
+  push(): void {
+    if (this.#inbox.isWaiting(this.#conversation)) return;
+    if (this.#unseen && Date.now() - this.#unseen.sentAt < PATIENCE_MS) return;
+    const message = this.#inbox.announce(this.#conversation);
+    if (!message) return;
+    this.#dueSince = undefined;
+    this.#unseen = { receipt: message.receipt, sentAt: Date.now() };
+    this.#steer(message.text);
+  }
+
+  /** Takes note of what a request of the parent carries. */
+  observe(isInHistory: (receipt: string) => boolean): void {
+    this.#ledger.notices.confirm(this.#conversation, isInHistory);
+    if (this.#unseen && isInHistory(this.#unseen.receipt)) this.#unseen = undefined;
+  }
+}

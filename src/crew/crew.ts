@@ -1,0 +1,169 @@
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Run } from "../ledger/run.ts";
+import type { Settings } from "../settings/schema.ts";
+import { clip } from "../text/clip.ts";
+import { didYouMean } from "../text/suggest.ts";
+import { briefing } from "./briefing.ts";
+import { type Caller, recipientOf } from "./caller.ts";
+import type { Child } from "./child.ts";
+import { orderAbort, orderStop } from "./control.ts";
+import { Courier } from "./courier.ts";
+import { Hosting } from "./hosting.ts";
+import { Inbox, type Wait, type WaitEnd } from "./inbox.ts";
+import { type Admitted, admitMessage, admitRun, type Intake, type MessageInput, type Site } from "./intake.ts";
+import type { StartInput } from "./launch.ts";
+import { compileOutputSchema } from "./output-schema.ts";
+import type { ChildTool, Runner } from "./runner.ts";
+import type { RunSpec } from "./spec.ts";
+
+const POLL_MS = 100;
+const STOP_PATIENCE_SECONDS = 20;
+
+export interface CrewParts {
+  conversation: string;
+  site: Site;
+  ledger: Ledger;
+  runner: Runner;
+  /** Read at each launch, so that an edit needs no restart. */
+  settings(): Settings;
+  toolsFor(child: Child): ChildTool[];
+  /** Puts a message into the conversation. */
+  steer(text: string): void;
+  /** Hears of a fault that has no caller to go to. */
+  onFault(error: unknown): void;
+}
+
+/** One conversation's crew: what the tools and commands act on. */
+export class Crew {
+  readonly ledger: Ledger;
+  readonly inbox: Inbox;
+  readonly courier: Courier;
+  readonly #parts: CrewParts;
+  readonly #hosting: Hosting;
+  #timer?: NodeJS.Timeout;
+  #waits = 0;
+  #disposed = false;
+
+  constructor(parts: CrewParts) {
+    this.#parts = parts;
+    this.ledger = parts.ledger;
+    this.inbox = new Inbox(parts.ledger);
+    this.courier = new Courier(parts.conversation, parts.ledger, this.inbox, parts.steer);
+    this.#hosting = new Hosting({ ...parts, inbox: this.inbox });
+  }
+
+  /** Whether any child lives in this process. */
+  get isBusy(): boolean {
+    return this.#hosting.isBusy;
+  }
+
+  async start(input: StartInput, caller: Caller): Promise<Admitted> {
+    if (input.outputSchema) await compileOutputSchema(input.outputSchema);
+    const intake = this.#intake(caller);
+    const admitted = admitRun(input, intake);
+    this.#hosting.launch(admitted.runId, intake.settings);
+    this.#keepPolling();
+    return admitted;
+  }
+
+  message(runId: string, input: MessageInput, caller: Caller): Admitted & { reopened: boolean } {
+    const intake = this.#intake(caller);
+    const admitted = admitMessage(this.find(runId, caller).id, input, intake);
+    if (admitted.reopened) this.#hosting.launch(runId, intake.settings);
+    this.#hosting.poll();
+    this.#keepPolling();
+    return admitted;
+  }
+
+  /** Resolves once the run has ended, or its host has been given ample time. */
+  async stop(runId: string, caller: Caller): Promise<void> {
+    orderStop(this.ledger, this.find(runId, caller).id, "It was stopped by its parent.");
+    this.#hosting.poll();
+    await this.wait(caller, { runIds: [runId], until: "all", timeoutSeconds: STOP_PATIENCE_SECONDS, deaf: true });
+  }
+
+  async wait(caller: Caller, wait: Omit<Wait, "signal">): Promise<WaitEnd> {
+    this.#waits++;
+    this.#keepPolling();
+    try {
+      const end = await this.inbox.wait(recipientOf(caller), { ...wait, signal: caller.signal });
+      if (end === "aborted" && !caller.runId && !this.#disposed) {
+        orderAbort(this.ledger, caller.conversation);
+        this.#hosting.poll();
+      }
+      return end;
+    } finally {
+      this.#waits--;
+    }
+  }
+
+  /** A conversation may reach any run of its workspace; a child, only its own children. */
+  find(runId: string, caller: Caller): Run {
+    const run = this.ledger.runs.find(runId);
+    if (run && (caller.runId ? run.parentId === caller.runId : run.workspace === this.#parts.site.workspace))
+      return run;
+    const hint = didYouMean(
+      runId,
+      this.list(caller).map(({ id }) => id),
+    );
+    throw new Error(`No subagent here has the sessionId "${clip(runId, 80)}".${hint}`);
+  }
+
+  list(caller: Pick<Caller, "conversation" | "runId">): Run[] {
+    return caller.runId
+      ? this.ledger.runs.childrenOf(caller.runId)
+      : this.ledger.runs.inConversation(caller.conversation);
+  }
+
+  /** Says whether the children here should carry on by themselves, in a successor, if this process is ended. */
+  setAutoResume(on: boolean): void {
+    if (this.isBusy) this.ledger.runs.setAutoResume(this.#hosting.id, on);
+  }
+
+  /** Takes over from an earlier process of this conversation: restarts what it asked to, and delivers what it could not. */
+  resume(): void {
+    const { conversation } = this.#parts;
+    for (const { id, parentId } of this.ledger.runs.toAutoResume(conversation)) {
+      const { planMode } = this.ledger.runs.spec<RunSpec>(id);
+      const caller = { conversation, runId: parentId ?? undefined, planMode, receipt: "", history: () => [] };
+      const debt = this.ledger.notices.outstanding(recipientOf(caller)).find(({ runId }) => runId === id);
+      try {
+        this.message(id, { prompt: briefing.carryOn, notifyParent: debt?.push }, caller);
+      } catch (error) {
+        // It stays interrupted, and the parent hears so.
+        this.#parts.onFault(error);
+      }
+    }
+    this.courier.push();
+    this.#keepPolling();
+  }
+
+  async dispose(): Promise<void> {
+    this.#disposed = true;
+    clearInterval(this.#timer);
+    await this.#hosting.dispose("Its parent's session ended. message_subagent resumes it from its last saved turn.");
+  }
+
+  #intake(caller: Caller): Intake {
+    if (this.#disposed) throw new Error("The session is ending.");
+    const { site, settings } = this.#parts;
+    return { ledger: this.ledger, site, settings: settings(), hostId: this.#hosting.id, caller };
+  }
+
+  /** Other processes speak only through the ledger, so it is watched for as long as anything is under way. */
+  #keepPolling(): void {
+    if (this.#disposed) return;
+    this.#timer ??= setInterval(() => {
+      try {
+        this.ledger.recover();
+        this.#hosting.poll();
+        this.inbox.recheck();
+        if (this.courier.tick() || this.isBusy || this.#waits > 0) return;
+        clearInterval(this.#timer);
+        this.#timer = undefined;
+      } catch (error) {
+        this.#parts.onFault(error);
+      }
+    }, POLL_MS);
+  }
+}

@@ -1,0 +1,94 @@
+import PQueue from "p-queue";
+import type { HostLock } from "../ledger/host-lock.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { FinalStatus } from "../ledger/run.ts";
+import type { Settings } from "../settings/schema.ts";
+import { messageOf } from "../text/errors.ts";
+import { Child, type ChildHost } from "./child.ts";
+import type { Inbox } from "./inbox.ts";
+import type { ChildTool, Runner } from "./runner.ts";
+import { Throttle } from "./throttle.ts";
+
+/** The children that live in this process, and what they share: the queue, the providers and the lock. */
+export class Hosting implements ChildHost {
+  readonly ledger: Ledger;
+  readonly runner: Runner;
+  readonly inbox: Inbox;
+  readonly toolsFor: (child: Child) => ChildTool[];
+  readonly queue = new PQueue();
+  readonly #children = new Map<string, { child: Child; ended: Promise<void> }>();
+  readonly #throttles = new Map<string, Throttle>();
+  /** Runs whose end the ledger would not take, with the cause. */
+  readonly #unrecorded = new Map<string, string>();
+  #lock?: HostLock;
+  #lastOrder = 0;
+
+  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "inbox" | "toolsFor">) {
+    this.ledger = parts.ledger;
+    this.runner = parts.runner;
+    this.inbox = parts.inbox;
+    this.toolsFor = parts.toolsFor;
+  }
+
+  get id(): string {
+    this.#lock ??= this.ledger.becomeHost();
+    return this.#lock.id;
+  }
+
+  get isBusy(): boolean {
+    return this.#children.size + this.#unrecorded.size > 0;
+  }
+
+  /** Sets to work a run that the ledger already shows as queued here. */
+  launch(runId: string, settings: Settings): void {
+    this.queue.concurrency = settings.concurrency;
+    const child = new Child(this.ledger.runs.get(runId), settings, this);
+    const ended = child
+      .live()
+      .catch((error) => void this.#unrecorded.set(runId, messageOf(error)))
+      .finally(() => {
+        // A follow-up may already have put its successor here.
+        if (this.#children.get(runId)?.child === child) this.#children.delete(runId);
+        this.inbox.recheck();
+      });
+    this.#children.set(runId, { child, ended });
+  }
+
+  /** Acts on what other processes, or this one, have ordered since the last look. */
+  poll(): void {
+    for (const { id, runId } of this.ledger.orders.since(this.#lastOrder)) {
+      this.#lastOrder = id;
+      this.#children.get(runId)?.child.readOrders();
+    }
+    for (const [runId, reason] of this.#unrecorded) {
+      this.ledger.finish(runId, "failed", { ...this.ledger.runs.get(runId).progress, reason });
+      this.#unrecorded.delete(runId);
+    }
+  }
+
+  throttleFor(providerId: string): Throttle {
+    const throttle = this.#throttles.get(providerId) ?? new Throttle();
+    this.#throttles.set(providerId, throttle);
+    return throttle;
+  }
+
+  async haltDescendants(runId: string, status: FinalStatus): Promise<void> {
+    const ids = this.ledger.runs.childrenOf(runId).map(({ id }) => id);
+    await this.#halt(ids, status, `Its parent, ${runId}, ended.`);
+  }
+
+  async dispose(reason: string): Promise<void> {
+    try {
+      await this.#halt([...this.#children.keys()], "interrupted", reason);
+      await this.runner.dispose();
+    } finally {
+      this.#lock?.release();
+    }
+  }
+
+  async #halt(runIds: readonly string[], status: FinalStatus, reason: string): Promise<void> {
+    const living = runIds.flatMap((id) => this.#children.get(id) ?? []);
+    for (const { child } of living) child.halt(status, reason);
+    await Promise.all(living.map(({ ended }) => ended));
+  }
+}

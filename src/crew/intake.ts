@@ -1,0 +1,135 @@
+import { canChangeThings } from "../catalog/access.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { HandoffStore } from "../handoff/store.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { isActive, type Run } from "../ledger/run.ts";
+import type { Limits, Settings } from "../settings/schema.ts";
+import { oneLine } from "../text/clip.ts";
+import { briefing } from "./briefing.ts";
+import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "./budget.ts";
+import { type Caller, recipientOf } from "./caller.ts";
+import { planLaunch, type StartInput } from "./launch.ts";
+import type { Providers } from "./model-choice.ts";
+import { newRunId } from "./run-id.ts";
+import { accessOf, type RunSpec } from "./spec.ts";
+
+const LABEL_CHARS = 60;
+
+export interface MessageInput extends Partial<Limits> {
+  prompt: string;
+  notifyParent?: boolean;
+}
+
+/** Where a crew works. */
+export interface Site {
+  workspace: string;
+  cwd: string;
+  catalog: Catalog;
+  handoffs(conversation: string): HandoffStore;
+  providers(): Providers;
+}
+
+export interface Intake {
+  ledger: Ledger;
+  site: Site;
+  settings: Settings;
+  hostId: string;
+  caller: Caller;
+}
+
+export interface Admitted {
+  runId: string;
+  /** For the caller alone; what matters to the result is in the run's own notes. */
+  notes: string[];
+}
+
+/** Writes a new run into the ledger as queued, with its task, or throws and writes nothing. */
+export function admitRun(input: StartInput, { ledger, site, settings, hostId, caller }: Intake): Admitted {
+  const { conversation } = caller;
+  const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec<RunSpec>(id));
+  const { cwd, catalog, workspace } = site;
+  const { spec, model, notes } = planLaunch(input, {
+    caller,
+    ancestors,
+    cwd,
+    settings,
+    catalog,
+    providers: site.providers(),
+  });
+  const id = newRunId();
+  const label = oneLine(input.label ?? spec.preset, LABEL_CHARS);
+  const progress = { model, notes, text: "", filesChanged: [], iterations: 0, elapsedMs: 0 };
+  const forked = input.context === "fork";
+
+  ledger.transaction(() => {
+    const children = { name: "the conversation's maxChildren", limit: settings.conversation.maxChildren, step: 1 };
+    const spent = spentGauge([
+      { ...children, used: ledger.conversations.totals(conversation).children },
+      ...conversationGauges(ledger, conversation, settings),
+    ]);
+    if (spent)
+      throw new Error(
+        `No subagent can start: ${describeGauge(spent)} is spent. Only the user can raise it, in crew.yaml.`,
+      );
+    ledger.conversations.charge(conversation, { children: 1 });
+    ledger.runs.add({ id, conversation, parentId: caller.runId ?? null, workspace, label, progress }, spec, hostId);
+    if (forked) ledger.runs.appendMessages(id, caller.history());
+    ledger.orders.give(id, "message", forked ? briefing.forkedTask(input.task) : input.task);
+    ledger.notices.owe(id, recipientOf(caller), input.notifyParent ?? true);
+  });
+  return { runId: id, notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings)] };
+}
+
+/** Leaves a message for a run. One that had ended is queued again here, and `reopened` says that it needs launching. */
+export function admitMessage(runId: string, input: MessageInput, intake: Intake): Admitted & { reopened: boolean } {
+  const { ledger, settings, caller } = intake;
+  return ledger.transaction(() => {
+    const run = ledger.runs.get(runId);
+    const reopened = !isActive(run.status);
+    const limits = askedLimits(input);
+    if (!reopened && Object.keys(limits).length > 0)
+      throw new Error("Limits can be changed only once the subagent has ended.");
+    if (ledger.orders.pending(runId).some(({ kind }) => kind === "stop"))
+      throw new Error("It is being stopped. Wait for that, then send the message again.");
+
+    const before = ledger.runs.spec<RunSpec>(runId);
+    const spec = { ...before, planMode: caller.planMode, limits: { ...before.limits, ...limits } };
+    ledger.runs.setSpec(runId, spec);
+    if (reopened) reopen(run, intake);
+    ledger.orders.give(runId, "message", input.prompt);
+    // An answer or a steer leaves a choice made at the launch as it was.
+    const owed = ledger.notices.outstanding(recipientOf(caller)).findLast((debt) => debt.runId === runId);
+    ledger.notices.owe(runId, recipientOf(caller), input.notifyParent ?? (reopened ? undefined : owed?.push) ?? true);
+    if (run.progress.request?.kind === "question") ledger.notices.withdrawRequests(runId);
+    return {
+      runId,
+      reopened,
+      notes: [...loweredLimits(limits, settings), ...(reopened ? accessNotes(spec, settings) : [])],
+    };
+  });
+}
+
+function reopen(run: Run, { ledger, site, settings, hostId, caller }: Intake): void {
+  const { model, filesChanged } = run.progress;
+  const progress =
+    run.status === "completed"
+      ? { model, filesChanged, notes: [], text: "", iterations: 0, elapsedMs: 0 }
+      : { ...run.progress, reason: undefined, notes: [] };
+  ledger.runs.reopen(run.id, caller.conversation, progress, hostId);
+
+  const spent = spentGauge(new Budget(ledger, run.id, settings).gauges(progress));
+  if (spent) {
+    const remedy = "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.";
+    throw new Error(`It cannot go on: ${describeGauge(spent)} is spent. ${remedy}`);
+  }
+  if (run.status === "interrupted") ledger.notices.withdrawReady(run.id, recipientOf(caller));
+  if (run.conversation !== caller.conversation)
+    site.handoffs(caller.conversation).adopt(site.handoffs(run.conversation));
+}
+
+function accessNotes(spec: RunSpec, { approvals }: Settings): string[] {
+  if (!canChangeThings(spec.access)) return [];
+  if (!canChangeThings(accessOf(spec))) return ["It is read-only, because you are in plan mode."];
+  if (approvals === "ask") return ["Each of its edits and commands waits for the user's approval."];
+  return ["Its edits and commands run without asking: approving this launch approved them."];
+}

@@ -1,0 +1,66 @@
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Order } from "../ledger/orders.ts";
+import type { Request } from "../ledger/run.ts";
+import type { Inbox } from "./inbox.ts";
+import type { Journal } from "./journal.ts";
+
+/** One run's end of the ledger's orders: the messages that it has yet to read, and the answers that it waits for. */
+export class Mailbox {
+  readonly #runId: string;
+  readonly #ledger: Ledger;
+  readonly #inbox: Inbox;
+  readonly #journal: Journal;
+  #onOrders?: (orders: readonly Order[]) => void;
+
+  constructor(runId: string, ledger: Ledger, inbox: Inbox, journal: Journal) {
+    this.#runId = runId;
+    this.#ledger = ledger;
+    this.#inbox = inbox;
+    this.#journal = journal;
+  }
+
+  post(text: string): void {
+    this.#ledger.orders.give(this.#runId, "message", text);
+  }
+
+  messages(): Order[] {
+    return this.#ledger.orders.pending(this.#runId).filter(({ kind }) => kind === "message");
+  }
+
+  /** The pending orders. If one answers the open request, that request is settled. */
+  check(): Order[] {
+    const orders = this.#ledger.orders.pending(this.#runId);
+    this.#onOrders?.(orders);
+    return orders;
+  }
+
+  /** Shows the run as `waiting` until the request is answered. Resolves to nothing when time runs out. */
+  async ask(request: Request, timeoutSeconds: number, signal: AbortSignal): Promise<Order | undefined> {
+    const answers = ({ kind, body }: Order) =>
+      request.kind === "question" ? kind === "message" : (kind === "approve" || kind === "deny") && body === request.id;
+    this.#ledger.transaction(() => {
+      this.#journal.save({ request }, "waiting");
+      this.#ledger.notices.raise(this.#ledger.runs.get(this.#runId), request.kind);
+    });
+    this.#inbox.recheck();
+
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const wake = () => resolve();
+    const timer = setTimeout(wake, signal.aborted ? 0 : timeoutSeconds * 1000);
+    signal.addEventListener("abort", wake);
+    this.#onOrders = (orders) => orders.some(answers) && wake();
+    await promise;
+    this.#onOrders = undefined;
+    signal.removeEventListener("abort", wake);
+    clearTimeout(timer);
+
+    // Read under the lock, so that an answer given at the last moment is either taken or was refused.
+    return this.#ledger.transaction(() => {
+      const answer = signal.aborted ? undefined : this.#ledger.orders.pending(this.#runId).find(answers);
+      if (answer) this.#ledger.orders.remove([answer]);
+      this.#ledger.notices.withdrawRequests(this.#runId);
+      this.#journal.save({ request: undefined }, "running");
+      return answer;
+    });
+  }
+}

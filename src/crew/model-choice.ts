@@ -1,0 +1,68 @@
+import type { Preset } from "../catalog/definitions.ts";
+import type { Model } from "../ledger/run.ts";
+import type { FallbackModel, Settings } from "../settings/schema.ts";
+import type { ParentModel } from "./caller.ts";
+
+const LAST_RESORT: Model = { providerId: "cline", modelId: "anthropic/claude-sonnet-4.6" };
+
+/** The providers that the user has set up, each with the model last chosen there. */
+export type Providers = ReadonlyMap<string, { modelId?: string }>;
+
+export interface ModelSources {
+  call: Partial<Model>;
+  preset: Preset;
+  settings: Settings;
+  parent?: ParentModel;
+  providers: Providers;
+}
+
+export function modelName({ providerId, modelId }: Model): string {
+  return `${providerId}/${modelId}`;
+}
+
+/** The call, then the preset, then the environment, then the parent's model, then the documented default. */
+export function chooseModel(sources: ModelSources): { model: Model; notes: string[] } {
+  const { call, preset, settings, parent, providers } = sources;
+  if (call.providerId && !isSetUp(call.providerId, sources)) {
+    const known = [...providers.keys()].join(", ") || "none";
+    throw new Error(`The provider "${call.providerId}" is not set up (set up: ${known}). Leave out providerId.`);
+  }
+  const wanted = presetModelApplies(sources);
+  const missing = wanted && preset.providerId !== undefined && !isSetUp(preset.providerId, sources);
+  const ranked: Partial<Model>[] = [call, wanted && !missing ? preset : {}, settings.defaults, parent ?? {}];
+
+  const providerId = ranked.find((source) => source.providerId)?.providerId ?? LAST_RESORT.providerId;
+  // A model id means nothing under another provider than its own.
+  const modelId = [...ranked, { providerId, ...providers.get(providerId) }, LAST_RESORT].find(
+    (source) => source.modelId && (source.providerId ?? providerId) === providerId,
+  )?.modelId;
+  if (!modelId) throw new Error(`No model is known for the provider "${providerId}". Give a modelId.`);
+
+  const model = { providerId, modelId };
+  const substitute = parent && modelName(parent) === modelName(model) ? "the parent's model" : modelName(model);
+  const note = `${preset.name} names the provider "${preset.providerId}", which is not set up, so it uses ${substitute}.`;
+  return { model, notes: missing && !call.providerId ? [note] : [] };
+}
+
+export function chooseFallbacks(wanted: readonly FallbackModel[], first: Model, sources: ModelSources) {
+  const all = wanted.map((model) => (typeof model === "string" ? { ...first, modelId: model } : model));
+  const usable = ({ providerId }: Model) => providerId === first.providerId || isSetUp(providerId, sources);
+  return {
+    fallbacks: all.filter(usable),
+    notes: all
+      .filter((m) => !usable(m))
+      .map((m) => `The fallback ${modelName(m)} is skipped: its provider is not set up.`),
+  };
+}
+
+function isSetUp(providerId: string, { providers, parent }: ModelSources): boolean {
+  return providers.has(providerId) || parent?.providerId === providerId;
+}
+
+/** Nobody chose the bundled presets' models, so they apply only where a bill from that provider is no surprise. */
+function presetModelApplies({ preset, settings, parent }: ModelSources): boolean {
+  if (preset.source !== "bundled") return true;
+  const { providerId, modelId } = settings.defaults;
+  const alreadyPaying = parent?.paid === true && parent.providerId === preset.providerId;
+  return settings.models === "presets" && !providerId && !modelId && alreadyPaying;
+}

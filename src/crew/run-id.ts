@@ -1,0 +1,18 @@
+import { randomInt } from "node:crypto";
+
+const PREFIX = "crew_";
+/** No characters that are easy to confuse, because people and models copy these. */
+const ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz";
+
+export function randomCode(length: number): string {
+  return Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
+}
+
+export function newRunId(): string {
+  return PREFIX + randomCode(10);
+}
+
+/** A child's Cline session has its run's id, so this also tells a child's session from a parent's. */
+export function isRunId(id: string): boolean {
+  return id.startsWith(PREFIX);
+}

@@ -1,0 +1,67 @@
+import type { Access } from "../catalog/access.ts";
+import type { Model, Usage } from "../ledger/run.ts";
+import type { Settings } from "../settings/schema.ts";
+
+/** What the crew needs from an agent engine. Messages are the engine's own: the crew only stores them. */
+export interface Runner {
+  /** Runs one session from a prompt to its final reply, then frees it. Rejects when the session cannot run at all. */
+  run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd>;
+  dispose(): Promise<void>;
+}
+
+export interface Turn extends Pick<Settings, "backend" | "remote"> {
+  runId: string;
+  model: Model;
+  systemPrompt: string;
+  history: unknown[];
+  prompt: string;
+  workspace: string;
+  cwd: string;
+  access: Access;
+  /** Offered whatever `access` says. */
+  tools: ChildTool[];
+  /** Ends the request in flight and any running command. */
+  signal: AbortSignal;
+}
+
+export interface ChildTool {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+  execute(input: unknown, context: { history(): unknown[]; signal: AbortSignal }): Promise<unknown>;
+}
+
+export type TurnEnd =
+  | { kind: "replied"; text: string }
+  | { kind: "aborted" }
+  /** `modelFault`: another model might do better. */
+  | { kind: "failed"; cause: string; modelFault: boolean };
+
+export interface ToolCall {
+  name: string;
+  input: unknown;
+  /** The whole call as a person would read it. */
+  description: string;
+}
+
+export interface Reply {
+  text: string;
+  calls: ToolCall[];
+  usage: Usage;
+}
+
+/** The runner reports each step here, and takes no further one once the turn's signal is aborted. */
+export interface Supervisor {
+  /** Messages to add to the saved history. The first call carries the prompt. */
+  record(messages: unknown[]): void;
+  /** Resolves when the request may go, perhaps with a reminder to send along with it. */
+  beforeRequest(): Promise<string | undefined>;
+  /** Resolves when the provider may be tried, for the engine's own retries too. */
+  beforeAttempt(): Promise<void>;
+  rateLimited(retryAfterMs?: number): void;
+  streamed(text: string): void;
+  afterRequest(reply: Reply): void;
+  /** Resolves to the reason where the call must not run. */
+  beforeTool(call: ToolCall): Promise<string | undefined>;
+  filesChanged(absolutePaths: string[]): void;
+}

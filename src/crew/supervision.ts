@@ -1,0 +1,134 @@
+import { READ_ONLY_TOOLS } from "../catalog/access.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { FinalStatus } from "../ledger/run.ts";
+import { oneLine } from "../text/clip.ts";
+import { briefing } from "./briefing.ts";
+import { type Budget, describeGauge, nearGauge, spentGauge } from "./budget.ts";
+import type { Journal } from "./journal.ts";
+import { modelName } from "./model-choice.ts";
+import { Repeats, STOP_AT } from "./repeats.ts";
+import type { Reply, Supervisor, ToolCall, Turn } from "./runner.ts";
+import { decidesApproval, SELF_APPROVAL_REFUSAL } from "./self-approval.ts";
+import type { Release } from "./slots.ts";
+import type { Throttle } from "./throttle.ts";
+
+/** What supervising a turn needs of the child that takes it. */
+export interface Supervised {
+  readonly journal: Journal;
+  readonly budget: Budget;
+  readonly costCapChosen: boolean;
+  readOrders(): void;
+  halt(status: FinalStatus, reason: string): void;
+  /** Resolves to the reason where the child may not make this change. */
+  permit(call: ToolCall): Promise<string | undefined>;
+  /** Hears how long the provider has asked everyone to wait. */
+  heldUp(ms: number): void;
+}
+
+/** Watches one turn of a child: meters it, paces it and decides each request and call. */
+export class Supervision implements Supervisor {
+  /** Whether the turn can be cut short without killing a tool. */
+  isRequesting = false;
+  readonly #child: Supervised;
+  readonly #turn: Turn;
+  readonly #ledger: Ledger;
+  readonly #throttle: Throttle;
+  readonly #repeats = new Repeats();
+  #onPromptSaved?: () => void;
+  #release?: Release;
+  #wasRefused = false;
+
+  constructor(child: Supervised, turn: Turn, ledger: Ledger, throttle: Throttle, onPromptSaved: () => void) {
+    this.#child = child;
+    this.#turn = turn;
+    this.#ledger = ledger;
+    this.#throttle = throttle;
+    this.#onPromptSaved = onPromptSaved;
+  }
+
+  record(messages: unknown[]): void {
+    this.#ledger.transaction(() => {
+      this.#ledger.runs.appendMessages(this.#turn.runId, messages);
+      this.#onPromptSaved?.();
+    });
+    this.#onPromptSaved = undefined;
+  }
+
+  async beforeRequest(): Promise<string | undefined> {
+    const { journal, budget } = this.#child;
+    this.isRequesting = true;
+    await this.beforeAttempt();
+    // Both are read after any wait for the provider, during which a stop may have come or siblings may have spent.
+    this.#child.readOrders();
+    const gauges = budget.gauges(journal.current());
+    const spent = spentGauge(gauges);
+    if (spent) this.#child.halt("limit_reached", `It reached ${describeGauge(spent)}.`);
+    if (this.#turn.signal.aborted) return undefined;
+
+    const near = nearGauge(gauges);
+    if (near) journal.note(`It was told to wrap up near ${near.name}, so check that the work is whole.`);
+    journal.save({ iterations: journal.progress.iterations + 1, activity: "thinking" });
+    if (near) return briefing.wrapUp(near);
+    return this.#repeats.needsWarning ? briefing.repeating : undefined;
+  }
+
+  async beforeAttempt(): Promise<void> {
+    if (this.#release) return;
+    if (this.#throttle.pausedForMs > 0) this.#child.heldUp(this.#throttle.pausedForMs);
+    this.#release = await this.#throttle.admit(this.#turn.signal, this.#wasRefused);
+  }
+
+  rateLimited(retryAfterMs?: number): void {
+    this.#wasRefused = true;
+    this.#throttle.refused(retryAfterMs);
+    this.releaseProvider();
+    this.#child.heldUp(this.#throttle.pausedForMs);
+  }
+
+  streamed(text: string): void {
+    this.#child.journal.streamed(text);
+  }
+
+  afterRequest({ text, calls, usage }: Reply): void {
+    const { journal, budget } = this.#child;
+    this.isRequesting = false;
+    this.#wasRefused = false;
+    this.releaseProvider();
+    if (usage.unpriced && this.#child.costCapChosen) {
+      journal.note(
+        `maxCost cannot be enforced: ${modelName(this.#turn.model)} has no known price. The other limits hold.`,
+      );
+    }
+    this.#ledger.transaction(() => {
+      budget.charge(usage);
+      journal.replied(text);
+    });
+    // Waiting again for slow children is not a loop.
+    if (this.#repeats.observe(calls.filter(({ name }) => name !== "wait_subagents"))) {
+      const call = oneLine(calls[0]?.description ?? "", 200);
+      this.#child.halt(
+        "limit_reached",
+        `It was stopped for repeating the same call ${STOP_AT} times in a row: ${call}`,
+      );
+    }
+  }
+
+  async beforeTool(call: ToolCall): Promise<string | undefined> {
+    this.#child.readOrders();
+    if (this.#turn.signal.aborted) return undefined;
+    this.#child.journal.called(oneLine(call.description, 160));
+    if (READ_ONLY_TOOLS.includes(call.name) || this.#turn.tools.some(({ name }) => name === call.name))
+      return undefined;
+    if (call.name === "run_commands" && decidesApproval(call.description)) return SELF_APPROVAL_REFUSAL;
+    return this.#child.permit(call);
+  }
+
+  filesChanged(absolutePaths: string[]): void {
+    this.#child.journal.filesChanged(absolutePaths);
+  }
+
+  releaseProvider(): void {
+    this.#release?.();
+    this.#release = undefined;
+  }
+}

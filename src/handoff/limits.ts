@@ -1,0 +1,1 @@
+export const MAX_HANDOFF_BYTES = 1024 * 1024;

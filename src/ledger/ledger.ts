@@ -1,0 +1,74 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { Conversations } from "./conversations.ts";
+import { Database } from "./database.ts";
+import { HostLock, isHostAlive, removeLock } from "./host-lock.ts";
+import { Notices } from "./notices.ts";
+import { Orders } from "./orders.ts";
+import type { FinalStatus, Progress } from "./run.ts";
+import { Runs } from "./runs.ts";
+
+/** A lock file younger than this may be one that its host is about to lock. */
+const NEW_LOCK_MS = 60_000;
+
+/** The record of all runs, shared by every process. Memory is only a cache of it. */
+export class Ledger {
+  readonly runs: Runs;
+  readonly orders: Orders;
+  readonly notices: Notices;
+  readonly conversations: Conversations;
+  readonly #db: Database;
+  readonly #locks: string;
+
+  constructor(paths: { ledger: string; hosts: string }, patienceMs = 10_000) {
+    this.#db = new Database(paths.ledger, patienceMs);
+    this.#locks = paths.hosts;
+    this.runs = new Runs(this.#db);
+    this.orders = new Orders(this.#db);
+    this.notices = new Notices(this.#db);
+    this.conversations = new Conversations(this.#db);
+  }
+
+  transaction<T>(work: () => T): T {
+    return this.#db.transaction(work);
+  }
+
+  becomeHost(): HostLock {
+    return new HostLock(this.#locks);
+  }
+
+  /** Ends a run and readies its result in one step, so that neither can happen without the other. */
+  finish(id: string, status: FinalStatus, progress: Progress): void {
+    this.transaction(() => {
+      this.runs.update(id, { ...progress, activity: undefined, request: undefined }, status);
+      // Messages that it never read stay, for when it is resumed.
+      this.orders.remove(this.orders.pending(id).filter(({ kind }) => kind !== "message"));
+      this.notices.settle(this.runs.get(id));
+    });
+  }
+
+  /** Marks the runs of dead hosts as interrupted. Call it before trusting an active status. */
+  recover(): void {
+    for (const host of this.runs.hosts().filter((id) => !isHostAlive(this.#locks, id))) {
+      this.transaction(() => {
+        for (const { id, progress } of this.runs.hostedBy(host)) {
+          const reason = "The process that ran it ended. message_subagent resumes it from its last saved turn.";
+          this.finish(id, "interrupted", { ...progress, reason });
+        }
+      });
+      removeLock(this.#locks, host);
+    }
+  }
+
+  /** Removes the lock files of hosts that died with no run active. */
+  sweepLocks(): void {
+    for (const host of existsSync(this.#locks) ? readdirSync(this.#locks) : []) {
+      const created = statSync(join(this.#locks, host), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+      if (Date.now() - created > NEW_LOCK_MS && !isHostAlive(this.#locks, host)) removeLock(this.#locks, host);
+    }
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

@@ -1,0 +1,61 @@
+export type ActiveStatus = "queued" | "running" | "waiting";
+export type FinalStatus = "completed" | "failed" | "stopped" | "limit_reached" | "interrupted";
+export type Status = ActiveStatus | FinalStatus;
+
+export function isActive(status: Status): status is ActiveStatus {
+  return status === "queued" || status === "running" || status === "waiting";
+}
+
+export interface Model {
+  providerId: string;
+  modelId: string;
+}
+
+/** What a `waiting` run waits for. */
+export interface Request {
+  kind: "question" | "approval";
+  /** Ties an approval to the very call that the user saw. */
+  id: string;
+  text: string;
+}
+
+/** The part of a run that only its host writes. */
+export interface Progress {
+  model: Model;
+  /** The final reply, or else what the child has said so far. */
+  text: string;
+  /** The reply as a value, where an output schema accepted it. */
+  data?: unknown;
+  /** Why it ended, where it did not complete. */
+  reason?: string;
+  activity?: string;
+  request?: Request;
+  notes: string[];
+  filesChanged: string[];
+  /** Model requests and working time for the present task. A follow-up to a completed run starts a new task. */
+  iterations: number;
+  elapsedMs: number;
+}
+
+/** Over a run's whole life, its descendants included. */
+export interface Usage {
+  tokens: number;
+  /** Of the priced requests, in US dollars. */
+  cost: number;
+  /** Whether any request went to a model without a price. */
+  unpriced: boolean;
+}
+
+export interface Run {
+  id: string;
+  /** The root conversation: it owns the handoffs and pays. */
+  conversation: string;
+  /** The run that started this one; `null` when the conversation did. */
+  parentId: string | null;
+  workspace: string;
+  label: string;
+  status: Status;
+  updatedAt: number;
+  usage: Usage;
+  progress: Progress;
+}

@@ -1,0 +1,133 @@
+import type { Database } from "./database.ts";
+import { isActive, type Progress, type Run, type Status, type Usage } from "./run.ts";
+
+interface Row extends Omit<Run, "usage" | "progress"> {
+  tokens: number;
+  cost: number;
+  unpriced: number;
+  progress: string;
+}
+
+const COLUMNS = `id, conversation, parent_id AS parentId, workspace, label, status, updated_at AS updatedAt,
+  tokens, cost, unpriced, progress`;
+
+/** The runs, with their events and transcripts. A run has a host exactly while it is active. */
+export class Runs {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add(run: Omit<Run, "status" | "usage" | "updatedAt">, spec: object, host: string): void {
+    const { id, conversation, parentId, workspace, label, progress } = run;
+    this.#db.run(
+      `INSERT INTO runs (id, conversation, parent_id, workspace, label, status, host, created_at, updated_at, progress, spec)
+       VALUES (?, ?, ?, ?, ?, 'queued', ?, ?, ?, ?, ?)`,
+      ...[id, conversation, parentId, workspace, label, host, Date.now(), Date.now()],
+      ...[JSON.stringify(progress), JSON.stringify(spec)],
+    );
+    this.log(id, "queued");
+  }
+
+  /** Makes a finished run active again, under a new host and perhaps a new conversation. */
+  reopen(id: string, conversation: string, progress: Progress, host: string): void {
+    this.#db.run("UPDATE runs SET conversation = ?, host = ?, auto_resume = 0 WHERE id = ?", conversation, host, id);
+    this.update(id, progress, "queued");
+  }
+
+  update(id: string, progress: Progress, status?: Status): void {
+    this.#db.run(
+      "UPDATE runs SET progress = ?, updated_at = ?, status = coalesce(?, status), host = iif(?, NULL, host) WHERE id = ?",
+      ...[JSON.stringify(progress), Date.now(), status ?? null, Number(status !== undefined && !isActive(status)), id],
+    );
+    if (status) this.log(id, status, progress.reason ?? progress.request?.text);
+  }
+
+  addUsage(id: string, { tokens, cost, unpriced }: Usage): void {
+    const sql = "UPDATE runs SET tokens = tokens + ?, cost = cost + ?, unpriced = max(unpriced, ?) WHERE id = ?";
+    this.#db.run(sql, tokens, cost, Number(unpriced), id);
+  }
+
+  find(id: string): Run | undefined {
+    return this.#where("id = ?", id)[0];
+  }
+
+  get(id: string): Run {
+    const run = this.find(id);
+    if (!run) throw new Error(`The run ${id} is no longer in the ledger.`);
+    return run;
+  }
+
+  /** The run, then its parent, and so on up. */
+  lineage(id: string | null | undefined): Run[] {
+    const run = id ? this.find(id) : undefined;
+    return run ? [run, ...this.lineage(run.parentId)] : [];
+  }
+
+  inConversation(conversation: string): Run[] {
+    return this.#where("conversation = ?", conversation);
+  }
+
+  childrenOf(id: string): Run[] {
+    return this.#where("parent_id = ?", id);
+  }
+
+  hostedBy(host: string): Run[] {
+    return this.#where("host = ?", host);
+  }
+
+  active(): Run[] {
+    return this.#where("host IS NOT NULL");
+  }
+
+  hosts(): string[] {
+    return this.#db
+      .all<{ host: string }>("SELECT DISTINCT host FROM runs WHERE host IS NOT NULL")
+      .map((row) => row.host);
+  }
+
+  /** Says whether the host's active runs should carry on by themselves if it dies. */
+  setAutoResume(host: string, on: boolean): void {
+    this.#db.run("UPDATE runs SET auto_resume = ? WHERE host = ?", Number(on), host);
+  }
+
+  toAutoResume(conversation: string): Run[] {
+    return this.#where("conversation = ? AND auto_resume AND status = 'interrupted'", conversation);
+  }
+
+  spec<Spec>(id: string): Spec {
+    return JSON.parse(this.#db.all<{ spec: string }>("SELECT spec FROM runs WHERE id = ?", id)[0]?.spec ?? "null");
+  }
+
+  setSpec(id: string, spec: object): void {
+    this.#db.run("UPDATE runs SET spec = ? WHERE id = ?", JSON.stringify(spec), id);
+  }
+
+  log(id: string, type: string, detail = ""): void {
+    this.#db.run("INSERT INTO events (run_id, at, type, detail) VALUES (?, ?, ?, ?)", id, Date.now(), type, detail);
+  }
+
+  appendMessages(id: string, messages: readonly unknown[]): void {
+    this.#db.transaction(() => {
+      for (const message of messages) {
+        this.#db.run("INSERT INTO messages (run_id, body) VALUES (?, ?)", id, JSON.stringify(message));
+      }
+    });
+  }
+
+  transcript(id: string): unknown[] {
+    const rows = this.#db.all<{ body: string }>("SELECT body FROM messages WHERE run_id = ? ORDER BY id", id);
+    return rows.map((row) => JSON.parse(row.body));
+  }
+
+  #where(condition: string, ...values: string[]): Run[] {
+    return this.#db
+      .all<Row>(`SELECT ${COLUMNS} FROM runs WHERE ${condition} ORDER BY rowid`, ...values)
+      .map(({ tokens, cost, unpriced, progress, ...run }) => ({
+        ...run,
+        usage: { tokens, cost, unpriced: unpriced === 1 },
+        progress: JSON.parse(progress),
+      }));
+  }
+}

@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import type { AgentExtension, Message } from "@cline/shared";
+import type { Sdk } from "../cline/backend.ts";
+import { PACKAGE_NAME, PACKAGE_ROOT } from "../cline/package.ts";
+import { resolvePaths } from "../cline/paths.ts";
+import { readManifest } from "../cline/user-files.ts";
+import { isRunId } from "../crew/run-id.ts";
+import { messageOf } from "../text/errors.ts";
+import { DELEGATION_RULE, describeTool, SHARED_TOOLS, SUBAGENT_TOOLS } from "../tools/definitions.ts";
+import type { ParentSession } from "./parent-session.ts";
+
+/** A time-out would kill the worker and every child in it, so the tools keep time themselves. */
+const NEVER_MS = 2 ** 31 - 1;
+/** Long enough for a prompt that comes with the resume to have started its turn, which a steer must not race. */
+const RESUME_DELAY_MS = 2_000;
+
+export interface EntryOptions {
+  loadSdk(): Promise<Sdk>;
+}
+
+/** The `crew` entry. It registers no hooks, and loads the rest of the package only when a session needs it. */
+export function createCrewPlugin(options: EntryOptions): AgentExtension {
+  return {
+    name: PACKAGE_NAME,
+    manifest: { capabilities: ["tools", "commands", "rules", "messageBuilders"] },
+    setup(api, context) {
+      const conversation = context.session?.sessionId;
+      // In sandbox mode Cline loads us into our own children too.
+      if (conversation && isRunId(conversation)) return;
+      const paths = resolvePaths(process.env);
+      const log = (error: unknown) => context.logger?.log(`${PACKAGE_NAME}: ${messageOf(error)}`, { severity: "warn" });
+
+      let opening: Promise<ParentSession> | undefined;
+      const session = (sessionId = conversation ?? "") => {
+        opening ??= import("./parent-session.ts").then(
+          ({ ParentSession }) =>
+            new ParentSession({ ...options, root: PACKAGE_ROOT, conversation: sessionId, paths, context, log }),
+        );
+        return opening;
+      };
+      // A new session has no manifest yet. One that has was resumed, or has lost its earlier worker.
+      const manifest = conversation && existsSync(paths.ledger) ? readManifest(paths, conversation) : undefined;
+      const whenInUse = async (work: (session: ParentSession) => void | Promise<void>) => {
+        if (opening || manifest) await session().then(work).catch(log);
+      };
+
+      for (const name of [...SUBAGENT_TOOLS, ...SHARED_TOOLS]) {
+        api.registerTool({
+          ...describeTool(name),
+          timeoutMs: NEVER_MS,
+          retryable: false,
+          execute: (input, call) =>
+            session(conversation ?? call.sessionId).then(
+              (parent) => parent.runTool(name, input, call),
+              (error) => ({ error: `${PACKAGE_NAME} did not load: ${messageOf(error)}` }),
+            ),
+        });
+      }
+      api.registerRule({ id: "cline-crew-delegation", content: DELEGATION_RULE });
+      api.registerCommand({
+        name: "crew",
+        description: "List this conversation's subagents, or answer one: /crew approve|deny [id]",
+        handler: (input) =>
+          session()
+            .then((parent) => parent.runCommand(input))
+            .catch(messageOf),
+      });
+      // Unlike a hook, a builder may take a minute. It changes nothing: it shows what the parent's model is about to see.
+      api.registerMessageBuilder({
+        name: "cline-crew-receipts",
+        build: (messages) =>
+          opening || manifest
+            ? whenInUse((parent) => parent.observe(messages as Message[])).then(() => messages)
+            : messages,
+      });
+
+      if (manifest?.interactive) setTimeout(() => whenInUse((parent) => parent.takeOver()), RESUME_DELAY_MS).unref();
+      context.onDispose?.(() => opening && whenInUse((parent) => parent.dispose()));
+    },
+  };
+}

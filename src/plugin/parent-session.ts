@@ -1,0 +1,145 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
+import type { Sdk } from "../cline/backend.ts";
+import { asPlainPrompt, holdsReceipt, savedHistoryHolds } from "../cline/messages.ts";
+import { CHILD_MARK } from "../cline/orphan-watch.ts";
+import { callerOf } from "../cline/parent.ts";
+import type { Paths } from "../cline/paths.ts";
+import { ClineRunner } from "../cline/runner.ts";
+import { isAutoApproveOff, readManifest, readSavedHistory } from "../cline/user-files.ts";
+import { Crew } from "../crew/crew.ts";
+import { isConversationId } from "../handoff/store.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import { loadSettings } from "../settings/load.ts";
+import type { Settings } from "../settings/schema.ts";
+import type { ToolName } from "../tools/definitions.ts";
+import { childTools, failure, runTool } from "../tools/run-tool.ts";
+import { KeepAwake } from "./keep-awake.ts";
+import { openSite } from "./site.ts";
+import { runSlashCommand } from "./slash-command.ts";
+
+/** A person cannot be heard while a wait lasts, so in their sessions it ends by itself. */
+const INTERACTIVE_WAIT_SECONDS = 600;
+
+export interface SessionOptions {
+  root: string;
+  loadSdk(): Promise<Sdk>;
+  conversation: string;
+  paths: Paths;
+  context: PluginSetupContext;
+  log(error: unknown): void;
+}
+
+/** Wires one Cline session to its crew. */
+export class ParentSession {
+  readonly #options: SessionOptions;
+  readonly #place: ReturnType<typeof openSite>;
+  readonly #keepAwake: KeepAwake;
+  #crew?: Crew;
+  #tookOver = false;
+
+  constructor(options: SessionOptions) {
+    this.#options = options;
+    const { root, paths, context } = options;
+    const cwd = context.cwd ?? process.cwd();
+    this.#place = openSite({ root, paths, cwd, workspace: context.workspaceInfo?.rootPath ?? cwd, env: process.env });
+    this.#keepAwake = new KeepAwake(
+      process.env,
+      () => this.#crew,
+      (text) => this.#steer(text),
+      options.log,
+    );
+    // One stray rejection, ours or the SDK's, would otherwise switch the plugin off.
+    process.on("unhandledRejection", options.log);
+  }
+
+  async runTool(name: ToolName, input: unknown, call: AgentToolContext): Promise<object> {
+    const { conversation, paths } = this.#options;
+    if (call.snapshot?.parentAgentId && name === "start_subagent")
+      return failure("Only the main agent can start subagents.");
+    const manifest = readManifest(paths, conversation);
+    return this.#keepAwake.during(() =>
+      runTool(name, input, {
+        caller: callerOf(conversation, call, manifest),
+        site: this.#place.site,
+        crew: () => this.#freshCrew(),
+        defaultWaitSeconds: manifest?.interactive ? INTERACTIVE_WAIT_SECONDS : undefined,
+      }),
+    );
+  }
+
+  runCommand(input: string): Promise<string> {
+    return this.#keepAwake.during(async () => runSlashCommand(input, this.#freshCrew(), this.#options.conversation));
+  }
+
+  /** Sees a request of the parent before it is sent. */
+  observe(messages: readonly Message[]): Promise<void> {
+    return this.#keepAwake.during(async () => {
+      this.takeOver();
+      this.#crew?.courier.observe((receipt) => holdsReceipt(messages, receipt));
+    });
+  }
+
+  /** Picks up, once, what an earlier process left of this conversation. */
+  takeOver(): void {
+    if (!this.#tookOver && existsSync(this.#options.paths.ledger)) this.#freshCrew();
+    this.#tookOver = true;
+  }
+
+  async dispose(): Promise<void> {
+    this.#keepAwake.stop();
+    await this.#crew?.dispose();
+  }
+
+  /** The crew, with the runs of dead processes no longer shown as active. */
+  #freshCrew(): Crew {
+    const isFirstUse = !this.#crew;
+    const crew = this.#crew ?? this.#openCrew();
+    crew.ledger.recover();
+    this.#crew = crew;
+    if (isFirstUse) {
+      const { conversation, paths } = this.#options;
+      const saved = readSavedHistory(paths, conversation);
+      if (saved) crew.ledger.notices.reconcile(conversation, (receipt) => savedHistoryHolds(saved, receipt));
+      crew.resume();
+    }
+    return crew;
+  }
+
+  #openCrew(): Crew {
+    const { conversation, paths, loadSdk, log } = this.#options;
+    if (!isConversationId(conversation)) throw new Error(`"${conversation}" is not a valid conversation id.`);
+    const { site, skillFolders } = this.#place;
+    const ledger = new Ledger(paths);
+    const mark = randomUUID();
+    // The environment is this worker's own, and the commands of local children inherit it.
+    process.env[CHILD_MARK] = mark;
+    const crew: Crew = new Crew({
+      conversation,
+      site,
+      ledger,
+      runner: new ClineRunner({ loadSdk, mark, scratchDir: paths.hosts, skillFolders }),
+      settings: () => this.#settings(ledger),
+      toolsFor: (child) => childTools(child, { site, crew: () => crew }),
+      steer: (text) => this.#steer(text),
+      onFault: log,
+    });
+    return crew;
+  }
+
+  #settings(ledger: Ledger): Settings {
+    const { conversation, paths } = this.#options;
+    const settings = loadSettings(this.#place.sources);
+    const parentAsks = isAutoApproveOff(paths) || ledger.conversations.approvesByHand(conversation);
+    return { ...settings, approvals: settings.approvals ?? (parentAsks ? "ask" : "auto") };
+  }
+
+  #steer(text: string): void {
+    const { conversation, context } = this.#options;
+    context.emitEvent?.("steer_message", {
+      sessionId: conversation,
+      prompt: asPlainPrompt(text, this.#place.site.workspace),
+    });
+  }
+}

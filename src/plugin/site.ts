@@ -1,0 +1,50 @@
+import { realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { openCatalog } from "../catalog/catalog.ts";
+import type { Folder } from "../catalog/shelf.ts";
+import type { Paths } from "../cline/paths.ts";
+import { readProviders } from "../cline/user-files.ts";
+import type { Site } from "../crew/intake.ts";
+import { HandoffStore } from "../handoff/store.ts";
+import type { Environment, SettingsSources } from "../settings/load.ts";
+
+export interface Place {
+  /** The package's folder. */
+  root: string;
+  workspace: string;
+  cwd: string;
+  paths: Paths;
+  env: Environment;
+}
+
+/** Finds the folders that a session draws on. Project folders count from the workspace root inward. */
+export function openSite({ root, paths, env, ...place }: Place): {
+  site: Site;
+  sources: SettingsSources;
+  skillFolders: string[];
+} {
+  const workspace = realpathSync(place.workspace);
+  const cwd = realpathSync(place.cwd);
+  const base = resolve(cwd, env.CLINE_SUBAGENT_CWD?.trim() || ".");
+  const projects = [...new Set([workspace, cwd, base])].map((folder) => join(folder, ".cline"));
+  const roots: Folder[] = [
+    { path: root, source: "bundled" },
+    { path: paths.settings, source: "global" },
+    ...projects.map((path): Folder => ({ path, source: "project" })),
+  ];
+  return {
+    site: {
+      workspace,
+      cwd,
+      catalog: openCatalog(roots),
+      handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
+      providers: () => readProviders(paths),
+    },
+    sources: {
+      globalFile: join(paths.settings, "crew.yaml"),
+      projectFiles: projects.map((path) => join(path, "crew.yaml")),
+      env,
+    },
+    skillFolders: roots.map(({ path }) => join(path, "skills")),
+  };
+}

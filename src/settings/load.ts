@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from "node:util";
+import { isMissing } from "../text/errors.ts";
+import { readTextFile } from "../text/read-file.ts";
+import { locate, parseYaml } from "../text/yaml.ts";
+import { BACKENDS, DEFAULT_SETTINGS, type Settings, type SettingsFile, settingsFile } from "./schema.ts";
+
+const MAX_FILE_BYTES = 256 * 1024;
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface SettingsSources {
+  globalFile: string;
+  projectFiles: readonly string[];
+  env: Environment;
+}
+
+/** Throws on any fault: a mistyped cap must not pass for no cap. */
+export function loadSettings({ globalFile, projectFiles, env }: SettingsSources): Settings {
+  const fromUser = merged(DEFAULT_SETTINGS, readSettingsFile(globalFile));
+  return withEnvironment(projectFiles.reduce(tightenedBy, fromUser), env);
+}
+
+function readSettingsFile(path: string): SettingsFile {
+  try {
+    return parseYaml(readTextFile(path, MAX_FILE_BYTES), settingsFile);
+  } catch (error) {
+    if (isMissing(error)) return {};
+    throw new Error(locate(path, error));
+  }
+}
+
+function merged(base: Settings, file: SettingsFile): Settings {
+  return {
+    ...base,
+    ...file,
+    limits: { ...base.limits, ...file.limits },
+    conversation: { ...base.conversation, ...file.conversation },
+    costCapChosen: base.costCapChosen || (file.limits?.maxCost ?? file.conversation?.maxCost) !== undefined,
+  };
+}
+
+/** A cloned repository is not the user: it may lower numbers and choose the cautious options, and no more. */
+function tightenedBy(base: Settings, path: string): Settings {
+  const ignored = [...base.ignored];
+  function tighter(wanted: object, current: object, prefix = ""): object {
+    const entries = Object.entries(wanted).flatMap(([key, value]): [string, unknown][] => {
+      const now: unknown = Reflect.get(current, key);
+      if (key === "limits" || key === "conversation") return [[key, tighter(value, now as object, `${key}.`)]];
+      const cautious = value === "ask" || value === "inherit" || key === "fallbackModels";
+      if (cautious || isDeepStrictEqual(value, now) || (typeof now === "number" && value < now)) return [[key, value]];
+      ignored.push(`${path}: "${prefix}${key}" is ignored, because a project can only tighten the user's settings.`);
+      return [];
+    });
+    return Object.fromEntries(entries);
+  }
+  return { ...merged(base, tighter(readSettingsFile(path), base)), ignored };
+}
+
+function withEnvironment(base: Settings, env: Environment): Settings {
+  const variable = (name: string) => env[name]?.trim() || undefined;
+  const mode = variable("CLINE_SUBAGENTS_BACKEND_MODE") ?? base.backend;
+  const backend = BACKENDS.find((known) => known === mode.toLowerCase());
+  if (!backend) throw new Error(`CLINE_SUBAGENTS_BACKEND_MODE is "${mode}". Use one of: ${BACKENDS.join(", ")}.`);
+  return {
+    ...base,
+    backend,
+    remote: {
+      url: variable("CLINE_SUBAGENTS_REMOTE_URL") ?? base.remote.url,
+      token: variable("CLINE_SUBAGENTS_REMOTE_TOKEN") ?? base.remote.token,
+    },
+    defaults: {
+      providerId: variable("CLINE_SUBAGENT_PROVIDER_ID"),
+      modelId: variable("CLINE_SUBAGENT_MODEL_ID"),
+      preset: variable("CLINE_SUBAGENT_DEFAULT_PRESET") ?? base.defaults.preset,
+      cwd: variable("CLINE_SUBAGENT_CWD"),
+    },
+  };
+}

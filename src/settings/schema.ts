@@ -1,0 +1,75 @@
+import * as z from "zod";
+import { quotable } from "../text/quotable.ts";
+
+/** Timers overflow at about 24 days. */
+export const MAX_SECONDS = 7 * 24 * 3600;
+
+const count = quotable(z.int().positive()).optional();
+const dollars = quotable(z.number().positive()).optional();
+const seconds = quotable(z.number().positive().max(MAX_SECONDS)).optional();
+
+export const limitFields = { maxIterations: count, maxTokens: count, maxCost: dollars, timeoutSeconds: seconds };
+
+/** A bare string is a model of the child's own provider. */
+export const fallbackModel = z.union([
+  z.string().min(1),
+  z.strictObject({ providerId: z.string().min(1), modelId: z.string().min(1) }),
+]);
+
+export const BACKENDS = ["auto", "local", "hub", "remote"] as const;
+
+export const settingsFile = z.strictObject({
+  models: z.enum(["presets", "inherit"]).optional(),
+  fallbackModels: z.array(fallbackModel).optional(),
+  concurrency: count,
+  maxDepth: count,
+  limits: z.strictObject(limitFields).optional(),
+  conversation: z.strictObject({ maxTokens: count, maxCost: dollars, maxChildren: count }).optional(),
+  approvals: z.enum(["ask", "auto"]).optional(),
+  approvalTimeoutSeconds: seconds,
+  answerTimeoutSeconds: seconds,
+  backend: z.enum(BACKENDS).optional(),
+  remote: z.strictObject({ url: z.string().optional(), token: z.string().optional() }).optional(),
+});
+
+export type SettingsFile = z.output<typeof settingsFile>;
+export type FallbackModel = z.output<typeof fallbackModel>;
+export type Limits = Record<keyof typeof limitFields, number>;
+export type Backend = (typeof BACKENDS)[number];
+
+export interface Settings {
+  models: "presets" | "inherit";
+  fallbackModels: FallbackModel[];
+  concurrency: number;
+  maxDepth: number;
+  limits: Limits;
+  conversation: { maxTokens: number; maxCost: number; maxChildren: number };
+  /** Absent: follow the parent's own approval setting. */
+  approvals?: "ask" | "auto";
+  approvalTimeoutSeconds: number;
+  answerTimeoutSeconds: number;
+  backend: Backend;
+  remote: { url?: string; token?: string };
+  /** From the environment only. */
+  defaults: { providerId?: string; modelId?: string; preset: string; cwd?: string };
+  /** Whether a person set a cost cap, and so should hear when it cannot be enforced. */
+  costCapChosen: boolean;
+  /** Project values that were not applied. */
+  ignored: string[];
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  models: "presets",
+  fallbackModels: [],
+  concurrency: 16,
+  maxDepth: 2,
+  limits: { maxIterations: 200, maxTokens: 20_000_000, maxCost: 20, timeoutSeconds: 3600 },
+  conversation: { maxTokens: 200_000_000, maxCost: 100, maxChildren: 1000 },
+  approvalTimeoutSeconds: 300,
+  answerTimeoutSeconds: 600,
+  backend: "auto",
+  remote: {},
+  defaults: { preset: "phantom" },
+  costCapChosen: false,
+  ignored: [],
+};

@@ -1,0 +1,20 @@
+import type { Caller } from "../crew/caller.ts";
+import type { Child } from "../crew/child.ts";
+import type { Crew } from "../crew/crew.ts";
+import type { Site } from "../crew/intake.ts";
+import type { InputOf, ToolName } from "./definitions.ts";
+
+export interface ToolContext {
+  caller: Caller;
+  site: Site;
+  /** Opens the ledger, so only the tools that need it call this. */
+  crew(): Crew;
+  /** Set when the caller is a child. */
+  child?: Child;
+  /** How long a wait lasts when the call does not say. Absent: until the children end. */
+  defaultWaitSeconds?: number;
+}
+
+export type Handlers<Name extends ToolName> = {
+  [N in Name]: (input: InputOf<N>, context: ToolContext) => object | Promise<object>;
+};

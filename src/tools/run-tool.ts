@@ -1,0 +1,67 @@
+import type { Child } from "../crew/child.ts";
+import type { ChildTool } from "../crew/runner.ts";
+import { clip } from "../text/clip.ts";
+import { messageOf } from "../text/errors.ts";
+import { describeIssues } from "../text/issues.ts";
+import type { Handlers, ToolContext } from "./context.ts";
+import { describeTool, SHARED_TOOLS, SUBAGENT_TOOLS, TOOLS, type ToolName } from "./definitions.ts";
+import { libraryTools } from "./library-tools.ts";
+import { subagentTools } from "./subagent-tools.ts";
+import { WAIT_ROUND } from "./wait-round.ts";
+
+const HANDLERS: Handlers<ToolName> = { ...subagentTools, ...libraryTools };
+
+/** Never throws, because five thrown errors in a row switch a plugin off. */
+export async function runTool(name: ToolName, input: unknown, context: ToolContext): Promise<object> {
+  try {
+    const schema = TOOLS[name].input;
+    const parsed = schema.safeParse(withoutBlanks(input));
+    if (parsed.success) return await HANDLERS[name](parsed.data as never, context);
+    const issues = describeIssues(parsed.error, schema).map(({ message }) => message);
+    return failure(`Invalid input for ${name}: ${issues.join("; ")}`);
+  } catch (error) {
+    return failure(error);
+  }
+}
+
+export function failure(error: unknown): object {
+  return { error: clip(messageOf(error), 1200) };
+}
+
+/** Models fill the options that they do not want with `null` or `""`. */
+function withoutBlanks(input: unknown): unknown {
+  if (typeof input !== "object" || Array.isArray(input)) return input ?? {};
+  const isBlank = (key: string, value: unknown) => value === null || (value === "" && key !== "content");
+  return Object.fromEntries(
+    Object.entries(input ?? {}).filter(([key, value]) => key !== WAIT_ROUND && !isBlank(key, value)),
+  );
+}
+
+const descriptions = new Map<ToolName, ReturnType<typeof describeTool>>();
+
+/** The crew's tools as one child gets them. */
+export function childTools(child: Child, shared: Pick<ToolContext, "site" | "crew">): ChildTool[] {
+  const { id, conversation } = child.run;
+  const names: ToolName[] = [...SHARED_TOOLS, "ask_parent", ...(child.spec.access.subagents ? SUBAGENT_TOOLS : [])];
+  return names.map((name) => {
+    const description = descriptions.get(name) ?? describeTool(name);
+    descriptions.set(name, description);
+    return {
+      ...description,
+      execute(input, { history, signal }) {
+        const { model } = child.journal.progress;
+        const paid = shared.crew().ledger.runs.get(id).usage.cost > 0;
+        const caller = {
+          conversation,
+          runId: id,
+          model: { ...model, paid },
+          planMode: child.spec.planMode,
+          receipt: id,
+          history,
+          signal,
+        };
+        return runTool(name, input, { ...shared, child, caller });
+      },
+    };
+  });
+}

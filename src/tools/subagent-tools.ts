@@ -1,0 +1,121 @@
+import { recipientOf } from "../crew/caller.ts";
+import type { Crew } from "../crew/crew.ts";
+import type { WaitEnd } from "../crew/inbox.ts";
+import type { Admitted } from "../crew/intake.ts";
+import { modelName } from "../crew/model-choice.ts";
+import { costOf, reportOf } from "../crew/report.ts";
+import type { RunSpec } from "../crew/spec.ts";
+import { clip } from "../text/clip.ts";
+import { fitting, RESULT_ROOM } from "../text/paging.ts";
+import type { Handlers, ToolContext } from "./context.ts";
+import { pageOfList } from "./listing.ts";
+
+const ACTIVE_ROOM = 600;
+
+export const subagentTools: Handlers<
+  "start_subagent" | "message_subagent" | "get_subagent" | "wait_subagents" | "stop_subagent" | "ask_parent"
+> = {
+  async start_subagent(input, context) {
+    const crew = context.crew();
+    return acknowledge(crew, await crew.start(input, context.caller), "Started");
+  },
+
+  message_subagent({ sessionId, ...input }, context) {
+    const crew = context.crew();
+    const admitted = crew.message(sessionId, input, context.caller);
+    return acknowledge(crew, admitted, admitted.reopened ? "Continued" : "Sent the message to");
+  },
+
+  get_subagent({ sessionId, offset }, context) {
+    if (sessionId) return read(sessionId, context, offset);
+    const rows = context
+      .crew()
+      .list(context.caller)
+      .reverse()
+      .map((run) => ({
+        status: run.status,
+        sessionId: run.id,
+        label: run.label,
+        tokens: run.usage.tokens,
+        cost: costOf(run),
+      }));
+    return { text: `${rows.length} subagent(s), newest first.`, ...pageOfList("runs", rows, offset) };
+  },
+
+  async wait_subagents({ sessionIds, until = "all", timeoutSeconds }, context) {
+    const { caller, child } = context;
+    const crew = context.crew();
+    const recipient = recipientOf(caller);
+    const named = sessionIds?.map((id) => crew.find(id, caller).id) ?? [];
+    const runIds = [
+      ...new Set(named.length > 0 ? named : crew.ledger.notices.outstanding(recipient).map(({ runId }) => runId)),
+    ];
+    const wait = () =>
+      crew.wait(caller, { runIds, until, timeoutSeconds: timeoutSeconds ?? context.defaultWaitSeconds });
+    const end = await (child ? child.away(wait) : wait());
+    if (end === "aborted") return { error: "The wait was aborted, and the subagents are being stopped." };
+
+    const { reports, leftOut, active } = crew.inbox.collect(
+      recipient,
+      runIds,
+      caller.receipt,
+      RESULT_ROOM - ACTIVE_ROOM - 300,
+    );
+    return {
+      status: end,
+      text: summarise(end, reports.length, leftOut, active.length),
+      results: reports,
+      stillActive: fitting(
+        active.map(({ id }) => id),
+        ACTIVE_ROOM,
+      ),
+    };
+  },
+
+  async stop_subagent({ sessionId }, context) {
+    await context.crew().stop(sessionId, context.caller);
+    return read(sessionId, context);
+  },
+
+  async ask_parent({ question }, { child }) {
+    const answer = await child?.askParent(question);
+    if (answer !== undefined) return { answer };
+    return { error: "No answer came in time. Go on with your best judgement, and say what you assumed." };
+  },
+};
+
+function acknowledge(crew: Crew, { runId, notes }: Admitted, verb: string): object {
+  const { status, label, progress } = crew.ledger.runs.get(runId);
+  const model = modelName(progress.model);
+  return {
+    status,
+    text: `${verb} ${label} on ${model}.`,
+    sessionId: runId,
+    ...(notes.length > 0 && {
+      notes: fitting(
+        notes.map((note) => clip(note, 500)),
+        4000,
+      ),
+    }),
+    preset: crew.ledger.runs.spec<RunSpec>(runId).preset,
+    model,
+  };
+}
+
+function read(runId: string, { crew, caller }: ToolContext, offset = 0): object {
+  const run = crew().find(runId, caller);
+  const report = reportOf(run, offset);
+  if (offset === 0) crew().inbox.markRead(recipientOf(caller), run, caller.receipt);
+  return report;
+}
+
+function summarise(end: WaitEnd, shown: number, leftOut: number, active: number): string {
+  if (shown + active === 0) return "No subagent is outstanding.";
+  return [
+    end === "waiting" ? "A subagent is waiting on you or the user." : `${shown} result(s).`,
+    leftOut > 0 && `${leftOut} more did not fit: call wait_subagents again.`,
+    active > 0 && `${active} still active.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

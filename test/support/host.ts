@@ -1,0 +1,83 @@
+import { fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { SCRIPTED } from "../../src/testing/index.ts";
+
+export const PUPPET = "You are the puppet parent.";
+
+/** Starts the SDK host. Its sessions are puppets: they make exactly the tool calls that a test asks for. */
+export async function startHost(world, env = {}) {
+  const child = fork(new URL("sdk-host.js", import.meta.url), {
+    cwd: world.workspace,
+    env: { ...world.env, ...env },
+    execArgv: ["--no-warnings"],
+  });
+  const exited = once(child, "exit");
+  const pending = new Map();
+  let lastId = 0;
+  child.on("message", ({ id, value, error }) =>
+    error ? pending.get(id).reject(new Error(error)) : pending.get(id).resolve(value),
+  );
+  const answerTo = (id) => new Promise((resolve, reject) => pending.set(id, { resolve, reject }));
+  const rpc = (method, ...args) => {
+    child.send({ id: ++lastId, method, args });
+    return answerTo(lastId);
+  };
+  await answerTo(0);
+
+  async function session({ sessionId = `s${randomUUID()}`, resume = false, config = {}, ...input } = {}) {
+    await rpc("start", {
+      interactive: true,
+      initialMessages: resume ? await rpc("readMessages", sessionId) : undefined,
+      config: {
+        ...SCRIPTED,
+        sessionId,
+        cwd: world.workspace,
+        systemPrompt: `${PUPPET} ${sessionId}`,
+        enableTools: true,
+        enableSpawnAgent: false,
+        enableAgentTeams: false,
+        ...config,
+      },
+      ...input,
+    });
+    const requests = () => world.model.requests.filter(({ system }) => system.startsWith(`${PUPPET} ${sessionId}`));
+    const say = (prompt) => rpc("send", { sessionId, prompt, delivery: "queue" });
+    /** Makes the calls in one reply, and resolves to their results. */
+    const calls = async (list) => {
+      const { cue, results } = world.cue(list);
+      await say(cue);
+      return results;
+    };
+    const call = async (tool, input = {}) => (await calls([{ tool, input }]))[0];
+    const start = async (input) => {
+      const started = await call("start_subagent", input);
+      if (started.error) throw new Error(started.error);
+      return started.sessionId;
+    };
+    const wait = async (id) => (await call("wait_subagents", { sessionIds: [id] })).results[0];
+    return {
+      sessionId,
+      requests,
+      say,
+      calls,
+      call,
+      start,
+      wait,
+      /** Starts a child and resolves to its result. */
+      run: async (input) => wait(await start(input)),
+      /** The messages that the crew has put into this conversation. */
+      steers: () => (requests().at(-1)?.prompts ?? []).filter((text) => text.includes("[crew]")),
+      command: async (prompt) => (await rpc("command", { sessionId, workspacePath: world.workspace, prompt })).reply,
+      abort: () => rpc("abort", sessionId),
+      end: () => rpc("stop", sessionId),
+    };
+  }
+
+  async function kill() {
+    child.kill("SIGKILL");
+    await exited;
+  }
+  world.onClose(kill);
+  return { session, rpc, kill, pid: child.pid };
+}

@@ -1,0 +1,21 @@
+// A host application on the real SDK. It is a process of its own, so that a test can set its environment and kill it.
+import { ClineCore } from "@cline/core";
+
+const approvalMs = Number(process.env.APPROVE_AFTER_MS);
+const core = await ClineCore.create({
+  backendMode: "local",
+  capabilities: {
+    requestToolApproval: () => new Promise((resolve) => setTimeout(resolve, approvalMs, { approved: true })),
+  },
+});
+
+process.on("message", async ({ id, method, args }) => {
+  try {
+    const value = method === "command" ? await core.pluginCommands.run(...args) : await core[method](...args);
+    process.send({ id, value });
+  } catch (error) {
+    process.send({ id, error: String(error) });
+  }
+});
+process.on("disconnect", () => process.exit());
+process.send({ id: 0 });

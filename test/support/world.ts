@@ -1,0 +1,129 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { fileURLToPath } from "node:url";
+import { vi } from "vitest";
+import { stringify } from "yaml";
+import { createScratchHome, startScriptedModel } from "../../src/testing/index.ts";
+import { PUPPET } from "./host.ts";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const CLINE = join(ROOT, "node_modules/cline/bin/cline");
+export const STALL = { fault: "stall" };
+
+export const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 25 });
+export const toolNames = (request) => request.tools.map(({ name }) => name);
+export const isChild = (request) => request.system.includes("You are a subagent");
+
+/** A scratch home with the plugin installed, and a model that plays whatever parts a test gives it. */
+export async function createWorld({ install = true } = {}) {
+  const roles = new Map();
+  const cues = new Map();
+  const closers = [];
+
+  function puppet(request) {
+    const index = request.messages.findLastIndex(({ role, text }) => role === "user" && /cue-\d+\./.test(text));
+    const cue = cues.get(request.messages[index]?.text.match(/cue-\d+\./)[0]);
+    if (!cue || cue.done) return "Noted.";
+    if (!request.messages.slice(index).some(({ role }) => role === "tool")) return { calls: cue.calls };
+    cue.done = true;
+    cue.resolve(request.results.slice(-cue.calls.length).map(({ value }) => value));
+    return "Done.";
+  }
+
+  const model = await startScriptedModel((request) => {
+    if (request.system.startsWith(PUPPET)) return puppet(request);
+    const role = roles.get(
+      request.prompts
+        .join()
+        .match(/role-\d+\./g)
+        ?.at(-1),
+    );
+    role.requests.push(request);
+    const step = role.steps[Math.min(role.requests.length, role.steps.length) - 1];
+    return typeof step === "function" ? step(request) : step;
+  });
+  const scratch = await createScratchHome(model.origin);
+
+  async function exec(command, args, { env = {}, cwd = scratch.workspace } = {}) {
+    const child = spawn(command, args, { cwd, env: { ...scratch.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
+    const [code] = await once(child, "close");
+    return { code, output };
+  }
+
+  const world = {
+    ...scratch,
+    model,
+    exec,
+    ledgerFile: join(scratch.dataDir, "plugins/subagents/ledger.db"),
+    cline: (args, options) => exec(process.execPath, [CLINE, ...args], options),
+    crew: (args, options) => exec(process.execPath, [join(ROOT, "bin/crew.mjs"), ...args], options),
+    read: (path) => readFileSync(join(scratch.workspace, path), "utf8"),
+    settings: (values) => scratch.write(join(scratch.dataDir, "settings/crew.yaml"), stringify(values)),
+    preset: (name, fields) =>
+      scratch.write(
+        join(scratch.dataDir, `settings/agents/${name}.md`),
+        `---\n${stringify(fields)}---\nYou are ${name}.`,
+      ),
+    onClose: (close) => closers.push(close),
+
+    /** A part for one agent: a reply, or a function of the request, for each request in turn. The last one repeats. */
+    role(...steps) {
+      const role = { task: `Play role-${roles.size}.`, steps, requests: [] };
+      roles.set(`role-${roles.size}.`, role);
+      return Object.assign(role, { lastResult: () => role.requests.at(-1).results.at(-1) });
+    },
+
+    cue(calls) {
+      const cue = `cue-${cues.size}.`;
+      return { cue, results: new Promise((resolve) => cues.set(cue, { calls, resolve })) };
+    },
+
+    query(sql, ...values) {
+      const db = new DatabaseSync(world.ledgerFile, { timeout: 5000 });
+      try {
+        return db.prepare(sql).all(...values);
+      } finally {
+        db.close();
+      }
+    },
+
+    /** The command lines of the live processes that were started in this home. */
+    processes: () =>
+      readdirSync("/proc").flatMap((pid) => {
+        try {
+          const isOurs = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(`HOME=${scratch.home}`);
+          return isOurs ? readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim() : [];
+        } catch {
+          return [];
+        }
+      }),
+
+    async close() {
+      for (const close of closers.reverse()) await close();
+      await model.close();
+      scratch.remove();
+    },
+  };
+  if (install) await world.crew(["install"]);
+  return world;
+}
+
+/** A reply that is held back until the test lets it go. */
+export function gate(reply) {
+  const { promise, resolve } = Promise.withResolvers();
+  return Object.assign(() => promise, { open: () => resolve(reply) });
+}
+
+/** A step that calls a tool with different input each time, so that it never counts as a repeat. */
+export const busywork =
+  (extra = {}) =>
+  (request) => ({
+    text: `Step ${request.turn + 1} done.`,
+    calls: [{ tool: "list_skills", input: { query: `q${request.turn}` } }],
+    ...extra,
+  });
