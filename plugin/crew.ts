@@ -1,4 +1,4 @@
-// Cline lets only a .ts entry import its SDK. The rest is prebuilt, to keep it away from Cline's transpiler.
+// Only a .ts entry can find the host's SDK. The rest is prebuilt, to keep it away from Cline's transpiler.
 import { createCrewPlugin } from "../dist/crew.mjs";
 
-export default createCrewPlugin({ loadSdk: () => import("@cline/core") });
+export default createCrewPlugin({ resolveSdk: () => import.meta.resolve("@cline/core") });

@@ -7,6 +7,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const entries = {
   crew: "src/plugin/crew-entry.ts",
   guard: "src/plugin/guard-entry.ts",
+  sessions: "src/cline/thread.ts",
   cli: "src/cli/main.ts",
   testing: "src/testing/index.ts",
 };

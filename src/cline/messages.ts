@@ -57,16 +57,19 @@ function toBlock(part: AgentMessagePart): object | [] {
 }
 
 /**
- * A history for a child to start from. It leaves out the reply in progress, whose calls have no results yet; reasoning,
+ * A saved history, made fit for a child to start from. It leaves out the reply in progress, whose calls have no results yet; reasoning,
  * which only the model that signed it accepts; and Cline's orders to call a completion tool, which children lack.
  */
-export function forkOf(messages: readonly AgentMessage[] = []): unknown[] {
+export function forkOf(history: readonly unknown[]): unknown[] {
+  const messages = history as { role: string; content: { type: string; text?: string }[] }[];
+  const isKept = ({ type, text }: { type: string; text?: string }) =>
+    !type.endsWith("thinking") && !text?.startsWith("[SYSTEM] This run is not complete");
   return messages
-    .slice(0, messages.at(-1)?.role === "assistant" ? -1 : undefined)
-    .filter((message) => !textOf(message).startsWith("[SYSTEM] This run is not complete"))
-    .map((message) =>
-      toSavedMessage({ ...message, content: message.content.filter(({ type }) => type !== "reasoning") }),
+    .slice(
+      0,
+      messages.findLastIndex(({ role }) => role === "assistant"),
     )
+    .map((message) => ({ ...message, content: message.content.filter(isKept) }))
     .filter(({ content }) => content.length > 0);
 }
 

@@ -1,6 +1,6 @@
 import type { AgentMessage, AgentToolContext } from "@cline/shared";
 import type { Caller, ParentModel } from "../crew/caller.ts";
-import { forkOf, textOf } from "./messages.ts";
+import { forkOf, textOf, toSavedMessage } from "./messages.ts";
 import type { Manifest } from "./user-files.ts";
 
 const USER_INPUT = /^<user_input mode="(\w+)">(\[crew\])?/;
@@ -13,7 +13,7 @@ export function callerOf(conversation: string, context: AgentToolContext, manife
     model: modelOf(messages, manifest),
     planMode: isPlanMode(messages),
     receipt: context.toolCallId ?? "",
-    history: () => forkOf(messages),
+    history: () => forkOf(messages.map(toSavedMessage)),
     signal: context.signal,
   };
 }

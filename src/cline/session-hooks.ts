@@ -18,8 +18,6 @@ export interface SessionWatches {
 
 /** Translates one session's hooks for its supervisor. Cline goes on after a hook that throws, so none of these do. */
 export class SessionHooks {
-  /** The messages as of the latest reply. */
-  messages: readonly AgentMessage[] = [];
   /** What went wrong on our side, which stopped the session. */
   fault?: unknown;
   readonly #turn: Turn;
@@ -57,7 +55,6 @@ export class SessionHooks {
 
     afterModel: ({ snapshot, assistantMessage: reply }) =>
       this.#step(async () => {
-        this.messages = [...snapshot.messages, reply];
         this.#save([reply]);
         const calls = reply.content.flatMap((part) =>
           part.type === "tool-call" ? toolCallOf(part.toolName, part.input) : [],

@@ -1,9 +1,9 @@
 import type { ClineCoreStartInput } from "@cline/core";
-import type { AgentResult, AgentTool } from "@cline/shared";
+import type { AgentResult } from "@cline/shared";
 import { READ_ONLY_TOOLS } from "../catalog/access.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import type { Backend } from "./backend.ts";
-import { asPlainPrompt, forkOf } from "./messages.ts";
+import { asPlainPrompt } from "./messages.ts";
 import { pacedFetch } from "./paced-fetch.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
@@ -50,12 +50,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
     localRuntime: {
       ...extensions,
       hooks: watcher.hooks,
-      extraTools: turn.tools.map(
-        (tool): AgentTool => ({
-          ...tool,
-          execute: (call) => tool.execute(call, { signal, history: () => forkOf(watcher.messages) }),
-        }),
-      ),
+      extraTools: turn.tools,
       onConsecutiveMistakeLimitReached({ consecutiveMistakes, details }) {
         mistakes = `Its tool calls failed ${consecutiveMistakes} times in a row. The last: ${details}`;
         return { action: "stop" };

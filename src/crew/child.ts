@@ -72,6 +72,11 @@ export class Child implements Supervised {
     return this.#host.ledger.runs.spec(this.run.id);
   }
 
+  /** Aborted when what the child is doing now is cut short. */
+  get signal(): AbortSignal {
+    return this.#step.cut.signal;
+  }
+
   /** Resolves once the run's end is in the ledger. */
   async live(): Promise<void> {
     let deadline: NodeJS.Timeout | undefined;
@@ -144,7 +149,7 @@ export class Child implements Supervised {
   }
 
   #ask(kind: Request["kind"], text: string, seconds: number) {
-    return this.away(() => this.#mailbox.ask({ kind, id: randomCode(4), text }, seconds, this.#step.cut.signal));
+    return this.away(() => this.#mailbox.ask({ kind, id: randomCode(4), text }, seconds, this.signal));
   }
 
   async #takeSlot(urgent: boolean): Promise<void> {

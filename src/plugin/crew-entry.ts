@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import type { AgentExtension, Message } from "@cline/shared";
-import type { Sdk } from "../cline/backend.ts";
-import { PACKAGE_NAME, PACKAGE_ROOT } from "../cline/package.ts";
+import { PACKAGE_NAME } from "../cline/package.ts";
 import { resolvePaths } from "../cline/paths.ts";
 import { readManifest } from "../cline/user-files.ts";
 import { isRunId } from "../crew/run-id.ts";
@@ -15,7 +14,8 @@ const NEVER_MS = 2 ** 31 - 1;
 const RESUME_DELAY_MS = 2_000;
 
 export interface EntryOptions {
-  loadSdk(): Promise<Sdk>;
+  /** The URL of the host's `@cline/core`. */
+  resolveSdk(): string;
 }
 
 /** The `crew` entry. It registers no hooks, and loads the rest of the package only when a session needs it. */
@@ -33,8 +33,7 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
       let opening: Promise<ParentSession> | undefined;
       const session = (sessionId = conversation ?? "") => {
         opening ??= import("./parent-session.ts").then(
-          ({ ParentSession }) =>
-            new ParentSession({ ...options, root: PACKAGE_ROOT, conversation: sessionId, paths, context, log }),
+          ({ ParentSession }) => new ParentSession({ ...options, conversation: sessionId, paths, context, log }),
         );
         return opening;
       };
@@ -49,6 +48,7 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
           ...describeTool(name),
           timeoutMs: NEVER_MS,
           retryable: false,
+          ...(name === "start_subagent" && { executionMode: "parallel" }),
           execute: (input, call) =>
             session(conversation ?? call.sessionId).then(
               (parent) => parent.runTool(name, input, call),

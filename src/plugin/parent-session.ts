@@ -1,12 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
-import type { Sdk } from "../cline/backend.ts";
 import { asPlainPrompt, holdsReceipt, savedHistoryHolds } from "../cline/messages.ts";
-import { CHILD_MARK } from "../cline/orphan-watch.ts";
 import { callerOf } from "../cline/parent.ts";
 import type { Paths } from "../cline/paths.ts";
-import { ClineRunner } from "../cline/runner.ts";
+import { ThreadedRunner } from "../cline/threaded-runner.ts";
 import { isAutoApproveOff, readManifest, readSavedHistory } from "../cline/user-files.ts";
 import { Crew } from "../crew/crew.ts";
 import { isConversationId } from "../handoff/store.ts";
@@ -23,8 +20,7 @@ import { runSlashCommand } from "./slash-command.ts";
 const INTERACTIVE_WAIT_SECONDS = 600;
 
 export interface SessionOptions {
-  root: string;
-  loadSdk(): Promise<Sdk>;
+  resolveSdk(): string;
   conversation: string;
   paths: Paths;
   context: PluginSetupContext;
@@ -41,16 +37,16 @@ export class ParentSession {
 
   constructor(options: SessionOptions) {
     this.#options = options;
-    const { root, paths, context } = options;
+    const { paths, context } = options;
     const cwd = context.cwd ?? process.cwd();
-    this.#place = openSite({ root, paths, cwd, workspace: context.workspaceInfo?.rootPath ?? cwd, env: process.env });
+    this.#place = openSite({ paths, cwd, workspace: context.workspaceInfo?.rootPath ?? cwd, env: process.env });
     this.#keepAwake = new KeepAwake(
       process.env,
       () => this.#crew,
       (text) => this.#steer(text),
       options.log,
     );
-    // One stray rejection, ours or the SDK's, would otherwise switch the plugin off.
+    // One stray rejection would otherwise switch the plugin off.
     process.on("unhandledRejection", options.log);
   }
 
@@ -108,18 +104,15 @@ export class ParentSession {
   }
 
   #openCrew(): Crew {
-    const { conversation, paths, loadSdk, log } = this.#options;
+    const { conversation, paths, resolveSdk, log } = this.#options;
     if (!isConversationId(conversation)) throw new Error(`"${conversation}" is not a valid conversation id.`);
     const { site, skillFolders } = this.#place;
     const ledger = new Ledger(paths);
-    const mark = randomUUID();
-    // The environment is this worker's own, and the commands of local children inherit it.
-    process.env[CHILD_MARK] = mark;
     const crew: Crew = new Crew({
       conversation,
       site,
       ledger,
-      runner: new ClineRunner({ loadSdk, mark, scratchDir: paths.hosts, skillFolders }),
+      runner: new ThreadedRunner({ resolveSdk, env: process.env, scratchDir: paths.hosts, skillFolders }),
       settings: () => this.#settings(ledger),
       toolsFor: (child) => childTools(child, { site, crew: () => crew }),
       steer: (text) => this.#steer(text),

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { openCatalog } from "../catalog/catalog.ts";
 import type { Folder } from "../catalog/shelf.ts";
+import { PACKAGE_ROOT } from "../cline/package.ts";
 import type { Paths } from "../cline/paths.ts";
 import { readProviders } from "../cline/user-files.ts";
 import type { Site } from "../crew/intake.ts";
@@ -9,8 +10,6 @@ import { HandoffStore } from "../handoff/store.ts";
 import type { Environment, SettingsSources } from "../settings/load.ts";
 
 export interface Place {
-  /** The package's folder. */
-  root: string;
   workspace: string;
   cwd: string;
   paths: Paths;
@@ -18,7 +17,7 @@ export interface Place {
 }
 
 /** Finds the folders that a session draws on. Project folders count from the workspace root inward. */
-export function openSite({ root, paths, env, ...place }: Place): {
+export function openSite({ paths, env, ...place }: Place): {
   site: Site;
   sources: SettingsSources;
   skillFolders: string[];
@@ -28,7 +27,7 @@ export function openSite({ root, paths, env, ...place }: Place): {
   const base = resolve(cwd, env.CLINE_SUBAGENT_CWD?.trim() || ".");
   const projects = [...new Set([workspace, cwd, base])].map((folder) => join(folder, ".cline"));
   const roots: Folder[] = [
-    { path: root, source: "bundled" },
+    { path: PACKAGE_ROOT, source: "bundled" },
     { path: paths.settings, source: "global" },
     ...projects.map((path): Folder => ({ path, source: "project" })),
   ];

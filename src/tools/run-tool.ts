@@ -1,3 +1,4 @@
+import { forkOf } from "../cline/messages.ts";
 import type { Child } from "../crew/child.ts";
 import type { ChildTool } from "../crew/runner.ts";
 import { clip } from "../text/clip.ts";
@@ -48,17 +49,18 @@ export function childTools(child: Child, shared: Pick<ToolContext, "site" | "cre
     descriptions.set(name, description);
     return {
       ...description,
-      execute(input, { history, signal }) {
+      execute(input) {
         const { model } = child.journal.progress;
-        const paid = shared.crew().ledger.runs.get(id).usage.cost > 0;
+        const { runs } = shared.crew().ledger;
+        const paid = runs.get(id).usage.cost > 0;
         const caller = {
           conversation,
           runId: id,
           model: { ...model, paid },
           planMode: child.spec.planMode,
           receipt: id,
-          history,
-          signal,
+          history: () => forkOf(runs.transcript(id)),
+          signal: child.signal,
         };
         return runTool(name, input, { ...shared, child, caller });
       },

@@ -1,5 +1,5 @@
 import type { CoreSessionEvent } from "@cline/core";
-import type { Runner, Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
+import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import type { Model } from "../ledger/run.ts";
 import { messageOf } from "../text/errors.ts";
 import { type Backend, connect, type Sdk } from "./backend.ts";
@@ -7,33 +7,25 @@ import { OrphanWatch } from "./orphan-watch.ts";
 import { runSession } from "./session.ts";
 import { SessionHooks } from "./session-hooks.ts";
 import { ShellChanges } from "./shell-changes.ts";
+import type { ThreadOptions } from "./thread-protocol.ts";
 import { UserExtensions } from "./user-extensions.ts";
 
-export interface RunnerOptions {
-  /** Imports `@cline/core`. It is not called until a child needs it. */
-  loadSdk(): Promise<Sdk>;
-  /** The value of `CHILD_MARK` in this worker's environment. */
-  mark: string;
-  /** A folder that exists. Nothing is written there. */
-  scratchDir: string;
-  /** Our skill folders, for Cline's own `skills` tool to offer as well. */
-  skillFolders: string[];
-}
-
-/** Runs children as `ClineCore` sessions. */
-export class ClineRunner implements Runner {
-  readonly #options: RunnerOptions;
-  readonly #backends = new Map<string, Promise<Backend & { sdk: Sdk }>>();
+/** Runs turns as `ClineCore` sessions, and keeps what they share. */
+export class SessionPool {
+  readonly #sdk: Sdk;
+  readonly #scratchDir: string;
+  readonly #backends = new Map<string, Promise<Backend>>();
   readonly #supervisors = new Map<string, Supervisor>();
   readonly #prices = new Map<string, Promise<boolean>>();
   readonly #shell = new ShellChanges();
   readonly #orphans: OrphanWatch;
   readonly #extensions: UserExtensions;
 
-  constructor(options: RunnerOptions) {
-    this.#options = options;
-    this.#orphans = new OrphanWatch(options.mark);
-    this.#extensions = new UserExtensions(options.skillFolders);
+  constructor(sdk: Sdk, { mark, scratchDir, skillFolders }: ThreadOptions) {
+    this.#sdk = sdk;
+    this.#scratchDir = scratchDir;
+    this.#orphans = new OrphanWatch(mark);
+    this.#extensions = new UserExtensions(skillFolders);
   }
 
   async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {
@@ -44,33 +36,27 @@ export class ClineRunner implements Runner {
     connecting.catch(() => this.#backends.get(key) === connecting && this.#backends.delete(key));
     this.#supervisors.set(turn.runId, supervisor);
     try {
-      const { sdk, ...backend } = await connecting;
-      const watcher = new SessionHooks(turn, supervisor, await this.#isPriced(sdk, turn.model), {
+      const backend = await connecting;
+      const watcher = new SessionHooks(turn, supervisor, await this.#isPriced(turn.model), {
         shell: turn.backend === "remote" ? undefined : this.#shell,
         orphans: backend.isLocal ? this.#orphans : undefined,
       });
-      return await this.#extensions.use(sdk, turn.workspace, (extensions) =>
+      return await this.#extensions.use(this.#sdk, turn.workspace, (extensions) =>
         runSession(turn, supervisor, { ...backend, extensions, watcher }),
       );
     } catch (error) {
       const { token } = turn.remote;
-      throw token ? new Error(messageOf(error).replaceAll(token, "[token]")) : error;
+      // A new error, because the SDK's own may hold things that cannot cross to the crew's thread.
+      throw new Error(token ? messageOf(error).replaceAll(token, "[token]") : messageOf(error));
     } finally {
       this.#supervisors.delete(turn.runId);
     }
   }
 
-  async dispose(): Promise<void> {
-    await Promise.allSettled([...this.#backends.values()].map(async (backend) => (await backend).core.dispose()));
-  }
-
-  async #connect(turn: Turn): Promise<Backend & { sdk: Sdk }> {
-    const sdk = await this.#options.loadSdk().catch((error) => {
-      throw new Error(`Cline's SDK did not load: ${messageOf(error)}`);
-    });
-    const backend = await connect(sdk, turn, this.#options.scratchDir);
+  async #connect(turn: Turn): Promise<Backend> {
+    const backend = await connect(this.#sdk, turn, this.#scratchDir);
     backend.core.subscribe((event) => this.#onEvent(event));
-    return { sdk, ...backend };
+    return backend;
   }
 
   #onEvent({ type, payload }: CoreSessionEvent): void {
@@ -80,11 +66,11 @@ export class ClineRunner implements Runner {
   }
 
   /** Cline reports a cost of 0 both for a free model and for one that it has no price for. */
-  #isPriced(sdk: Sdk, { providerId, modelId }: Model): Promise<boolean> {
+  #isPriced({ providerId, modelId }: Model): Promise<boolean> {
     const key = JSON.stringify([providerId, modelId]);
     const isPriced =
       this.#prices.get(key) ??
-      sdk.Llms.getModelsForProvider(providerId).then(
+      this.#sdk.Llms.getModelsForProvider(providerId).then(
         (models) => models[modelId]?.pricing?.input !== undefined,
         () => false,
       );

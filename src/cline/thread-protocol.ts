@@ -1,0 +1,41 @@
+import type { MessagePort, Worker } from "node:worker_threads";
+import { createBirpc } from "birpc";
+import type { ChildTool, Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
+
+/** A turn without the parts that cannot cross between threads. */
+export type TurnData = Omit<Turn, "signal" | "tools"> & { tools: Omit<ChildTool, "execute">[] };
+
+export interface ThreadOptions {
+  /** Where the host's copy of `@cline/core` is. */
+  sdkUrl: string;
+  /** The value of `CHILD_MARK` in the thread's environment. */
+  mark: string;
+  /** A folder that exists. Nothing is written there. */
+  scratchDir: string;
+  /** Our skill folders, for Cline's own `skills` tool to offer as well. */
+  skillFolders: string[];
+}
+
+/** What the session thread does for the crew. */
+export interface ThreadSide {
+  load(): Promise<void>;
+  run(turn: TurnData): Promise<TurnEnd>;
+  abort(runId: string): void;
+}
+
+/** What the crew does for the session thread. */
+export interface CrewSide {
+  ask(runId: string, method: keyof Supervisor, args: unknown[]): Promise<string | undefined>;
+  /** The same, without waiting for an answer. Calls arrive in order. */
+  tell(runId: string, method: keyof Supervisor, args: unknown[]): void;
+  runTool(runId: string, name: string, input: unknown): Promise<unknown>;
+}
+
+export function link<Remote extends object, Local extends object>(port: Worker | MessagePort, local: Local) {
+  return createBirpc<Remote, Local>(local, {
+    post: (message) => port.postMessage(message),
+    on: (listener) => void port.on("message", listener),
+    eventNames: ["tell", "abort"] as never,
+    timeout: -1,
+  });
+}
