@@ -2,7 +2,7 @@ import { type Comparison, median, onStage } from "./stage.ts";
 import { type Engine, wavesScript } from "./waves.ts";
 
 const SIZES = [16, 64];
-const WARM_UP = 8;
+const WARM_UP = 24;
 
 /** From the parent's reply that starts the children to its first request that holds every result. */
 export async function fanOut(rounds: number): Promise<Comparison[]> {

@@ -1,9 +1,10 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { fanOut } from "./fan-out.ts";
+import { queue } from "./queue.ts";
 import { startUp } from "./start-up.ts";
 
-const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp };
+const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

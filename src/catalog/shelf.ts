@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isMissing } from "../text/errors.ts";
 import { readTextFile } from "../text/read-file.ts";
@@ -85,6 +85,7 @@ export class Shelf<T extends Skill> {
 
   #filesIn({ path, source }: Folder): Origin[] {
     const { folderFile } = this.#kind;
+    if (!existsSync(path)) return [];
     return readdirSync(path)
       .filter((file) => !file.startsWith(".") && !/^readme\.md$/i.test(file))
       .sort()

@@ -25,7 +25,7 @@ export class SessionPool {
     this.#sdk = sdk;
     this.#scratchDir = scratchDir;
     this.#orphans = new OrphanWatch(mark);
-    this.#extensions = new UserExtensions(skillFolders);
+    this.#extensions = new UserExtensions(sdk, skillFolders);
   }
 
   async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {
@@ -41,7 +41,7 @@ export class SessionPool {
         shell: turn.backend === "remote" ? undefined : this.#shell,
         orphans: backend.isLocal ? this.#orphans : undefined,
       });
-      return await this.#extensions.use(this.#sdk, turn.workspace, (extensions) =>
+      return await this.#extensions.use(turn, backend.isLocal, (extensions) =>
         runSession(turn, supervisor, { ...backend, extensions, watcher }),
       );
     } catch (error) {

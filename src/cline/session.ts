@@ -31,7 +31,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
       sessionId,
       systemPrompt: turn.systemPrompt,
       cwd: turn.cwd,
-      workspaceRoot: turn.workspace,
+      workspaceRoot: extensions.workspaceRoot,
       mode: "act",
       enableTools: true,
       enableSpawnAgent: false,
@@ -48,7 +48,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
     toolPolicies: toolPolicies(turn),
     plugins: WITHOUT_US,
     localRuntime: {
-      ...extensions,
+      ...extensions.localRuntime,
       hooks: watcher.hooks,
       extraTools: turn.tools,
       onConsecutiveMistakeLimitReached({ consecutiveMistakes, details }) {

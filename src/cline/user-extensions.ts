@@ -1,34 +1,47 @@
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
-import type { UserInstructionConfigService } from "@cline/core";
-import type { RuntimeConfigExtensionKind } from "@cline/shared";
+import { dirname, join } from "node:path";
+import type { StartSessionInput, UserInstructionConfigService } from "@cline/core";
+import type { RuntimeConfigExtensionKind, WorkspaceInfo } from "@cline/shared";
+import type { Turn } from "../crew/runner.ts";
 import type { Sdk } from "./backend.ts";
-import { PACKAGE_NAME } from "./package.ts";
+import { PACKAGE_NAME, PACKAGE_ROOT } from "./package.ts";
 
 /** Cline matches this against an entry's package, so it covers both of ours. */
 export const WITHOUT_US = { [PACKAGE_NAME]: { enabled: false } };
 
+const INSTRUCTIONS: RuntimeConfigExtensionKind[] = ["rules", "skills", "workflows"];
+const NO_FOLDER = join(PACKAGE_ROOT, "no-such-folder");
+
+/** The parts of a session's input that bring in the user's rules, skills, hooks and plugins. */
 export interface Extensions {
-  configExtensions: RuntimeConfigExtensionKind[];
-  userInstructionService: UserInstructionConfigService;
+  workspaceRoot: string;
+  localRuntime: StartSessionInput["localRuntime"];
 }
 
-/** The user's rules, skills, hooks and plugins, loaded once for all the sessions that run at the same time. */
+interface Loaded {
+  userInstructionService: UserInstructionConfigService;
+  workspaceInfo: WorkspaceInfo;
+  hasOtherPlugins: boolean;
+}
+
+/** Looks at the user's set-up once for all the sessions that run at the same time. */
 export class UserExtensions {
+  readonly #sdk: Sdk;
   readonly #skillFolders: string[];
-  #shared?: Promise<Extensions>;
+  #shared?: Promise<Loaded>;
   #users = 0;
 
-  constructor(skillFolders: string[]) {
+  constructor(sdk: Sdk, skillFolders: string[]) {
+    this.#sdk = sdk;
     this.#skillFolders = skillFolders;
   }
 
-  async use<T>(sdk: Sdk, workspace: string, work: (extensions: Extensions) => Promise<T>): Promise<T> {
+  async use<T>(turn: Turn, isLocal: boolean, work: (extensions: Extensions) => Promise<T>): Promise<T> {
     this.#users++;
-    this.#shared ??= this.#load(sdk, workspace);
+    this.#shared ??= this.#load(turn.workspace);
     const shared = this.#shared;
     try {
-      return await work(await shared);
+      return await work(this.#extensions(turn, isLocal, await shared));
     } finally {
       if (--this.#users === 0) {
         this.#shared = undefined;
@@ -37,23 +50,51 @@ export class UserExtensions {
     }
   }
 
-  async #load(sdk: Sdk, workspacePath: string): Promise<Extensions> {
-    const directories = [...this.#skillFolders, ...sdk.resolveSkillsConfigSearchPaths(workspacePath)];
-    const userInstructionService = sdk.createUserInstructionConfigService({
-      skills: { workspacePath, directories, includePluginSkills: true },
-      rules: { workspacePath },
-      workflows: { workspacePath },
+  #extensions({ workspace, cwd, runId }: Turn, isLocal: boolean, loaded: Loaded): Extensions {
+    const { userInstructionService, workspaceInfo, hasOtherPlugins } = loaded;
+    if (hasOtherPlugins || !isLocal) {
+      const configExtensions: RuntimeConfigExtensionKind[] = [...INSTRUCTIONS, "hooks", "plugins"];
+      return { workspaceRoot: workspace, localRuntime: { userInstructionService, configExtensions } };
+    }
+    // Cline asks git about the root four times a session, and waits 50 ms for one answer. With no plugins to find
+    // there, it can be given a root that fails at once, and be handed what it would have learned.
+    const hooks = this.#sdk.createHookConfigFileExtension({
+      cwd,
+      workspacePath: workspace,
+      rootSessionId: runId,
+      workspaceInfo,
     });
-    const always: RuntimeConfigExtensionKind[] = ["rules", "skills", "workflows", "hooks"];
+    return {
+      workspaceRoot: NO_FOLDER,
+      localRuntime: {
+        userInstructionService,
+        configExtensions: INSTRUCTIONS,
+        extensions: hooks ? [hooks] : [],
+        extensionContext: { workspace: { ...workspaceInfo, cwd } },
+      },
+    };
+  }
+
+  async #load(workspacePath: string): Promise<Loaded> {
+    const sdk = this.#sdk;
     const plugins = sdk.resolveAgentPluginPaths({ workspacePath });
     const ours = plugins.filter((path) => sdk.getPluginDisplayName(path, dirname(dirname(path))) === PACKAGE_NAME);
-    const hasOthers =
+    const hasOtherPlugins =
       plugins.length > ours.length || sdk.resolveAgentPluginSearchPaths().some((path) => existsSync(path));
-    if (!hasOthers) return { userInstructionService, configExtensions: always };
-
     // Cline starts a worker to learn an entry's name before it can skip it. Have it do so once, not once per child.
     const registry = sdk.getProcessPluginRegistry();
-    await registry.preload({ pluginPaths: ours.filter((path) => registry.get(path).length === 0) });
-    return { userInstructionService, configExtensions: [...always, "plugins"] };
+    if (hasOtherPlugins)
+      await registry.preload({ pluginPaths: ours.filter((path) => registry.get(path).length === 0) });
+
+    const directories = [...this.#skillFolders, ...sdk.resolveSkillsConfigSearchPaths(workspacePath)];
+    return {
+      hasOtherPlugins,
+      workspaceInfo: await sdk.generateWorkspaceInfo(workspacePath),
+      userInstructionService: sdk.createUserInstructionConfigService({
+        skills: { workspacePath, directories, includePluginSkills: true },
+        rules: { workspacePath },
+        workflows: { workspacePath },
+      }),
+    };
   }
 }

@@ -117,7 +117,7 @@ export class Crew {
 
   /** Says whether the children here should carry on by themselves, in a successor, if this process is ended. */
   setAutoResume(on: boolean): void {
-    if (this.isBusy) this.ledger.runs.setAutoResume(this.#hosting.id, on);
+    if (this.isBusy) this.ledger.runs.setAutoResume(this.ledger.hostId, on);
   }
 
   /** Takes over from an earlier process of this conversation: restarts what it asked to, and delivers what it could not. */
@@ -147,7 +147,7 @@ export class Crew {
   #intake(caller: Caller): Intake {
     if (this.#disposed) throw new Error("The session is ending.");
     const { site, settings } = this.#parts;
-    return { ledger: this.ledger, site, settings: settings(), hostId: this.#hosting.id, caller };
+    return { ledger: this.ledger, site, settings: settings(), caller };
   }
 
   /** Other processes speak only through the ledger, so it is watched for as long as anything is under way. */

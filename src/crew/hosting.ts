@@ -1,5 +1,4 @@
 import PQueue from "p-queue";
-import type { HostLock } from "../ledger/host-lock.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -9,7 +8,7 @@ import type { Inbox } from "./inbox.ts";
 import type { ChildTool, Runner } from "./runner.ts";
 import { Throttle } from "./throttle.ts";
 
-/** The children that live in this process, and what they share: the queue, the providers and the lock. */
+/** The children that live in this process, and what they share: the queue and the providers. */
 export class Hosting implements ChildHost {
   readonly ledger: Ledger;
   readonly runner: Runner;
@@ -20,7 +19,6 @@ export class Hosting implements ChildHost {
   readonly #throttles = new Map<string, Throttle>();
   /** Runs whose end the ledger would not take, with the cause. */
   readonly #unrecorded = new Map<string, string>();
-  #lock?: HostLock;
   #lastOrder = 0;
 
   constructor(parts: Pick<ChildHost, "ledger" | "runner" | "inbox" | "toolsFor">) {
@@ -28,11 +26,6 @@ export class Hosting implements ChildHost {
     this.runner = parts.runner;
     this.inbox = parts.inbox;
     this.toolsFor = parts.toolsFor;
-  }
-
-  get id(): string {
-    this.#lock ??= this.ledger.becomeHost();
-    return this.#lock.id;
   }
 
   get isBusy(): boolean {
@@ -78,12 +71,8 @@ export class Hosting implements ChildHost {
   }
 
   async dispose(reason: string): Promise<void> {
-    try {
-      await this.#halt([...this.#children.keys()], "interrupted", reason);
-      await this.runner.dispose();
-    } finally {
-      this.#lock?.release();
-    }
+    await this.#halt([...this.#children.keys()], "interrupted", reason);
+    await this.runner.dispose();
   }
 
   async #halt(runIds: readonly string[], status: FinalStatus, reason: string): Promise<void> {

@@ -33,7 +33,6 @@ export interface Intake {
   ledger: Ledger;
   site: Site;
   settings: Settings;
-  hostId: string;
   caller: Caller;
 }
 
@@ -44,7 +43,7 @@ export interface Admitted {
 }
 
 /** Writes a new run into the ledger as queued, with its task, or throws and writes nothing. */
-export function admitRun(input: StartInput, { ledger, site, settings, hostId, caller }: Intake): Admitted {
+export function admitRun(input: StartInput, { ledger, site, settings, caller }: Intake): Admitted {
   const { conversation } = caller;
   const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec<RunSpec>(id));
   const { cwd, catalog, workspace } = site;
@@ -72,7 +71,11 @@ export function admitRun(input: StartInput, { ledger, site, settings, hostId, ca
         `No subagent can start: ${describeGauge(spent)} is spent. Only the user can raise it, in crew.yaml.`,
       );
     ledger.conversations.charge(conversation, { children: 1 });
-    ledger.runs.add({ id, conversation, parentId: caller.runId ?? null, workspace, label, progress }, spec, hostId);
+    ledger.runs.add(
+      { id, conversation, parentId: caller.runId ?? null, workspace, label, progress },
+      spec,
+      ledger.hostId,
+    );
     if (forked) ledger.runs.appendMessages(id, caller.history());
     ledger.orders.give(id, "message", forked ? briefing.forkedTask(input.task) : input.task);
     ledger.notices.owe(id, recipientOf(caller), input.notifyParent ?? true);
@@ -109,13 +112,13 @@ export function admitMessage(runId: string, input: MessageInput, intake: Intake)
   });
 }
 
-function reopen(run: Run, { ledger, site, settings, hostId, caller }: Intake): void {
+function reopen(run: Run, { ledger, site, settings, caller }: Intake): void {
   const { model, filesChanged } = run.progress;
   const progress =
     run.status === "completed"
       ? { model, filesChanged, notes: [], text: "", iterations: 0, elapsedMs: 0 }
       : { ...run.progress, reason: undefined, notes: [] };
-  ledger.runs.reopen(run.id, caller.conversation, progress, hostId);
+  ledger.runs.reopen(run.id, caller.conversation, progress, ledger.hostId);
 
   const spent = spentGauge(new Budget(ledger, run.id, settings).gauges(progress));
   if (spent) {

@@ -33,7 +33,8 @@ export class Database {
       this.#exec(`PRAGMA busy_timeout = ${patienceMs}`);
       // Nothing is written before the file is known to be ours.
       if (this.#version() < MIGRATIONS.length) this.#migrate(patienceMs);
-      this.#exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
+      // Only a checkpoint waits for the disk, and every child waits for it, so they are made rarer.
+      this.#exec("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA foreign_keys = ON");
     } catch (error) {
       this.#sqlite.close();
       throw error;

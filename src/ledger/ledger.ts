@@ -19,6 +19,7 @@ export class Ledger {
   readonly conversations: Conversations;
   readonly #db: Database;
   readonly #locks: string;
+  #lock?: HostLock;
 
   constructor(paths: { ledger: string; hosts: string }, patienceMs = 10_000) {
     this.#db = new Database(paths.ledger, patienceMs);
@@ -33,8 +34,10 @@ export class Ledger {
     return this.#db.transaction(work);
   }
 
-  becomeHost(): HostLock {
-    return new HostLock(this.#locks);
+  /** The id under which this process hosts runs. It counts as alive from the first use until `close`. */
+  get hostId(): string {
+    this.#lock ??= new HostLock(this.#locks);
+    return this.#lock.id;
   }
 
   /** Ends a run and readies its result in one step, so that neither can happen without the other. */
@@ -49,7 +52,7 @@ export class Ledger {
 
   /** Marks the runs of dead hosts as interrupted. Call it before trusting an active status. */
   recover(): void {
-    for (const host of this.runs.hosts().filter((id) => !isHostAlive(this.#locks, id))) {
+    for (const host of this.runs.hosts().filter((id) => id !== this.#lock?.id && !isHostAlive(this.#locks, id))) {
       this.transaction(() => {
         for (const { id, progress } of this.runs.hostedBy(host)) {
           const reason = "The process that ran it ended. message_subagent resumes it from its last saved turn.";
@@ -69,6 +72,7 @@ export class Ledger {
   }
 
   close(): void {
+    this.#lock?.release();
     this.#db.close();
   }
 }

@@ -69,6 +69,10 @@ export class Runs {
     return this.#where("conversation = ?", conversation);
   }
 
+  inWorkspace(workspace: string): Run[] {
+    return this.#where("workspace = ?", workspace);
+  }
+
   childrenOf(id: string): Run[] {
     return this.#where("parent_id = ?", id);
   }
@@ -106,6 +110,15 @@ export class Runs {
 
   log(id: string, type: string, detail = ""): void {
     this.#db.run("INSERT INTO events (run_id, at, type, detail) VALUES (?, ?, ?, ?)", id, Date.now(), type, detail);
+  }
+
+  /** The events of a workspace's runs after the one numbered `id`. A type is a status, a verdict or `tool`. */
+  eventsIn(workspace: string, id: number): { id: number; runId: string; type: string; detail: string }[] {
+    return this.#db.all(
+      `SELECT events.id, run_id AS runId, type, detail FROM events JOIN runs ON runs.id = run_id
+       WHERE events.id > ? AND workspace = ? ORDER BY events.id`,
+      ...[id, workspace],
+    );
   }
 
   appendMessages(id: string, messages: readonly unknown[]): void {

@@ -86,6 +86,7 @@ export class ParentSession {
   async dispose(): Promise<void> {
     this.#keepAwake.stop();
     await this.#crew?.dispose();
+    this.#crew?.ledger.close();
   }
 
   /** The crew, with the runs of dead processes no longer shown as active. */

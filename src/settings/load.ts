@@ -1,5 +1,5 @@
+import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { isMissing } from "../text/errors.ts";
 import { readTextFile } from "../text/read-file.ts";
 import { locate, parseYaml } from "../text/yaml.ts";
 import { BACKENDS, DEFAULT_SETTINGS, type Settings, type SettingsFile, settingsFile } from "./schema.ts";
@@ -21,10 +21,10 @@ export function loadSettings({ globalFile, projectFiles, env }: SettingsSources)
 }
 
 function readSettingsFile(path: string): SettingsFile {
+  if (!existsSync(path)) return {};
   try {
     return parseYaml(readTextFile(path, MAX_FILE_BYTES), settingsFile);
   } catch (error) {
-    if (isMissing(error)) return {};
     throw new Error(locate(path, error));
   }
 }
