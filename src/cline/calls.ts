@@ -13,6 +13,17 @@ export function wordsIn(input: unknown): string {
   return typeof input === "object" && input !== null ? Object.values(input).map(wordsIn).join(" ") : String(input);
 }
 
+/** `read_files` input with its paths made absolute. Cline would take them from the process's folder, not the session's. */
+export function withAbsolutePaths(input: unknown, cwd: string): unknown {
+  if (typeof input === "string") return /^(~|\w[\w+.-]+:\/\/)/.test(input) ? input : resolve(cwd, input);
+  if (Array.isArray(input)) return input.map((item) => withAbsolutePaths(item, cwd));
+  if (typeof input !== "object" || input === null) return input;
+  const fields = Object.entries(input);
+  return Object.fromEntries(
+    fields.map(([key, value]) => [key, /path|files/i.test(key) ? withAbsolutePaths(value, cwd) : value]),
+  );
+}
+
 /** The files that a call to one of Cline's edit tools would change. */
 export function editTargets({ name, input }: ToolCall, cwd: string): string[] {
   const fields = (input ?? {}) as { path?: unknown; input?: unknown };

@@ -1,7 +1,7 @@
 import type { AgentHooks, AgentMessage, AgentRuntimeStateSnapshot } from "@cline/shared";
 import type { Supervisor, Turn } from "../crew/runner.ts";
 import type { Usage } from "../ledger/run.ts";
-import { editTargets, succeeded, toolCallOf } from "./calls.ts";
+import { editTargets, succeeded, toolCallOf, withAbsolutePaths } from "./calls.ts";
 import { textOf, toSavedMessage } from "./messages.ts";
 import type { OrphanWatch } from "./orphan-watch.ts";
 import type { ShellChanges } from "./shell-changes.ts";
@@ -65,7 +65,8 @@ export class SessionHooks {
 
     beforeTool: ({ toolCall, input }) =>
       this.#step(async () => {
-        const call = toolCallOf(toolCall.toolName, input);
+        const isRead = toolCall.toolName === "read_files";
+        const call = toolCallOf(toolCall.toolName, isRead ? withAbsolutePaths(input, this.#turn.cwd) : input);
         const reason = await this.#supervisor.beforeTool(call);
         if (reason) return { skip: true, reason };
         this.#watches.shell?.edited(editTargets(call, this.#turn.cwd));
@@ -73,7 +74,7 @@ export class SessionHooks {
           this.#releaseOrphans ??= this.#watches.orphans?.hold();
           this.#endShellWatch ??= await this.#watches.shell?.watch(this.#turn.cwd);
         }
-        return undefined;
+        return isRead ? { input: call.input } : undefined;
       }),
 
     afterTool: ({ toolCall, input, result }) =>

@@ -1,8 +1,8 @@
-import type { CoreSessionEvent } from "@cline/core";
+import type { ClineCore, CoreSessionEvent } from "@cline/core";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import type { Model } from "../ledger/run.ts";
 import { messageOf } from "../text/errors.ts";
-import { type Backend, connect, type Sdk } from "./backend.ts";
+import { connectToHub, isLocal, type Sdk, startLocal } from "./backend.ts";
 import { OrphanWatch } from "./orphan-watch.ts";
 import { runSession } from "./session.ts";
 import { SessionHooks } from "./session-hooks.ts";
@@ -14,12 +14,12 @@ import { UserExtensions } from "./user-extensions.ts";
 export class SessionPool {
   readonly #sdk: Sdk;
   readonly #scratchDir: string;
-  readonly #backends = new Map<string, Promise<Backend>>();
   readonly #supervisors = new Map<string, Supervisor>();
   readonly #prices = new Map<string, Promise<boolean>>();
   readonly #shell = new ShellChanges();
   readonly #orphans: OrphanWatch;
   readonly #extensions: UserExtensions;
+  #local?: Promise<ClineCore>;
 
   constructor(sdk: Sdk, { mark, scratchDir, skillFolders }: ThreadOptions) {
     this.#sdk = sdk;
@@ -29,20 +29,18 @@ export class SessionPool {
   }
 
   async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {
-    const key = JSON.stringify([turn.backend, turn.remote]);
-    const connecting = this.#backends.get(key) ?? this.#connect(turn);
-    this.#backends.set(key, connecting);
-    // A start that failed is forgotten, so that the next child tries again.
-    connecting.catch(() => this.#backends.get(key) === connecting && this.#backends.delete(key));
+    const local = isLocal(turn);
+    let core: ClineCore | undefined;
     this.#supervisors.set(turn.runId, supervisor);
     try {
-      const backend = await connecting;
+      const opened = local ? await this.#localCore() : this.#watched(await connectToHub(this.#sdk, turn));
+      core = opened;
       const watcher = new SessionHooks(turn, supervisor, await this.#isPriced(turn.model), {
         shell: turn.backend === "remote" ? undefined : this.#shell,
-        orphans: backend.isLocal ? this.#orphans : undefined,
+        orphans: local ? this.#orphans : undefined,
       });
-      return await this.#extensions.use(turn, backend.isLocal, (extensions) =>
-        runSession(turn, supervisor, { ...backend, extensions, watcher }),
+      return await this.#extensions.use(turn, (extensions) =>
+        runSession(turn, supervisor, { core: opened, extensions, watcher }),
       );
     } catch (error) {
       const { token } = turn.remote;
@@ -50,13 +48,25 @@ export class SessionPool {
       throw new Error(token ? messageOf(error).replaceAll(token, "[token]") : messageOf(error));
     } finally {
       this.#supervisors.delete(turn.runId);
+      if (!local) core?.dispose().catch(() => {});
     }
   }
 
-  async #connect(turn: Turn): Promise<Backend> {
-    const backend = await connect(this.#sdk, turn, this.#scratchDir);
-    backend.core.subscribe((event) => this.#onEvent(event));
-    return backend;
+  /** A start that failed is forgotten, so that the next child tries again. */
+  #localCore(): Promise<ClineCore> {
+    this.#local ??= startLocal(this.#sdk, this.#scratchDir).then(
+      (core) => this.#watched(core),
+      (error) => {
+        this.#local = undefined;
+        throw error;
+      },
+    );
+    return this.#local;
+  }
+
+  #watched(core: ClineCore): ClineCore {
+    core.subscribe((event) => this.#onEvent(event));
+    return core;
   }
 
   #onEvent({ type, payload }: CoreSessionEvent): void {

@@ -1,23 +1,25 @@
-import type { ClineCoreStartInput } from "@cline/core";
+import type { ClineCore, ClineCoreStartInput } from "@cline/core";
 import type { AgentResult } from "@cline/shared";
 import { READ_ONLY_TOOLS } from "../catalog/access.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
-import type { Backend } from "./backend.ts";
+import { isLocal, within } from "./backend.ts";
 import { asPlainPrompt } from "./messages.ts";
 import { pacedFetch } from "./paced-fetch.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
 
 const BUILT_IN_TOOLS = [...READ_ONLY_TOOLS, "editor", "apply_patch", "run_commands"];
+const PATIENCE_MS = 5_000;
 
-export interface SessionParts extends Backend {
+export interface SessionParts {
+  core: ClineCore;
   extensions: Extensions;
   watcher: SessionHooks;
 }
 
 /** One turn as one Cline session, which is gone again when this returns. */
 export async function runSession(turn: Turn, supervisor: Supervisor, parts: SessionParts): Promise<TurnEnd> {
-  const { core, isLocal, extensions, watcher } = parts;
+  const { core, extensions, watcher } = parts;
   const { runId: sessionId, access, signal } = turn;
   const http = pacedFetch(supervisor);
   let mistakes: string | undefined;
@@ -43,7 +45,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
       compaction: { enabled: true, strategy: "basic" },
       // The supervisor's own detection can say why it stopped the child.
       execution: { loopDetection: false },
-      ...(isLocal && { fetch: http.fetch }),
+      ...(isLocal(turn) && { fetch: http.fetch }),
     },
     toolPolicies: toolPolicies(turn),
     plugins: WITHOUT_US,
@@ -58,19 +60,27 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
     },
   };
 
-  const abort = () => void core.abort(sessionId).catch(() => {});
-  let result: AgentResult | undefined;
-  try {
+  const { promise: givenUp, resolve: giveUp } = Promise.withResolvers<undefined>();
+  const abort = () => {
+    core.abort(sessionId).catch(() => {});
+    // A hub, hook or tool that ignores the abort must not keep a stopped child alive. Its hooks refuse any next step.
+    setTimeout(() => giveUp(undefined), PATIENCE_MS).unref();
+  };
+  async function converse(): Promise<AgentResult | undefined> {
     await core.start(input);
-    signal.addEventListener("abort", abort);
-    if (!signal.aborted) result = await core.send({ sessionId, prompt: asPlainPrompt(turn.prompt, turn.workspace) });
+    return signal.aborted ? undefined : core.send({ sessionId, prompt: asPlainPrompt(turn.prompt, turn.workspace) });
+  }
+
+  let result: AgentResult | undefined;
+  signal.addEventListener("abort", abort);
+  try {
+    if (!signal.aborted) result = await Promise.race([converse(), givenUp]);
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
     signal.removeEventListener("abort", abort);
     await watcher.close();
-    await core.delete(sessionId).catch(() => {});
-    if (!isLocal) await core.stop(sessionId).catch(() => {});
+    await within(PATIENCE_MS, core.delete(sessionId)).catch(() => {});
   }
 
   if (watcher.fault) throw watcher.fault;

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { StartSessionInput, UserInstructionConfigService } from "@cline/core";
 import type { RuntimeConfigExtensionKind, WorkspaceInfo } from "@cline/shared";
 import type { Turn } from "../crew/runner.ts";
-import type { Sdk } from "./backend.ts";
+import { isLocal, type Sdk } from "./backend.ts";
 import { PACKAGE_NAME, PACKAGE_ROOT } from "./package.ts";
 
 /** Cline matches this against an entry's package, so it covers both of ours. */
@@ -36,12 +36,12 @@ export class UserExtensions {
     this.#skillFolders = skillFolders;
   }
 
-  async use<T>(turn: Turn, isLocal: boolean, work: (extensions: Extensions) => Promise<T>): Promise<T> {
+  async use<T>(turn: Turn, work: (extensions: Extensions) => Promise<T>): Promise<T> {
     this.#users++;
     this.#shared ??= this.#load(turn.workspace);
     const shared = this.#shared;
     try {
-      return await work(this.#extensions(turn, isLocal, await shared));
+      return await work(this.#extensions(turn, await shared));
     } finally {
       if (--this.#users === 0) {
         this.#shared = undefined;
@@ -50,9 +50,10 @@ export class UserExtensions {
     }
   }
 
-  #extensions({ workspace, cwd, runId }: Turn, isLocal: boolean, loaded: Loaded): Extensions {
+  #extensions(turn: Turn, loaded: Loaded): Extensions {
+    const { workspace, cwd, runId } = turn;
     const { userInstructionService, workspaceInfo, hasOtherPlugins } = loaded;
-    if (hasOtherPlugins || !isLocal) {
+    if (hasOtherPlugins || !isLocal(turn)) {
       const configExtensions: RuntimeConfigExtensionKind[] = [...INSTRUCTIONS, "hooks", "plugins"];
       return { workspaceRoot: workspace, localRuntime: { userInstructionService, configExtensions } };
     }

@@ -33,7 +33,7 @@ export function chooseModel(sources: ModelSources): { model: Model; notes: strin
 
   const providerId = ranked.find((source) => source.providerId)?.providerId ?? LAST_RESORT.providerId;
   // A model id means nothing under another provider than its own.
-  const modelId = [...ranked, { providerId, ...providers.get(providerId) }, LAST_RESORT].find(
+  const modelId = [...ranked, LAST_RESORT, { providerId, ...providers.get(providerId) }].find(
     (source) => source.modelId && (source.providerId ?? providerId) === providerId,
   )?.modelId;
   if (!modelId) throw new Error(`No model is known for the provider "${providerId}". Give a modelId.`);

@@ -69,10 +69,8 @@ export class HandoffStore {
 
   list(): HandoffEntry[] {
     if (!lstatSync(this.#folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-    return readdirSync(this.#folder, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile() && !entry.name.endsWith(PARTIAL_SUFFIX))
-      .map((entry) => {
-        const file = join(entry.parentPath, entry.name);
+    return filesUnder(this.#folder)
+      .map((file) => {
         const { size, mtimeMs } = statSync(file);
         return { path: relative(this.#folder, file).replaceAll(sep, "/"), bytes: size, savedAt: mtimeMs };
       })
@@ -109,4 +107,13 @@ export class HandoffStore {
   #holds(link: string): boolean {
     return existsSync(link) && realpathSync(link).startsWith(realpathSync(this.#folder) + sep);
   }
+}
+
+/** Node's own recursive listing follows links. */
+function filesUnder(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return filesUnder(path);
+    return entry.isFile() && !entry.name.endsWith(PARTIAL_SUFFIX) ? path : [];
+  });
 }

@@ -10,7 +10,7 @@ export async function startHost(world, env = {}) {
   const child = fork(new URL("sdk-host.js", import.meta.url), {
     cwd: world.workspace,
     env: { ...world.env, ...env },
-    execArgv: ["--no-warnings"],
+    stdio: ["ignore", "ignore", process.env.DEBUG ? "inherit" : "ignore", "ipc"],
   });
   const exited = once(child, "exit");
   const pending = new Map();
@@ -23,7 +23,10 @@ export async function startHost(world, env = {}) {
     child.send({ id: ++lastId, method, args });
     return answerTo(lastId);
   };
-  await answerTo(0);
+  await Promise.race([
+    answerTo(0),
+    exited.then(() => Promise.reject(new Error("The host exited. DEBUG=1 shows why."))),
+  ]);
 
   async function session({ sessionId = `s${randomUUID()}`, resume = false, config = {}, ...input } = {}) {
     await rpc("start", {

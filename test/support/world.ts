@@ -11,6 +11,7 @@ import { PUPPET } from "./host.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLINE = join(ROOT, "node_modules/cline/bin/cline");
+const CREW = join(ROOT, "bin/crew.mjs");
 export const STALL = { fault: "stall" };
 
 export const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 25 });
@@ -27,6 +28,7 @@ export async function createWorld({ install = true } = {}) {
     const index = request.messages.findLastIndex(({ role, text }) => role === "user" && /cue-\d+\./.test(text));
     const cue = cues.get(request.messages[index]?.text.match(/cue-\d+\./)[0]);
     if (!cue || cue.done) return "Noted.";
+    if (cue.calls === STALL) return STALL;
     if (!request.messages.slice(index).some(({ role }) => role === "tool")) return { calls: cue.calls };
     cue.done = true;
     cue.resolve(request.results.slice(-cue.calls.length).map(({ value }) => value));
@@ -59,9 +61,10 @@ export async function createWorld({ install = true } = {}) {
     ...scratch,
     model,
     exec,
+    crewBin: CREW,
     ledgerFile: join(scratch.dataDir, "plugins/subagents/ledger.db"),
     cline: (args, options) => exec(process.execPath, [CLINE, ...args], options),
-    crew: (args, options) => exec(process.execPath, [join(ROOT, "bin/crew.mjs"), ...args], options),
+    crew: (args, options) => exec(process.execPath, [CREW, ...args], options),
     read: (path) => readFileSync(join(scratch.workspace, path), "utf8"),
     settings: (values) => scratch.write(join(scratch.dataDir, "settings/crew.yaml"), stringify(values)),
     preset: (name, fields) =>

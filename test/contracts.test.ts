@@ -1,0 +1,150 @@
+// What the code assumes about Cline's SDK, checked against the SDK. Assumptions about a running session are pinned by
+// the tests that depend on them: see docs/architecture.md.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { openCatalog } from "../src/catalog/catalog.ts";
+import { startLocal } from "../src/cline/backend.ts";
+import { editTargets, withAbsolutePaths } from "../src/cline/calls.ts";
+import { toSavedMessage } from "../src/cline/messages.ts";
+import { retryAfterMs } from "../src/cline/paced-fetch.ts";
+import { resolvePaths } from "../src/cline/paths.ts";
+import { readProviders } from "../src/cline/user-files.ts";
+import { call, SCRIPTED } from "../src/testing/index.ts";
+import { RESULT_ROOM } from "../src/text/paging.ts";
+import { createWorld, ROOT } from "./support/world.ts";
+
+let world, sdk;
+beforeAll(async () => {
+  world = await createWorld({ install: false });
+  for (const name of Object.keys(process.env)) if (name.startsWith("CLINE_")) vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries(world.env)) vi.stubEnv(name, value);
+  sdk = await import("@cline/core");
+});
+afterAll(() => world.close());
+
+test.each([
+  "NOTHING",
+  "CLINE_DIR",
+  "CLINE_DATA_DIR",
+  "CLINE_SESSION_DATA_DIR",
+  "CLINE_PROVIDER_SETTINGS_PATH",
+  "CLINE_GLOBAL_SETTINGS_PATH",
+])("with %s set, our paths are Cline's", (name) => {
+  vi.stubEnv(name, join(world.home, "moved"));
+  const paths = resolvePaths(process.env);
+  expect(paths).toMatchObject({
+    sessions: sdk.resolveSessionDataDir(),
+    providers: sdk.resolveProviderSettingsPath(),
+    globalSettings: sdk.resolveGlobalSettingsPath(),
+  });
+  expect(sdk.resolvePluginConfigSearchPaths()).toContain(paths.plugins);
+  vi.stubEnv(name, undefined);
+});
+
+test.each([
+  ["anthropic", { apiKey: "k" }],
+  ["anthropic", { model: "m" }],
+  ["cline", { model: "m", baseUrl: "http://127.0.0.1" }],
+  ["cline", { auth: { accessToken: "t" } }],
+  ["ollama", { model: "m", baseUrl: "http://127.0.0.1" }],
+  ["bedrock", { aws: { region: "r", profile: "p", authentication: "profile" } }],
+  ["claude-code", {}],
+  ["openai-codex-cli", {}],
+  ["opencode", {}],
+])("we count %s with %j as set up when Cline does", (provider, settings) => {
+  const providers = world.write("providers.json", JSON.stringify({ providers: { [provider]: { settings } } }));
+  expect(readProviders({ providers }).has(provider)).toBe(
+    sdk.isProviderSettingsUsable(provider, { provider, ...settings }),
+  );
+});
+
+test("the bundled presets name models that Cline's catalog prices, and Cline's free models say so in their ids", async () => {
+  const catalog = await sdk.Llms.getModelsForProvider("cline");
+  for (const { modelId } of openCatalog([{ path: ROOT, source: "bundled" }]).presets.list().entries) {
+    expect(catalog[modelId].pricing.input, modelId).toBeGreaterThan(0);
+  }
+  const { free } = sdk.FALLBACK_CLINE_RECOMMENDED_MODELS;
+  expect(free.length).toBeGreaterThan(0);
+  for (const { id } of free) expect(id).toMatch(/\bfree\b/);
+});
+
+test("Cline's idle limit is 30 minutes, and this variable sets it", () => {
+  expect(readFileSync(join(ROOT, "node_modules/@cline/core/dist/index.js"), "utf8")).toMatch(
+    /"CLINE_PLUGIN_IDLE_TIMEOUT_MS",.{0,60}=1800000\b/,
+  );
+});
+
+test("a session: results are cut past 8,000 characters, saved messages convert as Cline's do, and edit targets are real", async () => {
+  const core = await startLocal(sdk, world.home);
+  expect(Object.getPrototypeOf(core.host).refreshActiveSessionGitMetadata).toBeTypeOf("function");
+  world.write("old.txt", "a\n");
+  const patch = {
+    input:
+      "*** Begin Patch\n*** Add File: new one.txt\n+x\n*** Update File: old.txt\n*** Move to: moved.txt\n@@\n-a\n+b\n*** End Patch",
+  };
+  const sizes = [RESULT_ROOM + 300, 8100];
+  const agent = world.role(
+    { text: "Working.", calls: sizes.map((size) => ({ tool: "fill", input: { size } })) },
+    call("apply_patch", patch),
+    "Done.",
+  );
+  let seen;
+  const { result } = await core.start({
+    config: {
+      ...SCRIPTED,
+      modelId: "gpt-x",
+      cwd: world.workspace,
+      systemPrompt: "s",
+      enableTools: true,
+      enableSpawnAgent: false,
+      enableAgentTeams: false,
+    },
+    localRuntime: {
+      extraTools: [
+        {
+          name: "fill",
+          description: "d",
+          inputSchema: { type: "object" },
+          execute: ({ size }) => ({ text: "x".repeat(size) }),
+        },
+      ],
+      hooks: {
+        afterRun({ snapshot }) {
+          seen = snapshot.messages;
+        },
+      },
+    },
+    prompt: agent.task,
+  });
+  await core.dispose();
+
+  expect(agent.requests[1].results.map(({ value }) => value.text?.length)).toEqual([sizes[0], undefined]);
+  expect(seen.map(toSavedMessage)).toEqual(result.messages.map(({ metrics: _, ...message }) => message));
+  const targets = editTargets({ name: "apply_patch", input: patch }, world.workspace);
+  expect(targets).toEqual(["new one.txt", "old.txt", "moved.txt"].map((name) => join(world.workspace, name)));
+  expect([world.read("new one.txt").trim(), world.read("moved.txt").trim()]).toEqual(["x", "b"]);
+});
+
+test("every shape of read_files input gets absolute paths", () => {
+  const shapes = (a) => [
+    a,
+    [a],
+    { files: a },
+    { files: [a, { path: a, start_line: "2" }] },
+    { file_path: a },
+    { filePath: a },
+    { paths: [a] },
+  ];
+  expect(shapes("a").map((input) => withAbsolutePaths(input, "/w"))).toEqual(shapes("/w/a"));
+  expect(withAbsolutePaths(["cache://result/1", "/b"], "/w")).toEqual(["cache://result/1", "/b"]);
+});
+
+test("Retry-After is read in both of HTTP's forms", () => {
+  const read = (headers) => retryAfterMs(new Headers(headers));
+  expect(
+    [{ "retry-after": "3" }, { "retry-after": "3", "retry-after-ms": "250" }, { "retry-after": "soon" }, {}].map(read),
+  ).toEqual([3000, 250, undefined, undefined]);
+  expect(read({ "retry-after": "Sun, 06 Nov 1994 08:49:37 GMT" })).toBe(0);
+  expect(read({ "retry-after": new Date(Date.now() + 3_600_000).toUTCString() })).toBeGreaterThan(3_500_000);
+});

@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { chooseModel, modelName } from "../../src/crew/model-choice.ts";
+import { DEFAULT_SETTINGS } from "../../src/settings/schema.ts";
+
+const bundled = { name: "p", source: "bundled", providerId: "cline", modelId: "bundled" };
+const own = { name: "p", source: "global", providerId: "other", modelId: "preset" };
+const paying = { providerId: "cline", modelId: "parent", paid: true };
+
+function choose({
+  call = {},
+  preset = bundled,
+  env = {},
+  models = "presets",
+  parent = paying,
+  providers = ["cline", "other"],
+}) {
+  const settings = { ...DEFAULT_SETTINGS, models, defaults: env };
+  return chooseModel({
+    call,
+    preset,
+    settings,
+    parent: parent ?? undefined,
+    providers: new Map(providers.map((id) => [id, { modelId: "last-used" }])),
+  });
+}
+
+test.each([
+  [
+    "the call beats all",
+    { call: { providerId: "cline", modelId: "call" }, preset: own, env: { modelId: "env" } },
+    "cline/call",
+  ],
+  [
+    "the user's preset beats the environment",
+    { preset: own, env: { providerId: "cline", modelId: "env" } },
+    "other/preset",
+  ],
+  ["the user's preset holds under `inherit`", { preset: own, models: "inherit" }, "other/preset"],
+  ["a bundled model applies under a paying parent of its provider", {}, "cline/bundled"],
+  ["but not under a free one", { parent: { ...paying, paid: false } }, "cline/parent"],
+  ["nor under another provider", { parent: { ...paying, providerId: "other" } }, "other/parent"],
+  ["nor with the environment set", { env: { modelId: "env" } }, "cline/env"],
+  ["nor with `models: inherit`", { models: "inherit" }, "cline/parent"],
+  [
+    "a lone model in the call goes to the parent's provider",
+    { call: { modelId: "call" }, parent: { ...paying, providerId: "other" } },
+    "other/call",
+  ],
+  ["a lone provider gets its own last model, not another's", { call: { providerId: "other" } }, "other/last-used"],
+  [
+    "with nothing to go on, the documented default",
+    { parent: null, providers: [] },
+    "cline/anthropic/claude-sonnet-4.6",
+  ],
+  ["the default comes before a model that was merely last used", { parent: null }, "cline/anthropic/claude-sonnet-4.6"],
+])("%s", (_, sources, expected) => {
+  const { model, notes } = choose(sources);
+  expect([modelName(model), notes]).toEqual([expected, []]);
+});
+
+test("a preset's provider that is not set up gives the parent's model, and says so", () => {
+  const { model, notes } = choose({ preset: own, providers: [] });
+  expect([modelName(model), notes]).toEqual([
+    "cline/parent",
+    [expect.stringMatching(/"other".*not set up.*parent's model/)],
+  ]);
+});
