@@ -1,29 +1,29 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { call, type Script } from "../src/testing/index.ts";
 import { type Comparison, median, onStage } from "./stage.ts";
-import { wavesScript } from "./waves.ts";
+import { type Engine, TEAM, wavesScript } from "./waves.ts";
 
 const [WARM_UP, FEW, MANY] = [100, 100, 1000];
 
 /**
  * Sends children through the default queue of 16, and watches the time per child and Cline's memory. Linux only.
- * Cline copies its whole conversation for each call and hook of a plugin, so a main agent's thousandth launch costs more
- * than its first. Launching from a lead subagent shows the queue without that.
+ * Cline copies an agent's whole conversation at each of its calls, so its thousandth launch costs more than its first.
+ * Spreading the launches over lead subagents shows the queue without that.
  */
 export async function queue(): Promise<Comparison[]> {
-  return [...(await measure("a lead subagent", true)), ...(await measure("the main agent", false))];
+  return [...(await measure(`leads of ${TEAM} each`, "leads")), ...(await measure("the main agent", "crew"))];
 }
 
-async function measure(launcher: string, throughLead: boolean): Promise<Comparison[]> {
+async function measure(launcher: string, engine: Engine): Promise<Comparison[]> {
   const sizes = [WARM_UP, FEW, MANY];
   const waves = sizes.map((size) => ({ size, wallMs: Number.NaN, memory: [] as number[] }));
   const current = () => waves.find(({ wallMs }) => Number.isNaN(wallMs));
   const onWaveEnd = (_: number, wallMs: number) => Object.assign(current() ?? {}, { wallMs });
-  const play = wavesScript({ engine: "crew", sizes, turnMs: 200, perReply: 100, onWaveEnd });
-  const script: Script = (request) => {
-    if (!throughLead || request.system.includes("You are a subagent")) return play(request);
-    return [call("start_subagent", { preset: "lead", task: "Go." }), call("wait_subagents")][request.turn] ?? "Done.";
-  };
+  const script = wavesScript({
+    engine,
+    sizes: sizes.map((size) => (engine === "leads" ? size / TEAM : size)),
+    turnMs: 200,
+    onWaveEnd,
+  });
 
   await onStage(script, async (stage) => {
     for (const turn of [0, 1]) stage.write(`file${turn}.txt`, "text\n");

@@ -1,19 +1,20 @@
 import { call, type ModelRequest, type Script, type ScriptedReply } from "../src/testing/index.ts";
 
-export type Engine = "crew" | "spawn_agent";
+/** With `leads`, each child that the parent starts is a lead, which starts `TEAM` children of its own. */
+export type Engine = "crew" | "leads" | "spawn_agent";
+
+export const TEAM = 100;
 
 export interface Waves {
   engine: Engine;
   /** How many children each wave has. The next starts when the parent has every result of the last. */
   sizes: number[];
   turnMs: number;
-  /** How many children the parent starts in one reply. */
-  perReply?: number;
   onWaveEnd(size: number, wallMs: number): void;
 }
 
 /** Plays a parent that starts waves of children, and children that read a file twice and then answer. */
-export function wavesScript({ engine, sizes, turnMs, perReply = Infinity, onWaveEnd }: Waves): Script {
+export function wavesScript({ engine, sizes, turnMs, onWaveEnd }: Waves): Script {
   let wave = 0;
   let launched = 0;
   let startedAt = 0;
@@ -22,6 +23,13 @@ export function wavesScript({ engine, sizes, turnMs, perReply = Infinity, onWave
   function child(request: ModelRequest, name: string): ScriptedReply {
     if (request.turn === 2) return { text: `answer-${name}.`, delayMs: turnMs };
     return { ...call("read_files", { files: [{ path: `file${request.turn}.txt` }] }), delayMs: turnMs };
+  }
+
+  function lead({ turn, results }: ModelRequest, name: string): ScriptedReply | string {
+    const task = (index: number) => ({ tool: "start_subagent", input: { task: `Do job-9-${index}.` } });
+    if (turn === 0) return { calls: Array.from({ length: TEAM }, (_, index) => task(index)) };
+    const answers = results.flatMap(({ text }) => text.match(/answer-/g) ?? []);
+    return answers.length === TEAM ? `answer-${name}.` : call("wait_subagents");
   }
 
   function parent(request: ModelRequest): ScriptedReply | string {
@@ -42,18 +50,19 @@ export function wavesScript({ engine, sizes, turnMs, perReply = Infinity, onWave
     if (size === undefined) return "All done.";
     if (launched === size) return call("wait_subagents");
     if (launched === 0) startedAt = performance.now();
-    const tasks = Array.from({ length: Math.min(perReply, size - launched) }, () => `Do job-${wave}-${launched++}.`);
+    const tasks = Array.from({ length: Math.min(TEAM, size - launched) }, () => `Do job-${wave}-${launched++}.`);
     return {
       calls: tasks.map((task) =>
-        engine === "crew"
-          ? { tool: "start_subagent", input: { task, notifyParent: perReply === Infinity } }
-          : { tool: "spawn_agent", input: { task, systemPrompt: "You are a scout." } },
+        engine === "spawn_agent"
+          ? { tool: "spawn_agent", input: { task, systemPrompt: "You are a scout." } }
+          : { tool: "start_subagent", input: { task, preset: engine === "leads" ? "lead" : "phantom" } },
       ),
     };
   }
 
   return (request) => {
     const name = request.prompts[0]?.match(/job-(\d+-\d+)/)?.[1];
-    return name ? child(request, name) : parent(request);
+    if (!name) return parent(request);
+    return request.system.startsWith("You lead") ? lead(request, name) : child(request, name);
   };
 }

@@ -1,13 +1,14 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { guarantees } from "./support/guarantees.ts";
 import { startHost } from "./support/host.ts";
-import { createWorld } from "./support/world.ts";
+import { busywork, createWorld, gate, until } from "./support/world.ts";
 
-let world, parent;
+let world, host, parent;
 beforeAll(async () => {
   world = await createWorld();
   world.onClose(() => world.cline(["hub", "stop"]));
-  parent = await (await startHost(world)).session();
+  host = await startHost(world);
+  parent = await host.session();
 });
 afterAll(() => world.close());
 
@@ -19,11 +20,28 @@ test("without a hub it fails clearly and starts none; the next child finds the h
     error: expect.stringContaining("cline hub start"),
   });
   expect(world.processes().join()).not.toContain("hub-daemon");
-  await world.cline(["hub", "start"]);
-  expect((await parent.run(input)).status).toBe("completed");
+  const hub = await world.cline(["hub", "start"]);
+  expect(hub.code, hub.output).toBe(0);
+  const result = await parent.run(input);
+  expect(result.status, result.error).toBe("completed");
 });
 
 guarantees(() => ({ world, parent, settings: { backend: "hub" } }));
+
+test("when its client is killed a child goes no further, and resumes from another process", async () => {
+  const reply = gate(busywork()({ turn: 1 }));
+  const child = world.role(busywork(), reply, "Resumed.");
+  const sessionId = await parent.start({ task: child.task });
+  await until(() => child.requests.length === 2);
+  await host.kill();
+  reply.open();
+  const successor = await (await startHost(world)).session();
+  expect((await successor.call("get_subagent", { sessionId })).status).toBe("interrupted");
+  expect(child.requests).toHaveLength(2);
+  await successor.call("message_subagent", { sessionId, prompt: "Go on.", notifyParent: false });
+  expect(await successor.wait(sessionId)).toMatchObject({ status: "completed", text: "Resumed." });
+  expect(child.requests[2].results).toHaveLength(1);
+});
 
 test("ended children are not left in cline history", async () => {
   const { output } = await world.cline(["history", "--json"]);

@@ -35,7 +35,7 @@ test("after kill -9 runs read interrupted, leave no process, and resume under th
   await parent.say(world.cue([{ tool: "run_commands", input: { commands: ["sleep 5"] } }]).cue);
   await until(() => world.processes().includes("sleep 5"));
   reply.open();
-  await until(() => world.query("SELECT 1 FROM notices WHERE run_id = ? AND state = 'handed'", finisher).length);
+  await until(() => world.query("SELECT 1 FROM notices WHERE run_id = ? AND state = 'ready'", finisher).length);
   await first.kill();
   await until(() => !world.processes().includes("sleep 6001"));
   expect(await stranger.call("get_subagent", { sessionId })).toMatchObject({ status: "interrupted", tokens: 220 });

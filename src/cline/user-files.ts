@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Providers } from "../crew/model-choice.ts";
 import type { Paths } from "./paths.ts";
 
-/** These sign in through a program of their own, so an entry without credentials is enough. */
-const SELF_SIGNING = ["claude-code", "openai-codex-cli", "opencode"];
+/** Other agent programs. They sign in by themselves, so an entry without credentials is enough. */
+const AGENT_PROGRAMS = ["claude-code", "openai-codex-cli", "opencode"];
 /** These Cline reaches only with a key or a sign-in, whatever else their entry holds. */
 const ACCOUNT_ONLY = ["cline", "cline-pass", "oca", "openai-codex"];
 
@@ -33,10 +33,12 @@ export function readProviders(paths: Paths): Providers {
   const { providers } = readJson<{ providers?: Record<string, ProviderEntry> }>(paths.providers) ?? {};
   const usable = Object.entries(providers ?? {}).filter(([id, { settings = {} }]) => {
     const { apiKey, auth, baseUrl, aws, gcp, azure, sap } = settings;
-    if (apiKey || auth?.accessToken || auth?.apiKey || SELF_SIGNING.includes(id)) return true;
+    if (apiKey || auth?.accessToken || auth?.apiKey || AGENT_PROGRAMS.includes(id)) return true;
     return !ACCOUNT_ONLY.includes(id) && Boolean(baseUrl || aws || gcp || azure || sap);
   });
-  return new Map(usable.map(([id, { settings }]) => [id, { modelId: settings?.model }]));
+  return new Map(
+    usable.map(([id, { settings }]) => [id, { modelId: settings?.model, runsOwnTools: AGENT_PROGRAMS.includes(id) }]),
+  );
 }
 
 export function isAutoApproveOff(paths: Paths): boolean {

@@ -5,6 +5,8 @@ import type { RunSpec } from "./spec.ts";
 
 const LIMIT_NAMES = Object.keys(DEFAULT_SETTINGS.limits) as (keyof Limits)[];
 const WRAP_UP_AT = 0.8;
+/** Later, because this warning also reaches children that have only just started. */
+const CONVERSATION_WRAP_UP_AT = 0.95;
 
 /** One limit and how much of it is gone. */
 export interface Gauge {
@@ -13,6 +15,8 @@ export interface Gauge {
   limit: number;
   /** What the next request is likely to add. */
   step: number;
+  /** The share of the limit from which it counts as near. */
+  nearAt?: number;
 }
 
 export function askedLimits(source: Partial<Limits>): Partial<Limits> {
@@ -41,11 +45,17 @@ export function spentGauge(gauges: readonly Gauge[]): Gauge | undefined {
 
 /** A limit that is mostly used, or that the next request may well be the last to fit under. */
 export function nearGauge(gauges: readonly Gauge[]): Gauge | undefined {
-  return gauges.find(({ used, limit, step }) => used >= limit * WRAP_UP_AT || used + step >= limit);
+  return gauges.find(({ used, limit, step, nearAt = WRAP_UP_AT }) => used >= limit * nearAt || used + step >= limit);
 }
 
 export function conversationGauges(ledger: Ledger, conversation: string, settings: Settings, last?: Usage): Gauge[] {
-  return spendingGauges("the conversation's ", ledger.conversations.totals(conversation), settings.conversation, last);
+  const gauges = spendingGauges(
+    "the conversation's ",
+    ledger.conversations.totals(conversation),
+    settings.conversation,
+    last,
+  );
+  return gauges.map((gauge) => ({ ...gauge, nearAt: CONVERSATION_WRAP_UP_AT }));
 }
 
 /** Every limit that bears on one run: its own, its ancestors' and its conversation's. */

@@ -18,6 +18,7 @@ import { type Supervised, Supervision } from "./supervision.ts";
 import type { Throttle } from "./throttle.ts";
 
 const MENDING_CHANCES = 2;
+const STARTING_SECONDS = 300;
 /** Where a provider asks for a longer pause than this, a fallback at another provider takes over. */
 const WORTH_WAITING_MS = 60_000;
 
@@ -52,6 +53,7 @@ export class Child implements Supervised {
   #mendings = 0;
   #halted?: Ending;
   #slot?: Release;
+  #deadline?: NodeJS.Timeout;
   /** What the child is doing now, and whether a new message may cut it short. */
   #step = { cut: new AbortController(), yieldsToMessage: (): boolean => false };
 
@@ -79,13 +81,10 @@ export class Child implements Supervised {
 
   /** Resolves once the run's end is in the ledger. */
   async live(): Promise<void> {
-    let deadline: NodeJS.Timeout | undefined;
     try {
       await this.#takeSlot(false);
-      this.journal.start();
-      const { timeoutSeconds } = this.budget.limits;
-      const timeUp = () => this.halt("limit_reached", `It reached timeoutSeconds (${timeoutSeconds}).`);
-      deadline = setTimeout(timeUp, timeoutSeconds * 1000 - this.journal.progress.elapsedMs);
+      this.journal.save({ activity: "starting" }, "running");
+      this.#setDeadline(STARTING_SECONDS, "failed", `Its session did not start within ${STARTING_SECONDS} s.`);
       for (;;) {
         const ending = await this.#advance(await this.#takeTurn());
         if (ending && (await this.#end(ending))) return;
@@ -93,9 +92,17 @@ export class Child implements Supervised {
     } catch (error) {
       await this.#end(this.#halted ?? { status: "failed", reason: messageOf(error) });
     } finally {
-      clearTimeout(deadline);
+      clearTimeout(this.#deadline);
       this.#slot?.();
     }
+  }
+
+  /** The queue and the SDK's start are not the child's doing, so its time runs from its first request. */
+  startClock(): void {
+    if (!this.journal.startClock()) return;
+    const { timeoutSeconds } = this.budget.limits;
+    const left = timeoutSeconds - this.journal.progress.elapsedMs / 1000;
+    this.#setDeadline(left, "limit_reached", `It reached timeoutSeconds (${timeoutSeconds}).`);
   }
 
   halt(status: FinalStatus, reason: string): void {
@@ -146,6 +153,12 @@ export class Child implements Supervised {
     } finally {
       await this.#takeSlot(true);
     }
+  }
+
+  #setDeadline(seconds: number, status: FinalStatus, reason: string): void {
+    clearTimeout(this.#deadline);
+    // Timers can fire a millisecond early, which would leave the limit not quite spent.
+    this.#deadline = setTimeout(() => this.halt(status, reason), Math.max(0, seconds * 1000) + 2);
   }
 
   #ask(kind: Request["kind"], text: string, seconds: number) {

@@ -7,8 +7,9 @@ const BATCH_MS = 250;
 const PATIENCE_MS = 30_000;
 
 /**
- * Pushes news into the user's conversation. Cline takes one steer per request, newest first, so the next goes only
- * once the last was seen; what lands meanwhile joins it, or is there for a wait to collect.
+ * Pushes news into the user's conversation. A steer cannot be taken back, so none goes while the parent is calling
+ * tools, one of which may read the same result. And Cline takes one steer per request, newest first, so the next goes
+ * only once the last was seen.
  */
 export class Courier {
   readonly #conversation: string;
@@ -29,23 +30,26 @@ export class Courier {
   tick(): boolean {
     const { ready, owed } = this.#ledger.notices.toPush(this.#conversation);
     this.#dueSince = ready ? (this.#dueSince ?? Date.now()) : undefined;
-    if (this.#dueSince !== undefined && Date.now() - this.#dueSince >= BATCH_MS) this.push();
+    if (this.#dueSince !== undefined && Date.now() - this.#dueSince >= BATCH_MS) this.#push();
     return ready || owed;
   }
 
-  push(): void {
-    if (this.#inbox.isWaiting(this.#conversation)) return;
+  #push(): void {
+    const conversation = this.#conversation;
+    if (this.#inbox.isWaiting(conversation) || this.#ledger.conversations.is(conversation, "callingTools")) return;
     if (this.#unseen && Date.now() - this.#unseen.sentAt < PATIENCE_MS) return;
-    const message = this.#inbox.announce(this.#conversation);
+    const message = this.#inbox.announce(conversation);
     if (!message) return;
     this.#dueSince = undefined;
     this.#unseen = { receipt: message.receipt, sentAt: Date.now() };
     this.#steer(message.text);
   }
 
-  /** Takes note of what a request of the parent carries. */
+  /** Sees a request of the parent before it is sent. A steer now replaces that request at no cost. */
   observe(isInHistory: (receipt: string) => boolean): void {
     this.#ledger.notices.confirm(this.#conversation, isInHistory);
     if (this.#unseen && isInHistory(this.#unseen.receipt)) this.#unseen = undefined;
+    this.#ledger.conversations.set(this.#conversation, "callingTools", false);
+    this.#push();
   }
 }

@@ -134,7 +134,6 @@ export class Crew {
         this.#parts.onFault(error);
       }
     }
-    this.courier.push();
     this.#keepPolling();
   }
 

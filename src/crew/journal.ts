@@ -22,10 +22,11 @@ export class Journal {
     this.#said = run.progress.text;
   }
 
-  /** Time in the queue is not the child's doing, so the clock starts here. */
-  start(): void {
-    this.#clockStart = performance.now() - this.progress.elapsedMs;
-    this.save({}, "running");
+  /** Returns whether this call started it. */
+  startClock(): boolean {
+    const wasStopped = this.#clockStart === undefined;
+    this.#clockStart ??= performance.now() - this.progress.elapsedMs;
+    return wasStopped;
   }
 
   current(): Progress {

@@ -5,8 +5,15 @@ import type { ParentModel } from "./caller.ts";
 
 const LAST_RESORT: Model = { providerId: "cline", modelId: "anthropic/claude-sonnet-4.6" };
 
-/** The providers that the user has set up, each with the model last chosen there. */
-export type Providers = ReadonlyMap<string, { modelId?: string }>;
+export interface Provider {
+  /** The model last chosen there. */
+  modelId?: string;
+  /** Whether it is another agent program, which runs tools of its own where no hook sees them. */
+  runsOwnTools?: boolean;
+}
+
+/** The providers that the user has set up. */
+export type Providers = ReadonlyMap<string, Provider>;
 
 export interface ModelSources {
   call: Partial<Model>;
@@ -41,7 +48,10 @@ export function chooseModel(sources: ModelSources): { model: Model; notes: strin
   const model = { providerId, modelId };
   const substitute = parent && modelName(parent) === modelName(model) ? "the parent's model" : modelName(model);
   const note = `${preset.name} names the provider "${preset.providerId}", which is not set up, so it uses ${substitute}.`;
-  return { model, notes: missing && !call.providerId ? [note] : [] };
+  const notes = missing && !call.providerId ? [note] : [];
+  if (providers.get(providerId)?.runsOwnTools)
+    notes.push(`${providerId} runs its own tools, so allowlists and approvals do not bind it.`);
+  return { model, notes };
 }
 
 export function chooseFallbacks(wanted: readonly FallbackModel[], first: Model, sources: ModelSources) {

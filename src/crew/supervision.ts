@@ -17,6 +17,7 @@ export interface Supervised {
   readonly journal: Journal;
   readonly budget: Budget;
   readonly costCapChosen: boolean;
+  startClock(): void;
   readOrders(): void;
   halt(status: FinalStatus, reason: string): void;
   /** Resolves to the reason where the child may not make this change. */
@@ -57,6 +58,7 @@ export class Supervision implements Supervisor {
   async beforeRequest(): Promise<string | undefined> {
     const { journal, budget } = this.#child;
     this.isRequesting = true;
+    this.#child.startClock();
     await this.beforeAttempt();
     // Both are read after any wait for the provider, during which a stop may have come or siblings may have spent.
     this.#child.readOrders();

@@ -14,6 +14,7 @@ export class Throttle {
   readonly #queue = new PQueue();
   #inFlight = 0;
   #pausedUntil = 0;
+  #probeAfterMs = CALM_MS;
   #timer?: NodeJS.Timeout;
 
   get pausedForMs(): number {
@@ -25,7 +26,10 @@ export class Throttle {
     this.#inFlight++;
     return () => {
       this.#inFlight--;
-      if (Date.now() > this.#pausedUntil + CALM_MS) this.#queue.concurrency++;
+      if (Date.now() > this.#pausedUntil + CALM_MS) {
+        this.#probeAfterMs = CALM_MS;
+        this.#queue.concurrency++;
+      }
       release();
     };
   }
@@ -35,7 +39,18 @@ export class Throttle {
     this.#queue.pause();
     this.#queue.concurrency = Math.max(1, Math.min(this.#queue.concurrency, this.#inFlight - 1));
     this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + Math.min(retryAfterMs, MAX_SECONDS * 1000));
+    this.#after(this.pausedForMs, () => {
+      this.#queue.start();
+      // The places may all be held by requests that hang, so one more opens with time alone, ever more slowly.
+      this.#after(this.#probeAfterMs, () => {
+        this.#probeAfterMs *= 2;
+        this.#queue.concurrency++;
+      });
+    });
+  }
+
+  #after(ms: number, action: () => void): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#queue.start(), this.pausedForMs).unref();
+    this.#timer = setTimeout(action, ms).unref();
   }
 }

@@ -6,6 +6,16 @@ export interface Totals {
   cost: number;
 }
 
+/** What the guard entry, which has the hooks, tells the crew entry about the parent. */
+const FLAGS = {
+  /** The user had to approve its latest launch. */
+  approvesByHand: "approves_by_hand",
+  /** It is writing or running tool calls. */
+  callingTools: "calling_tools",
+};
+
+type Flag = keyof typeof FLAGS;
+
 /** Running totals per conversation, so that checking its budget costs the same at any size. */
 export class Conversations {
   readonly #db: Database;
@@ -27,14 +37,14 @@ export class Conversations {
     );
   }
 
-  /** Whether the user had to approve this conversation's latest launch. */
-  approvesByHand(id: string): boolean {
-    return this.#db.all("SELECT 1 FROM conversations WHERE id = ? AND approves_by_hand", id).length > 0;
+  is(id: string, flag: Flag): boolean {
+    return this.#db.all(`SELECT 1 FROM conversations WHERE id = ? AND ${FLAGS[flag]}`, id).length > 0;
   }
 
-  setApprovesByHand(id: string, byHand: boolean): void {
+  set(id: string, flag: Flag, value: boolean): void {
+    if (this.is(id, flag) === value) return;
     this.charge(id, {});
-    this.#db.run("UPDATE conversations SET approves_by_hand = ? WHERE id = ?", Number(byHand), id);
+    this.#db.run(`UPDATE conversations SET ${FLAGS[flag]} = ? WHERE id = ?`, Number(value), id);
   }
 
   /** The conversations with no active run and none changed since `time`, and how many runs each has. */

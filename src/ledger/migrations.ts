@@ -6,7 +6,8 @@ export const MIGRATIONS = [
     children INTEGER NOT NULL DEFAULT 0,
     tokens INTEGER NOT NULL DEFAULT 0,
     cost REAL NOT NULL DEFAULT 0,
-    approves_by_hand INTEGER NOT NULL DEFAULT 0
+    approves_by_hand INTEGER NOT NULL DEFAULT 0,
+    calling_tools INTEGER NOT NULL DEFAULT 0
   );
 
   CREATE TABLE runs (

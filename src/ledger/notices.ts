@@ -89,6 +89,11 @@ export class Notices {
     return this.#results(recipient, "'owed', 'ready'");
   }
 
+  hasOutstanding(recipient: string): boolean {
+    const sql = "SELECT 1 FROM notices WHERE recipient = ? AND state IN ('owed', 'ready') LIMIT 1";
+    return this.#db.all(sql, recipient).length > 0;
+  }
+
   /** The results that the recipient's model has yet to see. */
   unseen(recipient: string): Debt[] {
     return this.#results(recipient, "'owed', 'ready', 'handed'");

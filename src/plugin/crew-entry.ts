@@ -74,7 +74,7 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
             : messages,
       });
 
-      if (manifest?.interactive) setTimeout(() => whenInUse((parent) => parent.takeOver()), RESUME_DELAY_MS).unref();
+      if (manifest?.interactive) setTimeout(() => whenInUse((parent) => parent.wake()), RESUME_DELAY_MS).unref();
       context.onDispose?.(() => opening && whenInUse((parent) => parent.dispose()));
     },
   };

@@ -67,6 +67,9 @@ export function createGuardPlugin(): AgentExtension {
       async onEvent(event) {
         if (event.type === "turn-started") replyHasCalls = false;
         if (event.type === "tool-call-delta") replyHasCalls = true;
+        if (event.type === "tool-call-delta" || event.type === "tool-started") {
+          await withHold(event.snapshot, (hold) => hold.setCallingTools(true));
+        }
         // Usage is the last event of a reply, and the last moment at which a steer still keeps the run going.
         if (event.type === "usage-updated" && !replyHasCalls) {
           const reminder = await withHold(event.snapshot, (hold) => hold.reminder());
@@ -78,7 +81,10 @@ export function createGuardPlugin(): AgentExtension {
 
       async afterRun({ snapshot, result }) {
         watch?.end();
-        if (result.status === "aborted") await withHold(snapshot, (hold) => hold.stopChildren());
+        await withHold(snapshot, (hold) => {
+          if (result.status === "aborted") hold.stopChildren();
+          hold.setCallingTools(false);
+        });
       },
     },
   };

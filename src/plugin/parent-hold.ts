@@ -34,7 +34,7 @@ export class ParentHold {
   }
 
   hasWork(): boolean {
-    return this.#ledger.notices.outstanding(this.#conversation).length > 0;
+    return this.#ledger.notices.hasOutstanding(this.#conversation);
   }
 
   stopChildren(): void {
@@ -42,8 +42,10 @@ export class ParentHold {
   }
 
   setApprovesByHand(byHand: boolean): void {
-    const { conversations } = this.#ledger;
-    if (conversations.approvesByHand(this.#conversation) !== byHand)
-      conversations.setApprovesByHand(this.#conversation, byHand);
+    this.#ledger.conversations.set(this.#conversation, "approvesByHand", byHand);
+  }
+
+  setCallingTools(calling: boolean): void {
+    this.#ledger.conversations.set(this.#conversation, "callingTools", calling && this.hasWork());
   }
 }

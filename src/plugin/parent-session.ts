@@ -33,7 +33,6 @@ export class ParentSession {
   readonly #place: ReturnType<typeof openSite>;
   readonly #keepAwake: KeepAwake;
   #crew?: Crew;
-  #tookOver = false;
 
   constructor(options: SessionOptions) {
     this.#options = options;
@@ -52,8 +51,8 @@ export class ParentSession {
 
   async runTool(name: ToolName, input: unknown, call: AgentToolContext): Promise<object> {
     const { conversation, paths } = this.#options;
-    if (call.snapshot?.parentAgentId && name === "start_subagent")
-      return failure("Only the main agent can start subagents.");
+    // Cline's own subagents get our tools too, and would take the results that are owed to the main agent.
+    if (call.snapshot?.parentAgentId && name.includes("subagent")) return failure("Only the main agent has a crew.");
     const manifest = readManifest(paths, conversation);
     return this.#keepAwake.during(() =>
       runTool(name, input, {
@@ -69,18 +68,18 @@ export class ParentSession {
     return this.#keepAwake.during(async () => runSlashCommand(input, this.#freshCrew(), this.#options.conversation));
   }
 
+  /** Brings an idle, resumed parent what it missed. */
+  async wake(): Promise<void> {
+    if (!this.#crew) await this.observe([]);
+  }
+
   /** Sees a request of the parent before it is sent. */
   observe(messages: readonly Message[]): Promise<void> {
     return this.#keepAwake.during(async () => {
-      this.takeOver();
-      this.#crew?.courier.observe((receipt) => holdsReceipt(messages, receipt));
+      const isInRequest = (receipt: string) => holdsReceipt(messages, receipt);
+      if (!this.#crew && existsSync(this.#options.paths.ledger)) this.#freshCrew(isInRequest);
+      this.#crew?.courier.observe(isInRequest);
     });
-  }
-
-  /** Picks up, once, what an earlier process left of this conversation. */
-  takeOver(): void {
-    if (!this.#tookOver && existsSync(this.#options.paths.ledger)) this.#freshCrew();
-    this.#tookOver = true;
   }
 
   async dispose(): Promise<void> {
@@ -89,8 +88,8 @@ export class ParentSession {
     this.#crew?.ledger.close();
   }
 
-  /** The crew, with the runs of dead processes no longer shown as active. */
-  #freshCrew(): Crew {
+  /** The crew, with no dead process's run shown as active. Its first use picks up what an earlier worker left. */
+  #freshCrew(isInRequest = (_receipt: string) => false): Crew {
     const isFirstUse = !this.#crew;
     const crew = this.#crew ?? this.#openCrew();
     crew.ledger.recover();
@@ -98,7 +97,11 @@ export class ParentSession {
     if (isFirstUse) {
       const { conversation, paths } = this.#options;
       const saved = readSavedHistory(paths, conversation);
-      if (saved) crew.ledger.notices.reconcile(conversation, (receipt) => savedHistoryHolds(saved, receipt));
+      if (saved)
+        crew.ledger.notices.reconcile(
+          conversation,
+          (receipt) => isInRequest(receipt) || savedHistoryHolds(saved, receipt),
+        );
       crew.resume();
     }
     return crew;
@@ -125,7 +128,7 @@ export class ParentSession {
   #settings(ledger: Ledger): Settings {
     const { conversation, paths } = this.#options;
     const settings = loadSettings(this.#place.sources);
-    const parentAsks = isAutoApproveOff(paths) || ledger.conversations.approvesByHand(conversation);
+    const parentAsks = isAutoApproveOff(paths) || ledger.conversations.is(conversation, "approvesByHand");
     return { ...settings, approvals: settings.approvals ?? (parentAsks ? "ask" : "auto") };
   }
 

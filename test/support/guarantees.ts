@@ -164,7 +164,7 @@ export function guarantees(stage) {
 
     test("timeoutSeconds cuts a request off, and keeps what was streamed", async () => {
       const child = world.role({ ...STALL, text: "So far I found" });
-      const result = await run(child, { timeoutSeconds: 4 });
+      const result = await run(child, { timeoutSeconds: 2 });
       expect(result).toMatchObject({
         status: "limit_reached",
         text: "So far I found",

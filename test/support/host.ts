@@ -1,15 +1,20 @@
 import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { fileURLToPath } from "node:url";
 import { SCRIPTED } from "../../src/testing/index.ts";
 
 export const PUPPET = "You are the puppet parent.";
+/** Shared by all hosts, each of which would otherwise spend seconds compiling the SDK. */
+const COMPILE_CACHE = fileURLToPath(new URL("../../node_modules/.cache/v8", import.meta.url));
 
 /** Starts the SDK host. Its sessions are puppets: they make exactly the tool calls that a test asks for. */
 export async function startHost(world, env = {}) {
   const child = fork(new URL("sdk-host.js", import.meta.url), {
     cwd: world.workspace,
-    env: { ...world.env, ...env },
+    env: { ...world.env, NODE_COMPILE_CACHE: COMPILE_CACHE, ...env },
+    // Not the test runner's, whose `development` condition makes Cline look for another hub.
+    execArgv: [],
     stdio: ["ignore", "ignore", process.env.DEBUG ? "inherit" : "ignore", "ipc"],
   });
   const exited = once(child, "exit");

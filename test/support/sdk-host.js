@@ -1,4 +1,5 @@
 // A host application on the real SDK. It is a process of its own, so that a test can set its environment and kill it.
+import { flushCompileCache } from "node:module";
 import { ClineCore } from "@cline/core";
 
 const approvalMs = Number(process.env.APPROVE_AFTER_MS);
@@ -18,4 +19,5 @@ process.on("message", async ({ id, method, args }) => {
   }
 });
 process.on("disconnect", () => process.exit());
+flushCompileCache();
 process.send({ id: 0 });

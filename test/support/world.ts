@@ -16,7 +16,6 @@ export const STALL = { fault: "stall" };
 
 export const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 25 });
 export const toolNames = (request) => request.tools.map(({ name }) => name);
-export const isChild = (request) => request.system.includes("You are a subagent");
 
 /** A scratch home with the plugin installed, and a model that plays whatever parts a test gives it. */
 export async function createWorld({ install = true } = {}) {

@@ -58,6 +58,12 @@ test.each([
   expect([modelName(model), notes]).toEqual([expected, []]);
 });
 
+test("a provider that runs its own tools is flagged", () => {
+  const providers = new Map([["other", { runsOwnTools: true }]]);
+  const { notes } = chooseModel({ call: {}, preset: own, settings: DEFAULT_SETTINGS, providers });
+  expect(notes).toEqual([expect.stringContaining("allowlists and approvals do not bind it")]);
+});
+
 test("a preset's provider that is not set up gives the parent's model, and says so", () => {
   const { model, notes } = choose({ preset: own, providers: [] });
   expect([modelName(model), notes]).toEqual([
