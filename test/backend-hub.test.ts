@@ -6,7 +6,6 @@ import { busywork, createWorld, gate, until } from "./support/world.ts";
 let world, host, parent;
 beforeAll(async () => {
   world = await createWorld();
-  world.onClose(() => world.cline(["hub", "stop"]));
   host = await startHost(world);
   parent = await host.session();
 });
@@ -28,6 +27,12 @@ test("without a hub it fails clearly and starts none; the next child finds the h
 
 guarantees(() => ({ world, parent, settings: { backend: "hub" } }));
 
+test("ended children are not left in cline history", async () => {
+  const { output } = await world.cline(["history", "--json"]);
+  expect(output).toContain(parent.sessionId);
+  expect(output).not.toMatch(/"sessionId": ?"crew_/);
+});
+
 test("when its client is killed a child goes no further, and resumes from another process", async () => {
   const reply = gate(busywork()({ turn: 1 }));
   const child = world.role(busywork(), reply, "Resumed.");
@@ -39,12 +44,7 @@ test("when its client is killed a child goes no further, and resumes from anothe
   expect((await successor.call("get_subagent", { sessionId })).status).toBe("interrupted");
   expect(child.requests).toHaveLength(2);
   await successor.call("message_subagent", { sessionId, prompt: "Go on.", notifyParent: false });
-  expect(await successor.wait(sessionId)).toMatchObject({ status: "completed", text: "Resumed." });
+  const result = await successor.wait(sessionId);
+  expect(result, result.error).toMatchObject({ status: "completed", text: "Resumed." });
   expect(child.requests[2].results).toHaveLength(1);
-});
-
-test("ended children are not left in cline history", async () => {
-  const { output } = await world.cline(["history", "--json"]);
-  expect(output).toContain(parent.sessionId);
-  expect(output).not.toMatch(/"sessionId": ?"crew_/);
 });

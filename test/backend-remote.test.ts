@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call, createScratchHome } from "../src/testing/index.ts";
 import { startHost } from "./support/host.ts";
-import { createWorld, STALL, until } from "./support/world.ts";
+import { createWorld, endProcessesIn, STALL, until } from "./support/world.ts";
 
 let world, machine, hub, parent;
 beforeAll(async () => {
@@ -20,7 +20,7 @@ beforeAll(async () => {
   const env = { CLINE_SUBAGENTS_BACKEND_MODE: "remote", CLINE_SUBAGENTS_REMOTE_URL: hub.url };
   parent = await (await startHost(world, env)).session();
   world.onClose(async () => {
-    if (!hub.killed) process.kill(hub.pid, "SIGKILL");
+    await endProcessesIn(machine.home);
     machine.remove();
   });
 });
@@ -64,7 +64,7 @@ test("a hub that dies fails its children, and the next start says that it is gon
   const child = world.role({ ...STALL, text: "Partway" });
   const sessionId = await parent.start(quiet(child));
   await until(() => child.requests.length === 1);
-  hub.killed = process.kill(hub.pid, "SIGKILL");
+  process.kill(hub.pid, "SIGKILL");
   expect(await parent.wait(sessionId)).toMatchObject({ status: "failed", error: expect.stringMatching(/hub/i) });
   expect((await parent.run(quiet(world.role("never")))).error).toContain("unreachable");
 });

@@ -7,7 +7,6 @@ import { createWorld, gate, ROOT, STALL, toolNames, until } from "./support/worl
 let world;
 beforeAll(async () => {
   world = await createWorld();
-  world.onClose(() => world.cline(["hub", "stop"]));
 });
 afterAll(() => world.close());
 

@@ -32,8 +32,8 @@ export async function connectToHub(sdk: Sdk, { backend, remote, runId }: Turn): 
       : { backendMode: "remote", remote: { endpoint, authToken: remote.token } },
   );
   try {
-    // This makes the lazy connection, and clears any session that a killed process left there under this id.
-    await within(CONNECT_MS, core.delete(runId));
+    // The connection is lazy: any question makes it.
+    await within(CONNECT_MS, core.get(runId));
     return core;
   } catch (error) {
     core.dispose().catch(() => {});

@@ -1,4 +1,5 @@
 import type { ClineCore, CoreSessionEvent } from "@cline/core";
+import { randomCode } from "../crew/run-id.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import type { Model } from "../ledger/run.ts";
 import { messageOf } from "../text/errors.ts";
@@ -31,7 +32,9 @@ export class SessionPool {
   async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {
     const local = isLocal(turn);
     let core: ClineCore | undefined;
-    this.#supervisors.set(turn.runId, supervisor);
+    // A hub keeps the session of a killed process busy for a while, so its id cannot be used again to resume.
+    const sessionId = local ? turn.runId : `${turn.runId}_${randomCode(4)}`;
+    this.#supervisors.set(sessionId, supervisor);
     try {
       const opened = local ? await this.#localCore() : this.#watched(await connectToHub(this.#sdk, turn));
       core = opened;
@@ -40,14 +43,14 @@ export class SessionPool {
         orphans: local ? this.#orphans : undefined,
       });
       return await this.#extensions.use(turn, (extensions) =>
-        runSession(turn, supervisor, { core: opened, extensions, watcher }),
+        runSession(turn, supervisor, { core: opened, sessionId, extensions, watcher }),
       );
     } catch (error) {
       const { token } = turn.remote;
       // A new error, because the SDK's own may hold things that cannot cross to the crew's thread.
       throw new Error(token ? messageOf(error).replaceAll(token, "[token]") : messageOf(error));
     } finally {
-      this.#supervisors.delete(turn.runId);
+      this.#supervisors.delete(sessionId);
       if (!local) core?.dispose().catch(() => {});
     }
   }

@@ -13,14 +13,15 @@ const PATIENCE_MS = 5_000;
 
 export interface SessionParts {
   core: ClineCore;
+  sessionId: string;
   extensions: Extensions;
   watcher: SessionHooks;
 }
 
 /** One turn as one Cline session, which is gone again when this returns. */
 export async function runSession(turn: Turn, supervisor: Supervisor, parts: SessionParts): Promise<TurnEnd> {
-  const { core, extensions, watcher } = parts;
-  const { runId: sessionId, access, signal } = turn;
+  const { core, sessionId, extensions, watcher } = parts;
+  const { access, signal } = turn;
   const http = pacedFetch(supervisor);
   let mistakes: string | undefined;
 

@@ -12,7 +12,7 @@ export function newRunId(): string {
   return PREFIX + randomCode(10);
 }
 
-/** A child's Cline session has its run's id, so this also tells a child's session from a parent's. */
+/** A child's Cline session id begins with its run's id, so this also tells a child's session from a parent's. */
 export function isRunId(id: string): boolean {
   return id.startsWith(PREFIX);
 }

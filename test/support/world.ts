@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -16,6 +16,27 @@ export const STALL = { fault: "stall" };
 
 export const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 25 });
 export const toolNames = (request) => request.tools.map(({ name }) => name);
+
+function processesIn(home) {
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      const read = (file) => readFileSync(`/proc/${Number(pid)}/${file}`, "utf8");
+      if (!read("environ").split("\0").includes(`HOME=${home}`)) return [];
+      return { pid: Number(pid), command: read("cmdline").replaceAll("\0", " ").trim() };
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Ends what a test left running in its scratch home, such as a hub, so that nothing writes there any more. */
+export function endProcessesIn(home) {
+  return until(() => {
+    const left = processesIn(home);
+    for (const { pid } of left) spawnSync("sh", ["-c", `kill -9 ${pid}`]);
+    return left.length === 0;
+  });
+}
 
 /** A scratch home with the plugin installed, and a model that plays whatever parts a test gives it. */
 export async function createWorld({ install = true } = {}) {
@@ -95,18 +116,11 @@ export async function createWorld({ install = true } = {}) {
     },
 
     /** The command lines of the live processes that were started in this home. */
-    processes: () =>
-      readdirSync("/proc").flatMap((pid) => {
-        try {
-          const isOurs = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(`HOME=${scratch.home}`);
-          return isOurs ? readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim() : [];
-        } catch {
-          return [];
-        }
-      }),
+    processes: () => processesIn(scratch.home).map(({ command }) => command),
 
     async close() {
       for (const close of closers.reverse()) await close();
+      await endProcessesIn(scratch.home);
       await model.close();
       scratch.remove();
     },
