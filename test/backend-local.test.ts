@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call, SCRIPTED } from "../src/testing/index.ts";
 import { guarantees } from "./support/guarantees.ts";
 import { startHost } from "./support/host.ts";
-import { busywork, createWorld, STALL, until } from "./support/world.ts";
+import { busywork, createWorld, gate, STALL, until } from "./support/world.ts";
 
 let world, host, parent;
 beforeAll(async () => {
@@ -83,11 +83,16 @@ describe("the conversation", () => {
     const child = world.role(STALL);
     const sessionId = await parent.start({ task: child.task });
     await until(() => child.requests.length === 1);
+    // During a wait, this one's result is held back, and must stay so after the abort.
+    const sibling = gate("held back");
+    if (where === "in a wait") await parent.start({ task: world.role(sibling).task });
     const before = parent.requests().length;
     await parent.say(
       world.cue(where === "in a wait" ? [{ tool: "wait_subagents", input: { sessionIds: [sessionId] } }] : STALL).cue,
     );
     await until(() => parent.requests().length > before);
+    await sleep(500);
+    sibling.open();
     await sleep(500);
     await parent.abort();
     await until(() => child.requests[0].signal.aborted);

@@ -77,6 +77,7 @@ describe("starting", () => {
 });
 
 describe("access", () => {
+  let planner;
   const write = (path) => [
     { tool: "editor", input: { path: join(world.workspace, path), new_text: "x" } },
     { tool: "apply_patch", input: { input: `*** Begin Patch\n*** Add File: ${path}\n+x\n*** End Patch` } },
@@ -110,7 +111,7 @@ describe("access", () => {
   test("a parent in plan mode gets read-only children, also when it continues a builder", async () => {
     const builder = world.role("ready", { calls: write("planned") }, "ok");
     const { sessionId } = await parent.run({ task: builder.task, preset: "anvil" });
-    const planner = await host.session({ config: { mode: "plan" } });
+    planner = await host.session({ config: { mode: "plan" } });
     const fresh = world.role({ calls: write("planned") }, "ok");
     const started = await planner.call("start_subagent", { task: fresh.task, preset: "anvil" });
     expect(started.notes.join()).toContain("plan mode");
@@ -119,6 +120,19 @@ describe("access", () => {
     await planner.wait(sessionId);
     expect([fresh.requests.length, builder.requests.length]).toEqual([2, 3]);
     expect(existsSync(join(world.workspace, "planned"))).toBe(false);
+  });
+
+  test("a plan-mode message also disarms the child's running descendants", async () => {
+    world.preset("lead", { subagents: true });
+    const reply = gate({ calls: write("late") });
+    const worker = world.role(reply, "ok");
+    const lead = world.role(call("start_subagent", { task: worker.task, preset: "anvil" }), "Waiting.");
+    const sessionId = await parent.start({ task: lead.task, preset: "lead", notifyParent: false });
+    await until(() => worker.requests.length === 1);
+    await planner.call("message_subagent", { sessionId, prompt: "Only plan.", notifyParent: false });
+    reply.open();
+    await parent.wait(sessionId);
+    expect([worker.requests.length, existsSync(join(world.workspace, "late"))]).toEqual([2, false]);
   });
 
   test("a skills allowlist binds get_skill, list_skills and Cline's skills tool", async () => {

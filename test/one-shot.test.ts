@@ -53,6 +53,21 @@ test("a parent that will not wait is told twice and let go, and its child reads 
   expect(world.processes()).toEqual([]);
 });
 
+test("a parent that starts a child and exits in one reply is held, and so is one that waits too briefly", async () => {
+  const reply = gate("slow-result");
+  const launch = call("start_subagent", { task: world.role(reply).task }).calls;
+  const parent = world.role(
+    (request) => ({ calls: [...launch, ...finish(request).calls] }),
+    (request) => {
+      if (request.turn === 9) reply.open();
+      if (!lastText(request).includes("Call wait_subagents")) return finish(request);
+      return call("wait_subagents", { timeoutSeconds: request.turn < 9 ? 0 : 60 });
+    },
+  );
+  await world.cline([parent.task]);
+  expect(lastText(parent.requests.at(-1))).toContain("slow-result");
+});
+
 test("a child with notifyParent false does not hold it", async () => {
   const parent = hastyParent({ notifyParent: false });
   await world.cline([parent.task]);

@@ -28,7 +28,7 @@ export interface CrewSide {
   ask(runId: string, method: keyof Supervisor, args: unknown[]): Promise<string | undefined>;
   /** The same, without waiting for an answer. Calls arrive in order. */
   tell(runId: string, method: keyof Supervisor, args: unknown[]): void;
-  runTool(runId: string, name: string, input: unknown): Promise<unknown>;
+  runTool(runId: string, name: string, input: unknown, toolCallId?: string): Promise<unknown>;
 }
 
 export function link<Remote extends object, Local extends object>(port: Worker | MessagePort, local: Local) {

@@ -23,7 +23,8 @@ const crew = link<CrewSide, ThreadSide>(parentPort as MessagePort, {
     aborts.set(runId, abort);
     const tools = turn.tools.map((tool) => ({
       ...tool,
-      execute: (input: unknown): Promise<unknown> => crew.runTool(runId, tool.name, input),
+      execute: (input: unknown, call: { toolCallId?: string }): Promise<unknown> =>
+        crew.runTool(runId, tool.name, input, call.toolCallId),
     }));
     try {
       return await pool.run({ ...turn, tools, signal: abort.signal }, supervisorOf(runId));

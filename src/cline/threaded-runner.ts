@@ -75,11 +75,11 @@ export class ThreadedRunner implements Runner {
     const rpc = link<ThreadSide, CrewSide>(worker, {
       ask: (runId, method, args) => this.#supervise(runId, method, args),
       tell: (runId, method, args) => void this.#supervise(runId, method, args),
-      runTool: async (runId, name, input) =>
+      runTool: async (runId, name, input, toolCallId) =>
         this.#turns
           .get(runId)
           ?.turn.tools.find((tool) => tool.name === name)
-          ?.execute(input),
+          ?.execute(input, { toolCallId }),
     });
     const retire = (cause: string) => {
       if (this.#thread?.worker === worker) this.#thread = undefined;

@@ -69,9 +69,11 @@ export class Child implements Supervised {
     this.#fallbacks = fallbacks.filter((model) => modelName(model) !== modelName(run.progress.model));
   }
 
-  /** Read afresh, because a message from a parent in plan mode changes it. */
+  /** Read afresh, because a plan-mode message to it or to an ancestor changes it. */
   get spec(): RunSpec {
-    return this.#host.ledger.runs.spec(this.run.id);
+    const { runs } = this.#host.ledger;
+    const specs = runs.lineage(this.run.id).map(({ id }) => runs.spec<RunSpec>(id));
+    return { ...(specs[0] as RunSpec), planMode: specs.some(({ planMode }) => planMode) };
   }
 
   /** Aborted when what the child is doing now is cut short. */

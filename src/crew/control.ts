@@ -5,7 +5,9 @@ import { printable } from "../text/clip.ts";
 /** Orders a run and all below it to stop. Any process may call this; the host obeys. */
 export function orderStop(ledger: Ledger, runId: string, reason: string): void {
   ledger.transaction(() => {
-    if (isActive(ledger.runs.get(runId).status)) ledger.orders.give(runId, "stop", reason);
+    const { status, conversation } = ledger.runs.get(runId);
+    ledger.runs.cancelAutoResume(conversation, runId);
+    if (isActive(status)) ledger.orders.give(runId, "stop", reason);
     for (const { id } of ledger.runs.childrenOf(runId)) orderStop(ledger, id, `Its parent, ${runId}, was stopped.`);
   });
 }
@@ -14,6 +16,7 @@ export function orderStop(ledger: Ledger, runId: string, reason: string): void {
 export function orderAbort(ledger: Ledger, conversation: string): void {
   ledger.transaction(() => {
     ledger.notices.mute(conversation);
+    ledger.runs.cancelAutoResume(conversation);
     for (const run of ledger.runs.active()) {
       if (run.conversation === conversation) ledger.orders.give(run.id, "stop", "Its parent was aborted.");
     }

@@ -3,7 +3,7 @@ import type { Inbox } from "./inbox.ts";
 
 /** Results that land within this time of the first travel together. */
 const BATCH_MS = 250;
-/** A steer may never be seen, for instance when the user clears the queue. */
+/** A steer may never be seen, for instance when the user clears the queue. After this long it is sent again. */
 const PATIENCE_MS = 30_000;
 
 /**
@@ -16,7 +16,7 @@ export class Courier {
   readonly #ledger: Ledger;
   readonly #inbox: Inbox;
   readonly #steer: (text: string) => void;
-  #unseen?: { receipt: string; sentAt: number };
+  #unseen: { receipt: string; sentAt: number }[] = [];
   #dueSince?: number;
 
   constructor(conversation: string, ledger: Ledger, inbox: Inbox, steer: (text: string) => void) {
@@ -37,18 +37,23 @@ export class Courier {
   #push(): void {
     const conversation = this.#conversation;
     if (this.#inbox.isWaiting(conversation) || this.#ledger.conversations.is(conversation, "callingTools")) return;
-    if (this.#unseen && Date.now() - this.#unseen.sentAt < PATIENCE_MS) return;
+    if (this.#unseen.some(({ sentAt }) => Date.now() - sentAt < PATIENCE_MS)) return;
     const message = this.#inbox.announce(conversation);
     if (!message) return;
     this.#dueSince = undefined;
-    this.#unseen = { receipt: message.receipt, sentAt: Date.now() };
+    this.#unseen.push({ receipt: message.receipt, sentAt: Date.now() });
     this.#steer(message.text);
   }
 
   /** Sees a request of the parent before it is sent. A steer now replaces that request at no cost. */
   observe(isInHistory: (receipt: string) => boolean): void {
     this.#ledger.notices.confirm(this.#conversation, isInHistory);
-    if (this.#unseen && isInHistory(this.#unseen.receipt)) this.#unseen = undefined;
+    this.#unseen = this.#unseen.filter(({ receipt, sentAt }) => {
+      if (isInHistory(receipt)) return false;
+      const isLost = Date.now() - sentAt >= PATIENCE_MS;
+      if (isLost) this.#ledger.notices.takeBack(this.#conversation, receipt);
+      return !isLost;
+    });
     this.#ledger.conversations.set(this.#conversation, "callingTools", false);
     this.#push();
   }

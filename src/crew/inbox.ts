@@ -81,7 +81,7 @@ export class Inbox {
       this.#ledger.notices.hand(unread.slice(0, reports.length), receipt);
       return {
         reports,
-        leftOut: unread.length + readBefore.length - reports.length,
+        leftOut: Math.max(0, unread.length - reports.length),
         active: current.filter(({ status }) => isActive(status)),
       };
     });

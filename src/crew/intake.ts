@@ -27,6 +27,8 @@ export interface Site {
   catalog: Catalog;
   handoffs(conversation: string): HandoffStore;
   providers(): Providers;
+  /** Whether a saved history, as JSON, shows that the delivery with this receipt arrived. */
+  historyHolds(json: string, receipt: string): boolean;
 }
 
 export interface Intake {
@@ -125,7 +127,10 @@ function reopen(run: Run, { ledger, site, settings, caller }: Intake): void {
     const remedy = "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.";
     throw new Error(`It cannot go on: ${describeGauge(spent)} is spent. ${remedy}`);
   }
-  if (run.status === "interrupted") ledger.notices.withdrawReady(run.id, recipientOf(caller));
+  ledger.notices.withdrawInterruption(run.id, recipientOf(caller));
+  ledger.notices.reconcile(run.id, (receipt) =>
+    site.historyHolds(JSON.stringify([ledger.runs.transcript(run.id), ledger.orders.pending(run.id)]), receipt),
+  );
   if (run.conversation !== caller.conversation)
     site.handoffs(caller.conversation).adopt(site.handoffs(run.conversation));
 }

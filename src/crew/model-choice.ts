@@ -35,7 +35,8 @@ export function chooseModel(sources: ModelSources): { model: Model; notes: strin
     throw new Error(`The provider "${call.providerId}" is not set up (set up: ${known}). Leave out providerId.`);
   }
   const wanted = presetModelApplies(sources);
-  const missing = wanted && preset.providerId !== undefined && !isSetUp(preset.providerId, sources);
+  const obstacle = wanted ? obstacleTo(preset.providerId, sources, preset.source === "global") : undefined;
+  const missing = obstacle !== undefined;
   const ranked: Partial<Model>[] = [call, wanted && !missing ? preset : {}, settings.defaults, parent ?? {}];
 
   const providerId = ranked.find((source) => source.providerId)?.providerId ?? LAST_RESORT.providerId;
@@ -47,7 +48,7 @@ export function chooseModel(sources: ModelSources): { model: Model; notes: strin
 
   const model = { providerId, modelId };
   const substitute = parent && modelName(parent) === modelName(model) ? "the parent's model" : modelName(model);
-  const note = `${preset.name} names the provider "${preset.providerId}", which is not set up, so it uses ${substitute}.`;
+  const note = `${preset.name} names the provider "${preset.providerId}", which ${obstacle}, so it uses ${substitute}.`;
   const notes = missing && !call.providerId ? [note] : [];
   if (providers.get(providerId)?.runsOwnTools)
     notes.push(`${providerId} runs its own tools, so allowlists and approvals do not bind it.`);
@@ -56,13 +57,22 @@ export function chooseModel(sources: ModelSources): { model: Model; notes: strin
 
 export function chooseFallbacks(wanted: readonly FallbackModel[], first: Model, sources: ModelSources) {
   const all = wanted.map((model) => (typeof model === "string" ? { ...first, modelId: model } : model));
-  const usable = ({ providerId }: Model) => providerId === first.providerId || isSetUp(providerId, sources);
+  const obstacle = ({ providerId }: Model) =>
+    providerId === first.providerId ? undefined : obstacleTo(providerId, sources, false);
   return {
-    fallbacks: all.filter(usable),
+    fallbacks: all.filter((model) => !obstacle(model)),
     notes: all
-      .filter((m) => !usable(m))
-      .map((m) => `The fallback ${modelName(m)} is skipped: its provider is not set up.`),
+      .filter(obstacle)
+      .map((model) => `The fallback ${modelName(model)} is skipped: its provider ${obstacle(model)}.`),
   };
+}
+
+/** A provider with tools of its own escapes every allowlist, so a repository or a fallback may not bring one in. */
+function obstacleTo(providerId: string | undefined, sources: ModelSources, isUsersChoice: boolean): string | undefined {
+  if (providerId === undefined || providerId === sources.parent?.providerId) return undefined;
+  const provider = sources.providers.get(providerId);
+  if (!provider) return "is not set up";
+  return provider.runsOwnTools && !isUsersChoice ? "runs its own tools" : undefined;
 }
 
 function isSetUp(providerId: string, { providers, parent }: ModelSources): boolean {

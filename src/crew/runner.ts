@@ -28,7 +28,7 @@ export interface ChildTool {
   name: string;
   description: string;
   inputSchema: Record<string, unknown>;
-  execute(input: unknown): Promise<unknown>;
+  execute(input: unknown, call: { toolCallId?: string }): Promise<unknown>;
 }
 
 export type TurnEnd =

@@ -53,14 +53,21 @@ export class Notices {
     this.#db.run("DELETE FROM notices WHERE run_id = ? AND kind <> 'result'", runId);
   }
 
-  /** Drops news of the run that `recipient` has not had and no longer needs. */
-  withdrawReady(runId: string, recipient: string): void {
-    this.#db.run("DELETE FROM notices WHERE run_id = ? AND +recipient = ? AND state = 'ready'", runId, recipient);
+  /** Drops unread news that the run was interrupted, which its resuming has made untrue. */
+  withdrawInterruption(runId: string, recipient: string): void {
+    const stale = "state = 'ready' AND json_extract(report, '$.status') = 'interrupted'";
+    this.#db.run(`DELETE FROM notices WHERE run_id = ? AND +recipient = ? AND ${stale}`, runId, recipient);
+  }
+
+  /** Offers again what was handed over under `receipt` and never arrived. */
+  takeBack(recipient: string, receipt: string): void {
+    const sql = "UPDATE notices SET state = 'ready', receipt = NULL WHERE recipient = ? AND receipt = ?";
+    this.#db.run(sql, recipient, receipt);
   }
 
   /** Leaves what is owed to `recipient` to be asked for, so that it wakes nobody. */
   mute(recipient: string): void {
-    this.#db.run("UPDATE notices SET push = 0 WHERE recipient = ? AND state = 'owed'", recipient);
+    this.#db.run("UPDATE notices SET push = 0 WHERE recipient = ? AND state IN ('owed', 'ready')", recipient);
   }
 
   ready(recipient: string): Notice[] {
@@ -114,12 +121,9 @@ export class Notices {
 
   /** For a recipient that starts afresh: forgets what its saved history holds, and offers the rest again. */
   reconcile(recipient: string, isInHistory: (receipt: string) => boolean): void {
-    const delivered = "recipient = ? AND state IN ('handed', 'seen') AND receipt = ?";
     for (const receipt of this.#receipts(recipient, "'handed', 'seen'")) {
-      const change = isInHistory(receipt)
-        ? "DELETE FROM notices"
-        : "UPDATE notices SET state = 'ready', receipt = NULL";
-      this.#db.run(`${change} WHERE ${delivered}`, recipient, receipt);
+      if (!isInHistory(receipt)) this.takeBack(recipient, receipt);
+      else this.#db.run("DELETE FROM notices WHERE recipient = ? AND receipt = ?", recipient, receipt);
     }
   }
 

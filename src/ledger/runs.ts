@@ -96,6 +96,10 @@ export class Runs {
     this.#db.run("UPDATE runs SET auto_resume = ? WHERE host = ?", Number(on), host);
   }
 
+  cancelAutoResume(conversation: string, id: string | null = null): void {
+    this.#db.run("UPDATE runs SET auto_resume = 0 WHERE conversation = ? AND id = coalesce(?, id)", conversation, id);
+  }
+
   toAutoResume(conversation: string): Run[] {
     return this.#where("conversation = ? AND auto_resume AND status = 'interrupted'", conversation);
   }

@@ -51,13 +51,14 @@ export function createGuardPlugin(): AgentExtension {
           return { skip: true, reason: SELF_APPROVAL_REFUSAL };
         if (LAUNCHES.includes(toolName)) watch?.start();
         if (toolName === "submit_and_exit") {
-          const reason = await withHold(snapshot, (hold) => hold.reminder());
+          const launching = launchesIn(snapshot);
+          const reason = await withHold(snapshot, (hold) => hold.reminder(launching), launching > 0);
           if (reason) return { skip: true, reason };
         }
         if (
           toolName === "wait_subagents" &&
           typeof input === "object" &&
-          (await withHold(snapshot, (hold) => hold.hasWork()))
+          (await withHold(snapshot, (hold) => hold.waits()))
         ) {
           return { input: { ...input, [WAIT_ROUND]: snapshot.iteration } };
         }
@@ -88,4 +89,12 @@ export function createGuardPlugin(): AgentExtension {
       },
     },
   };
+}
+
+/** All the hooks of a reply run before any of its tools, so the ledger does not show these yet. */
+function launchesIn({ messages }: AgentRuntimeStateSnapshot): number {
+  const owes = (input: unknown) => (input as { notifyParent?: unknown } | null)?.notifyParent !== false;
+  const reply = messages.at(-1)?.content ?? [];
+  return reply.filter((part) => part.type === "tool-call" && LAUNCHES.includes(part.toolName) && owes(part.input))
+    .length;
 }

@@ -4,7 +4,9 @@ import { orderAbort } from "../crew/control.ts";
 import { Ledger } from "../ledger/ledger.ts";
 
 /** The CLI ends a run at its third failed call in a row, and a refused exit counts as one. */
-const MAX_REMINDERS = 2;
+const MAX_UNHEEDED = 2;
+/** For a parent that does wait, but each time too briefly. */
+const MAX_REMINDERS = 10;
 /** Inside the 3 s that a hook gets. */
 const LEDGER_PATIENCE_MS = 1_500;
 
@@ -14,7 +16,7 @@ export class ParentHold {
   readonly #paths: Paths;
   readonly #ledger: Ledger;
   #remindedOf = "";
-  #reminders = 0;
+  #reminders = { unheeded: 0, total: 0 };
 
   constructor(conversation: string, paths: Paths) {
     this.#conversation = conversation;
@@ -22,18 +24,29 @@ export class ParentHold {
     this.#ledger = new Ledger(paths, LEDGER_PATIENCE_MS);
   }
 
-  /** What to tell a parent that is about to finish too early. Nothing where it may go, or will not listen. */
-  reminder(): string | undefined {
+  /**
+   * What to tell a parent that is about to finish too early. Nothing where it may go, or will not listen. `launching`
+   * counts the children that the same reply is about to start.
+   */
+  reminder(launching = 0): string | undefined {
     const owed = this.#ledger.notices.unseen(this.#conversation).flatMap(({ runId, push }) => (push ? runId : []));
-    if (owed.length === 0 || readManifest(this.#paths, this.#conversation)?.interactive !== false) return undefined;
-    // The count starts again only when a result has come or a child has started, so that it stays bounded.
-    this.#reminders = owed.join() === this.#remindedOf ? this.#reminders + 1 : 1;
-    this.#remindedOf = owed.join();
-    if (this.#reminders > MAX_REMINDERS) return undefined;
-    return `Do not finish yet: ${owed.length} subagent(s) still owe you a result, and would be cut off. Call wait_subagents now, then finish.`;
+    const count = owed.length + launching;
+    if (count === 0 || readManifest(this.#paths, this.#conversation)?.interactive !== false) return undefined;
+    // The counts start again only on news from the children, so that they stay bounded.
+    const state = owed.map((id) => id + (this.#ledger.runs.find(id)?.progress.request?.id ?? "")).join();
+    if (state !== this.#remindedOf) this.#reminders = { unheeded: 0, total: 0 };
+    this.#remindedOf = state;
+    if (++this.#reminders.unheeded > MAX_UNHEEDED || ++this.#reminders.total > MAX_REMINDERS) return undefined;
+    return `Do not finish yet: ${count} subagent(s) still owe you a result, and would be cut off. Call wait_subagents now, then finish.`;
   }
 
-  hasWork(): boolean {
+  /** Notes that the parent has heeded us. Returns whether there is anything to wait for. */
+  waits(): boolean {
+    this.#reminders.unheeded = 0;
+    return this.#hasWork();
+  }
+
+  #hasWork(): boolean {
     return this.#ledger.notices.hasOutstanding(this.#conversation);
   }
 
@@ -46,6 +59,6 @@ export class ParentHold {
   }
 
   setCallingTools(calling: boolean): void {
-    this.#ledger.conversations.set(this.#conversation, "callingTools", calling && this.hasWork());
+    this.#ledger.conversations.set(this.#conversation, "callingTools", calling && this.#hasWork());
   }
 }

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { openCatalog } from "../catalog/catalog.ts";
 import type { Folder } from "../catalog/shelf.ts";
+import { savedHistoryHolds } from "../cline/messages.ts";
 import { PACKAGE_ROOT } from "../cline/package.ts";
 import type { Paths } from "../cline/paths.ts";
 import { readProviders } from "../cline/user-files.ts";
@@ -38,6 +39,7 @@ export function openSite({ paths, env, ...place }: Place): {
       catalog: openCatalog(roots),
       handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
       providers: () => readProviders(paths),
+      historyHolds: savedHistoryHolds,
     },
     sources: {
       globalFile: join(paths.settings, "crew.yaml"),

@@ -49,7 +49,7 @@ export function childTools(child: Child, shared: Pick<ToolContext, "site" | "cre
     descriptions.set(name, description);
     return {
       ...description,
-      execute(input) {
+      execute(input, { toolCallId = "" }) {
         const { model } = child.journal.progress;
         const { runs } = shared.crew().ledger;
         const paid = runs.get(id).usage.cost > 0;
@@ -58,7 +58,7 @@ export function childTools(child: Child, shared: Pick<ToolContext, "site" | "cre
           runId: id,
           model: { ...model, paid },
           planMode: child.spec.planMode,
-          receipt: id,
+          receipt: toolCallId,
           history: () => forkOf(runs.transcript(id)),
           signal: child.signal,
         };

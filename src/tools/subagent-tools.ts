@@ -113,7 +113,7 @@ function summarise(end: WaitEnd, shown: number, leftOut: number, active: number)
   if (shown + active === 0) return "No subagent is outstanding.";
   return [
     end === "waiting" ? "A subagent is waiting on you or the user." : `${shown} result(s).`,
-    leftOut > 0 && `${leftOut} more did not fit: call wait_subagents again.`,
+    leftOut > 0 && `${leftOut} unread did not fit: call wait_subagents again.`,
     active > 0 && `${active} still active.`,
   ]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { chooseModel, modelName } from "../../src/crew/model-choice.ts";
+import { chooseFallbacks, chooseModel, modelName } from "../../src/crew/model-choice.ts";
 import { DEFAULT_SETTINGS } from "../../src/settings/schema.ts";
 
 const bundled = { name: "p", source: "bundled", providerId: "cline", modelId: "bundled" };
@@ -58,10 +58,23 @@ test.each([
   expect([modelName(model), notes]).toEqual([expected, []]);
 });
 
-test("a provider that runs its own tools is flagged", () => {
+test("a provider that runs its own tools is flagged, and no project or fallback can bring one in", () => {
   const providers = new Map([["other", { runsOwnTools: true }]]);
   const { notes } = chooseModel({ call: {}, preset: own, settings: DEFAULT_SETTINGS, providers });
   expect(notes).toEqual([expect.stringContaining("allowlists and approvals do not bind it")]);
+
+  const sources = {
+    call: {},
+    preset: { ...own, source: "project" },
+    settings: DEFAULT_SETTINGS,
+    parent: paying,
+    providers,
+  };
+  expect(chooseModel(sources)).toMatchObject({
+    model: { providerId: "cline" },
+    notes: [expect.stringContaining("runs its own tools")],
+  });
+  expect(chooseFallbacks([{ providerId: "other", modelId: "m" }], paying, sources).fallbacks).toEqual([]);
 });
 
 test("a preset's provider that is not set up gives the parent's model, and says so", () => {
