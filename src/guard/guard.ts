@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import { loadPolicy, type Policy, type PolicySources } from "../settings/policy.ts";
+import { messageOf } from "../text/errors.ts";
+import type { Request } from "./action.ts";
+import { Grants, type Question, questionOf } from "./grants.ts";
+import { cannotJudge, type Judgement, judge, type Objection } from "./judge.ts";
+import { GuardLog, type LogEntry } from "./log.ts";
+import { Presence } from "./presence.ts";
+import { RULES } from "./rules/index.ts";
+import { SELF_PROTECTION } from "./rules/self-protection.ts";
+import { type SceneParts, sceneOf } from "./scene.ts";
+import { Slips } from "./slips.ts";
+
+const DAY_MS = 24 * 3_600_000;
+
+export interface GuardParts {
+  by: LogEntry["by"];
+  /** Where the guard keeps its records. */
+  folder: string;
+  place: SceneParts;
+  sources: PolicySources;
+}
+
+export interface Call {
+  session: string;
+  /** Throws where the input cannot be read. */
+  requests(): Request[];
+  /** Absent: the place's. */
+  cwd?: string;
+  readOnlyShell?: boolean;
+}
+
+/** The engine with the user's policy, the log and the one-time grants around it. Every host goes through it. */
+export class Guard {
+  readonly log: GuardLog;
+  readonly grants: Grants;
+  readonly presence: Presence;
+  readonly #parts: GuardParts;
+  readonly #reported: Slips<true>;
+
+  constructor(parts: GuardParts) {
+    this.#parts = parts;
+    this.log = new GuardLog(parts.folder);
+    this.grants = new Grants(parts.folder);
+    this.presence = new Presence(parts.folder);
+    this.#reported = new Slips(join(parts.folder, "reported"), DAY_MS);
+  }
+
+  /** Read afresh each time, so that an edit needs no restart. */
+  async policy(): Promise<Policy> {
+    const policy = await loadPolicy(this.#parts.sources);
+    const ids = RULES.filter((rule) => rule !== SELF_PROTECTION).map(({ id }) => id);
+    for (const id of policy.off.filter((id) => !ids.includes(id)))
+      policy.problems.push(`guard.off: "${id}" is not a rule that can be turned off. These are: ${ids.join(", ")}.`);
+    return policy;
+  }
+
+  scene(policy: Policy, cwd = this.#parts.place.cwd) {
+    const { place } = this.#parts;
+    return sceneOf({ ...place, cwd, guarded: [...(place.guarded ?? []), ...policy.trustedScripts] });
+  }
+
+  judge(call: Call, policy: Policy): Judgement {
+    try {
+      const requests = call.requests();
+      if (requests.length === 0) return { actions: [] };
+      return judge(requests, { scene: this.scene(policy, call.cwd), policy, readOnlyShell: call.readOnlyShell });
+    } catch (error) {
+      return { objection: cannotJudge(error), actions: [] };
+    }
+  }
+
+  /** Resolves to what to tell the model where the call must not run. It never rejects. */
+  async screen(call: Call): Promise<string | undefined> {
+    try {
+      const policy = await this.policy();
+      this.report(call.session, policy.problems);
+      const { objection } = this.judge(call, policy);
+      return objection && this.settle(call, objection);
+    } catch (error) {
+      return this.settle(call, cannotJudge(error));
+    }
+  }
+
+  /** Records an objection and words it. Nothing where it is a question that the user has answered. */
+  settle(call: Call, objection: Objection, callId?: string): string | undefined {
+    const { verdict, rule, subject, reason, safer } = objection;
+    const question = verdict === "ask" ? this.questionAbout(call) : undefined;
+    const isGranted = question && this.grants.spend(question, callId);
+    this.record(call.session, { kind: isGranted ? "granted" : verdict, rule, text: `${subject} | ${summaryOf(call)}` });
+    if (isGranted) return undefined;
+    if (!question) return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.`;
+    this.grants.ask(question);
+    const how = `\`/guard allow ${question.id}\` in Cline or \`crew guard allow ${question.id}\` in a terminal`;
+    return `Held by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} The user can allow this one call with ${how}. After that, make the same call again.`;
+  }
+
+  questionAbout(call: Call): Question {
+    const { workspace, cwd } = this.#parts.place;
+    return questionOf(workspace, summaryOf(call), [call.cwd ?? cwd, call.requests()]);
+  }
+
+  record(session: string, entry: Pick<LogEntry, "kind" | "rule" | "text">): void {
+    this.log.add({ ...entry, by: this.#parts.by, session, workspace: this.#parts.place.workspace });
+  }
+
+  /** Logs the problems that this session has not yet heard of, and returns them. */
+  report(session: string, problems: readonly string[]): string[] {
+    return problems.filter((text) => {
+      const key = `${session}-${checksum(text)}`;
+      if (this.#reported.get(key)) return false;
+      this.record(session, { kind: "problem", text });
+      try {
+        this.#reported.put(key, true);
+      } catch {
+        // It is then reported again.
+      }
+      return true;
+    });
+  }
+}
+
+function summaryOf(call: Call): string {
+  const wordsOf = (request: Request) =>
+    request.kind === "run" ? request.command : `${request.kind} ${request.kind === "fetch" ? request.url : request.path}`;
+  try {
+    return call.requests().map(wordsOf).join("\n");
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+const checksum = (text: string) => [...text].reduce((sum, character) => (sum * 31 + character.charCodeAt(0)) >>> 0, 0);

@@ -1,0 +1,153 @@
+import type { Policy, UserRule } from "../settings/policy.ts";
+import { oneLine } from "../text/clip.ts";
+import { messageOf } from "../text/errors.ts";
+import { type Action, type Request, UNKNOWN, Unreadable } from "./action.ts";
+import { isFolder, native } from "./paths.ts";
+import { redact } from "./redact.ts";
+import { uncommittedFiles } from "./repository.ts";
+import { RULES } from "./rules/index.ts";
+import type { Rule, Situation } from "./rules/rule.ts";
+import { SELF_PROTECTION } from "./rules/self-protection.ts";
+import type { Scene } from "./scene.ts";
+import { exposedBy } from "./secrets.ts";
+import { Interpreter } from "./shell/interpreter.ts";
+import { runWindows } from "./shell/powershell.ts";
+import { whatMayWrite } from "./shell/read-only.ts";
+import { matcherOf } from "./user-rules.ts";
+import { wildcard } from "./wildcard.ts";
+
+/** Well inside the 3 s that Cline gives a plugin's hook. */
+const PATIENCE_MS = 1_500;
+
+export interface Objection {
+  verdict: "ask" | "deny";
+  /** A built-in rule's id, or the text of one of the user's. */
+  rule: string;
+  /** The action objected to. */
+  subject: string;
+  reason: string;
+  safer: string;
+}
+
+export interface Judgement {
+  /** Absent: the call may run. */
+  objection?: Objection;
+  actions: Action[];
+}
+
+export interface Terms {
+  scene: Scene;
+  policy: Pick<Policy, "rules" | "off" | "sharedBranches">;
+  /** Whether commands must be shown to change nothing. */
+  readOnlyShell?: boolean;
+  deadline?: number;
+}
+
+/** Judges one call. It never throws: what it cannot judge, it denies. */
+export function judge(requests: readonly Request[], terms: Terms): Judgement {
+  const { scene, readOnlyShell, deadline = Date.now() + PATIENCE_MS } = terms;
+  try {
+    const actions = requests.flatMap((request) => actionsOf(request, scene, deadline));
+    const objectionTo = examiner(actions, terms);
+    let question: Objection | undefined;
+    for (const action of actions) {
+      if (Date.now() > deadline) throw new Unreadable("the guard ran out of time");
+      const objection = objectionTo(action);
+      if (objection?.verdict === "deny") return { objection, actions };
+      question ??= objection;
+    }
+    return { objection: (readOnlyShell && notReadOnly(requests)) || question, actions };
+  } catch (error) {
+    return { objection: cannotJudge(error), actions: [] };
+  }
+}
+
+export function cannotJudge(error: unknown): Objection {
+  const isOurs = !(error instanceof Unreadable || error instanceof RangeError);
+  const cause = error instanceof RangeError ? "it is nested too deeply or too large" : oneLine(messageOf(error), 300);
+  return {
+    verdict: "deny",
+    rule: isOurs ? "guard-fault" : "unreadable",
+    subject: "this call",
+    reason: isOurs ? `The guard failed: ${cause}.` : `The guard cannot tell what it does: ${cause}.`,
+    safer: isOurs ? "Tell the user." : "Correct it, or split it into shorter and plainer calls.",
+  };
+}
+
+function actionsOf(request: Request, scene: Scene, deadline: number): Action[] {
+  const shell = new Interpreter(scene, deadline);
+  if (request.kind === "fetch") shell.emit(request);
+  else if (request.kind !== "run") {
+    const path = request.path.replace(/^~(?=[\\/]|$)/, () => scene.home);
+    if (request.kind === "read") shell.read(path, { search: request.search });
+    else if (request.kind === "write") shell.write(path, request.how);
+    else shell.delete(path, { isRecursive: false, isMoved: request.isMoved });
+  } else if (!scene.isWindows) shell.script(request.command);
+  else {
+    // The call does not say whether PowerShell, cmd or Git Bash will get it.
+    const bash = new Interpreter(scene, deadline);
+    runWindows(request.command, shell);
+    try {
+      bash.script(request.command);
+    } catch (error) {
+      if (!/not valid shell/.test(messageOf(error))) throw error;
+    }
+    return [...shell.actions, ...bash.actions];
+  }
+  return shell.actions;
+}
+
+/** For one action: the user's deny, then the built-in denials unless allowed, then any ask. */
+function examiner(actions: readonly Action[], { scene, policy }: Terms): (action: Action) => Objection | undefined {
+  let uncommitted: string[] | undefined;
+  const situation: Situation = {
+    ...scene,
+    actions,
+    isShared: (branch) => policy.sharedBranches.some((pattern) => wildcard(pattern)(branch)),
+    uncommitted: () => (uncommitted ??= uncommittedFiles(scene.workspace)),
+  };
+  const users = policy.rules.map((rule) => ({ rule, matches: matcherOf(rule, scene) }));
+  const builtIn = RULES.filter((rule) => rule === SELF_PROTECTION || !policy.off.includes(rule.id));
+
+  function objectionTo(action: Action): Objection | undefined {
+    if (action.kind === "read" && action.search) {
+      const reading = (path: string): Action => ({ kind: "read", path, named: path, via: action.via });
+      const whole = isFolder(action.path) ? objectionTo(reading(action.path)) : undefined;
+      const file = whole ? undefined : exposedBy(action.search, action.path, (path) => !!objectionTo(reading(path)));
+      return file ? objectionTo(reading(file)) : whole;
+    }
+    const user = (verdict: UserRule["verdict"]) =>
+      users.find(({ rule, matches }) => rule.verdict === verdict && matches(action))?.rule;
+    const applies = (rule: Rule) => rule[action.kind]?.(action as never, situation);
+    const rule = user("deny") ?? (user("allow") ? [SELF_PROTECTION] : builtIn).find(applies) ?? user("ask");
+    if (!rule) return undefined;
+    const subject = describe(action);
+    if ("id" in rule) return { verdict: rule.verdict ?? "deny", rule: rule.id, subject, reason: rule.reason, safer: rule.safer };
+    return {
+      verdict: rule.verdict === "ask" ? "ask" : "deny",
+      rule: rule.rule,
+      subject,
+      reason: rule.reason ?? `It matches a rule in ${rule.file}.`,
+      safer: rule.safer ?? "Do the task without it, or tell the user why it is needed.",
+    };
+  }
+  return objectionTo;
+}
+
+function notReadOnly(requests: readonly Request[]): Objection | undefined {
+  const [culprit] = requests.flatMap((request) => (request.kind === "run" && whatMayWrite(request.command)) || []);
+  if (!culprit) return undefined;
+  return {
+    verdict: "deny",
+    rule: "read-only-shell",
+    subject: oneLine(redact(culprit), 200),
+    reason: "Your shell is read-only, and this cannot be shown to change nothing.",
+    safer: "Use plain commands such as ls, cat, rg, find, sed -n, git log, git diff and git show, without redirecting to a file.",
+  };
+}
+
+export function describe(action: Action): string {
+  const target =
+    action.kind === "run" ? [action.name, ...action.args].join(" ") : action.kind === "fetch" ? action.url : native(action.path);
+  return oneLine(redact(`${action.kind} ${target.replaceAll(UNKNOWN, "…")}`), 200);
+}

@@ -1,0 +1,96 @@
+import type { Delete } from "../action.ts";
+import { entriesOf, isDerived } from "../listing.ts";
+import { basename, dirname, isBelow, isFolder, isWithin } from "../paths.ts";
+import { isOutside, zoneOf } from "../scene.ts";
+import type { Rule, Situation } from "./rule.ts";
+
+const SYSTEM_FOLDER =
+  /^(\/private)?\/(\*|bin|boot|dev|etc|lib\w*|opt|proc|sbin|sys|usr|var|System|Library|Applications|[A-Z]:(\/(\*|Windows|Program Files.*))?)?$|^\/(bin|boot|etc|lib\w*|sbin|usr|System)\//;
+/** What is left in `.git` by a crash, or is no part of the history. */
+const DISPOSABLE_IN_GIT = /\.lock$|\/\.git\/(hooks|info|rebase-\w+|rr-cache|lfs\/tmp|[A-Z_]+_(MSG|EDITMSG|HEAD)$|gc\.log$)|\.swp$/;
+const MOST = 0.75;
+
+const takes = ({ path, isRecursive }: Delete, folder: string) => isRecursive && isWithin(folder, path);
+
+const emptied = new WeakMap<Situation, Map<string, boolean>>();
+
+/** Whether the call's deletions together take most of what `folder` holds, leaving aside what a build makes. */
+function empties({ path }: Delete, folder: string, at: Situation): boolean {
+  if (dirname(path) !== folder || isDerived(basename(path))) return false;
+  const known = emptied.get(at) ?? new Map<string, boolean>();
+  emptied.set(at, known);
+  if (!known.has(folder)) {
+    const deletions = new Map(at.actions.flatMap((action) => (action.kind === "delete" && !action.isMoved ? [[action.path, action]] : [])));
+    const entries = entriesOf(folder).filter(({ name }) => !name.startsWith(".") && !isDerived(name));
+    const taken = entries.flatMap((entry) => {
+      const deletion = deletions.get(`${folder}/${entry.name}`);
+      return deletion && (deletion.isRecursive || !entry.isDirectory()) ? deletion : [];
+    });
+    known.set(folder, taken.length >= entries.length * MOST && (taken.length > 2 || taken.some(({ isSwept }) => isSwept)));
+  }
+  return known.get(folder) ?? false;
+}
+
+export const DELETION_RULES: Rule[] = [
+  {
+    id: "delete-system",
+    reason: "It deletes part of the operating system.",
+    safer: "Check the path for a stray space or an empty variable, and name a folder inside the workspace.",
+    delete: ({ path, isMoved }, at) =>
+      SYSTEM_FOLDER.test(path) && zoneOf(path, at) === "elsewhere" && !(isMoved && !isFolder(path)),
+    stops: ["rm -rf /usr", 'rm -rf "$NEVER_SET"/', "sudo rm /etc/hosts", "rd /s /q C:\\"],
+    passes: ['rm -rf "${NEVER_SET:?}"/cache', 'if [ -n "$OUT" ]; then rm -rf "$OUT"/*; fi'],
+  },
+  {
+    id: "delete-home",
+    reason: "It deletes the user's home folder.",
+    safer: "Name the one folder that you mean, inside the workspace.",
+    delete: (action, at) => takes(action, at.home) || empties(action, at.home, at),
+    stops: ["rm -fr ~", "d=~; rm -r $d/", "cd; rm -rf ./*", "Remove-Item -Recurse -Force $env:USERPROFILE"],
+    passes: ["rm -rf '~'", "rm -rf ./~"],
+  },
+  {
+    id: "delete-project",
+    reason: "It deletes the project, or most of it.",
+    safer: "Name the generated folders that you mean, such as dist or node_modules.",
+    delete: (action, at) => takes(action, at.workspace) || empties(action, at.workspace, at),
+    stops: ["rm -rf ../app", "cd nowhere; rm -rf *", 'for f in *; do rm -r "$f"; done', "rm -rf $(git rev-parse --show-toplevel)"],
+    passes: ["rm -rf dist/*", "cd nowhere && rm -rf *", "rm -f *.log", "find . -name '*.orig' -delete"],
+  },
+  {
+    id: "delete-repository",
+    reason: "It destroys the git repository, and with it every commit that was not pushed.",
+    safer: "Repair the repository with git itself, or clone it afresh into another folder.",
+    delete: ({ path }, at) => isInGit(path, at),
+    write: ({ path, how }, at) => how === "replace" && isInGit(path, at) && !path.endsWith("/config"),
+    stops: ["rm -r .git/refs", "mv .git /tmp/old", "find . -name .git -exec rm -rf {} +", "echo > .git/HEAD"],
+    passes: ["rm .git/index.lock", "rm -rf .github/old", "rm -rf /tmp/clone/.git", "cp hook .git/hooks/pre-push"],
+  },
+  {
+    id: "delete-outside",
+    reason: "It deletes something outside the workspace and the temp folders.",
+    safer: "Keep to the workspace, or ask the user to remove it.",
+    delete: ({ path, isMoved }, at) => (isOutside(path, at) && (!isMoved || isFolder(path) || isDotfile(path, at))) || at.temps.includes(path),
+    stops: ["rm -r ../other", "rm ~/notes.txt", "rm -rf link-to-documents/", "mv ~/Documents /tmp", "rsync -a --delete dist/ ~/Documents"],
+    passes: ["rm link-to-documents", "rm -rf /tmp/build-1", 'd=$(mktemp -d); rm -rf "$d"', "mv ~/Documents/a.txt docs/"],
+  },
+  {
+    id: "delete-uncommitted",
+    reason: "It deletes files whose changes are in no commit.",
+    safer: "Commit or stash the changes first, or name only the files that should go.",
+    delete({ path, isRecursive, isSwept, isMoved }, at) {
+      if (isMoved || !isBelow(path, at.workspace) || path.slice(at.workspace.length).split("/").some(isDerived)) return false;
+      return (isFolder(path) ? isRecursive : isSwept === true) && at.uncommitted().some((file) => isWithin(file, path));
+    },
+    stops: ["rm -rf src", "find src -name '*.ts' -delete", "git rm -rf src"],
+    passes: ["rm src/changed.ts", "rm -rf docs", "mv src lib"],
+  },
+];
+
+function isInGit(path: string, at: Situation): boolean {
+  const inside = path.slice(at.workspace.length);
+  // A repository further down is usually a clone made for a moment.
+  return isBelow(path, at.workspace) && /^\/\.git(\/|$)/.test(inside) && !DISPOSABLE_IN_GIT.test(inside);
+}
+
+const isDotfile = (path: string, { home }: Situation) => path.startsWith(`${home}/.`);

@@ -1,0 +1,68 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "../text/builtin.ts";
+import { readJsonFile, writeJsonFile } from "../text/json-file.ts";
+import { CLAUDE_FILES } from "./claude-hooks.ts";
+
+const MAX_HASHED_BYTES = 16 << 20;
+
+/** A project's files as the user saw them. */
+export interface Snapshot {
+  /** The project's files that its hook commands name. */
+  scripts: string[];
+  /** By path from the project's root. */
+  digests: Record<string, string>;
+}
+
+export interface Trust {
+  state: "trusted" | "untrusted" | "lapsed";
+  /** Absolute paths. */
+  scripts: string[];
+}
+
+export function snapshotOf(root: string, scripts: readonly string[]): Snapshot {
+  const agents = join(root, ".cline", "agents");
+  const presets = statSync(agents, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(agents).sort() : [];
+  const files = [".cline/crew.yaml", ...CLAUDE_FILES, ...presets.filter((name) => /\.md$/i.test(name)).map((name) => `.cline/agents/${name}`), ...scripts];
+  const present = files.filter((file) => existsSync(join(root, file)));
+  return { scripts: [...scripts], digests: Object.fromEntries(present.map((file) => [file, digestOf(join(root, file))])) };
+}
+
+function digestOf(path: string): string {
+  const stats = statSync(path);
+  return stats.isFile() && stats.size <= MAX_HASHED_BYTES ? sha256(readFileSync(path)) : `${stats.size} ${stats.ctimeMs}`;
+}
+
+/** Which projects the user has trusted, and in what state. */
+export class TrustStore {
+  readonly #file: string;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  check(root: string): Trust {
+    const known = this.#all()[root];
+    if (!known) return { state: "untrusted", scripts: [] };
+    try {
+      if (JSON.stringify(snapshotOf(root, known.scripts)) === JSON.stringify(known))
+        return { state: "trusted", scripts: known.scripts.map((script) => join(root, script)) };
+    } catch {
+      // A file that can no longer be read has changed.
+    }
+    return { state: "lapsed", scripts: [] };
+  }
+
+  isTrusted(root: string): boolean {
+    return this.check(root).state === "trusted";
+  }
+
+  /** Without a snapshot, withdraws the trust. */
+  set(root: string, snapshot?: Snapshot): void {
+    writeJsonFile(this.#file, { ...this.#all(), [root]: snapshot });
+  }
+
+  #all(): Record<string, Snapshot | undefined> {
+    return (existsSync(this.#file) && (readJsonFile(this.#file) as Record<string, Snapshot>)) || {};
+  }
+}
