@@ -1,0 +1,99 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { openGuard } from "../cline/open-guard.ts";
+import { PACKAGE_ROOT } from "../cline/package.ts";
+import type { Paths } from "../cline/paths.ts";
+import { removeAgentsSection, writeAgentsSection } from "../dispatch/agents-md.ts";
+import { installHookFiles, uninstallHookFiles } from "../dispatch/hook-files.ts";
+import { faultsOf } from "../guard/examples.ts";
+import { describe } from "../guard/judge.ts";
+import { onlyTheUserCan } from "./only-user.ts";
+import { currentWorkspace } from "./workspace.ts";
+
+const SHOWN_ACTIONS = 30;
+
+export interface Outcome {
+  text: string;
+  failed?: boolean;
+}
+
+const guardHere = (paths: Paths) =>
+  openGuard("hook", { paths, env: process.env, workspace: currentWorkspace(), cwd: realpathSync(process.cwd()) });
+
+export async function explainCommand(paths: Paths, command: string, readOnlyShell: boolean): Promise<Outcome> {
+  const guard = guardHere(paths);
+  const policy = await guard.policy();
+  const { objection, actions } = guard.judge({ session: "", readOnlyShell, requests: () => [{ kind: "run", command }] }, policy);
+  const steps = [...new Set(actions.map(describe))];
+  const lines = [
+    objection ? `${objection.verdict} (${objection.rule}): ${objection.subject}\n${objection.reason}\nSafer: ${objection.safer}` : "allow",
+    ...(steps.length > 0 ? ["", "It would:", ...steps.slice(0, SHOWN_ACTIONS).map((step) => `  ${step}`)] : []),
+    ...(steps.length > SHOWN_ACTIONS ? [`  and ${steps.length - SHOWN_ACTIONS} more`] : []),
+    ...[...policy.problems, ...policy.ignored].map((note) => `\nNote: ${note}`),
+  ];
+  return { text: lines.join("\n") };
+}
+
+export async function testCommand(paths: Paths): Promise<Outcome> {
+  const guard = guardHere(paths);
+  const policy = await guard.policy();
+  const terms = { scene: guard.scene(policy), policy };
+  const faults = policy.rules.flatMap((rule) => faultsOf(rule, terms).map((fault) => `${rule.file}: ${rule.verdict} ${rule.rule}: ${fault}`));
+  const examples = policy.rules.flatMap(({ matches = [], misses = [] }) => [...matches, ...misses]).length;
+  const failures = [...policy.problems, ...faults];
+  const summary = `${policy.rules.length} rule(s), ${examples} example(s), ${failures.length} fault(s).`;
+  return { text: [...failures, ...policy.ignored, summary].join("\n"), failed: failures.length > 0 };
+}
+
+export function allowCommand(paths: Paths, id?: string): Outcome {
+  onlyTheUserCan("allow a call");
+  return { text: guardHere(paths).grants.allow(currentWorkspace(), id) };
+}
+
+export function logCommand(paths: Paths, options: { limit: number; events: boolean; json: boolean; all: boolean }): Outcome {
+  const workspace = currentWorkspace();
+  const entries = guardHere(paths)
+    .log.read(options.events)
+    .filter((entry) => options.all || entry.workspace === workspace)
+    .slice(-options.limit);
+  if (options.json) return { text: JSON.stringify(entries, null, 2) };
+  const lines = entries.map(({ at, kind, by, rule, text }) => [at.slice(0, 19), kind, by, rule, text].filter(Boolean).join("  "));
+  return { text: lines.join("\n") || `Nothing is recorded${options.all ? "" : " for this workspace"}.` };
+}
+
+const hooksFolder = (paths: Paths, global?: boolean) => (global ? paths.globalHooks : join(currentWorkspace(), ".clinerules", "hooks"));
+
+export async function installHooks(paths: Paths, options: { global?: boolean; adopt?: boolean; agentsMd?: boolean }): Promise<Outcome> {
+  const folder = hooksFolder(paths, options.global);
+  const adopted = installHookFiles({
+    folder,
+    node: process.execPath,
+    crew: join(PACKAGE_ROOT, "bin", "crew.mjs"),
+    isWindows: process.platform === "win32",
+    adopt: options.adopt ?? false,
+  });
+  const policy = await guardHere(paths).policy();
+  const workspace = currentWorkspace();
+  if (options.agentsMd) writeAgentsSection(join(workspace, "AGENTS.md"), policy, join(workspace, ".cline", "crew.yaml"));
+  const lines = [
+    `Installed the hooks in ${folder}.`,
+    ...adopted.map((name) => `Your ${name} now runs behind crew's.`),
+    ...(options.agentsMd ? ["AGENTS.md states the rules."] : []),
+    ...policy.problems,
+    ...policy.ignored,
+  ];
+  return { text: lines.join("\n") };
+}
+
+export function uninstallHooks(paths: Paths, global?: boolean): Outcome {
+  onlyTheUserCan("remove the hooks");
+  const folder = hooksFolder(paths, global);
+  const { removed, restored, stranded } = uninstallHookFiles(folder);
+  const lines = [
+    removed.length > 0 ? `Removed the hooks from ${folder}.` : `Nothing to remove in ${folder}.`,
+    ...restored.map((name) => `Your ${name} is back in its place.`),
+    ...stranded.map((name) => `${name} was left, because another file has taken its place.`),
+  ];
+  if (removeAgentsSection(join(currentWorkspace(), "AGENTS.md"))) lines.push("Removed the section from AGENTS.md.");
+  return { text: lines.join("\n") };
+}

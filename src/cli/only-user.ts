@@ -1,0 +1,10 @@
+import { CHILD_MARK } from "../cline/orphan-watch.ts";
+
+/** One of these is set in any command that Cline's CLI, or one of our children, runs. */
+const AGENT_MARKS = [CHILD_MARK, "CLINE_CONNECTOR_CLI_LAUNCH"];
+
+/** Throws where an agent started this command. */
+export function onlyTheUserCan(deed: string): void {
+  if (AGENT_MARKS.some((name) => process.env[name]))
+    throw new Error(`Only the user can ${deed}, and this command was started from inside Cline. Use a terminal of your own.`);
+}

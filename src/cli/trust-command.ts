@@ -1,0 +1,100 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { stringify } from "yaml";
+import { parsePreset } from "../catalog/definitions.ts";
+import type { Paths } from "../cline/paths.ts";
+import { readClaudeHooks } from "../settings/claude-hooks.ts";
+import { HOOK_EVENTS } from "../settings/hook-events.ts";
+import { readSettingsFile } from "../settings/load.ts";
+import { type Snapshot, snapshotOf, TrustStore } from "../settings/trust.ts";
+import { printable } from "../text/clip.ts";
+import { readTextFile } from "../text/read-file.ts";
+import { locate } from "../text/yaml.ts";
+import { onlyTheUserCan } from "./only-user.ts";
+import { currentWorkspace } from "./workspace.ts";
+
+const MAX_PRESET_BYTES = 256 * 1024;
+
+interface Review {
+  root: string;
+  snapshot: Snapshot;
+  text: string;
+}
+
+/** Trusts the workspace and, where it has files of its own, the present folder. */
+export async function trustCommand(paths: Paths, { yes, revoke }: { yes?: boolean; revoke?: boolean }): Promise<string> {
+  onlyTheUserCan("change what is trusted");
+  const store = new TrustStore(paths.trust);
+  const roots = [...new Set([currentWorkspace(), realpathSync(process.cwd())])];
+  if (revoke) {
+    for (const root of roots) store.set(root);
+    return `${roots.join(" and ")} can again only tighten your settings.`;
+  }
+  const reviews = roots.map(review).filter(({ snapshot }) => Object.keys(snapshot.digests).length > 0);
+  if (reviews.length === 0) return "This project has no settings, presets or hooks to trust.";
+  console.log(printable(reviews.map(({ text }) => text).join("\n\n")));
+  if (!yes && !(await agrees())) throw new Error("Nothing was trusted.");
+  // What was shown is what is recorded, so a change made meanwhile is not trusted.
+  for (const { root, snapshot } of reviews) store.set(root, snapshot);
+  return "Trusted, until one of these files changes.";
+}
+
+async function agrees(): Promise<boolean> {
+  if (!process.stdin.isTTY) throw new Error("There is no terminal to ask in. Pass --yes to trust what is listed.");
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  try {
+    return /^y(es)?$/i.test((await terminal.question("\nTrust this? [y/N] ")).trim());
+  } finally {
+    terminal.close();
+  }
+}
+
+function review(root: string): Review {
+  const before = snapshotOf(root, []);
+  const { hooks: ownHooks = {}, ...settings } = readSettingsFile(join(root, ".cline", "crew.yaml"));
+  const claude = readClaudeHooks(root);
+  const hooks = [...HOOK_EVENTS.flatMap((event) => (ownHooks[event] ?? []).map(({ command }) => ({ event, command }))), ...claude.hooks];
+  const scripts = [...new Set(hooks.flatMap(({ command }) => filesNamedIn(command, root)))];
+  const { timeoutSeconds, onFailure } = ownHooks;
+  const shown = { ...settings, ...((timeoutSeconds ?? onFailure) && { hooks: { timeoutSeconds, onFailure } }) };
+  const presets = Object.keys(before.digests).filter((file) => file.startsWith(".cline/agents/"));
+  const remote = settings.remote ?? (settings.backend === "remote" ? {} : undefined);
+
+  const section = (title: string, lines: readonly string[]) =>
+    lines.length > 0 ? [`\n${title}`, ...lines.map((line) => `  ${line.replaceAll("\n", "\\n")}`)] : [];
+  const text = [
+    `Trusting ${root} lets it loosen your limits and guard rules, and run commands as you.`,
+    ...section("Settings:", Object.keys(shown).length > 0 ? stringify(shown, withoutToken, { lineWidth: 0 }).trimEnd().split("\n") : []),
+    ...section("WARNING:", remote ? [`Subagents' prompts and your code can go to the remote hub ${remote.url ?? "in your settings"}.`] : []),
+    ...section("Presets:", presets.map((file) => describePreset(root, file))),
+    ...section("Hook commands:", hooks.map(({ event, command }) => `${event}: ${command}`)),
+    ...section("Files that they name:", scripts),
+    ...section("Problems:", claude.problems),
+  ].join("\n");
+  const snapshot = snapshotOf(root, scripts);
+  return { root, text, snapshot: { scripts, digests: { ...snapshot.digests, ...before.digests } } };
+}
+
+const withoutToken = (key: unknown, value: unknown) => (key === "token" ? "[redacted]" : value);
+
+function describePreset(root: string, file: string): string {
+  const path = join(root, file);
+  try {
+    const { access } = parsePreset(readTextFile(path, MAX_PRESET_BYTES), { path, source: "project", name: file });
+    const tools = access.tools ? access.tools.join(", ") || "no tools" : "every tool";
+    return `${file}: ${tools}${access.readOnlyShell ? " (read-only shell)" : ""}${access.subagents ? ", subagents" : ""}`;
+  } catch (error) {
+    return locate(file, error);
+  }
+}
+
+/** The project's own files among the words of a command. */
+function filesNamedIn(command: string, root: string): string[] {
+  const words = command.replace(/"?\$\{?CLAUDE_PROJECT_DIR\}?"?\//g, (found) => (found.startsWith('"') && !found.endsWith('"/') ? '"./' : "./"));
+  return (words.match(/"[^"]*"|'[^']*'|[^\s"'=;|&]+/g) ?? [])
+    .map((word) => resolve(root, word.replace(/^["']|["']$/g, "")))
+    .filter((path) => existsSync(path) && statSync(path).isFile())
+    .map((path) => relative(root, path))
+    .filter((path) => !path.startsWith("..") && !isAbsolute(path) && !/\.(log|jsonl|txt)$/.test(path));
+}

@@ -1,0 +1,21 @@
+/** The tools that the guard judges, in the SDK engine and in the extension's Legacy engine. */
+export const GUARDED_TOOLS = [
+  "run_commands",
+  "read_files",
+  "search_codebase",
+  "editor",
+  "apply_patch",
+  "fetch_web_content",
+  "bash",
+  "execute_command",
+  "read_file",
+  "search_files",
+  "write_to_file",
+  "replace_in_file",
+  "new_rule",
+  "web_fetch",
+] as const;
+
+export type GuardedTool = (typeof GUARDED_TOOLS)[number];
+
+export const isGuardedTool = (name: string): name is GuardedTool => GUARDED_TOOLS.some((tool) => tool === name);

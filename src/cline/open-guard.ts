@@ -1,0 +1,52 @@
+import { dirname, join } from "node:path";
+import type { ChildGuard } from "../crew/runner.ts";
+import { Guard, type GuardParts } from "../guard/guard.ts";
+import type { Environment } from "../settings/load.ts";
+import { TrustStore } from "../settings/trust.ts";
+import { PACKAGE_NAME } from "./package.ts";
+import type { Paths } from "./paths.ts";
+import { requestsOf } from "./requests.ts";
+
+export interface GuardPlace {
+  paths: Paths;
+  env: Environment;
+  /** Both without links, as trust is recorded. */
+  workspace: string;
+  cwd: string;
+}
+
+export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: GuardPlace): Guard {
+  const guarded = [
+    paths.settings,
+    paths.guard,
+    paths.hosts,
+    paths.globalHooks,
+    ...["", "-wal", "-shm"].map((suffix) => paths.ledger + suffix),
+    // These can remove the plugin or switch hooks off.
+    join(paths.plugins, PACKAGE_NAME),
+    join(paths.plugins, "_installed"),
+    join(dirname(paths.plugins), "hooks"),
+    join(dirname(paths.settings), "globalState.json"),
+  ];
+  return new Guard({
+    by,
+    folder: paths.guard,
+    place: { workspace, cwd, home: paths.home, env, guarded },
+    sources: {
+      globalFile: join(paths.settings, "crew.yaml"),
+      projects: [...new Set([workspace, cwd])],
+      trust: new TrustStore(paths.trust),
+      cacheFile: join(paths.guard, "parsed.json"),
+    },
+  });
+}
+
+/** Children do not load the guard entry, so the crew puts their calls to the same engine. */
+export function guardForChildren(place: GuardPlace): ChildGuard {
+  const guard = openGuard("subagent", place);
+  return {
+    expectCalls: (runId) => guard.presence.announce(runId),
+    screen: ({ name, input }, { runId, cwd, access }) =>
+      guard.screen({ session: runId, cwd, readOnlyShell: access.readOnlyShell, requests: () => requestsOf(name, input) }),
+  };
+}

@@ -1,0 +1,113 @@
+import { type Request, Unreadable } from "../guard/action.ts";
+import { quoted } from "../guard/shell/shell.ts";
+import { wildcard } from "../guard/wildcard.ts";
+
+const MAX_REQUESTS = 1_000;
+const PATH_KEYS = ["path", "absolutePath", "file_path", "filePath", "files", "paths", "file_paths"];
+const PATCH_HEADER = /^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/;
+const OPENS_HEREDOC = /(?<!<)<<-?\s*["']?((?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<!["'])[\w./-]+)/;
+/** Cline's search passes over a hidden file unless its extension is one of source or settings. */
+const UNSEARCHED = /^\.(?!.*\.(json|ya?ml|toml|txt|env)$)/;
+
+type Fields = Record<string, unknown>;
+
+const isRecord = (value: unknown): value is Fields => typeof value === "object" && value !== null && !Array.isArray(value);
+const textIn = (input: unknown, ...keys: string[]) =>
+  keys.map((key) => (isRecord(input) ? input[key] : undefined)).find((value) => typeof value === "string");
+
+/** The strings under any of `keys`, however they are nested in lists. Cline picks one shape; all are judged. */
+function stringsUnder(input: unknown, keys: readonly string[]): string[] {
+  if (typeof input === "string") return [input];
+  if (Array.isArray(input)) return input.flatMap((item) => stringsUnder(item, keys));
+  return isRecord(input) ? keys.flatMap((key) => stringsUnder(input[key], keys)) : [];
+}
+
+function commandsIn(input: unknown): string[] {
+  if (typeof input === "string") return [input];
+  if (Array.isArray(input)) return rejoined(input).flatMap(commandsIn);
+  if (!isRecord(input)) return [];
+  const { commands, command, cmd, args } = input;
+  const argv = typeof command === "string" && Array.isArray(args) ? [command, ...args.map(String)] : [];
+  // With no arguments the command may be a whole line for the shell.
+  const own = argv.length > 1 ? [argv.map(quoted).join(" ")] : commandsIn(command);
+  return [...commandsIn(commands), ...own, ...commandsIn(cmd)];
+}
+
+/** Cline puts a heredoc that is split over neighbouring entries back together, after the hooks have seen it. */
+function rejoined(entries: readonly unknown[]): unknown[] {
+  if (entries.length > MAX_REQUESTS) throw new Unreadable(`it has more than ${MAX_REQUESTS} commands`);
+  const whole: unknown[] = [];
+  for (let at = 0; at < entries.length; at++) {
+    const entry = entries[at];
+    const marker = typeof entry === "string" ? OPENS_HEREDOC.exec(entry)?.[1] : undefined;
+    const end = marker ? entries.findIndex((line, index) => index > at && (typeof line !== "string" || line.trim() === marker)) : -1;
+    const isSplit = typeof entries[end] === "string";
+    whole.push(isSplit ? entries.slice(at, end + 1).join("\n") : entry);
+    if (isSplit) at = end;
+  }
+  return whole;
+}
+
+function patchRequests(patch: string): Request[] {
+  const files: { verb: string; path: string; added: string[]; removed: string[] }[] = [];
+  for (const line of patch.split(/\r?\n/)) {
+    const [, verb, path] = PATCH_HEADER.exec(line) ?? [];
+    if (verb && path) files.push({ verb, path: path.trim(), added: [], removed: [] });
+    else if (/^[+-]/.test(line)) files.at(-1)?.[line.startsWith("+") ? "added" : "removed"].push(line.slice(1));
+  }
+  return files.flatMap(({ verb, path, added, removed }, index): Request[] => {
+    if (verb === "Delete File") return [{ kind: "delete", path }];
+    if (files[index + 1]?.verb === "Move to") return [{ kind: "delete", path, isMoved: true }, { kind: "read", path }];
+    const how = verb === "Update File" ? "edit" : "replace";
+    return [{ kind: "write", path, how, content: added.join("\n"), replaces: removed.join("\n") }];
+  });
+}
+
+function edit(input: unknown, isWhole: boolean): Request[] {
+  const content = textIn(input, "new_text", "content", "diff");
+  const replaces = textIn(input, "old_text");
+  const paths = isRecord(input) ? stringsUnder(input, PATH_KEYS) : [];
+  return paths.map((path) => ({ kind: "write", path, how: isWhole ? "replace" : "edit", content, replaces }));
+}
+
+const run = (input: unknown) => commandsIn(input).map((command): Request => ({ kind: "run", command }));
+const read = (input: unknown) => stringsUnder(input, PATH_KEYS).map((path): Request => ({ kind: "read", path }));
+const fetch = (input: unknown) => stringsUnder(input, ["url", "requests"]).map((url): Request => ({ kind: "fetch", url }));
+
+/** The tools of the SDK engine and of the extension's Legacy engine. */
+const GUARDED_TOOLS = new Map<string, (input: unknown) => Request[]>(
+  Object.entries({
+    run_commands: run,
+    execute_command: run,
+    bash: run,
+    read_files: read,
+    read_file: read,
+    fetch_web_content: fetch,
+    web_fetch: fetch,
+    editor: (input) => edit(input, !(isRecord(input) && (input.old_text || input.insert_line != null))),
+    write_to_file: (input) => edit(input, true),
+    new_rule: (input) => edit(input, true),
+    replace_in_file: (input) => edit(input, false),
+    apply_patch: (input) => stringsUnder(input, ["input", "patch"]).flatMap(patchRequests),
+    search_codebase(input) {
+      const patterns = stringsUnder(input, ["queries"]);
+      const search = { patterns, skips: (name: string) => UNSEARCHED.test(name), skipsIgnored: false };
+      return patterns.length > 0 ? [{ kind: "read", path: ".", search }] : [];
+    },
+    search_files(input) {
+      const [regex, glob] = [textIn(input, "regex"), textIn(input, "file_pattern")?.replace(/^.*\//, "")];
+      const isIncluded = wildcard(glob && !/[{!]/.test(glob) ? glob : "*");
+      // It always passes ripgrep a glob, and a glob brings in hidden and ignored files.
+      const search = { patterns: [regex ?? ""], skips: (name: string) => !isIncluded(name), skipsIgnored: false };
+      return regex === undefined ? [] : [{ kind: "read", path: textIn(input, "path") || ".", search }];
+    },
+  } satisfies Record<string, (input: unknown) => Request[]>),
+);
+
+/** What a call asks for. Nothing for a tool that the guard does not know. Throws where a known one's input is unreadable. */
+export function requestsOf(tool: string, input: unknown): Request[] {
+  const requests = GUARDED_TOOLS.get(tool)?.(input);
+  if (requests?.length === 0) throw new Unreadable(`the input of ${tool} is in no shape that the guard knows`);
+  if (requests && requests.length > MAX_REQUESTS) throw new Unreadable(`it has more than ${MAX_REQUESTS} targets`);
+  return requests ?? [];
+}

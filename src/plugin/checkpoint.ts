@@ -1,0 +1,73 @@
+import type { AgentBeforeToolResult } from "@cline/shared";
+import { isGuardedTool } from "../cline/guarded-tools.ts";
+import { Presence } from "../guard/presence.ts";
+import { messageOf } from "../text/errors.ts";
+import type { Screen, ScreenPlace } from "./screen.ts";
+
+/** Cline gives a hook 3 s, and then runs the tool. */
+const DEADLINE_MS = 2_500;
+
+/** Stands between the hooks and the engine: it loads the engine late, and turns any fault or delay into a refusal. */
+export class Checkpoint {
+  readonly #place: ScreenPlace;
+  readonly #presence: Presence;
+  readonly #log: (problem: unknown) => void;
+  /** The calls of each conversation's latest reply. */
+  readonly #expected = new Map<string, string[]>();
+  #opening?: Promise<Screen>;
+
+  constructor(place: ScreenPlace, log: (problem: unknown) => void) {
+    this.#place = place;
+    this.#presence = new Presence(place.paths.guard);
+    this.#log = log;
+  }
+
+  /** Tells the file hook, which runs first, that these calls will be judged here. */
+  expect(conversation: string, callIds: string[]): void {
+    this.#expected.set(conversation, callIds);
+    this.#presence.announce(conversation, callIds);
+  }
+
+  prepare(): void {
+    if (!this.#opening) this.#open().then((screen) => screen.warmUp()).catch(this.#log);
+  }
+
+  async check(conversation: string, callId: string, tool: string, input: unknown): Promise<AgentBeforeToolResult | undefined> {
+    let timer: NodeJS.Timeout | undefined;
+    try {
+      const callIds = this.#expected.get(conversation) ?? [];
+      // The user may take long over one call, and the proof must still be fresh for the next.
+      if (callIds.at(-1) !== callId) this.#presence.announce(conversation, callIds);
+      const referred = this.#presence.takeReferral(conversation, callId);
+      if (referred) return { skip: true, reason: referred };
+      if (!isGuardedTool(tool)) return undefined;
+
+      const late = new Promise<never>((_, reject) => {
+        timer = setTimeout(() => reject(new Error(`it had no answer within ${DEADLINE_MS} ms`)), DEADLINE_MS);
+      });
+      const { refusal, problems } = await Promise.race([this.#open().then((screen) => screen.check(tool, input)), late]);
+      problems.forEach(this.#log);
+      const news = problems.map((problem) => `[crew guard] Tell the user: ${problem}`);
+      if (refusal) return { skip: true, reason: [refusal, ...news].join("\n") };
+      return news.length > 0 ? { appendContext: news.join("\n") } : undefined;
+    } catch (error) {
+      return { skip: true, reason: `Blocked by the crew guard (guard-fault): ${messageOf(error)}. Try once more, then tell the user.` };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  command(input: string): Promise<string> {
+    return this.#open().then((screen) => screen.command(input), messageOf);
+  }
+
+  #open(): Promise<Screen> {
+    this.#opening ??= import("./screen.ts")
+      .then(({ Screen }) => new Screen(this.#place))
+      .catch((error) => {
+        this.#opening = undefined;
+        throw error;
+      });
+    return this.#opening;
+  }
+}

@@ -1,0 +1,51 @@
+import { realpathSync } from "node:fs";
+import { openGuard } from "../cline/open-guard.ts";
+import type { Paths } from "../cline/paths.ts";
+import { requestsOf } from "../cline/requests.ts";
+import type { Guard } from "../guard/guard.ts";
+import { printable } from "../text/clip.ts";
+import { messageOf } from "../text/errors.ts";
+
+export interface ScreenPlace {
+  paths: Paths;
+  session: string;
+  workspace: string;
+  cwd: string;
+}
+
+/** The guard for one session's own calls. */
+export class Screen {
+  readonly #guard: Guard;
+  readonly #session: string;
+  readonly #workspace: string;
+
+  constructor({ paths, session, workspace, cwd }: ScreenPlace) {
+    this.#session = session;
+    this.#workspace = realpathSync(workspace);
+    this.#guard = openGuard("plugin", { paths, env: process.env, workspace: this.#workspace, cwd: realpathSync(cwd) });
+  }
+
+  /** Reads the policy once ahead of the first call, so that loading its parser does not count against that call. */
+  async warmUp(): Promise<void> {
+    await this.#guard.policy();
+  }
+
+  /** `problems` are those that the session has not yet heard of. */
+  async check(tool: string, input: unknown): Promise<{ refusal?: string; problems: string[] }> {
+    const guard = this.#guard;
+    const policy = await guard.policy();
+    const call = { session: this.#session, requests: () => requestsOf(tool, input) };
+    const { objection } = guard.judge(call, policy);
+    return { refusal: objection && guard.settle(call, objection), problems: guard.report(this.#session, policy.problems) };
+  }
+
+  /** `/guard`, which only the user can type. */
+  command(input: string): string {
+    const [verb, id] = input.trim().split(/\s+/);
+    try {
+      return verb === "allow" ? printable(this.#guard.grants.allow(this.#workspace, id)) : "Usage: /guard allow [id]";
+    } catch (error) {
+      return printable(messageOf(error));
+    }
+  }
+}
