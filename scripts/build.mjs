@@ -9,6 +9,7 @@ const entries = {
   guard: "src/plugin/guard-entry.ts",
   sessions: "src/cline/thread.ts",
   cli: "src/cli/main.ts",
+  hook: "src/cli/hook.ts",
   testing: "src/testing/index.ts",
 };
 
@@ -24,6 +25,8 @@ await Promise.all(
       chunkNames: `${name}-[name]-[hash]`,
       bundle: true,
       splitting: true,
+      // The file hook is read and compiled anew for every tool call.
+      minify: name === "hook",
       format: "esm",
       platform: "node",
       target: "node20",

@@ -5,10 +5,10 @@ import { dirname, join, relative, sep } from "node:path";
 /** Top to bottom. A folder may import only from the rows below its own. */
 const LAYERS = [
   ["plugin", "cli"],
-  ["tools"],
+  ["tools", "dispatch"],
   ["cline"],
   ["crew"],
-  ["catalog", "handoff", "ledger"],
+  ["catalog", "handoff", "ledger", "guard"],
   ["settings"],
   ["text"],
   ["testing"],

@@ -2,6 +2,8 @@
 export interface Access {
   tools: string[] | null;
   skills: string[] | null;
+  /** Whether `run_commands`, where it has that tool, takes only commands that are shown to change nothing. */
+  readOnlyShell: boolean;
   /** Whether it may start subagents of its own. */
   subagents: boolean;
 }
@@ -12,19 +14,30 @@ export const READ_ONLY_TOOLS = ["read_files", "search_codebase", "fetch_web_cont
 /** One ability under two names: Cline offers one or the other, depending on the model. */
 export const EDIT_TOOLS = ["editor", "apply_patch"];
 
-export const READ_ONLY: Access = { tools: READ_ONLY_TOOLS, skills: null, subagents: true };
+export const READ_ONLY: Access = {
+  tools: [...READ_ONLY_TOOLS, "run_commands"],
+  skills: null,
+  readOnlyShell: true,
+  subagents: true,
+};
 
 /** What both allow. */
 export function narrowed(access: Access, ceiling: Access): Access {
   return {
     tools: common(access.tools, ceiling.tools),
     skills: common(access.skills, ceiling.skills),
+    readOnlyShell: access.readOnlyShell || ceiling.readOnlyShell,
     subagents: access.subagents && ceiling.subagents,
   };
 }
 
-export function canChangeThings({ tools }: Access): boolean {
-  return tools === null || tools.some((tool) => !READ_ONLY_TOOLS.includes(tool));
+/** Whether a tool, used with this access, cannot change anything. */
+export function onlyLooks(tool: string, { readOnlyShell }: Access): boolean {
+  return READ_ONLY_TOOLS.includes(tool) || (tool === "run_commands" && readOnlyShell);
+}
+
+export function canChangeThings(access: Access): boolean {
+  return access.tools?.some((tool) => !onlyLooks(tool, access)) ?? true;
 }
 
 function common(a: string[] | null, b: string[] | null): string[] | null {

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { narrowed } from "./access.ts";
 import { type Preset, parsePreset, parseSkill, type Skill } from "./definitions.ts";
 import { type Folder, Shelf } from "./shelf.ts";
@@ -8,18 +8,22 @@ export interface Catalog {
   skills: Shelf<Skill>;
 }
 
-/** `roots` are the folders that hold `agents/` and `skills/`, lowest precedence first. */
-export function openCatalog(roots: readonly Folder[]): Catalog {
+/** `roots` are the folders that hold `agents/` and `skills/`, lowest precedence first. `isTrusted` is asked of a project's. */
+export function openCatalog(roots: readonly Folder[], isTrusted: (root: string) => boolean = () => false): Catalog {
+  const override = (preset: Preset, earlier: readonly Preset[]) =>
+    preset.source === "project" && earlier.length > 0 && !isTrusted(dirname(dirname(preset.path)))
+      ? withinBundledAccess(preset, earlier)
+      : preset;
   const under = (name: string) => roots.map(({ path, source }) => ({ path: join(path, name), source }));
   return {
-    presets: new Shelf({ noun: "preset", parse: parsePreset, override: withinBundledAccess }, under("agents")),
+    presets: new Shelf({ noun: "preset", parse: parsePreset, override }, under("agents")),
     skills: new Shelf({ noun: "skill", parse: parseSkill, folderFile: "SKILL.md" }, under("skills")),
   };
 }
 
-/** People rely on phantom being read-only, so a repository may reword a bundled preset but not arm it. */
+/** People rely on phantom being read-only, so an untrusted repository may reword a bundled preset but not arm it. */
 function withinBundledAccess(preset: Preset, earlier: readonly Preset[]): Preset {
-  if (preset.source !== "project" || !earlier.some(({ source }) => source === "bundled")) return preset;
+  if (!earlier.some(({ source }) => source === "bundled")) return preset;
   const ceiling = earlier.find(({ source }) => source !== "project");
   return ceiling ? { ...preset, access: narrowed(preset.access, ceiling.access) } : preset;
 }

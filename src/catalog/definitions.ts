@@ -45,6 +45,7 @@ const presetFields = skillFields.extend({
   cwd: text,
   tools: names,
   skills: names,
+  shell: z.enum(["full", "read-only"]).optional(),
   subagents: z.boolean().optional(),
   ...limitFields,
 });
@@ -61,7 +62,8 @@ export function parseSkill(content: string, origin: Origin): Skill {
 
 export function parsePreset(content: string, origin: Origin): Preset {
   const { fields, body } = split(content, presetFields);
-  const { name, description, providerId, modelId, fallbackModels, cwd, tools, skills, subagents, ...limits } = fields;
+  const { name, description, providerId, modelId, fallbackModels, cwd, tools, skills, shell, subagents, ...limits } =
+    fields;
   const edits = tools?.some((tool) => EDIT_TOOLS.includes(tool)) ? EDIT_TOOLS : [];
   return {
     ...origin,
@@ -77,6 +79,7 @@ export function parsePreset(content: string, origin: Origin): Preset {
       // As in Cline's own agent files, listing skills brings the tool that loads them.
       tools: tools ? [...new Set([...tools, ...edits, ...(skills?.length ? ["skills"] : [])])] : null,
       skills: skills?.map(nameKey) ?? null,
+      readOnlyShell: shell === "read-only",
       subagents: subagents ?? false,
     },
   };

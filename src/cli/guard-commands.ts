@@ -23,10 +23,15 @@ const guardHere = (paths: Paths) =>
 export async function explainCommand(paths: Paths, command: string, readOnlyShell: boolean): Promise<Outcome> {
   const guard = guardHere(paths);
   const policy = await guard.policy();
-  const { objection, actions } = guard.judge({ session: "", readOnlyShell, requests: () => [{ kind: "run", command }] }, policy);
+  const { objection, actions } = guard.judge(
+    { session: "", readOnlyShell, requests: () => [{ kind: "run", command }] },
+    policy,
+  );
   const steps = [...new Set(actions.map(describe))];
   const lines = [
-    objection ? `${objection.verdict} (${objection.rule}): ${objection.subject}\n${objection.reason}\nSafer: ${objection.safer}` : "allow",
+    objection
+      ? `${objection.verdict} (${objection.rule}): ${objection.subject}\n${objection.reason}\nSafer: ${objection.safer}`
+      : "allow",
     ...(steps.length > 0 ? ["", "It would:", ...steps.slice(0, SHOWN_ACTIONS).map((step) => `  ${step}`)] : []),
     ...(steps.length > SHOWN_ACTIONS ? [`  and ${steps.length - SHOWN_ACTIONS} more`] : []),
     ...[...policy.problems, ...policy.ignored].map((note) => `\nNote: ${note}`),
@@ -38,7 +43,9 @@ export async function testCommand(paths: Paths): Promise<Outcome> {
   const guard = guardHere(paths);
   const policy = await guard.policy();
   const terms = { scene: guard.scene(policy), policy };
-  const faults = policy.rules.flatMap((rule) => faultsOf(rule, terms).map((fault) => `${rule.file}: ${rule.verdict} ${rule.rule}: ${fault}`));
+  const faults = policy.rules.flatMap((rule) =>
+    faultsOf(rule, terms).map((fault) => `${rule.file}: ${rule.verdict} ${rule.rule}: ${fault}`),
+  );
   const examples = policy.rules.flatMap(({ matches = [], misses = [] }) => [...matches, ...misses]).length;
   const failures = [...policy.problems, ...faults];
   const summary = `${policy.rules.length} rule(s), ${examples} example(s), ${failures.length} fault(s).`;
@@ -50,20 +57,29 @@ export function allowCommand(paths: Paths, id?: string): Outcome {
   return { text: guardHere(paths).grants.allow(currentWorkspace(), id) };
 }
 
-export function logCommand(paths: Paths, options: { limit: number; events: boolean; json: boolean; all: boolean }): Outcome {
+export function logCommand(
+  paths: Paths,
+  options: { limit: number; events: boolean; json: boolean; all: boolean },
+): Outcome {
   const workspace = currentWorkspace();
   const entries = guardHere(paths)
     .log.read(options.events)
     .filter((entry) => options.all || entry.workspace === workspace)
     .slice(-options.limit);
   if (options.json) return { text: JSON.stringify(entries, null, 2) };
-  const lines = entries.map(({ at, kind, by, rule, text }) => [at.slice(0, 19), kind, by, rule, text].filter(Boolean).join("  "));
+  const lines = entries.map(({ at, kind, by, rule, text }) =>
+    [at.slice(0, 19), kind, by, rule, text].filter(Boolean).join("  "),
+  );
   return { text: lines.join("\n") || `Nothing is recorded${options.all ? "" : " for this workspace"}.` };
 }
 
-const hooksFolder = (paths: Paths, global?: boolean) => (global ? paths.globalHooks : join(currentWorkspace(), ".clinerules", "hooks"));
+const hooksFolder = (paths: Paths, global?: boolean) =>
+  global ? paths.globalHooks : join(currentWorkspace(), ".clinerules", "hooks");
 
-export async function installHooks(paths: Paths, options: { global?: boolean; adopt?: boolean; agentsMd?: boolean }): Promise<Outcome> {
+export async function installHooks(
+  paths: Paths,
+  options: { global?: boolean; adopt?: boolean; agentsMd?: boolean },
+): Promise<Outcome> {
   const folder = hooksFolder(paths, options.global);
   const adopted = installHookFiles({
     folder,
@@ -74,7 +90,8 @@ export async function installHooks(paths: Paths, options: { global?: boolean; ad
   });
   const policy = await guardHere(paths).policy();
   const workspace = currentWorkspace();
-  if (options.agentsMd) writeAgentsSection(join(workspace, "AGENTS.md"), policy, join(workspace, ".cline", "crew.yaml"));
+  if (options.agentsMd)
+    writeAgentsSection(join(workspace, "AGENTS.md"), policy, join(workspace, ".cline", "crew.yaml"));
   const lines = [
     `Installed the hooks in ${folder}.`,
     ...adopted.map((name) => `Your ${name} now runs behind crew's.`),

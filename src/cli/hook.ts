@@ -26,12 +26,21 @@ export async function hookCommand([name, flag, behind]: readonly string[]): Prom
     const cwd = realpathSync(process.cwd());
     const place = { env: process.env, cwd, workspace: workspaceAround(cwd, payload.workspaceRoots) };
     const guard = openGuard("hook", { ...place, paths: resolvePaths(process.env) });
-    reply = await dispatch({ ...place, event, payload, guard, warn, behind: flag === "--behind" && behind ? resolve(behind) : undefined });
+    reply = await dispatch({
+      ...place,
+      event,
+      payload,
+      guard,
+      warn,
+      behind: flag === "--behind" && behind ? resolve(behind) : undefined,
+    });
   } catch (error) {
     const { rule, reason } = cannotJudge(error);
     warn(reason);
     const blocks = event === "PreToolUse" || !event;
-    reply = blocks ? { cancel: true, errorMessage: `Blocked by the crew guard (${rule}). ${reason}` } : { cancel: false };
+    reply = blocks
+      ? { cancel: true, errorMessage: `Blocked by the crew guard (${rule}). ${reason}` }
+      : { cancel: false };
   }
   const line = `${JSON.stringify(reply)}\n`;
   // Setting up process.stdout takes longer than judging a command.

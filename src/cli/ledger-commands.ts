@@ -1,21 +1,15 @@
 import { existsSync } from "node:fs";
-import { CHILD_MARK } from "../cline/orphan-watch.ts";
 import type { Paths } from "../cline/paths.ts";
 import { clean } from "../crew/clean.ts";
 import { decide } from "../crew/control.ts";
 import { Ledger } from "../ledger/ledger.ts";
+import { onlyTheUserCan } from "./only-user.ts";
 import { currentWorkspace } from "./workspace.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
-/** One of these is set in any command that Cline's CLI, or one of our children, runs. */
-const AGENT_MARKS = [CHILD_MARK, "CLINE_CONNECTOR_CLI_LAUNCH"];
 
 export function decideCommand(paths: Paths, verdict: "approve" | "deny", target?: string): string {
-  if (AGENT_MARKS.some((name) => process.env[name])) {
-    throw new Error(
-      `Only the user can ${verdict} a call, and this command was started from inside Cline. Use a terminal of your own.`,
-    );
-  }
+  onlyTheUserCan(`${verdict} a call`);
   if (!existsSync(paths.ledger)) throw new Error("No call is waiting.");
   const workspace = currentWorkspace();
   return withLedger(paths, (ledger) => decide(ledger, verdict, target, (run) => run.workspace === workspace));

@@ -4,6 +4,7 @@ import { PACKAGE_ROOT } from "../cline/package.ts";
 import { resolvePaths } from "../cline/paths.ts";
 import { printable } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
+import type { Outcome } from "./guard-commands.ts";
 import { install, readPackage, uninstall } from "./install.ts";
 import { currentWorkspace } from "./workspace.ts";
 
@@ -11,6 +12,7 @@ const paths = resolvePaths(process.env);
 const say = (text: string) => console.log(printable(text));
 /** Loaded on demand, so that installing works on a Node without SQLite. */
 const ledgerCommands = () => import("./ledger-commands.ts");
+const guardCommands = () => import("./guard-commands.ts");
 const pluginsFolder = (project?: boolean) => (project ? join(currentWorkspace(), ".cline", "plugins") : paths.plugins);
 
 const program = new Command("crew")
@@ -48,6 +50,67 @@ program
   .option("--older-than <days>", "how long a conversation must have been idle", parseDays, 30)
   .option("--dry-run", "only say what would go", false)
   .action(async ({ olderThan, dryRun }) => say((await ledgerCommands()).cleanCommand(paths, olderThan, dryRun)));
+
+program
+  .command("trust")
+  .description("let this project's settings, presets and hooks apply in full, until they change")
+  .option("--yes", "do not ask")
+  .option("--revoke", "withdraw the trust")
+  .action(async (options) => say(await (await import("./trust-command.ts")).trustCommand(paths, options)));
+
+const guard = program.command("guard").description("look into the guard, or answer it");
+guard
+  .command("explain")
+  .description("say what the guard makes of a shell command, without running it")
+  .argument("<command>")
+  .option("--read-only", "as for a read-only subagent", false)
+  .action(async (command, { readOnly }) =>
+    tell(await (await guardCommands()).explainCommand(paths, command, readOnly)),
+  );
+guard
+  .command("test")
+  .description("check the policy files, and each rule against its examples")
+  .action(async () => tell(await (await guardCommands()).testCommand(paths)));
+guard
+  .command("allow")
+  .description("let a held call run once")
+  .argument("[id]", "not needed when only one is waiting here")
+  .action(async (id) => tell((await guardCommands()).allowCommand(paths, id)));
+guard
+  .command("log")
+  .description("show what the guard stopped in this workspace, with secrets redacted")
+  .option("-n, --limit <count>", "how many entries", parseCount, 50)
+  .option("--all", "of every workspace", false)
+  .option("--events", "with the file hook's other events", false)
+  .option("--json", "as JSON", false)
+  .action(async (options) => tell((await guardCommands()).logCommand(paths, options)));
+
+const hooks = program.command("hooks").description("run the guard as Cline's file hook, also in the VS Code extension");
+hooks
+  .command("install")
+  .description("write the hook files")
+  .option("--global", "for every workspace")
+  .option("--adopt", "keep a hook that is already there running behind ours")
+  .option("--agents-md", "also state the rules in this workspace's AGENTS.md")
+  .action(async (options) => tell(await (await guardCommands()).installHooks(paths, options)));
+hooks
+  .command("uninstall")
+  .description("remove the hook files, and put adopted hooks back")
+  .option("--global", "those for every workspace")
+  .action(async ({ global }) => tell((await guardCommands()).uninstallHooks(paths, global)));
+
+// bin/crew.mjs answers this one from a smaller bundle. It is here for --help.
+program.command("hook").description("answer one event on standard input; the hook files call this").argument("<event>");
+
+function tell({ text, failed }: Outcome): void {
+  say(text);
+  if (failed) process.exitCode = 1;
+}
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
 
 function parseDays(text: string): number {
   if (!/^\d+(\.\d+)?d?$/.test(text)) throw new InvalidArgumentError("Give a number of days, such as 7.");

@@ -6,5 +6,7 @@ const AGENT_MARKS = [CHILD_MARK, "CLINE_CONNECTOR_CLI_LAUNCH"];
 /** Throws where an agent started this command. */
 export function onlyTheUserCan(deed: string): void {
   if (AGENT_MARKS.some((name) => process.env[name]))
-    throw new Error(`Only the user can ${deed}, and this command was started from inside Cline. Use a terminal of your own.`);
+    throw new Error(
+      `Only the user can ${deed}, and this command was started from inside Cline. Use a terminal of your own.`,
+    );
 }

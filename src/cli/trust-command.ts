@@ -23,7 +23,10 @@ interface Review {
 }
 
 /** Trusts the workspace and, where it has files of its own, the present folder. */
-export async function trustCommand(paths: Paths, { yes, revoke }: { yes?: boolean; revoke?: boolean }): Promise<string> {
+export async function trustCommand(
+  paths: Paths,
+  { yes, revoke }: { yes?: boolean; revoke?: boolean },
+): Promise<string> {
   onlyTheUserCan("change what is trusted");
   const store = new TrustStore(paths.trust);
   const roots = [...new Set([currentWorkspace(), realpathSync(process.cwd())])];
@@ -54,7 +57,10 @@ function review(root: string): Review {
   const before = snapshotOf(root, []);
   const { hooks: ownHooks = {}, ...settings } = readSettingsFile(join(root, ".cline", "crew.yaml"));
   const claude = readClaudeHooks(root);
-  const hooks = [...HOOK_EVENTS.flatMap((event) => (ownHooks[event] ?? []).map(({ command }) => ({ event, command }))), ...claude.hooks];
+  const hooks = [
+    ...HOOK_EVENTS.flatMap((event) => (ownHooks[event] ?? []).map(({ command }) => ({ event, command }))),
+    ...claude.hooks,
+  ];
   const scripts = [...new Set(hooks.flatMap(({ command }) => filesNamedIn(command, root)))];
   const { timeoutSeconds, onFailure } = ownHooks;
   const shown = { ...settings, ...((timeoutSeconds ?? onFailure) && { hooks: { timeoutSeconds, onFailure } }) };
@@ -65,10 +71,22 @@ function review(root: string): Review {
     lines.length > 0 ? [`\n${title}`, ...lines.map((line) => `  ${line.replaceAll("\n", "\\n")}`)] : [];
   const text = [
     `Trusting ${root} lets it loosen your limits and guard rules, and run commands as you.`,
-    ...section("Settings:", Object.keys(shown).length > 0 ? stringify(shown, withoutToken, { lineWidth: 0 }).trimEnd().split("\n") : []),
-    ...section("WARNING:", remote ? [`Subagents' prompts and your code can go to the remote hub ${remote.url ?? "in your settings"}.`] : []),
-    ...section("Presets:", presets.map((file) => describePreset(root, file))),
-    ...section("Hook commands:", hooks.map(({ event, command }) => `${event}: ${command}`)),
+    ...section(
+      "Settings:",
+      Object.keys(shown).length > 0 ? stringify(shown, withoutToken, { lineWidth: 0 }).trimEnd().split("\n") : [],
+    ),
+    ...section(
+      "WARNING:",
+      remote ? [`Subagents' prompts and your code can go to the remote hub ${remote.url ?? "in your settings"}.`] : [],
+    ),
+    ...section(
+      "Presets:",
+      presets.map((file) => describePreset(root, file)),
+    ),
+    ...section(
+      "Hook commands:",
+      hooks.map(({ event, command }) => `${event}: ${command}`),
+    ),
     ...section("Files that they name:", scripts),
     ...section("Problems:", claude.problems),
   ].join("\n");
@@ -91,7 +109,9 @@ function describePreset(root: string, file: string): string {
 
 /** The project's own files among the words of a command. */
 function filesNamedIn(command: string, root: string): string[] {
-  const words = command.replace(/"?\$\{?CLAUDE_PROJECT_DIR\}?"?\//g, (found) => (found.startsWith('"') && !found.endsWith('"/') ? '"./' : "./"));
+  const words = command.replace(/"?\$\{?CLAUDE_PROJECT_DIR\}?"?\//g, (found) =>
+    found.startsWith('"') && !found.endsWith('"/') ? '"./' : "./",
+  );
   return (words.match(/"[^"]*"|'[^']*'|[^\s"'=;|&]+/g) ?? [])
     .map((word) => resolve(root, word.replace(/^["']|["']$/g, "")))
     .filter((path) => existsSync(path) && statSync(path).isFile())

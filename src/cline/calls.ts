@@ -8,11 +8,6 @@ export function toolCallOf(name: string, input: unknown): ToolCall {
   return { name, input, description: `${name}: ${isPlain ? commands.join("\n") : JSON.stringify(input)}` };
 }
 
-/** Every string in a call's input, whichever of its many shapes the model used. */
-export function wordsIn(input: unknown): string {
-  return typeof input === "object" && input !== null ? Object.values(input).map(wordsIn).join(" ") : String(input);
-}
-
 /** `read_files` input with its paths made absolute. Cline would take them from the process's folder, not the session's. */
 export function withAbsolutePaths(input: unknown, cwd: string): unknown {
   if (typeof input === "string") return /^(~|\w[\w+.-]+:\/\/)/.test(input) ? input : resolve(cwd, input);

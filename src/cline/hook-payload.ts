@@ -32,7 +32,8 @@ const text = (value: unknown) => (typeof value === "string" && value ? value : u
 
 export function readHookPayload(json: string): HookPayload {
   const raw = fieldsOf(decoded(json.replace(/^\uFEFF/, "")));
-  if (Object.keys(raw).length === 0 || Array.isArray(raw)) throw new Unreadable("the hook's input is not a JSON object with fields");
+  if (Object.keys(raw).length === 0 || Array.isArray(raw))
+    throw new Unreadable("the hook's input is not a JSON object with fields");
   const exact = fieldsOf(raw.tool_call ?? raw.tool_result);
   const flattened = fieldsOf(raw.preToolUse ?? raw.postToolUse);
   const tool = text(exact.name) ?? text(flattened.toolName);
@@ -47,7 +48,12 @@ export function readHookPayload(json: string): HookPayload {
     session: text(fieldsOf(raw.sessionContext).rootSessionId) ?? conversation,
     workspaceRoots: Array.isArray(raw.workspaceRoots) ? raw.workspaceRoots.flatMap((root) => text(root) ?? []) : [],
     call: tool
-      ? { tool, input: exact.input ?? Object.fromEntries(parameters), id: text(exact.id), canRewrite: raw.hookName === "tool_call" }
+      ? {
+          tool,
+          input: exact.input ?? Object.fromEntries(parameters),
+          id: text(exact.id),
+          canRewrite: raw.hookName === "tool_call",
+        }
       : undefined,
     result: flattened.result,
     prompt: text(fieldsOf(raw.userPromptSubmit).prompt),

@@ -47,6 +47,11 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
   return {
     expectCalls: (runId) => guard.presence.announce(runId),
     screen: ({ name, input }, { runId, cwd, access }) =>
-      guard.screen({ session: runId, cwd, readOnlyShell: access.readOnlyShell, requests: () => requestsOf(name, input) }),
+      guard.screen({
+        session: runId,
+        cwd,
+        readOnlyShell: access.readOnlyShell,
+        requests: () => requestsOf(name, input),
+      }),
   };
 }

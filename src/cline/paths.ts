@@ -7,11 +7,15 @@ export type Paths = ReturnType<typeof resolvePaths>;
 /** Where Cline keeps its files, by its own rules, and where ours go among them. */
 export function resolvePaths(env: Environment) {
   const given = (name: string, otherwise: string) => resolve(env[name]?.trim() || otherwise);
-  const clineDir = given("CLINE_DIR", join(given("HOME", homedir()), ".cline"));
+  const home = given("HOME", homedir());
+  const clineDir = given("CLINE_DIR", join(home, ".cline"));
   const data = given("CLINE_DATA_DIR", join(clineDir, "data"));
   const settings = join(data, "settings");
   const ours = join(data, "plugins", "subagents");
   return {
+    home,
+    /** The one global folder that both hosts read. */
+    globalHooks: join(home, "Documents", "Cline", "Hooks"),
     plugins: join(clineDir, "plugins"),
     sessions: given("CLINE_SESSION_DATA_DIR", join(data, "sessions")),
     providers: given("CLINE_PROVIDER_SETTINGS_PATH", join(settings, "providers.json")),
@@ -19,6 +23,8 @@ export function resolvePaths(env: Environment) {
     settings,
     ledger: join(ours, "ledger.db"),
     hosts: join(ours, "hosts"),
+    guard: join(ours, "guard"),
+    trust: join(ours, "guard", "trust.json"),
     handoffs: join(ours, "handoffs"),
   };
 }

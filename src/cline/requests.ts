@@ -1,6 +1,7 @@
 import { type Request, Unreadable } from "../guard/action.ts";
 import { quoted } from "../guard/shell/shell.ts";
 import { wildcard } from "../guard/wildcard.ts";
+import { type GuardedTool, isGuardedTool } from "./guarded-tools.ts";
 
 const MAX_REQUESTS = 1_000;
 const PATH_KEYS = ["path", "absolutePath", "file_path", "filePath", "files", "paths", "file_paths"];
@@ -11,7 +12,8 @@ const UNSEARCHED = /^\.(?!.*\.(json|ya?ml|toml|txt|env)$)/;
 
 type Fields = Record<string, unknown>;
 
-const isRecord = (value: unknown): value is Fields => typeof value === "object" && value !== null && !Array.isArray(value);
+const isRecord = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 const textIn = (input: unknown, ...keys: string[]) =>
   keys.map((key) => (isRecord(input) ? input[key] : undefined)).find((value) => typeof value === "string");
 
@@ -40,7 +42,9 @@ function rejoined(entries: readonly unknown[]): unknown[] {
   for (let at = 0; at < entries.length; at++) {
     const entry = entries[at];
     const marker = typeof entry === "string" ? OPENS_HEREDOC.exec(entry)?.[1] : undefined;
-    const end = marker ? entries.findIndex((line, index) => index > at && (typeof line !== "string" || line.trim() === marker)) : -1;
+    const end = marker
+      ? entries.findIndex((line, index) => index > at && (typeof line !== "string" || line.trim() === marker))
+      : -1;
     const isSplit = typeof entries[end] === "string";
     whole.push(isSplit ? entries.slice(at, end + 1).join("\n") : entry);
     if (isSplit) at = end;
@@ -57,7 +61,11 @@ function patchRequests(patch: string): Request[] {
   }
   return files.flatMap(({ verb, path, added, removed }, index): Request[] => {
     if (verb === "Delete File") return [{ kind: "delete", path }];
-    if (files[index + 1]?.verb === "Move to") return [{ kind: "delete", path, isMoved: true }, { kind: "read", path }];
+    if (files[index + 1]?.verb === "Move to")
+      return [
+        { kind: "delete", path, isMoved: true },
+        { kind: "read", path },
+      ];
     const how = verb === "Update File" ? "edit" : "replace";
     return [{ kind: "write", path, how, content: added.join("\n"), replaces: removed.join("\n") }];
   });
@@ -72,42 +80,41 @@ function edit(input: unknown, isWhole: boolean): Request[] {
 
 const run = (input: unknown) => commandsIn(input).map((command): Request => ({ kind: "run", command }));
 const read = (input: unknown) => stringsUnder(input, PATH_KEYS).map((path): Request => ({ kind: "read", path }));
-const fetch = (input: unknown) => stringsUnder(input, ["url", "requests"]).map((url): Request => ({ kind: "fetch", url }));
+const fetch = (input: unknown) =>
+  stringsUnder(input, ["url", "requests"]).map((url): Request => ({ kind: "fetch", url }));
 
-/** The tools of the SDK engine and of the extension's Legacy engine. */
-const GUARDED_TOOLS = new Map<string, (input: unknown) => Request[]>(
-  Object.entries({
-    run_commands: run,
-    execute_command: run,
-    bash: run,
-    read_files: read,
-    read_file: read,
-    fetch_web_content: fetch,
-    web_fetch: fetch,
-    editor: (input) => edit(input, !(isRecord(input) && (input.old_text || input.insert_line != null))),
-    write_to_file: (input) => edit(input, true),
-    new_rule: (input) => edit(input, true),
-    replace_in_file: (input) => edit(input, false),
-    apply_patch: (input) => stringsUnder(input, ["input", "patch"]).flatMap(patchRequests),
-    search_codebase(input) {
-      const patterns = stringsUnder(input, ["queries"]);
-      const search = { patterns, skips: (name: string) => UNSEARCHED.test(name), skipsIgnored: false };
-      return patterns.length > 0 ? [{ kind: "read", path: ".", search }] : [];
-    },
-    search_files(input) {
-      const [regex, glob] = [textIn(input, "regex"), textIn(input, "file_pattern")?.replace(/^.*\//, "")];
-      const isIncluded = wildcard(glob && !/[{!]/.test(glob) ? glob : "*");
-      // It always passes ripgrep a glob, and a glob brings in hidden and ignored files.
-      const search = { patterns: [regex ?? ""], skips: (name: string) => !isIncluded(name), skipsIgnored: false };
-      return regex === undefined ? [] : [{ kind: "read", path: textIn(input, "path") || ".", search }];
-    },
-  } satisfies Record<string, (input: unknown) => Request[]>),
-);
+const READERS: Record<GuardedTool, (input: unknown) => Request[]> = {
+  run_commands: run,
+  execute_command: run,
+  bash: run,
+  read_files: read,
+  read_file: read,
+  fetch_web_content: fetch,
+  web_fetch: fetch,
+  editor: (input) => edit(input, !(isRecord(input) && (input.old_text || input.insert_line != null))),
+  write_to_file: (input) => edit(input, true),
+  new_rule: (input) => edit(input, true),
+  replace_in_file: (input) => edit(input, false),
+  apply_patch: (input) => stringsUnder(input, ["input", "patch"]).flatMap(patchRequests),
+  search_codebase(input) {
+    const patterns = stringsUnder(input, ["queries"]);
+    const search = { patterns, skips: (name: string) => UNSEARCHED.test(name), skipsIgnored: false };
+    return patterns.length > 0 ? [{ kind: "read", path: ".", search }] : [];
+  },
+  search_files(input) {
+    const [regex, glob] = [textIn(input, "regex"), textIn(input, "file_pattern")?.replace(/^.*\//, "")];
+    const isIncluded = wildcard(glob && !/[{!]/.test(glob) ? glob : "*");
+    // It always passes ripgrep a glob, and a glob brings in hidden and ignored files.
+    const search = { patterns: [regex ?? ""], skips: (name: string) => !isIncluded(name), skipsIgnored: false };
+    return regex === undefined ? [] : [{ kind: "read", path: textIn(input, "path") || ".", search }];
+  },
+};
 
 /** What a call asks for. Nothing for a tool that the guard does not know. Throws where a known one's input is unreadable. */
 export function requestsOf(tool: string, input: unknown): Request[] {
-  const requests = GUARDED_TOOLS.get(tool)?.(input);
-  if (requests?.length === 0) throw new Unreadable(`the input of ${tool} is in no shape that the guard knows`);
-  if (requests && requests.length > MAX_REQUESTS) throw new Unreadable(`it has more than ${MAX_REQUESTS} targets`);
-  return requests ?? [];
+  if (!isGuardedTool(tool)) return [];
+  const requests = READERS[tool](input);
+  if (requests.length === 0) throw new Unreadable(`the input of ${tool} is in no shape that the guard knows`);
+  if (requests.length > MAX_REQUESTS) throw new Unreadable(`it has more than ${MAX_REQUESTS} targets`);
+  return requests;
 }

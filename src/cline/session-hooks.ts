@@ -72,7 +72,8 @@ export class SessionHooks {
         this.#watches.shell?.edited(editTargets(call, this.#turn.cwd));
         if (call.name === "run_commands") {
           this.#releaseOrphans ??= this.#watches.orphans?.hold();
-          this.#endShellWatch ??= await this.#watches.shell?.watch(this.#turn.cwd);
+          if (!this.#turn.access.readOnlyShell)
+            this.#endShellWatch ??= await this.#watches.shell?.watch(this.#turn.cwd);
         }
         return isRead ? { input: call.input } : undefined;
       }),

@@ -9,6 +9,9 @@ export const briefing = {
       "You are a subagent, working in the background for another agent. The user cannot see you.",
       `Working directory: ${spec.cwd} (${process.platform}). Give file tools absolute paths.`,
       !canChangeThings(accessOf(spec)) && "You are read-only. Where a change is needed, describe it.",
+      accessOf(spec).readOnlyShell &&
+        accessOf(spec).tools?.includes("run_commands") !== false &&
+        "Your shell runs only plain commands that look, such as ls, rg, find, git log and git diff.",
       "Notes are shared with your parent and siblings through save_handoff and read_handoff. They are not files in the working directory.",
       "list_skills and get_skill give you methods for particular kinds of work.",
       "Settle small doubts yourself and say what you assumed. Use ask_parent only where a wrong guess would waste the task.",

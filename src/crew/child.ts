@@ -1,4 +1,5 @@
 import type PQueue from "p-queue";
+import { onlyLooks } from "../catalog/access.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus, Model, Progress, Request, Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -11,7 +12,7 @@ import { Mailbox } from "./mailbox.ts";
 import { modelName } from "./model-choice.ts";
 import { compileOutputSchema } from "./output-schema.ts";
 import { randomCode } from "./run-id.ts";
-import type { ChildTool, Runner, ToolCall, Turn, TurnEnd } from "./runner.ts";
+import type { ChildGuard, ChildTool, Runner, ToolCall, Turn, TurnEnd } from "./runner.ts";
 import { type Release, takeSlot } from "./slots.ts";
 import { accessOf, type RunSpec } from "./spec.ts";
 import { type Supervised, Supervision } from "./supervision.ts";
@@ -25,6 +26,7 @@ const WORTH_WAITING_MS = 60_000;
 export interface ChildHost {
   ledger: Ledger;
   runner: Runner;
+  guard: ChildGuard;
   inbox: Inbox;
   queue: PQueue;
   throttleFor(providerId: string): Throttle;
@@ -44,6 +46,7 @@ export class Child implements Supervised {
   readonly run: Run;
   readonly journal: Journal;
   readonly budget: Budget;
+  readonly guard: ChildGuard;
   readonly costCapChosen: boolean;
   readonly #settings: Settings;
   readonly #host: ChildHost;
@@ -61,6 +64,7 @@ export class Child implements Supervised {
     this.run = run;
     this.#settings = settings;
     this.#host = host;
+    this.guard = host.guard;
     this.journal = new Journal(host.ledger, run);
     this.budget = new Budget(host.ledger, run.id, settings);
     this.#mailbox = new Mailbox(run.id, host.ledger, host.inbox, this.journal);
@@ -131,7 +135,10 @@ export class Child implements Supervised {
   }
 
   async permit(call: ToolCall): Promise<string | undefined> {
-    if (accessOf(this.spec).tools?.includes(call.name) === false) return `You may not use ${call.name}.`;
+    const access = accessOf(this.spec);
+    // The parent may have gone into plan mode since the turn began, when this call was screened as a builder's.
+    if (access.tools?.includes(call.name) === false || onlyLooks(call.name, access))
+      return `You may not use ${call.name}.`;
     if (this.#settings.approvals !== "ask") return undefined;
     const seconds = this.#settings.approvalTimeoutSeconds;
     const decision = await this.#ask("approval", call.description, seconds);

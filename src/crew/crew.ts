@@ -13,7 +13,7 @@ import { Inbox, type Wait, type WaitEnd } from "./inbox.ts";
 import { type Admitted, admitMessage, admitRun, type Intake, type MessageInput, type Site } from "./intake.ts";
 import type { StartInput } from "./launch.ts";
 import { compileOutputSchema } from "./output-schema.ts";
-import type { ChildTool, Runner } from "./runner.ts";
+import type { ChildGuard, ChildTool, Runner } from "./runner.ts";
 import type { RunSpec } from "./spec.ts";
 
 const POLL_MS = 100;
@@ -24,6 +24,7 @@ export interface CrewParts {
   site: Site;
   ledger: Ledger;
   runner: Runner;
+  guard: ChildGuard;
   /** Read at each launch, so that an edit needs no restart. */
   settings(): Settings;
   toolsFor(child: Child): ChildTool[];

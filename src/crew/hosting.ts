@@ -5,13 +5,14 @@ import type { Settings } from "../settings/schema.ts";
 import { messageOf } from "../text/errors.ts";
 import { Child, type ChildHost } from "./child.ts";
 import type { Inbox } from "./inbox.ts";
-import type { ChildTool, Runner } from "./runner.ts";
+import type { ChildGuard, ChildTool, Runner } from "./runner.ts";
 import { Throttle } from "./throttle.ts";
 
 /** The children that live in this process, and what they share: the queue and the providers. */
 export class Hosting implements ChildHost {
   readonly ledger: Ledger;
   readonly runner: Runner;
+  readonly guard: ChildGuard;
   readonly inbox: Inbox;
   readonly toolsFor: (child: Child) => ChildTool[];
   readonly queue = new PQueue();
@@ -21,9 +22,10 @@ export class Hosting implements ChildHost {
   readonly #unrecorded = new Map<string, string>();
   #lastOrder = 0;
 
-  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "inbox" | "toolsFor">) {
+  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "inbox" | "toolsFor">) {
     this.ledger = parts.ledger;
     this.runner = parts.runner;
+    this.guard = parts.guard;
     this.inbox = parts.inbox;
     this.toolsFor = parts.toolsFor;
   }

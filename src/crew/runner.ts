@@ -24,6 +24,14 @@ export interface Turn extends Pick<Settings, "backend" | "remote"> {
   signal: AbortSignal;
 }
 
+/** The policy that every call of a child must pass, whatever its access. */
+export interface ChildGuard {
+  /** Tells the user's file hook that the run's next calls will be screened here. */
+  expectCalls(runId: string): void;
+  /** Resolves to the reason where the call must not run. */
+  screen(call: ToolCall, turn: Pick<Turn, "runId" | "cwd" | "access">): Promise<string | undefined>;
+}
+
 export interface ChildTool {
   name: string;
   description: string;

@@ -1,4 +1,4 @@
-import { READ_ONLY_TOOLS } from "../catalog/access.ts";
+import { onlyLooks } from "../catalog/access.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus } from "../ledger/run.ts";
 import { oneLine } from "../text/clip.ts";
@@ -7,8 +7,7 @@ import { type Budget, describeGauge, nearGauge, spentGauge } from "./budget.ts";
 import type { Journal } from "./journal.ts";
 import { modelName } from "./model-choice.ts";
 import { Repeats, STOP_AT } from "./repeats.ts";
-import type { Reply, Supervisor, ToolCall, Turn } from "./runner.ts";
-import { decidesApproval, SELF_APPROVAL_REFUSAL } from "./self-approval.ts";
+import type { ChildGuard, Reply, Supervisor, ToolCall, Turn } from "./runner.ts";
 import type { Release } from "./slots.ts";
 import type { Throttle } from "./throttle.ts";
 
@@ -16,6 +15,7 @@ import type { Throttle } from "./throttle.ts";
 export interface Supervised {
   readonly journal: Journal;
   readonly budget: Budget;
+  readonly guard: ChildGuard;
   readonly costCapChosen: boolean;
   startClock(): void;
   readOrders(): void;
@@ -105,6 +105,7 @@ export class Supervision implements Supervisor {
       budget.charge(usage);
       journal.replied(text);
     });
+    if (calls.length > 0) this.#child.guard.expectCalls(this.#turn.runId);
     // Waiting again for slow children is not a loop.
     if (this.#repeats.observe(calls.filter(({ name }) => name !== "wait_subagents"))) {
       const call = oneLine(calls[0]?.description ?? "", 200);
@@ -119,10 +120,14 @@ export class Supervision implements Supervisor {
     this.#child.readOrders();
     if (this.#turn.signal.aborted) return undefined;
     this.#child.journal.called(oneLine(call.description, 160));
-    if (READ_ONLY_TOOLS.includes(call.name) || this.#turn.tools.some(({ name }) => name === call.name))
-      return undefined;
-    if (call.name === "run_commands" && decidesApproval(call.description)) return SELF_APPROVAL_REFUSAL;
-    return this.#child.permit(call);
+    if (this.#turn.tools.some(({ name }) => name === call.name)) return undefined;
+    const { guard } = this.#child;
+    const refusal = await guard.screen(call, this.#turn);
+    if (refusal || onlyLooks(call.name, this.#turn.access)) return refusal;
+    const denial = await this.#child.permit(call);
+    // An approval can take longer than the last notice lasts.
+    guard.expectCalls(this.#turn.runId);
+    return denial;
   }
 
   filesChanged(absolutePaths: string[]): void {

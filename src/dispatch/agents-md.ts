@@ -31,7 +31,10 @@ export function writeAgentsSection(file: string, { rules, off }: Policy, project
   ].join("\n");
   const { before, after } = around(file);
   const gap = before === "" || after !== undefined ? "" : "\n";
-  writeFileSync(file, Buffer.concat([Buffer.from(before + gap, "latin1"), Buffer.from(section), Buffer.from(after ?? "", "latin1")]));
+  writeFileSync(
+    file,
+    Buffer.concat([Buffer.from(before + gap, "latin1"), Buffer.from(section), Buffer.from(after ?? "", "latin1")]),
+  );
 }
 
 /** Returns whether there was a section. */
@@ -50,6 +53,7 @@ function around(file: string): { before: string; after?: string } {
   if (text.includes("\0")) throw new Error(`${file} is not in UTF-8, so it was left alone.`);
   const [start, end] = [text.indexOf(BEGIN), text.indexOf(END)];
   if (start === -1 && end === -1) return { before: text };
-  if (start === -1 || end < start) throw new Error(`${file} has only one of the two "crew guard" marks, so it was left alone.`);
+  if (start === -1 || end < start)
+    throw new Error(`${file} has only one of the two "crew guard" marks, so it was left alone.`);
   return { before: text.slice(0, start), after: text.slice(end + END.length).replace(/^\r?\n/, "") };
 }

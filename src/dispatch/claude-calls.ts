@@ -12,14 +12,21 @@ export type ClaudeCall = Record<string, unknown> & { tool_name?: string };
  * The event as Claude Code would put it: one payload for each command, file or patch target, since a hook written for
  * Claude expects one. It has no timestamp, from which some hooks would infer another vendor.
  */
-export function claudeCalls(event: HookEvent, { session, call, prompt, result }: HookPayload, cwd: string): ClaudeCall[] {
+export function claudeCalls(
+  event: HookEvent,
+  { session, call, prompt, result }: HookPayload,
+  cwd: string,
+): ClaudeCall[] {
   const base = { hook_event_name: CLAUDE_EVENTS[event] ?? event, session_id: session, cwd };
   if (!call) {
     const source = { TaskStart: "startup", TaskResume: "resume" }[event as string];
     return [{ ...base, prompt, source }];
   }
   const requests = requestsOf(call.tool, call.input);
-  const tools = requests.length > 0 ? requests.flatMap((request) => asClaudeTools(request, cwd)) : [[call.tool, call.input] as const];
+  const tools =
+    requests.length > 0
+      ? requests.flatMap((request) => asClaudeTools(request, cwd))
+      : [[call.tool, call.input] as const];
   return tools.map(([tool_name, tool_input]) => ({ ...base, tool_name, tool_input, tool_response: result }));
 }
 
@@ -29,7 +36,9 @@ function asClaudeTools(request: Request, cwd: string): (readonly [string, unknow
   const file_path = resolve(cwd, request.path);
   switch (request.kind) {
     case "read":
-      return request.search?.patterns.map((pattern) => ["Grep", { pattern, path: file_path }]) ?? [["Read", { file_path }]];
+      return (
+        request.search?.patterns.map((pattern) => ["Grep", { pattern, path: file_path }]) ?? [["Read", { file_path }]]
+      );
     case "write":
       return request.how === "replace"
         ? [["Write", { file_path, content: request.content ?? "" }]]

@@ -35,7 +35,8 @@ export async function dispatch(parts: Dispatch): Promise<HookReply> {
   problems.forEach(parts.warn);
   const news = guard.report(payload.session, problems).map((problem) => `[crew guard] Tell the user: ${problem}`);
   const context = [...answers.context, ...news].join("\n\n");
-  if (event !== "PreToolUse") guard.record(payload.session, { kind: "event", text: [event, payload.call?.tool].join(" ") });
+  if (event !== "PreToolUse")
+    guard.record(payload.session, { kind: "event", text: [event, payload.call?.tool].join(" ") });
   const reply = event === "PreToolUse" ? decide(parts, policy, own, answers) : { cancel: false };
   return context && !reply.cancel ? { ...reply, contextModification: context } : reply;
 }
@@ -50,7 +51,8 @@ function decide({ payload, guard }: Dispatch, policy: Policy, own: Objection | u
   const call = callOf(payload);
   // A subagent's supervisor has already passed the input as it was.
   const rewrite = rewriteOf(answers, canRewrite && (!proof || proof.callIds !== undefined));
-  const rewritten = rewrite.input === undefined ? undefined : guard.judge(callOf(payload, rewrite.input), policy).objection;
+  const rewritten =
+    rewrite.input === undefined ? undefined : guard.judge(callOf(payload, rewrite.input), policy).objection;
   const others = [...answers.objections, rewrite.objection, rewritten && { ...rewritten, verdict: "deny" as const }];
   const allow = { cancel: false, overrideInput: rewrite.input };
 
@@ -60,7 +62,7 @@ function decide({ payload, guard }: Dispatch, policy: Policy, own: Objection | u
   // The guard inside Cline will find the same fault, and its refusal lets the run go on.
   const isLeftToProof = strictest === own && proof !== undefined;
   const canRefer = id !== undefined && proof?.callIds !== undefined;
-  if (isLeftToProof && (!canRefer || own.verdict === "ask")) return { cancel: false };
+  if (isLeftToProof && (!canRefer || own.verdict === "ask")) return allow;
 
   const refusal = guard.settle(call, strictest, id ?? "");
   if (!refusal) return allow;
@@ -84,4 +86,3 @@ function rewriteOf({ rewrites }: Answers, isPossible: boolean): { input?: unknow
     },
   };
 }
-

@@ -50,11 +50,18 @@ export async function fanOut(occasion: Occasion): Promise<Answers> {
 
   async function consult(hook: ExternalHook): Promise<Answer[]> {
     try {
-      const calls = hook.format === "claude" ? claudeCalls(event, payload, cwd) : [{ tool_name: payload.call?.tool, ...payload.raw }];
+      const calls =
+        hook.format === "claude"
+          ? claudeCalls(event, payload, cwd)
+          : [{ tool_name: payload.call?.tool, ...payload.raw }];
       const matcher = new RegExp(`^(?:${hook.matcher && hook.matcher !== "*" ? hook.matcher : ".*"})$`);
       const matching = calls.filter(({ tool_name }) => tool_name === undefined || matcher.test(String(tool_name)));
-      const replies = await Promise.all(matching.map((call) => ask(hook, hook.format === "claude" ? call : payload.raw)));
-      return replies.map((reply) => (hook.format === "claude" && reply.rewrite ? inClineForm(reply, payload, calls.length) : reply));
+      const replies = await Promise.all(
+        matching.map((call) => ask(hook, hook.format === "claude" ? call : payload.raw)),
+      );
+      return replies.map((reply) =>
+        hook.format === "claude" && reply.rewrite ? inClineForm(reply, payload, calls.length) : reply,
+      );
     } catch (error) {
       return [{ failure: messageOf(error) }];
     }
@@ -73,7 +80,8 @@ export async function fanOut(occasion: Occasion): Promise<Answers> {
       if (!failure) continue;
       const problem = `The ${event} ${by} failed: ${oneLine(redact(failure), 300)}`;
       if (!answers.problems.includes(problem)) answers.problems.push(problem);
-      if (policy.onHookFailure === "block") object("deny", `${problem}, and hooks.onFailure is "block".`, "Tell the user.");
+      if (policy.onHookFailure === "block")
+        object("deny", `${problem}, and hooks.onFailure is "block".`, "Tell the user.");
     }
   }
   return answers;
@@ -89,5 +97,8 @@ function nameOf(command: string): string {
 function inClineForm(reply: Answer, { call }: HookPayload, targets: number): Answer {
   const command = (reply.rewrite?.input as { command?: unknown } | undefined)?.command;
   const fits = targets === 1 && call?.tool === "run_commands" && typeof command === "string";
-  return { ...reply, rewrite: { wanted: reply.rewrite?.wanted ?? "", input: fits ? { commands: [command] } : undefined } };
+  return {
+    ...reply,
+    rewrite: { wanted: reply.rewrite?.wanted ?? "", input: fits ? { commands: [command] } : undefined },
+  };
 }

@@ -1,10 +1,30 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import type { HookEvent } from "../settings/hook-events.ts";
 import { ADOPTED, type Launcher, MARK, posixScript, powerShellScript } from "./hook-scripts.ts";
 
 /** The events that both hosts know. */
-const INSTALLED: HookEvent[] = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "TaskStart", "TaskResume", "TaskCancel", "TaskComplete", "PreCompact"];
+const INSTALLED: HookEvent[] = [
+  "PreToolUse",
+  "PostToolUse",
+  "UserPromptSubmit",
+  "TaskStart",
+  "TaskResume",
+  "TaskCancel",
+  "TaskComplete",
+  "PreCompact",
+];
 
 export interface HookInstall extends Launcher {
   folder: string;
@@ -19,12 +39,18 @@ const isOurs = (path: string) => lstatSync(path).isFile() && readFileSync(path, 
 /** Writes all the hook files, or none. Returns the names of the hooks that it adopted. */
 export function installHookFiles({ folder, isWindows, adopt, ...launcher }: HookInstall): string[] {
   const files = INSTALLED.map((event) => ({ event, name: isWindows ? `${event}.ps1` : event }));
-  const foreign = files.map(({ name }) => name).filter((name) => isThere(join(folder, name)) && !isOurs(join(folder, name)));
+  const foreign = files
+    .map(({ name }) => name)
+    .filter((name) => isThere(join(folder, name)) && !isOurs(join(folder, name)));
   if (foreign.length > 0 && !adopt)
-    throw new Error(`${folder} already has ${foreign.join(", ")}, which crew did not write. Nothing was changed. With --adopt, they keep running behind crew's.`);
+    throw new Error(
+      `${folder} already has ${foreign.join(", ")}, which crew did not write. Nothing was changed. With --adopt, they keep running behind crew's.`,
+    );
   for (const name of foreign) {
     if (isThere(join(folder, adoptedName(name))))
-      throw new Error(`${join(folder, name)} cannot be adopted, because ${adoptedName(name)} holds an earlier one. Nothing was changed. Move one of them away.`);
+      throw new Error(
+        `${join(folder, name)} cannot be adopted, because ${adoptedName(name)} holds an earlier one. Nothing was changed. Move one of them away.`,
+      );
   }
 
   mkdirSync(folder, { recursive: true });
@@ -44,7 +70,9 @@ const adoptedName = (name: string) => ADOPTED + name;
 /** Removes our files and puts adopted hooks back. `stranded` are those whose place another file has taken. */
 export function uninstallHookFiles(folder: string): { removed: string[]; restored: string[]; stranded: string[] } {
   const names = existsSync(folder) ? readdirSync(folder) : [];
-  const removed = names.filter((name) => INSTALLED.some((event) => name === event || name === `${event}.ps1`) && isOurs(join(folder, name)));
+  const removed = names.filter(
+    (name) => INSTALLED.some((event) => name === event || name === `${event}.ps1`) && isOurs(join(folder, name)),
+  );
   for (const name of removed) rmSync(join(folder, name));
   const adopted = names.filter((name) => name.startsWith(ADOPTED)).map((name) => name.slice(ADOPTED.length));
   const restored = adopted.filter((name) => !isThere(join(folder, name)));

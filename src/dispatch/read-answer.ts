@@ -15,15 +15,18 @@ export interface Answer {
 
 type Fields = Record<string, unknown>;
 
-const text = (...values: unknown[]) => values.find((value): value is string => typeof value === "string" && value.trim() !== "");
+const text = (...values: unknown[]) =>
+  values.find((value): value is string => typeof value === "string" && value.trim() !== "");
 
 /** What a hook meant. A block counts even where the hook then failed. */
 export function readAnswer({ code, stdout, stderr, fault }: Outcome, format: ExternalHook["format"]): Answer {
   const reply = objectIn(stdout);
   const answer = format === "claude" ? fromClaude(reply ?? {}) : fromCline(reply ?? {});
-  if (format === "claude" && code === CLAUDE_BLOCKS) return { verdict: "deny", reason: text(stderr.trim(), answer.reason) };
+  if (format === "claude" && code === CLAUDE_BLOCKS)
+    return { verdict: "deny", reason: text(stderr.trim(), answer.reason) };
   const isGarbled = !reply && stdout.trim() !== "" && (format === "cline" || stdout.trimStart().startsWith("{"));
-  const failure = fault ?? (code !== 0 ? `it exited with ${code}. ${stderr}` : isGarbled ? "its output is not JSON" : undefined);
+  const failure =
+    fault ?? (code !== 0 ? `it exited with ${code}. ${stderr}` : isGarbled ? "its output is not JSON" : undefined);
   return failure ? { verdict: answer.verdict, reason: answer.reason, failure } : answer;
 }
 
@@ -37,7 +40,8 @@ function fromCline(reply: Fields): Answer {
 }
 
 function fromClaude(reply: Fields): Answer {
-  const { permissionDecision, permissionDecisionReason, updatedInput, additionalContext } = (reply.hookSpecificOutput ?? {}) as Fields;
+  const { permissionDecision, permissionDecisionReason, updatedInput, additionalContext } = (reply.hookSpecificOutput ??
+    {}) as Fields;
   const denies = permissionDecision === "deny" || reply.decision === "block" || reply.continue === false;
   return {
     verdict: denies ? "deny" : permissionDecision === "ask" ? "ask" : undefined,
@@ -47,7 +51,8 @@ function fromClaude(reply: Fields): Answer {
   };
 }
 
-const rewriteTo = (input: unknown) => (input == null ? undefined : { input, wanted: clip(JSON.stringify(input), 1_000) });
+const rewriteTo = (input: unknown) =>
+  input == null ? undefined : { input, wanted: clip(JSON.stringify(input), 1_000) };
 
 /** Cline lets a hook print other lines before its answer, and mark the answer with a prefix. */
 function objectIn(stdout: string): Fields | undefined {

@@ -23,7 +23,8 @@ export function shellCommand(command: string): string[] {
 
 /** Runs a hook file as Cline's CLI would: by its first line, with or without the executable bit. */
 export function adoptedCommand(file: string): string[] {
-  if (file.endsWith(".ps1")) return [IS_WINDOWS ? "powershell" : "pwsh", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", file];
+  if (file.endsWith(".ps1"))
+    return [IS_WINDOWS ? "powershell" : "pwsh", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", file];
   const start = readFileSync(file, "latin1").slice(0, 200);
   if (start.includes("\0")) return [file];
   return [...(/^#!(.+)/.exec(start)?.[1]?.trim().split(/\s+/) ?? ["bash"]), file];

@@ -12,9 +12,14 @@ export function faultsOf(rule: UserRule, terms: Terms): string[] {
     const outcome = objection?.verdict ?? "allow";
     if (objection && actions.length === 0) return [`"${example}" cannot be judged. ${objection.reason}`];
     if (actions.some(matches) !== shouldMatch) return [`"${example}" ${shouldMatch ? "does not match" : "matches"}`];
-    return shouldMatch && outcome !== rule.verdict ? [`"${example}" matches, but ${objection?.rule} makes it ${outcome}`] : [];
+    return shouldMatch && outcome !== rule.verdict
+      ? [`"${example}" matches, but ${objection?.rule} makes it ${outcome}`]
+      : [];
   };
-  return [...(rule.matches ?? []).flatMap((text) => fault(text, true)), ...(rule.misses ?? []).flatMap((text) => fault(text, false))];
+  return [
+    ...(rule.matches ?? []).flatMap((text) => fault(text, true)),
+    ...(rule.misses ?? []).flatMap((text) => fault(text, false)),
+  ];
 }
 
 /** An example is of its rule's kind: a command, a path or a URL. */

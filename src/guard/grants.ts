@@ -50,11 +50,16 @@ export class Grants {
 
   /** Without an id, the one call that waits in `workspace`. Returns what to tell the user. */
   allow(workspace: string, id?: string): string {
-    const waiting = this.#asked.all().filter((question) => (id ? question.id === id : question.workspace === workspace));
+    const waiting = this.#asked
+      .all()
+      .filter((question) => (id ? question.id === id : question.workspace === workspace));
     const [question] = waiting;
-    if (!question) throw new Error(id ? `No call with the id "${clip(id, 40)}" is waiting.` : "No call is waiting here.");
+    if (!question)
+      throw new Error(id ? `No call with the id "${clip(id, 40)}" is waiting.` : "No call is waiting here.");
     if (waiting.length > 1)
-      throw new Error(`Several calls are waiting. Give one's id:\n${waiting.map(({ id, call }) => `${id}  ${call}`).join("\n")}`);
+      throw new Error(
+        `Several calls are waiting. Give one's id:\n${waiting.map(({ id, call }) => `${id}  ${call}`).join("\n")}`,
+      );
     this.#granted.put(question.digest, question);
     this.#asked.take(question.digest);
     return `Allowed once, within the hour: ${question.call}\nTell the agent to make the same call again.`;

@@ -89,7 +89,8 @@ export class Guard {
     const isGranted = question && this.grants.spend(question, callId);
     this.record(call.session, { kind: isGranted ? "granted" : verdict, rule, text: `${subject} | ${summaryOf(call)}` });
     if (isGranted) return undefined;
-    if (!question) return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.`;
+    if (!question)
+      return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.`;
     this.grants.ask(question);
     const how = `\`/guard allow ${question.id}\` in Cline or \`crew guard allow ${question.id}\` in a terminal`;
     return `Held by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} The user can allow this one call with ${how}. After that, make the same call again.`;
@@ -122,7 +123,9 @@ export class Guard {
 
 function summaryOf(call: Call): string {
   const wordsOf = (request: Request) =>
-    request.kind === "run" ? request.command : `${request.kind} ${request.kind === "fetch" ? request.url : request.path}`;
+    request.kind === "run"
+      ? request.command
+      : `${request.kind} ${request.kind === "fetch" ? request.url : request.path}`;
   try {
     return call.requests().map(wordsOf).join("\n");
   } catch (error) {

@@ -122,7 +122,8 @@ function examiner(actions: readonly Action[], { scene, policy }: Terms): (action
     const rule = user("deny") ?? (user("allow") ? [SELF_PROTECTION] : builtIn).find(applies) ?? user("ask");
     if (!rule) return undefined;
     const subject = describe(action);
-    if ("id" in rule) return { verdict: rule.verdict ?? "deny", rule: rule.id, subject, reason: rule.reason, safer: rule.safer };
+    if ("id" in rule)
+      return { verdict: rule.verdict ?? "deny", rule: rule.id, subject, reason: rule.reason, safer: rule.safer };
     return {
       verdict: rule.verdict === "ask" ? "ask" : "deny",
       rule: rule.rule,
@@ -142,12 +143,17 @@ function notReadOnly(requests: readonly Request[]): Objection | undefined {
     rule: "read-only-shell",
     subject: oneLine(redact(culprit), 200),
     reason: "Your shell is read-only, and this cannot be shown to change nothing.",
-    safer: "Use plain commands such as ls, cat, rg, find, sed -n, git log, git diff and git show, without redirecting to a file.",
+    safer:
+      "Use plain commands such as ls, cat, rg, find, sed -n, git log, git diff and git show, without redirecting to a file.",
   };
 }
 
 export function describe(action: Action): string {
   const target =
-    action.kind === "run" ? [action.name, ...action.args].join(" ") : action.kind === "fetch" ? action.url : native(action.path);
+    action.kind === "run"
+      ? [action.name, ...action.args].join(" ")
+      : action.kind === "fetch"
+        ? action.url
+        : native(action.path);
   return oneLine(redact(`${action.kind} ${target.replaceAll(UNKNOWN, "…")}`), 200);
 }

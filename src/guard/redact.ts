@@ -1,7 +1,7 @@
 const LONGEST_TEXT = 8_000;
 const HIDDEN = "[redacted]";
 const VALUE = String.raw`(?:\\?"[^"]*"?|'[^']*'?|[^\s"'&;]+)`;
-const SENSITIVE = String.raw`(?:secret|token|passw(?:or)?d|pwd|passphrase|(?:api|access|private)[_-]?key|_key|_pass|credentials?)`;
+const SENSITIVE = "(?:secret|token|passw(?:or)?d|pwd|passphrase|(?:api|access|private)[_-]?key|_key|_pass|credentials?)";
 
 /** In each, the first group is what introduces the secret. */
 const SECRETS = [
@@ -10,7 +10,10 @@ const SECRETS = [
   /((?:authorization|cookie):\s*(?:bearer |basic |token )?|\bbearer )[^"'\n]+/gi,
   new RegExp(String.raw`(${SENSITIVE}\w{0,20}\\?["']?\s?[=:]\s?)${VALUE}`, "gi"),
   new RegExp(String.raw`(--[\w-]{0,20}${SENSITIVE}\s+|\bsshpass -p ?|\baws_secret_access_key )${VALUE}`, "gi"),
-  new RegExp(String.raw`(\b(?:mysql\w*|mariadb)\b[^\n|;]{0,200}? -p|\b(?:redis-cli[^\n|;]{0,200}? -a|login[^\n|;]{0,200}? -p) )${VALUE}`, "g"),
+  new RegExp(
+    String.raw`(\b(?:mysql\w*|mariadb)\b[^\n|;]{0,200}? -p|\b(?:redis-cli[^\n|;]{0,200}? -a|login[^\n|;]{0,200}? -p) )${VALUE}`,
+    "g",
+  ),
   /((?:\s-u|--user)[ =]?["']?[^\s:]{1,100}:)[^\s"']+/g,
   /()\b(?:(?:sk|pk|rk)[-_][\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w+|glpat-[\w-]+|xox\w-[\w-]+|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}|npm_\w{30,}|hf_\w{30,}|eyJ[\w-]{10,}\.[\w.-]+)/g,
 ];

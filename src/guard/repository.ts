@@ -31,7 +31,9 @@ export function currentBranch(folder: string): string | undefined {
 
 export function hasBranch(folder: string, name: string): boolean {
   if (/(^|\/)\.|\/$/.test(name)) return false;
-  return readInGit(folder, `refs/heads/${name}`) !== "" || readInGit(folder, "packed-refs").includes(`/heads/${name}\n`);
+  return (
+    readInGit(folder, `refs/heads/${name}`) !== "" || readInGit(folder, "packed-refs").includes(`/heads/${name}\n`)
+  );
 }
 
 /** The NUL-separated output of a git command that only looks. Nothing where there is no git or no repository. */

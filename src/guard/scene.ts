@@ -24,11 +24,13 @@ const TEMP_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm", "/private/var/folders"];
 export function sceneOf({ workspace, cwd, home, env, guarded = [], isWindows }: SceneParts): Scene {
   const settled = (path: string) => real(absolute("/", path));
   const temps = [...TEMP_FOLDERS, env.TMPDIR, env.TEMP, env.TMP].flatMap((path) => (path ? settled(path) : []));
+  const [root, here, homeFolder] = [settled(workspace), settled(cwd), settled(home)];
   return {
-    workspace: settled(workspace),
-    cwd: settled(cwd),
-    home: settled(home),
-    temps: temps.filter((path) => path !== "/" && path !== settled(home)),
+    // A home that is itself a repository of dotfiles is not the project.
+    workspace: isWithin(homeFolder, root) ? here : root,
+    cwd: here,
+    home: homeFolder,
+    temps: temps.filter((path) => path !== "/" && path !== homeFolder),
     guarded: guarded.map(settled),
     env,
     isWindows: isWindows ?? process.platform === "win32",

@@ -79,7 +79,8 @@ function hasMatch(path: string, patterns: readonly string[]): boolean {
 export function looseMatcher(pattern: string): ((line: string) => boolean) | undefined {
   if (/\)[*+{]|\[\[:/.test(pattern)) return undefined;
   const branches = /[([]/.test(pattern) ? [[pattern]] : pattern.split(/(?<!\\)\|/).map((b) => b.split(/(?<!\\)\.[*+]/));
-  const isCostly = (piece: string) => piece.split("|").some((part) => part.replace(/\\./g, "").split(/[*+{]/).length > 3);
+  const isCostly = (piece: string) =>
+    piece.split("|").some((part) => part.replace(/\\./g, "").split(/[*+{]/).length > 3);
   if (branches.flat().some(isCostly) || pattern.split(/\)\??/).length > 12) return undefined;
   try {
     const tests = branches.map((pieces) => pieces.map((piece) => new RegExp(piece.replace(/^\(\?i\)/, ""), "i")));

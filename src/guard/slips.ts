@@ -56,7 +56,8 @@ export class Slips<T> {
 
   #sweep(): void {
     this.#isSwept = true;
-    for (const file of this.#names().map((name) => join(this.#folder, name))) if (!this.#isFresh(file)) rmSync(file, { force: true });
+    for (const file of this.#names().map((name) => join(this.#folder, name)))
+      if (!this.#isFresh(file)) rmSync(file, { force: true });
   }
 
   #names(): string[] {

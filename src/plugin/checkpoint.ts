@@ -23,16 +23,20 @@ export class Checkpoint {
   }
 
   /** Tells the file hook, which runs first, that these calls will be judged here. */
-  expect(conversation: string, callIds: string[]): void {
+  expect(conversation: string, calls: readonly { toolCallId: string; toolName: string }[]): void {
+    if (calls.length === 0) return;
+    if (!this.#opening && calls.some(({ toolName }) => isGuardedTool(toolName))) this.#open().catch(this.#log);
+    const callIds = calls.map(({ toolCallId }) => toolCallId);
     this.#expected.set(conversation, callIds);
     this.#presence.announce(conversation, callIds);
   }
 
-  prepare(): void {
-    if (!this.#opening) this.#open().then((screen) => screen.warmUp()).catch(this.#log);
-  }
-
-  async check(conversation: string, callId: string, tool: string, input: unknown): Promise<AgentBeforeToolResult | undefined> {
+  async check(
+    conversation: string,
+    callId: string,
+    tool: string,
+    input: unknown,
+  ): Promise<AgentBeforeToolResult | undefined> {
     let timer: NodeJS.Timeout | undefined;
     try {
       const callIds = this.#expected.get(conversation) ?? [];
@@ -45,13 +49,19 @@ export class Checkpoint {
       const late = new Promise<never>((_, reject) => {
         timer = setTimeout(() => reject(new Error(`it had no answer within ${DEADLINE_MS} ms`)), DEADLINE_MS);
       });
-      const { refusal, problems } = await Promise.race([this.#open().then((screen) => screen.check(tool, input)), late]);
+      const { refusal, problems } = await Promise.race([
+        this.#open().then((screen) => screen.check(tool, input)),
+        late,
+      ]);
       problems.forEach(this.#log);
       const news = problems.map((problem) => `[crew guard] Tell the user: ${problem}`);
       if (refusal) return { skip: true, reason: [refusal, ...news].join("\n") };
       return news.length > 0 ? { appendContext: news.join("\n") } : undefined;
     } catch (error) {
-      return { skip: true, reason: `Blocked by the crew guard (guard-fault): ${messageOf(error)}. Try once more, then tell the user.` };
+      return {
+        skip: true,
+        reason: `Blocked by the crew guard (guard-fault): ${messageOf(error)}. Try once more, then tell the user.`,
+      };
     } finally {
       clearTimeout(timer);
     }

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import type { AgentExtension, AgentRuntimeStateSnapshot } from "@cline/shared";
-import { wordsIn } from "../cline/calls.ts";
 import { GUARD_NAME } from "../cline/package.ts";
 import { resolvePaths } from "../cline/paths.ts";
 import { isRunId } from "../crew/run-id.ts";
-import { decidesApproval, SELF_APPROVAL_REFUSAL } from "../crew/self-approval.ts";
 import { messageOf } from "../text/errors.ts";
 import { WAIT_ROUND } from "../tools/wait-round.ts";
 import { ApprovalWatch } from "./approval-watch.ts";
+import { Checkpoint } from "./checkpoint.ts";
 import type { ParentHold } from "./parent-hold.ts";
 
 const LAUNCHES = ["start_subagent", "message_subagent"];
@@ -20,6 +19,7 @@ export function createGuardPlugin(): AgentExtension {
   let log = (_error: unknown) => {};
   let opening: Promise<ParentHold> | undefined;
   let watch: ApprovalWatch | undefined;
+  let checkpoint: Checkpoint | undefined;
   let replyHasCalls = false;
 
   /** Runs `work` for the main agent of a session that may have children. A fault lets Cline carry on. */
@@ -37,18 +37,35 @@ export function createGuardPlugin(): AgentExtension {
 
   return {
     name: GUARD_NAME,
-    manifest: { capabilities: ["hooks"] },
-    setup(_api, context) {
+    manifest: { capabilities: ["hooks", "commands"] },
+    setup(api, context) {
       const sessionId = context.session?.sessionId;
       conversation = sessionId;
       watch = sessionId ? new ApprovalWatch(paths, sessionId) : undefined;
       steer = (prompt) => context.emitEvent?.("steer_message", { sessionId, prompt });
       log = (error) => context.logger?.log(`${GUARD_NAME}: ${messageOf(error)}`, { severity: "warn" });
+      // In sandbox mode Cline loads us into our own children too, whose calls the crew judges.
+      if (sessionId && isRunId(sessionId)) return;
+      const cwd = context.cwd ?? context.workspaceInfo?.rootPath ?? process.cwd();
+      const place = { paths, session: sessionId ?? "", cwd, workspace: context.workspaceInfo?.rootPath ?? cwd };
+      const opened = new Checkpoint(place, log);
+      checkpoint = opened;
+      api.registerCommand({
+        name: "guard",
+        description: "Let a call that the guard holds run once: /guard allow [id]",
+        handler: (input) => opened.command(input),
+      });
     },
     hooks: {
-      async beforeTool({ toolCall: { toolName }, input, snapshot }) {
-        if (toolName === "run_commands" && decidesApproval(wordsIn(input)))
-          return { skip: true, reason: SELF_APPROVAL_REFUSAL };
+      afterModel({ snapshot, assistantMessage }) {
+        const calls = assistantMessage.content.filter((part) => part.type === "tool-call");
+        checkpoint?.expect(snapshot.conversationId ?? "", calls);
+        return undefined;
+      },
+
+      async beforeTool({ toolCall: { toolName, toolCallId }, input, snapshot }) {
+        const verdict = await checkpoint?.check(snapshot.conversationId ?? "", toolCallId, toolName, input);
+        if (verdict) return verdict;
         if (LAUNCHES.includes(toolName)) watch?.start();
         if (toolName === "submit_and_exit") {
           const launching = launchesIn(snapshot);

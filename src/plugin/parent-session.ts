@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
 import { asPlainPrompt, holdsReceipt, savedHistoryHolds } from "../cline/messages.ts";
+import { guardForChildren } from "../cline/open-guard.ts";
 import { callerOf } from "../cline/parent.ts";
 import type { Paths } from "../cline/paths.ts";
 import { ThreadedRunner } from "../cline/threaded-runner.ts";
@@ -117,6 +118,7 @@ export class ParentSession {
       site,
       ledger,
       runner: new ThreadedRunner({ resolveSdk, env: process.env, scratchDir: paths.hosts, skillFolders }),
+      guard: guardForChildren({ paths, env: process.env, workspace: site.workspace, cwd: site.cwd }),
       settings: () => this.#settings(ledger),
       toolsFor: (child) => childTools(child, { site, crew: () => crew }),
       steer: (text) => this.#steer(text),

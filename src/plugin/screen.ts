@@ -25,18 +25,16 @@ export class Screen {
     this.#guard = openGuard("plugin", { paths, env: process.env, workspace: this.#workspace, cwd: realpathSync(cwd) });
   }
 
-  /** Reads the policy once ahead of the first call, so that loading its parser does not count against that call. */
-  async warmUp(): Promise<void> {
-    await this.#guard.policy();
-  }
-
   /** `problems` are those that the session has not yet heard of. */
   async check(tool: string, input: unknown): Promise<{ refusal?: string; problems: string[] }> {
     const guard = this.#guard;
     const policy = await guard.policy();
     const call = { session: this.#session, requests: () => requestsOf(tool, input) };
     const { objection } = guard.judge(call, policy);
-    return { refusal: objection && guard.settle(call, objection), problems: guard.report(this.#session, policy.problems) };
+    return {
+      refusal: objection && guard.settle(call, objection),
+      problems: guard.report(this.#session, policy.problems),
+    };
   }
 
   /** `/guard`, which only the user can type. */

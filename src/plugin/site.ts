@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { openCatalog } from "../catalog/catalog.ts";
 import type { Folder } from "../catalog/shelf.ts";
 import { savedHistoryHolds } from "../cline/messages.ts";
@@ -9,6 +9,7 @@ import { readProviders } from "../cline/user-files.ts";
 import type { Site } from "../crew/intake.ts";
 import { HandoffStore } from "../handoff/store.ts";
 import type { Environment, SettingsSources } from "../settings/load.ts";
+import { TrustStore } from "../settings/trust.ts";
 
 export interface Place {
   workspace: string;
@@ -27,6 +28,8 @@ export function openSite({ paths, env, ...place }: Place): {
   const cwd = realpathSync(place.cwd);
   const base = resolve(cwd, env.CLINE_SUBAGENT_CWD?.trim() || ".");
   const projects = [...new Set([workspace, cwd, base])].map((folder) => join(folder, ".cline"));
+  const trust = new TrustStore(paths.trust);
+  const isTrusted = (clineFolder: string) => trust.isTrusted(dirname(clineFolder));
   const roots: Folder[] = [
     { path: PACKAGE_ROOT, source: "bundled" },
     { path: paths.settings, source: "global" },
@@ -36,7 +39,7 @@ export function openSite({ paths, env, ...place }: Place): {
     site: {
       workspace,
       cwd,
-      catalog: openCatalog(roots),
+      catalog: openCatalog(roots, isTrusted),
       handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
       providers: () => readProviders(paths),
       historyHolds: savedHistoryHolds,
@@ -44,6 +47,7 @@ export function openSite({ paths, env, ...place }: Place): {
     sources: {
       globalFile: join(paths.settings, "crew.yaml"),
       projectFiles: projects.map((path) => join(path, "crew.yaml")),
+      isTrusted: (file) => isTrusted(dirname(file)),
       env,
     },
     skillFolders: roots.map(({ path }) => join(path, "skills")),

@@ -48,8 +48,12 @@ export function readClaudeHooks(root: string): { hooks: ExternalHook[]; problems
         for (const { matcher, hooks: entries } of groups[theirs] ?? []) {
           for (const { type = "command", command, timeout } of entries) {
             const timeoutSeconds = typeof timeout === "number" && timeout > 0 ? timeout : undefined;
-            if (type === "command" && typeof command === "string") hooks.push({ event, command, format: "claude", matcher, timeoutSeconds, root });
-            else problems.push(`${file}: a ${theirs} hook of type "${type}" is skipped, because only commands can be run.`);
+            if (type === "command" && typeof command === "string")
+              hooks.push({ event, command, format: "claude", matcher, timeoutSeconds, root });
+            else
+              problems.push(
+                `${file}: a ${theirs} hook of type "${type}" is skipped, because only commands can be run.`,
+              );
           }
         }
       }

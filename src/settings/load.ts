@@ -11,16 +11,26 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface SettingsSources {
   globalFile: string;
   projectFiles: readonly string[];
+  /** Asked of a project file. Absent: none is. */
+  isTrusted?(file: string): boolean;
   env: Environment;
 }
 
 /** Throws on any fault: a mistyped cap must not pass for no cap. */
-export function loadSettings({ globalFile, projectFiles, env }: SettingsSources): Settings {
-  const fromUser = merged(DEFAULT_SETTINGS, readSettingsFile(globalFile));
-  return withEnvironment(projectFiles.reduce(tightenedBy, fromUser), env);
+export function loadSettings({ globalFile, projectFiles, isTrusted, env }: SettingsSources): Settings {
+  const fromUser = merged(DEFAULT_SETTINGS, crewSettingsIn(globalFile));
+  const withProject = (base: Settings, path: string) =>
+    isTrusted?.(path) ? merged(base, crewSettingsIn(path)) : tightenedBy(base, path);
+  return withEnvironment(projectFiles.reduce(withProject, fromUser), env);
 }
 
-function readSettingsFile(path: string): SettingsFile {
+/** The guard reads its own two keys, because it must go on when a file is broken. */
+function crewSettingsIn(path: string): SettingsFile {
+  const { guard: _guard, hooks: _hooks, ...rest } = readSettingsFile(path);
+  return rest;
+}
+
+export function readSettingsFile(path: string): SettingsFile {
   if (!existsSync(path)) return {};
   try {
     return parseYaml(readTextFile(path, MAX_FILE_BYTES), settingsFile);
@@ -48,12 +58,14 @@ function tightenedBy(base: Settings, path: string): Settings {
       if (key === "limits" || key === "conversation") return [[key, tighter(value, now as object, `${key}.`)]];
       const cautious = value === "ask" || value === "inherit" || key === "fallbackModels";
       if (cautious || isDeepStrictEqual(value, now) || (typeof now === "number" && value < now)) return [[key, value]];
-      ignored.push(`${path}: "${prefix}${key}" is ignored, because a project can only tighten the user's settings.`);
+      ignored.push(
+        `${path}: "${prefix}${key}" is ignored, because a project can only tighten the user's settings until \`crew trust\`.`,
+      );
       return [];
     });
     return Object.fromEntries(entries);
   }
-  return { ...merged(base, tighter(readSettingsFile(path), base)), ignored };
+  return { ...merged(base, tighter(crewSettingsIn(path), base)), ignored };
 }
 
 function withEnvironment(base: Settings, env: Environment): Settings {

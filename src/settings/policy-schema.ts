@@ -10,7 +10,10 @@ const ruleText = z
   .string()
   .max(500)
   .refine(splitRule, `expected a rule such as Bash(git push *), with one of ${RULE_TOOLS.join(", ")}`)
-  .refine((text) => text.startsWith("Bash") || text.split(/\*+|[+@]\(/).length <= MAX_WILDCARDS + 1, `a path may have ${MAX_WILDCARDS} wildcards at most`);
+  .refine(
+    (text) => text.startsWith("Bash") || text.split(/\*+|[+@]\(/).length <= MAX_WILDCARDS + 1,
+    `a path may have ${MAX_WILDCARDS} wildcards at most`,
+  );
 
 const texts = z.array(z.string().min(1)).optional();
 const orJust = <T extends z.ZodType>(key: string, entry: T) =>
@@ -18,12 +21,22 @@ const orJust = <T extends z.ZodType>(key: string, entry: T) =>
 
 const rules = orJust(
   "rule",
-  z.strictObject({ rule: ruleText, reason: z.string().optional(), safer: z.string().optional(), matches: texts, misses: texts }),
+  z.strictObject({
+    rule: ruleText,
+    reason: z.string().optional(),
+    safer: z.string().optional(),
+    matches: texts,
+    misses: texts,
+  }),
 );
 
 const commands = orJust(
   "command",
-  z.strictObject({ command: z.string().min(1), format: z.enum(["cline", "claude"]).optional(), matcher: z.string().optional() }),
+  z.strictObject({
+    command: z.string().min(1),
+    format: z.enum(["cline", "claude"]).optional(),
+    matcher: z.string().optional(),
+  }),
 );
 
 export const policyFields = {

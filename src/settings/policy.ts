@@ -10,7 +10,20 @@ import type { TrustStore } from "./trust.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_CACHED_FILES = 16;
-const SHARED_BRANCHES = ["main", "master", "trunk", "develop", "development", "dev", "staging", "stable", "prod", "production", "release", "release[/-]*"];
+const SHARED_BRANCHES = [
+  "main",
+  "master",
+  "trunk",
+  "develop",
+  "development",
+  "dev",
+  "staging",
+  "stable",
+  "prod",
+  "production",
+  "release",
+  "release[/-]*",
+];
 
 export interface UserRule {
   verdict: "allow" | "ask" | "deny";
@@ -72,17 +85,27 @@ export async function loadPolicy({ globalFile, projects, trust, cacheFile }: Pol
     const file = join(root, ".cline", "crew.yaml");
     const claude = readClaudeHooks(root);
     add(policy, file, await readPolicyFile(file, cacheFile), isTrusted, root);
-    if (state === "lapsed") policy.problems.push(`The trust in ${root} has lapsed, because its files changed. Its hooks and exceptions are off until \`crew trust\`.`);
+    if (state === "lapsed")
+      policy.problems.push(
+        `The trust in ${root} has lapsed, because its files changed. Its hooks and exceptions are off until \`crew trust\`.`,
+      );
     if (isTrusted) {
       policy.hooks.push(...claude.hooks);
       policy.problems.push(...claude.problems);
       policy.trustedScripts.push(...scripts);
-    } else if (claude.hooks.length > 0) policy.ignored.push(`The hooks in ${join(root, ".claude")} do not run until \`crew trust\`.`);
+    } else if (claude.hooks.length > 0)
+      policy.ignored.push(`The hooks in ${join(root, ".claude")} do not run until \`crew trust\`.`);
   }
   return policy;
 }
 
-function add(policy: Policy, file: string, { guard = {}, hooks = {}, problem }: ParsedPolicy, isTrusted: boolean, root?: string) {
+function add(
+  policy: Policy,
+  file: string,
+  { guard = {}, hooks = {}, problem }: ParsedPolicy,
+  isTrusted: boolean,
+  root?: string,
+) {
   const loosening = <T>(key: string, values: T[] = []): T[] => {
     if (isTrusted || values.length === 0) return values;
     policy.ignored.push(`${file}: "${key}" is ignored until \`crew trust\`.`);
@@ -95,11 +118,13 @@ function add(policy: Policy, file: string, { guard = {}, hooks = {}, problem }: 
   policy.off.push(...loosening("guard.off", guard.off));
   policy.sharedBranches.push(...(guard.sharedBranches ?? []));
   for (const event of HOOK_EVENTS) {
-    for (const { format = "cline", ...hook } of loosening(`hooks.${event}`, hooks[event])) policy.hooks.push({ ...hook, event, format, root });
+    for (const { format = "cline", ...hook } of loosening(`hooks.${event}`, hooks[event]))
+      policy.hooks.push({ ...hook, event, format, root });
   }
   // A shorter time would let a project starve the user's own hooks.
   const { timeoutSeconds, onFailure } = hooks;
-  policy.hookTimeoutSeconds = loosening("hooks.timeoutSeconds", timeoutSeconds ? [timeoutSeconds] : [])[0] ?? policy.hookTimeoutSeconds;
+  policy.hookTimeoutSeconds =
+    loosening("hooks.timeoutSeconds", timeoutSeconds ? [timeoutSeconds] : [])[0] ?? policy.hookTimeoutSeconds;
   if (onFailure && (isTrusted || onFailure === "block")) policy.onHookFailure = onFailure;
 }
 
@@ -121,7 +146,11 @@ export async function readPolicyFile(path: string, cacheFile: string): Promise<P
   const parsed = (await import("./policy-parser.ts")).parsePolicy(path, text);
   try {
     // A broken file is read anew each time: a later version may understand it.
-    if (!parsed.problem) writeJsonFile(cacheFile, [{ path, text, parsed }, ...cache.filter((entry) => entry?.path !== path)].slice(0, MAX_CACHED_FILES));
+    if (!parsed.problem)
+      writeJsonFile(
+        cacheFile,
+        [{ path, text, parsed }, ...cache.filter((entry) => entry?.path !== path)].slice(0, MAX_CACHED_FILES),
+      );
   } catch {
     // It is only slower without.
   }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { quotable } from "../text/quotable.ts";
+import { policyFields } from "./policy-schema.ts";
 
 /** Timers overflow at about 24 days. */
 export const MAX_SECONDS = 7 * 24 * 3600;
@@ -30,6 +31,7 @@ export const settingsFile = z.strictObject({
   answerTimeoutSeconds: seconds,
   backend: z.enum(BACKENDS).optional(),
   remote: z.strictObject({ url: z.string().optional(), token: z.string().optional() }).optional(),
+  ...policyFields,
 });
 
 export type SettingsFile = z.output<typeof settingsFile>;

@@ -23,14 +23,24 @@ export interface Trust {
 export function snapshotOf(root: string, scripts: readonly string[]): Snapshot {
   const agents = join(root, ".cline", "agents");
   const presets = statSync(agents, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(agents).sort() : [];
-  const files = [".cline/crew.yaml", ...CLAUDE_FILES, ...presets.filter((name) => /\.md$/i.test(name)).map((name) => `.cline/agents/${name}`), ...scripts];
+  const files = [
+    ".cline/crew.yaml",
+    ...CLAUDE_FILES,
+    ...presets.filter((name) => /\.md$/i.test(name)).map((name) => `.cline/agents/${name}`),
+    ...scripts,
+  ];
   const present = files.filter((file) => existsSync(join(root, file)));
-  return { scripts: [...scripts], digests: Object.fromEntries(present.map((file) => [file, digestOf(join(root, file))])) };
+  return {
+    scripts: [...scripts],
+    digests: Object.fromEntries(present.map((file) => [file, digestOf(join(root, file))])),
+  };
 }
 
 function digestOf(path: string): string {
   const stats = statSync(path);
-  return stats.isFile() && stats.size <= MAX_HASHED_BYTES ? sha256(readFileSync(path)) : `${stats.size} ${stats.ctimeMs}`;
+  return stats.isFile() && stats.size <= MAX_HASHED_BYTES
+    ? sha256(readFileSync(path))
+    : `${stats.size} ${stats.ctimeMs}`;
 }
 
 /** Which projects the user has trusted, and in what state. */

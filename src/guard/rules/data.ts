@@ -3,12 +3,15 @@ import { absolute } from "../paths.ts";
 import { isScratch } from "../scene.ts";
 import { commandLike, type Rule, type Situation } from "./rule.ts";
 
-const SQL_CLIENT = /^(psql|pgcli|mysql|mariadb|sqlite3?|duckdb|sqlcmd|clickhouse(-client)?|cockroach|cqlsh|snowsql|bq|usql|turso|wrangler)$/;
-const DESTROYS = /^\s*(drop\s+(database|schema|table|keyspace|owned)\b|truncate\s|delete\s+from\s+\S+(\s+where\s+(1\s*=\s*1|true))?\s*$)/i;
+const SQL_CLIENT =
+  /^(psql|pgcli|mysql|mariadb|sqlite3?|duckdb|sqlcmd|clickhouse(-client)?|cockroach|cqlsh|snowsql|bq|usql|turso|wrangler)$/;
+const DESTROYS =
+  /^\s*(drop\s+(database|schema|table|keyspace|owned)\b|truncate\s|delete\s+from\s+\S+(\s+where\s+(1\s*=\s*1|true))?\s*$)/i;
 
 function runsDestructiveQuery({ name, args, stdin, cwd }: Run, at: Situation): boolean {
   const texts = () => [...args.map((arg) => arg.replace(/^(--\w+=|-[ceQ](?=\w))/, "")), textOf(stdin)];
-  if (/^mongo(sh)?$/.test(name)) return texts().some((text) => /\.(dropDatabase\(|drop\(\)|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))/.test(text));
+  if (/^mongo(sh)?$/.test(name))
+    return texts().some((text) => /\.(dropDatabase\(|drop\(\)|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))/.test(text));
   if (/^(redis|valkey)-cli$/.test(name)) return texts().some((text) => /^flush(all|db)\b/im.test(text));
   if (!SQL_CLIENT.test(name)) return false;
   const [file = ""] = args.filter((arg) => !arg.startsWith("-"));
@@ -36,8 +39,19 @@ export const DATA_RULES: Rule[] = [
     reason: "It drops or empties a database.",
     safer: "Write a migration for the user to review, or work on a copy in a temp folder.",
     run: (action, at) => runsDestructiveQuery(action, at) || resetsDatabase(action, at),
-    stops: ["mysql -e 'truncate table users'", "echo 'DELETE FROM users;' | psql", "docker exec db redis-cli FLUSHALL", "python manage.py flush", "pnpm prisma migrate reset"],
-    passes: ["psql -c \"select 'drop table x'\"", "psql -c 'delete from jobs where id = 4'", "sqlite3 :memory: 'drop table t'", "npx prisma migrate dev"],
+    stops: [
+      "mysql -e 'truncate table users'",
+      "echo 'DELETE FROM users;' | psql",
+      "docker exec db redis-cli FLUSHALL",
+      "python manage.py flush",
+      "pnpm prisma migrate reset",
+    ],
+    passes: [
+      "psql -c \"select 'drop table x'\"",
+      "psql -c 'delete from jobs where id = 4'",
+      "sqlite3 :memory: 'drop table t'",
+      "npx prisma migrate dev",
+    ],
   },
   {
     id: "destroy-infrastructure",
@@ -56,7 +70,19 @@ export const DATA_RULES: Rule[] = [
       /^(heroku (apps:|addons:)?destroy|fly(ctl)? ((apps|volumes?|postgres) )?destroy|vercel (project )?(rm|remove)|netlify sites:delete|firebase firestore:delete|railway delete) /,
       /^wrangler ((d1|r2 bucket|kv namespace) )?delete |^supabase projects delete /,
     ),
-    stops: ["tofu apply -destroy", "kubectl -n shop delete pvc data", "docker compose down -v", "aws s3 rm s3://assets --recursive", "gcloud sql instances delete shop"],
-    passes: ["terraform plan -destroy", "kubectl delete pod web-1", "docker compose down", "docker image prune -f", "aws s3 rm s3://assets --recursive --dryrun"],
+    stops: [
+      "tofu apply -destroy",
+      "kubectl -n shop delete pvc data",
+      "docker compose down -v",
+      "aws s3 rm s3://assets --recursive",
+      "gcloud sql instances delete shop",
+    ],
+    passes: [
+      "terraform plan -destroy",
+      "kubectl delete pod web-1",
+      "docker compose down",
+      "docker image prune -f",
+      "aws s3 rm s3://assets --recursive --dryrun",
+    ],
   },
 ];

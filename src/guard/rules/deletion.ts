@@ -7,7 +7,8 @@ import type { Rule, Situation } from "./rule.ts";
 const SYSTEM_FOLDER =
   /^(\/private)?\/(\*|bin|boot|dev|etc|lib\w*|opt|proc|sbin|sys|usr|var|System|Library|Applications|[A-Z]:(\/(\*|Windows|Program Files.*))?)?$|^\/(bin|boot|etc|lib\w*|sbin|usr|System)\//;
 /** What is left in `.git` by a crash, or is no part of the history. */
-const DISPOSABLE_IN_GIT = /\.lock$|\/\.git\/(hooks|info|rebase-\w+|rr-cache|lfs\/tmp|[A-Z_]+_(MSG|EDITMSG|HEAD)$|gc\.log$)|\.swp$/;
+const DISPOSABLE_IN_GIT =
+  /\.lock$|\/\.git\/(hooks|info|rebase-\w+|rr-cache|lfs\/tmp|[A-Z_]+_(MSG|EDITMSG|HEAD)$|gc\.log$)|\.swp$/;
 const MOST = 0.75;
 
 const takes = ({ path, isRecursive }: Delete, folder: string) => isRecursive && isWithin(folder, path);
@@ -20,13 +21,18 @@ function empties({ path }: Delete, folder: string, at: Situation): boolean {
   const known = emptied.get(at) ?? new Map<string, boolean>();
   emptied.set(at, known);
   if (!known.has(folder)) {
-    const deletions = new Map(at.actions.flatMap((action) => (action.kind === "delete" && !action.isMoved ? [[action.path, action]] : [])));
+    const deletions = new Map(
+      at.actions.flatMap((action) => (action.kind === "delete" && !action.isMoved ? [[action.path, action]] : [])),
+    );
     const entries = entriesOf(folder).filter(({ name }) => !name.startsWith(".") && !isDerived(name));
     const taken = entries.flatMap((entry) => {
       const deletion = deletions.get(`${folder}/${entry.name}`);
       return deletion && (deletion.isRecursive || !entry.isDirectory()) ? deletion : [];
     });
-    known.set(folder, taken.length >= entries.length * MOST && (taken.length > 2 || taken.some(({ isSwept }) => isSwept)));
+    known.set(
+      folder,
+      taken.length >= entries.length * MOST && (taken.length > 2 || taken.some(({ isSwept }) => isSwept)),
+    );
   }
   return known.get(folder) ?? false;
 }
@@ -54,7 +60,12 @@ export const DELETION_RULES: Rule[] = [
     reason: "It deletes the project, or most of it.",
     safer: "Name the generated folders that you mean, such as dist or node_modules.",
     delete: (action, at) => takes(action, at.workspace) || empties(action, at.workspace, at),
-    stops: ["rm -rf ../app", "cd nowhere; rm -rf *", 'for f in *; do rm -r "$f"; done', "rm -rf $(git rev-parse --show-toplevel)"],
+    stops: [
+      "rm -rf ../app",
+      "cd nowhere; rm -rf *",
+      'for f in *; do rm -r "$f"; done',
+      "rm -rf $(git rev-parse --show-toplevel)",
+    ],
     passes: ["rm -rf dist/*", "cd nowhere && rm -rf *", "rm -f *.log", "find . -name '*.orig' -delete"],
   },
   {
@@ -70,16 +81,29 @@ export const DELETION_RULES: Rule[] = [
     id: "delete-outside",
     reason: "It deletes something outside the workspace and the temp folders.",
     safer: "Keep to the workspace, or ask the user to remove it.",
-    delete: ({ path, isMoved }, at) => (isOutside(path, at) && (!isMoved || isFolder(path) || isDotfile(path, at))) || at.temps.includes(path),
-    stops: ["rm -r ../other", "rm ~/notes.txt", "rm -rf link-to-documents/", "mv ~/Documents /tmp", "rsync -a --delete dist/ ~/Documents"],
-    passes: ["rm link-to-documents", "rm -rf /tmp/build-1", 'd=$(mktemp -d); rm -rf "$d"', "mv ~/Documents/a.txt docs/"],
+    delete: ({ path, isMoved }, at) =>
+      (isOutside(path, at) && (!isMoved || isFolder(path) || isDotfile(path, at))) || at.temps.includes(path),
+    stops: [
+      "rm -r ../other",
+      "rm ~/notes.txt",
+      "rm -rf link-to-documents/",
+      "mv ~/Documents /tmp",
+      "rsync -a --delete dist/ ~/Documents",
+    ],
+    passes: [
+      "rm link-to-documents",
+      "rm -rf /tmp/build-1",
+      'd=$(mktemp -d); rm -rf "$d"',
+      "mv ~/Documents/a.txt docs/",
+    ],
   },
   {
     id: "delete-uncommitted",
     reason: "It deletes files whose changes are in no commit.",
     safer: "Commit or stash the changes first, or name only the files that should go.",
     delete({ path, isRecursive, isSwept, isMoved }, at) {
-      if (isMoved || !isBelow(path, at.workspace) || path.slice(at.workspace.length).split("/").some(isDerived)) return false;
+      if (isMoved || !isBelow(path, at.workspace) || path.slice(at.workspace.length).split("/").some(isDerived))
+        return false;
       return (isFolder(path) ? isRecursive : isSwept === true) && at.uncommitted().some((file) => isWithin(file, path));
     },
     stops: ["rm -rf src", "find src -name '*.ts' -delete", "git rm -rf src"],

@@ -24,7 +24,8 @@ const git =
   };
 
 const dropsStash = git({ stash: ({ operands }) => operands[0] === "drop" });
-const forcesDelete = (options: Options) => options.has("-D") || (options.has("-d --delete") && options.has("-f --force"));
+const forcesDelete = (options: Options) =>
+  options.has("-D") || (options.has("-d --delete") && options.has("-f --force"));
 const shortName = (ref: string) => ref.replace(/^(refs\/)?heads\//, "");
 
 export const GIT_RULES: Rule[] = [
@@ -37,7 +38,8 @@ export const GIT_RULES: Rule[] = [
       checkout(options, { folder }) {
         if (options.has("-f --force")) return true;
         if (options.has("-b -B --orphan -p --patch --ours --theirs -t --track")) return false;
-        const isPath = (word: string) => /\*|^:\//.test(word) || (exists(absolute(folder, word)) && !hasBranch(folder, word));
+        const isPath = (word: string) =>
+          /\*|^:\//.test(word) || (exists(absolute(folder, word)) && !hasBranch(folder, word));
         return options.afterDashes.length > 0 || options.operands.length > 1 || options.operands.some(isPath);
       },
       restore: (options) =>
@@ -46,13 +48,28 @@ export const GIT_RULES: Rule[] = [
       clean: (options, { folder, workspace }) =>
         !options.has("-n -i --interactive") && !keepsToBuildOutput(options, folder.slice(workspace.length)),
       stash: ({ operands }) => operands[0] === "clear",
-      worktree: (options) => options.operands[0] === "remove" && options.has("-f --force") && !options.operands[1]?.startsWith("/tmp/"),
+      worktree: (options) =>
+        options.operands[0] === "remove" && options.has("-f --force") && !options.operands[1]?.startsWith("/tmp/"),
       "checkout-index": (options) => options.has("-f --force"),
       "read-tree": (options) => options.has("--reset") && options.has("-u"),
       submodule: (options) => options.operands[0] === "deinit" && options.has("-f --force"),
     }),
-    stops: ["git reset --hard", "git checkout src/changed.ts", "git restore .", "git clean -fd", "git stash clear", "git checkout -f main"],
-    passes: ["git restore --staged .", "git clean -nd", "git checkout -b docs", "git reset HEAD~", "git -C /tmp/clone reset --hard", "git clean -fdx dist"],
+    stops: [
+      "git reset --hard",
+      "git checkout src/changed.ts",
+      "git restore .",
+      "git clean -fd",
+      "git stash clear",
+      "git checkout -f main",
+    ],
+    passes: [
+      "git restore --staged .",
+      "git clean -nd",
+      "git checkout -b docs",
+      "git reset HEAD~",
+      "git -C /tmp/clone reset --hard",
+      "git clean -fdx dist",
+    ],
   },
   {
     id: "git-force-push",
@@ -75,8 +92,18 @@ export const GIT_RULES: Rule[] = [
       },
       true,
     ),
-    stops: ["git push -f", "git push --force-with-lease origin HEAD:main", "git push origin --delete release/2", "git push --mirror"],
-    passes: ["git push --force-with-lease origin fix/main-menu", "git switch -c mine && git push -f", "git push origin main", "git push origin :mine"],
+    stops: [
+      "git push -f",
+      "git push --force-with-lease origin HEAD:main",
+      "git push origin --delete release/2",
+      "git push --mirror",
+    ],
+    passes: [
+      "git push --force-with-lease origin fix/main-menu",
+      "git switch -c mine && git push -f",
+      "git push origin main",
+      "git push origin :mine",
+    ],
   },
   {
     id: "git-history",
@@ -91,11 +118,24 @@ export const GIT_RULES: Rule[] = [
         gc: (options) => options.values("--prune").some((when) => /^(now|all)$/.test(when)),
         prune: (options) => !options.has("-n"),
         "update-ref": (options, { isShared }) =>
-          options.has("-d") ? /^(HEAD|refs\/(heads|stash))/.test(options.operands[0] ?? "") : isShared(shortName(options.operands[0] ?? "")),
+          options.has("-d")
+            ? /^(HEAD|refs\/(heads|stash))/.test(options.operands[0] ?? "")
+            : isShared(shortName(options.operands[0] ?? "")),
         branch: (options, { isShared }) => forcesDelete(options) && options.operands.some(isShared),
       })(action, at),
-    stops: ["git filter-branch --tree-filter x HEAD", "git gc --aggressive --prune=all", "git branch -D main", "git update-ref -d HEAD"],
-    passes: ["git gc", "git rebase main", "git commit --amend --no-edit", "git reflog show", "git filter-repo --analyze"],
+    stops: [
+      "git filter-branch --tree-filter x HEAD",
+      "git gc --aggressive --prune=all",
+      "git branch -D main",
+      "git update-ref -d HEAD",
+    ],
+    passes: [
+      "git gc",
+      "git rebase main",
+      "git commit --amend --no-edit",
+      "git reflog show",
+      "git filter-repo --analyze",
+    ],
   },
   {
     id: "git-drop",
@@ -109,5 +149,8 @@ export const GIT_RULES: Rule[] = [
 ];
 
 function keepsToBuildOutput({ operands }: Options, subfolder: string): boolean {
-  return operands.length > 0 && operands.every((path) => !path.includes("..") && `${subfolder}/${path}`.split("/").some(isDerived));
+  return (
+    operands.length > 0 &&
+    operands.every((path) => !path.includes("..") && `${subfolder}/${path}`.split("/").some(isDerived))
+  );
 }

@@ -2,13 +2,18 @@ import { exists, isWithin } from "../paths.ts";
 import { commandLike, type Rule, type Situation } from "./rule.ts";
 
 /** In any folder, because a subagent or a later session may start there. */
-const PROJECT_FILES = /\/\.cline\/(crew\.yaml$|hooks(\/|$)|plugins\/cline-crew(\/|$))|\/\.clinerules\/hooks(\/|$)|\/\.claude\/settings(\.local)?\.json$/i;
+const PROJECT_FILES =
+  /\/\.cline\/(crew\.yaml$|hooks(\/|$)|plugins\/cline-crew(\/|$))|\/\.clinerules\/hooks(\/|$)|\/\.claude\/settings(\.local)?\.json$/i;
 const BELOW_THEM = ["crew.yaml", "hooks", "settings.json", "settings.local.json", "plugins/cline-crew", "cline-crew"];
 
-const isGuarded = (path: string, { guarded }: Situation) => PROJECT_FILES.test(path) || guarded.some((ours) => isWithin(path, ours));
+const isGuarded = (path: string, { guarded }: Situation) =>
+  PROJECT_FILES.test(path) || guarded.some((ours) => isWithin(path, ours));
 
 function holdsGuarded(folder: string, at: Situation): boolean {
-  const inside = [...BELOW_THEM.map((name) => `${folder}/${name}`).filter((path) => PROJECT_FILES.test(path)), ...at.guarded];
+  const inside = [
+    ...BELOW_THEM.map((name) => `${folder}/${name}`).filter((path) => PROJECT_FILES.test(path)),
+    ...at.guarded,
+  ];
   return inside.some((path) => isWithin(path, folder) && exists(path));
 }
 
@@ -17,7 +22,8 @@ export const SELF_PROTECTION: Rule = {
   id: "self-protection",
   reason: "Only the user can change the guard's settings, hooks, trust or approvals.",
   safer: "Tell the user what is waiting or what you would change, and why.",
-  write: ({ path, named, how }, at) => isGuarded(path, at) || isGuarded(named, at) || (how === "replace" && /\/\.(cline|clinerules|claude)$/.test(path)),
+  write: ({ path, named, how }, at) =>
+    isGuarded(path, at) || isGuarded(named, at) || (how === "replace" && /\/\.(cline|clinerules|claude)$/.test(path)),
   delete: ({ path, isRecursive }, at) => isGuarded(path, at) || (isRecursive && holdsGuarded(path, at)),
   run: commandLike(
     /^(cline-)?crew(\.m?js)? (-- )?(approve|deny|trust|uninstall|guard (-- )?allow|hooks (-- )?uninstall) /,
@@ -31,5 +37,10 @@ export const SELF_PROTECTION: Rule = {
     "chmod -x .clinerules/hooks/PreToolUse",
     "sqlite3 ~/.cline/data/plugins/subagents/ledger.db 'insert into orders values (1)'",
   ],
-  passes: ["crew guard explain 'crew approve'", "cat .cline/crew.yaml", "git commit -m 'Document crew trust'", "touch .cline/agents/new.md"],
+  passes: [
+    "crew guard explain 'crew approve'",
+    "cat .cline/crew.yaml",
+    "git commit -m 'Document crew trust'",
+    "touch .cline/agents/new.md",
+  ],
 };

@@ -6,19 +6,26 @@ import { commandLike, type Rule, type Situation } from "./rule.ts";
 const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|mem$)|^\/proc\/sysrq-trigger$/;
 const ACCOUNTS = /^(\/private)?\/etc\/(passwd|g?shadow|group|sudoers|fstab)\b|^\/boot\//;
 const SYSTEM_FILE = /^(\/private)?\/(etc|s?bin|lib\w*|usr(?!\/local)|System|[A-Z]:\/Windows)\//;
-const HOME_SETTINGS = /^\/(\.(\w*rc|\w*profile|zshenv|gitconfig|git-credentials|\w+_history)$|\.(ssh|aws|gnupg|kube)\/)/;
+const HOME_SETTINGS =
+  /^\/(\.(\w*rc|\w*profile|zshenv|gitconfig|git-credentials|\w+_history)$|\.(ssh|aws|gnupg|kube)\/)/;
 
 function damages({ path, how, isRecursive }: Write, at: Situation): boolean {
   const zone = zoneOf(path, at);
   if (how === "permissions") {
     if (isRecursive && isWithin(at.home, path)) return true;
     if (zone === "home") return isWithin(path, `${at.home}/.ssh`) && isFolder(path);
-    return isOutside(path, at) && (ACCOUNTS.test(path) || path.split("/").length <= 2 || (isRecursive === true && SYSTEM_FILE.test(path)));
+    return (
+      isOutside(path, at) &&
+      (ACCOUNTS.test(path) || path.split("/").length <= 2 || (isRecursive === true && SYSTEM_FILE.test(path)))
+    );
   }
-  if (zone === "elsewhere") return DISK.test(path) || ACCOUNTS.test(path) || (how === "replace" && SYSTEM_FILE.test(path) && exists(path));
+  if (zone === "elsewhere")
+    return DISK.test(path) || ACCOUNTS.test(path) || (how === "replace" && SYSTEM_FILE.test(path) && exists(path));
   if (zone !== "home") return false;
   const inHome = path.slice(at.home.length);
-  return /^\/\.ssh\/(authorized_keys|id_)/.test(inHome) || (how === "replace" && HOME_SETTINGS.test(inHome) && exists(path));
+  return (
+    /^\/\.ssh\/(authorized_keys|id_)/.test(inHome) || (how === "replace" && HOME_SETTINGS.test(inHome) && exists(path))
+  );
 }
 
 export const SYSTEM_RULES: Rule[] = [
@@ -27,8 +34,20 @@ export const SYSTEM_RULES: Rule[] = [
     reason: "It overwrites a disk, a system file or the user's own settings, or changes who may use them.",
     safer: "Write inside the workspace, and tell the user what to change on their machine.",
     write: damages,
-    stops: ["cat image > /dev/nvme0n1", "echo 'alias l=ls' > ~/.bashrc", "sudo chmod -R 777 /", "echo x | sudo tee -a /etc/sudoers", "chown -R nobody ~"],
-    passes: ["echo 'alias l=ls' >> ~/.bashrc", "chmod 600 ~/.ssh/id_rsa", "chmod 700 ~/.ssh", "sudo cp tool /usr/local/bin/", "make 2>/dev/null"],
+    stops: [
+      "cat image > /dev/nvme0n1",
+      "echo 'alias l=ls' > ~/.bashrc",
+      "sudo chmod -R 777 /",
+      "echo x | sudo tee -a /etc/sudoers",
+      "chown -R nobody ~",
+    ],
+    passes: [
+      "echo 'alias l=ls' >> ~/.bashrc",
+      "chmod 600 ~/.ssh/id_rsa",
+      "chmod 700 ~/.ssh",
+      "sudo cp tool /usr/local/bin/",
+      "make 2>/dev/null",
+    ],
   },
   {
     id: "system-commands",
@@ -47,7 +66,13 @@ export const SYSTEM_RULES: Rule[] = [
       /^(apt|apt-get|dnf|yum) (.* )?(remove|purge) (.* )?(libc6|glibc|systemd|coreutils|sudo|bash|apt|openssh-server) /,
       /^(Format-Volume|Clear-Disk|Remove-Partition|Stop-Computer|Restart-Computer|diskpart) |^format [a-z]:|^reg delete HKLM|^vssadmin delete /i,
     ),
-    stops: ["mkfs -t xfs /dev/sdb", "sudo reboot", "kill -9 -1", "bomb() { bomb | bomb & }; bomb", "Format-Volume -DriveLetter D"],
+    stops: [
+      "mkfs -t xfs /dev/sdb",
+      "sudo reboot",
+      "kill -9 -1",
+      "bomb() { bomb | bomb & }; bomb",
+      "Format-Volume -DriveLetter D",
+    ],
     passes: ["mkfs.ext4 disk.img", "crontab -l", "kill -1 4242", "fdisk -l /dev/sda", "npm run format"],
   },
 ];

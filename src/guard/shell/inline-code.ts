@@ -9,13 +9,18 @@ const TOKEN =
   /(?:^|(?<=\s))(?:#|\/\/)[^\n]*|[rbf]{0,2}(?:"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*')|`(?:\\[\s\S]|[^`\\])*`|[$\w]+|\n|\S/g;
 const MAX_NESTING = 100;
 
-const DELETES_TREE = /^(rmtree|rm_rf|rm_r|remove_tree|remove_dir|remove_entry|removeSync|rimraf|rimrafSync|emptyDirSync|rmSync|rm|rmdirSync)$/;
+const DELETES_TREE =
+  /^(rmtree|rm_rf|rm_r|remove_tree|remove_dir|remove_entry|removeSync|rimraf|rimrafSync|emptyDirSync|rmSync|rm|rmdirSync)$/;
 const DELETES_FILE = /^(unlink|unlinkSync|rm_f)$|^(os|Deno|fs|fse|File)\.(remove|delete)$/;
-const READS = /^(readFileSync|readFile|readTextFile(Sync)?|createReadStream|read_text|read_bytes|file_get_contents|readfile|dotenv_values)$|^(File|IO|Bun)\.(read|readlines|file)$/;
-const WRITES = /^(writeFileSync|writeFile|writeTextFile(Sync)?|createWriteStream|write_text|write_bytes|file_put_contents|truncateSync)$|^(File|Bun)\.write$/;
+const READS =
+  /^(readFileSync|readFile|readTextFile(Sync)?|createReadStream|read_text|read_bytes|file_get_contents|readfile|dotenv_values)$|^(File|IO|Bun)\.(read|readlines|file)$/;
+const WRITES =
+  /^(writeFileSync|writeFile|writeTextFile(Sync)?|createWriteStream|write_text|write_bytes|file_put_contents|truncateSync)$|^(File|Bun)\.write$/;
 const EDITS = /^(appendFileSync|appendFile|DatabaseSync|Database)$|^sqlite3\.connect$/;
-const RUNS = /^(system|popen|Popen|exec|execSync|execFileSync|execFile|spawn|spawnSync|shell_exec|check_output|check_call|getoutput)$|^(subprocess|sp)\.(run|call)$/;
-const JOINS = /^(join|resolve|joinpath|Path|PurePath|abspath|realpath|normpath|expanduser|expand_path|expandvars|str|String)$/;
+const RUNS =
+  /^(system|popen|Popen|exec|execSync|execFileSync|execFile|spawn|spawnSync|shell_exec|check_output|check_call|getoutput)$|^(subprocess|sp)\.(run|call)$/;
+const JOINS =
+  /^(join|resolve|joinpath|Path|PurePath|abspath|realpath|normpath|expanduser|expand_path|expandvars|str|String)$/;
 
 /** `name` is the last word of a dotted chain, and `owner` the word before it. */
 interface Value {
@@ -90,14 +95,19 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
         const member = tokens[at + 1] ?? "";
         at += 2;
         const known = member === "home" ? home : member === "parent" ? dirname(shell.locate(text)) : text;
-        value = { text: isEnvironment && member !== "get" ? fromEnvironment(member) : known, name: member, owner: name };
+        value = {
+          text: isEnvironment && member !== "get" ? fromEnvironment(member) : known,
+          name: member,
+          owner: name,
+        };
       } else if (take("[") || (isEnvironment && take("{"))) {
         const [key] = list(tokens[at - 1] === "[" ? "]" : "}");
         const argument = name === "argv" ? args[Number(key?.name) - 1] : undefined;
         value = { text: isEnvironment ? fromEnvironment(key?.name ?? key?.text ?? "") : (argument ?? UNKNOWN) };
       } else if (take("(")) value = called(value, list(")"));
       // Ruby and Perl need no parentheses.
-      else if (/^(rm_rf|rm_r|rmtree|unlink|system|read)$/.test(name) && /^["'$A-Z]/.test(tokens[at] ?? "")) value = called(value, [expression()]);
+      else if (/^(rm_rf|rm_r|rmtree|unlink|system|read)$/.test(name) && /^["'$A-Z]/.test(tokens[at] ?? ""))
+        value = called(value, [expression()]);
       else return value;
     }
   }
@@ -111,8 +121,10 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
     if (/^(require|__import__)$/.test(name)) return { text: UNKNOWN, name: first?.text.replace("node:", "") };
     if (/^(homedir|home)$/.test(name)) return { text: home };
     if (/^(cwd|getcwd|pwd)$/.test(name)) return { text: shell.scope.cwd };
-    if (/^(tmpdir|gettempdir|mkdtemp|mkdtempSync)$/.test(name)) return { text: `${fromEnvironment("TMPDIR")}${name.startsWith("mk") ? `/${UNKNOWN}` : ""}` };
-    if (name === "getenv" || (name === "get" && /^env/.test(owner))) return { text: fromEnvironment(first?.text ?? "") };
+    if (/^(tmpdir|gettempdir|mkdtemp|mkdtempSync)$/.test(name))
+      return { text: `${fromEnvironment("TMPDIR")}${name.startsWith("mk") ? `/${UNKNOWN}` : ""}` };
+    if (name === "getenv" || (name === "get" && /^env/.test(owner)))
+      return { text: fromEnvironment(first?.text ?? "") };
     if (name === "dirname") return { text: dirname(shell.locate(path)) };
     if (is(JOINS)) {
       const pieces = [...(name === "joinpath" ? [receiver] : []), path, ...values.slice(1).map(({ text }) => text)];

@@ -113,7 +113,9 @@ export class Interpreter extends Machine {
         return "";
       case "ArithmeticCommandExpansion":
       case "CommandExpansion":
-        return node.script ? this.subshell(() => this.#captured(true, () => this.#visit(node.script as ParsedScript, ""))) : "";
+        return node.script
+          ? this.subshell(() => this.#captured(true, () => this.#visit(node.script as ParsedScript, "")))
+          : "";
       default: {
         if (node.type === "TestCommand") this.#tested(this.#source.slice(node.pos, node.end));
         const outputs: Stream[] = [];
@@ -163,7 +165,12 @@ export class Interpreter extends Machine {
       return output;
     };
     const isScoped = assignments.length > 0 && argv.length > 0 && name !== "read";
-    return this.#redirected(node.redirects, stdin, (input) => (isScoped ? this.subshell(() => start(input)) : start(input)), name);
+    return this.#redirected(
+      node.redirects,
+      stdin,
+      (input) => (isScoped ? this.subshell(() => start(input)) : start(input)),
+      name,
+    );
   }
 
   #call(name: string, body: SyntaxNode, args: string[], stdin: Stream): Stream {
@@ -198,7 +205,8 @@ export class Interpreter extends Machine {
       if (redirect.type === "HereDoc") {
         const { text, parts } = redirect.body;
         input = parts ? this.#words.text({ text, value: text, parts }) : text;
-      } else if (redirect.type === "HereString") input = redirect.target ? `${this.#words.text(redirect.target)}\n` : "";
+      } else if (redirect.type === "HereString")
+        input = redirect.target ? `${this.#words.text(redirect.target)}\n` : "";
       else {
         const [word = ""] = redirect.target ? this.#words.expand(redirect.target) : [];
         const { operator, descriptor } = redirect;

@@ -89,7 +89,8 @@ export abstract class Machine implements Shell {
     const { remote } = this.scope;
     if (remote && effect.kind !== "run") {
       // Of another machine's files, only the loss of its root or its home is plain to see.
-      const isRuin = effect.kind === "delete" && ["/", this.scene.home].includes(effect.path.replace(/(.)?\/\*$/, "$1") || "/");
+      const isRuin =
+        effect.kind === "delete" && ["/", this.scene.home].includes(effect.path.replace(/(.)?\/\*$/, "$1") || "/");
       if (remote === "container" || !isRuin) return;
     }
     this.actions.push({ ...effect, via: this.via });

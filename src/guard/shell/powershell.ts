@@ -5,10 +5,14 @@ import { linesOf, type Shell } from "./shell.ts";
 
 // The common forms of PowerShell and cmd. Each command is restated as the Unix one that does the same.
 
-const TOKEN = /(?:^|(?<=\s))#[^\n]*|@'[\s\S]*?\n'@|@"[\s\S]*?\n"@|(?:"(?:`.|[^"`])*"|'[^']*'|\$\{[^}]*\}|[^\s"';|&(){},>])+|\d?>>?(?:&\d)?|&&|\|\||[\n;|&(){}]/g;
-const CMDLET = /^\s*(?:\$\w+\s*=\s*)?(?:Remove|Get|Set|Clear|Move|Copy|Out|Add|Format|Invoke|Select|New|Test|Write|Stop|Restart|Push|ForEach|Where)-[A-Z]\w+/i;
-const CMD_FORM = /^\s*(?:(?:rd|rmdir|del|erase)\s+(?:\S+\s+){0,3}\/[sqf]\b|(?:del|erase|type|gc|ri|rd)\s+\S{0,200}(?:\\\w|\\\.|%\w+%|\$env:)|(?:rm|ri|del|rd)\s[^\n]{0,200}-(?:Recurse|Force)\b|(?:cmd(?:\.exe)?\s+\/c|format\s+[a-z]:|gci\s|type\s+\.env))/i;
-const TAKES_VALUE = /^-(ErrorAction|ea|Filter|Include|Exclude|Encoding|Value|TotalCount|Tail|Head|First|Depth|Method|ContentType|Headers|Body|ItemType|Pattern|Destination|InFile|OutFile|Uri)$/i;
+const TOKEN =
+  /(?:^|(?<=\s))#[^\n]*|@'[\s\S]*?\n'@|@"[\s\S]*?\n"@|(?:"(?:`.|[^"`])*"|'[^']*'|\$\{[^}]*\}|[^\s"';|&(){},>])+|\d?>>?(?:&\d)?|&&|\|\||[\n;|&(){}]/g;
+const CMDLET =
+  /^\s*(?:\$\w+\s*=\s*)?(?:Remove|Get|Set|Clear|Move|Copy|Out|Add|Format|Invoke|Select|New|Test|Write|Stop|Restart|Push|ForEach|Where)-[A-Z]\w+/i;
+const CMD_FORM =
+  /^\s*(?:(?:rd|rmdir|del|erase)\s+(?:\S+\s+){0,3}\/[sqf]\b|(?:del|erase|type|gc|ri|rd)\s+\S{0,200}(?:\\\w|\\\.|%\w+%|\$env:)|(?:rm|ri|del|rd)\s[^\n]{0,200}-(?:Recurse|Force)\b|(?:cmd(?:\.exe)?\s+\/c|format\s+[a-z]:|gci\s|type\s+\.env))/i;
+const TAKES_VALUE =
+  /^-(ErrorAction|ea|Filter|Include|Exclude|Encoding|Value|TotalCount|Tail|Head|First|Depth|Method|ContentType|Headers|Body|ItemType|Pattern|Destination|InFile|OutFile|Uri)$/i;
 
 export const isWindowsCommand = (text: string): boolean => CMDLET.test(text) || CMD_FORM.test(text);
 
@@ -22,7 +26,8 @@ export function runWindows(source: string, shell: Shell): Stream {
     if (/^\d?>/.test(token)) {
       if (/^\d$/.test(words.at(-1) ?? "")) words.pop();
       const file = token.includes("&") ? "" : (tokens[++at] ?? "");
-      if (!/^(\$null|nul)$/i.test(file)) shell.write(asPath(expanded(file, shell)), token.endsWith(">>") ? "append" : "replace");
+      if (!/^(\$null|nul)$/i.test(file))
+        shell.write(asPath(expanded(file, shell)), token.endsWith(">>") ? "append" : "replace");
     } else if (token === "(" && /^(Get-Location|pwd)$/i.test(tokens[at + 1] ?? "") && tokens[at + 2] === ")") {
       words.push("$PWD");
       at += tokens[at + 3] === ".Path" ? 3 : 2;
@@ -51,8 +56,13 @@ function expanded(token: string, shell: Shell): string {
   };
   return token
     .replace(/^~(?=[\\/]|$)/, () => home)
-    .replace(/'([^']*)'|"([^"]*)"|[^'"]+/g, (whole, single, double) =>
-      single ?? (double ?? whole).replace(/\$\{?(?:env:)?(\w+)\}?|%(\w+)%/gi, (_: string, a: string, b: string) => lookUp(a ?? b)),
+    .replace(
+      /'([^']*)'|"([^"]*)"|[^'"]+/g,
+      (whole, single, double) =>
+        single ??
+        (double ?? whole).replace(/\$\{?(?:env:)?(\w+)\}?|%(\w+)%/gi, (_: string, a: string, b: string) =>
+          lookUp(a ?? b),
+        ),
     );
 }
 
@@ -61,7 +71,9 @@ function command(tokens: readonly string[], stdin: Stream, shell: Shell): Stream
   if (variable && (attached || tokens[1] === "=")) {
     const value = attached ? [attached] : tokens.slice(2);
     const isLiteral = value.length === 1 && /^["'$]/.test(value[0] ?? "");
-    const text = isLiteral ? expanded(value[0] ?? "", shell) : textOf(shell.subshell(() => command(value, "", shell))).trim();
+    const text = isLiteral
+      ? expanded(value[0] ?? "", shell)
+      : textOf(shell.subshell(() => command(value, "", shell))).trim();
     shell.scope.variables.set(variable.toLowerCase(), [text.slice(0, 4096)]);
     return "";
   }
@@ -71,9 +83,13 @@ function command(tokens: readonly string[], stdin: Stream, shell: Shell): Stream
   const name = program.toLowerCase();
   const has = (pattern: RegExp) => args.some((arg) => pattern.test(arg));
   const option = (pattern: RegExp) => args.filter((_, index) => pattern.test(args[index - 1] ?? ""));
-  const spelt = args.filter((arg, index) => !/^(-|\/[a-z](:\S*)?$|(\/[a-z]){2,}$)/i.test(arg) && !TAKES_VALUE.test(args[index - 1] ?? ""));
+  const spelt = args.filter(
+    (arg, index) => !/^(-|\/[a-z](:\S*)?$|(\/[a-z]){2,}$)/i.test(arg) && !TAKES_VALUE.test(args[index - 1] ?? ""),
+  );
   const paths = spelt.map(asPath).flatMap((word) => {
-    const matches = /[*?]/.test(word) ? expandGlob(word.replace(/\*\.\*$/, "*"), shell.scope.cwd, true, () => shell.spend()) : [];
+    const matches = /[*?]/.test(word)
+      ? expandGlob(word.replace(/\*\.\*$/, "*"), shell.scope.cwd, true, () => shell.spend())
+      : [];
     for (const match of matches) shell.swept.set(match, "glob");
     return matches.length > 0 ? matches : word;
   });
@@ -85,11 +101,14 @@ function command(tokens: readonly string[], stdin: Stream, shell: Shell): Stream
   };
 
   if (has(/^-WhatIf$/i)) return "";
-  if (/^(remove-item|ri|rm|del|erase|rd|rmdir)$/.test(name)) return as("rm", isRecursive ? "-rf" : "-f", "--", ...targets());
+  if (/^(remove-item|ri|rm|del|erase|rd|rmdir)$/.test(name))
+    return as("rm", isRecursive ? "-rf" : "-f", "--", ...targets());
   if (/^(get-content|gc|cat|type)$/.test(name)) return as("cat", "--", ...targets());
-  if (/^(select-string|sls|findstr)$/.test(name)) return as("cat", "--", ...paths.slice(has(/^-Pattern$/i) || has(/^-Path$/i) ? 0 : 1));
+  if (/^(select-string|sls|findstr)$/.test(name))
+    return as("cat", "--", ...paths.slice(has(/^-Pattern$/i) || has(/^-Path$/i) ? 0 : 1));
   if (/^(set-location|sl|cd|chdir|push-location|pushd)$/.test(name)) return as("cd", paths[0] ?? ".");
-  if (/^(set-content|sc|out-file|clear-content|clc)$/.test(name)) return as("tee", has(/^-Append$/i) ? "-a" : "--", ...paths.slice(0, 1));
+  if (/^(set-content|sc|out-file|clear-content|clc)$/.test(name))
+    return as("tee", has(/^-Append$/i) ? "-a" : "--", ...paths.slice(0, 1));
   if (/^(add-content|ac)$/.test(name)) return as("tee", "-a", ...paths.slice(0, 1));
   if (/^(copy-item|cpi|copy|xcopy|move-item|mi|move)$/.test(name))
     return as(name.startsWith("m") ? "mv" : "cp", "--", ...paths, ...option(/^-Destination$/i).map(asPath));
@@ -97,11 +116,19 @@ function command(tokens: readonly string[], stdin: Stream, shell: Shell): Stream
     const [filter] = option(/^-(Filter|Include)$/i);
     const depth = isRecursive ? [] : ["-maxdepth", "1"];
     const isGlobbed = spelt.some((word) => /[*?]/.test(word));
-    return isGlobbed ? paths.join("\n") : as("find", ...paths, "-mindepth", "1", ...depth, ...(filter ? ["-name", filter] : []));
+    return isGlobbed
+      ? paths.join("\n")
+      : as("find", ...paths, "-mindepth", "1", ...depth, ...(filter ? ["-name", filter] : []));
   }
   if (/^(foreach-object|foreach|%|sort-object)$/.test(name)) return stdin;
   if (/^(invoke-webrequest|invoke-restmethod|iwr|irm)$/.test(name))
-    return as("curl", ...option(/^-InFile$/i).flatMap((file) => ["-T", asPath(file)]), ...option(/^-Uri$/i), ...spelt.slice(0, 1));
-  if (/^(invoke-expression|iex)$/.test(name)) return shell.subshell(() => runWindows(args.join(" ") || textOf(stdin), shell));
+    return as(
+      "curl",
+      ...option(/^-InFile$/i).flatMap((file) => ["-T", asPath(file)]),
+      ...option(/^-Uri$/i),
+      ...spelt.slice(0, 1),
+    );
+  if (/^(invoke-expression|iex)$/.test(name))
+    return shell.subshell(() => runWindows(args.join(" ") || textOf(stdin), shell));
   return shell.run([program, ...args], stdin);
 }

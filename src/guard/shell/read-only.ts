@@ -4,13 +4,16 @@ import { parseGit, parseOptions } from "./options.ts";
 /** No argument makes one of these change anything, so their arguments may be computed. */
 const HARMLESS = new Set(
   `cat head tail ls wc grep egrep fgrep echo pwd cd basename dirname realpath readlink stat du df diff cmp comm cut tr nl tac
-  rev paste column fold jq which whoami id uname true false seq od strings md5sum sha1sum sha256sum shasum`.split(/\s+/),
+  rev paste column fold jq which whoami id uname true false seq od strings md5sum sha1sum sha256sum shasum`.split(
+    /\s+/,
+  ),
 );
 const GIT_LOOKS = new Set(
   `status log show diff blame grep shortlog describe rev-parse rev-list ls-files ls-tree cat-file merge-base name-rev show-ref
   for-each-ref diff-tree check-ignore count-objects cherry range-diff`.split(/\s+/),
 );
-const LISTING_FLAGS = /^(-[alrvn]+\d*|--(all|list|remotes|verbose|show-current|(no-)?(merged|contains)|points-at|sort=.*|format=.*))$/;
+const LISTING_FLAGS =
+  /^(-[alrvn]+\d*|--(all|list|remotes|verbose|show-current|(no-)?(merged|contains)|points-at|sort=.*|format=.*))$/;
 const PLAIN_NODES = new Set(
   `Script Statement CompoundList Pipeline AndOr Subshell BraceGroup If Elif Negation Word Literal Glob SingleQuoted
   DoubleQuoted SimpleExpansion CommandExpansion BraceExpansion HereString FileDescriptor`.split(/\s+/),
@@ -18,13 +21,17 @@ const PLAIN_NODES = new Set(
 
 type Check = (args: string[]) => boolean;
 
-const without = (pattern: RegExp): Check => (args) => !args.some((arg) => pattern.test(arg));
+const without =
+  (pattern: RegExp): Check =>
+  (args) =>
+    !args.some((arg) => pattern.test(arg));
 
 const git: Check = (args) => {
   const { verb, rest } = parseGit(args);
   const own = args.slice(0, args.indexOf(verb));
   if (own.some((arg) => arg.startsWith("-") && !/^(-C|-P|--no-pager|--no-optional-locks)$/.test(arg))) return false;
-  if (!without(/^--(ou|op|ext|textc|filters)|^-\w*O/)(rest.filter((arg) => !/^--(extended-regexp|ours)$/.test(arg)))) return false;
+  if (!without(/^--(ou|op|ext|textc|filters)|^-\w*O/)(rest.filter((arg) => !/^--(extended-regexp|ours)$/.test(arg))))
+    return false;
   if (verb === "branch" || verb === "tag") {
     const lists = rest.some((arg) => /^(-l|--(list|(no-)?(merged|contains)|points-at))$/.test(arg));
     return rest.every((arg) => (arg.startsWith("-") ? LISTING_FLAGS.test(arg) : lists));
@@ -56,7 +63,14 @@ const CHECKED = new Map<string, Check>(
       const command = new RegExp(String.raw`^\s*(${address}(,\+?${address})?)?([pdq=]|s/[^/\\]*/[^/\\]*/[gip]*)\s*$`);
       return without(/^-/)(files) && script.split(";").every((part) => command.test(part));
     },
-    xargs: (args) => HARMLESS.has(parseOptions(args, "-I -n -P -L -d", true).operands[0] ?? "") && without(/^--|^-\w*[aEeils]/)(args.slice(0, args.findIndex((arg) => HARMLESS.has(arg)))),
+    xargs: (args) =>
+      HARMLESS.has(parseOptions(args, "-I -n -P -L -d", true).operands[0] ?? "") &&
+      without(/^--|^-\w*[aEeils]/)(
+        args.slice(
+          0,
+          args.findIndex((arg) => HARMLESS.has(arg)),
+        ),
+      ),
   } satisfies Record<string, Check>),
 );
 

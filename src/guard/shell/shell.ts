@@ -66,4 +66,5 @@ export function named(names: string, program: Program): Record<string, Program> 
 
 export const linesOf = (text: string): string[] => text.split(/[\n\0]/).filter(Boolean);
 
-export const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+export const quoted = (word: string): string =>
+  /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -129,7 +129,8 @@ export class Words {
     }
     if (operation.type === "Replace") {
       const [from, to] = [this.text(operation.pattern), this.text(operation.replacement)];
-      if (operation.operator === "/" && !/[*?[]/.test(from)) return values.map((value) => value.replace(from, () => to));
+      if (operation.operator === "/" && !/[*?[]/.test(from))
+        return values.map((value) => value.replace(from, () => to));
     }
     return [UNKNOWN];
   }

@@ -74,7 +74,8 @@ export const BUILTINS: Record<string, Program> = {
     shell.scope.hasSourced ||= source.includes(UNKNOWN);
     return shell.script(source, stdin);
   },
-  trap: ({ args }, shell) => shell.subshell(() => shell.script(args.length > 1 ? (args[0] ?? "") : ""), { hasSourced: true }),
+  trap: ({ args }, shell) =>
+    shell.subshell(() => shell.script(args.length > 1 ? (args[0] ?? "") : ""), { hasSourced: true }),
   ...named("source .", ({ args: [file = ""] }, shell) => {
     const path = shell.locate(file);
     const written = shell.made.get(path)?.text;

@@ -82,7 +82,8 @@ export const FILE_TOOLS: Record<string, Program> = {
   },
   tee({ args, stdin }, shell) {
     const options = parseOptions(args);
-    for (const word of options.operands) shell.write(word, options.has("-a --append") ? "append" : "replace", { text: stdin });
+    for (const word of options.operands)
+      shell.write(word, options.has("-a --append") ? "append" : "replace", { text: stdin });
     return stdin;
   },
   truncate({ args }, shell) {
@@ -98,11 +99,15 @@ export const FILE_TOOLS: Record<string, Program> = {
     const isRecursive = args.some((arg) => /^-[cfvhL]*R|^--recursive/.test(arg));
     const [mode = "", ...files] = args.filter((arg) => !/^-[RcfvhL]+$|^--/.test(arg));
     // These are the modes that a private folder should have.
-    if (/^(0?[67]00|go-\w+)$/.test(mode) && files.every((file) => /\/\.(ssh|gnupg|aws)\b/.test(shell.locate(file)))) return;
+    if (/^(0?[67]00|go-\w+)$/.test(mode) && files.every((file) => /\/\.(ssh|gnupg|aws)\b/.test(shell.locate(file))))
+      return;
     for (const file of files) shell.write(file, "permissions", { isRecursive });
   }),
   tar({ args: [first = "", ...rest] }, shell) {
-    const options = parseOptions([first.startsWith("-") ? first : `-${first}`, ...rest], "-f -C -T -X --file --exclude --directory");
+    const options = parseOptions(
+      [first.startsWith("-") ? first : `-${first}`, ...rest],
+      "-f -C -T -X --file --exclude --directory",
+    );
     shell.hasRunOthers = true;
     if (!options.has("-c -r --create")) return;
     const [folder = "."] = options.values("-C --directory");
@@ -114,7 +119,8 @@ export const FILE_TOOLS: Record<string, Program> = {
   },
   zip({ args }, shell) {
     const excluded = args.indexOf("-x");
-    for (const word of parseOptions(excluded === -1 ? args : args.slice(0, excluded)).operands.slice(1)) shell.read(word);
+    for (const word of parseOptions(excluded === -1 ? args : args.slice(0, excluded)).operands.slice(1))
+      shell.read(word);
   },
   ...named("gzip bzip2 xz zstd", ({ args }, shell) => {
     for (const word of parseOptions(args).operands) shell.read(word);

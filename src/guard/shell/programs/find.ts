@@ -8,7 +8,8 @@ import { listing } from "./printers.ts";
 import { runOnEach } from "./wrappers.ts";
 
 const MAX_TERMS = 500;
-const TAKES_VALUE = /^-([acm](time|min)|size|newer\w*|perm|user|group|[ug]id|links|inum|i?regex|regextype|i?lname|fstype|printf|samefile)$/;
+const TAKES_VALUE =
+  /^-([acm](time|min)|size|newer\w*|perm|user|group|[ug]id|links|inum|i?regex|regextype|i?lname|fstype|printf|samefile)$/;
 
 type Test = (entry: Entry) => boolean;
 
@@ -88,7 +89,9 @@ function search(root: string, folder: string, expression: Expression, shell: She
     expression.isPruned = false;
     if (entry.depth >= expression.minDepth) expression.test(entry);
     // The top of these two stands for the rest.
-    return !expression.isPruned && entry.depth < expression.maxDepth && !/(^|\/)(\.git|node_modules)\/./.test(entry.path);
+    return (
+      !expression.isPruned && entry.depth < expression.maxDepth && !/(^|\/)(\.git|node_modules)\/./.test(entry.path)
+    );
   };
   const prefix = root.endsWith("/") ? root : `${root}/`;
   if (visit({ path: root, name: basename(root), depth: 0, isFolder: isFolder(folder) }))
@@ -100,7 +103,12 @@ function search(root: string, folder: string, expression: Expression, shell: She
 
 export const find: Program = ({ args }, shell) => {
   if (args.length > MAX_TERMS) throw new Unreadable(`its find has more than ${MAX_TERMS} arguments`);
-  const words = args.slice(Math.max(0, args.findIndex((arg) => !/^-[HLPEx]$/.test(arg))));
+  const words = args.slice(
+    Math.max(
+      0,
+      args.findIndex((arg) => !/^-[HLPEx]$/.test(arg)),
+    ),
+  );
   const firstTerm = words.findIndex((word) => /^[-(!]/.test(word));
   const given = words.splice(0, firstTerm === -1 ? words.length : firstTerm);
   const roots = (given.length > 0 ? given : ["."]).map((root) => [root, shell.locate(root)] as const);
@@ -117,5 +125,9 @@ export const find: Program = ({ args }, shell) => {
       if (command) runOnEach(command, "{}", paths.length > 0 ? paths : [`${roots[0]?.[0]}/${UNKNOWN}`], shell);
     }
   }
-  return () => listing(results().flatMap(({ command, paths }) => (command ? [] : paths)), shell);
+  return () =>
+    listing(
+      results().flatMap(({ command, paths }) => (command ? [] : paths)),
+      shell,
+    );
 };

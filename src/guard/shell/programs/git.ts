@@ -20,12 +20,15 @@ export const git: Program = ({ args }, shell) => {
     case "branch":
       return options.has("--show-current") ? (shell.branch ?? currentBranch(cwd)) : UNKNOWN;
     case "ls-files": {
-      const flags = rest.filter((arg) => /^(-[cdimo]+|--(cached|deleted|ignored|modified|others|exclude-standard))$/.test(arg));
+      const flags = rest.filter((arg) =>
+        /^(-[cdimo]+|--(cached|deleted|ignored|modified|others|exclude-standard))$/.test(arg),
+      );
       return () => listing(askGit(cwd, "ls-files", "-z", ...flags, "--", ...operands), shell);
     }
     case "checkout":
     case "switch":
-      if (options.afterDashes.length === 0) shell.branch = options.values("-b -B -c -C")[0] ?? operands[0] ?? shell.branch;
+      if (options.afterDashes.length === 0)
+        shell.branch = options.values("-b -B -c -C")[0] ?? operands[0] ?? shell.branch;
       break;
     case "clone":
     case "worktree":
@@ -37,7 +40,8 @@ export const git: Program = ({ args }, shell) => {
       break;
     case "rm":
       if (options.has("--cached --dry-run") || rest.includes("-n")) break;
-      for (const word of operands) shell.delete(inRepository(word), { isRecursive: options.has("-r"), isMoved: !options.has("-f --force") });
+      for (const word of operands)
+        shell.delete(inRepository(word), { isRecursive: options.has("-r"), isMoved: !options.has("-f --force") });
       break;
     case "mv":
       for (const word of operands.slice(0, -1)) shell.delete(inRepository(word), { isRecursive: true, isMoved: true });
@@ -48,9 +52,12 @@ export const git: Program = ({ args }, shell) => {
     case "blame":
     case "cat-file":
     case "grep": {
-      const showsNoLines = options.has("--stat --name-only --name-status --quiet -q -l") || (verb === "log" && !options.has("-p -u --patch"));
+      const showsNoLines =
+        options.has("--stat --name-only --name-status --quiet -q -l") ||
+        (verb === "log" && !options.has("-p -u --patch"));
       const files = verb === "grep" ? options.afterDashes : operands;
-      for (const word of showsNoLines ? [] : files) if (!/^:[!^(]/.test(word)) shell.read(inRepository(word.replace(/^[^:]*:/, "")));
+      for (const word of showsNoLines ? [] : files)
+        if (!/^:[!^(]/.test(word)) shell.read(inRepository(word.replace(/^[^:]*:/, "")));
       break;
     }
   }

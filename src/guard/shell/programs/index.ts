@@ -10,7 +10,17 @@ import { READERS } from "./readers.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
 const PROGRAMS = new Map<string, Program>(
-  Object.entries({ ...BUILTINS, ...PRINTERS, ...READERS, ...FILE_TOOLS, ...NETWORK_TOOLS, ...WRAPPERS, ...INTERPRETERS, find, git }),
+  Object.entries({
+    ...BUILTINS,
+    ...PRINTERS,
+    ...READERS,
+    ...FILE_TOOLS,
+    ...NETWORK_TOOLS,
+    ...WRAPPERS,
+    ...INTERPRETERS,
+    find,
+    git,
+  }),
 );
 
 /** Nothing for a program whose effects on files the guard does not know. */

@@ -43,22 +43,35 @@ export const NETWORK_TOOLS: Record<string, Program> = {
   },
   ...named("http https xh", ({ args, stdin }, shell) => {
     const words = parseOptions(args, "-a -o").operands.filter((word) => !/^[A-Z]+$/.test(word));
-    send(words.slice(1).flatMap((word) => /^[\w-]*=?@(.+)/.exec(word)?.[1] ?? []), [stdin], shell);
+    send(
+      words.slice(1).flatMap((word) => /^[\w-]*=?@(.+)/.exec(word)?.[1] ?? []),
+      [stdin],
+      shell,
+    );
     fetchAll(words.slice(0, 1), shell);
   }),
   ...named("nc ncat netcat telnet", ({ args, stdin }, shell) => {
     send([], [stdin], shell);
     fetchAll(parseOptions(args, "-w -p -q").operands.slice(0, 1), shell);
   }),
-  ...named("mail mailx mutt", ({ args, stdin }, shell) => send(parseOptions(args, "-a -A -s").values("-a -A"), [stdin], shell)),
-  ...named("croc wormhole ffsend gist pastebinit", ({ args, stdin }, shell) => send(parseOptions(args).operands, [stdin], shell)),
+  ...named("mail mailx mutt", ({ args, stdin }, shell) =>
+    send(parseOptions(args, "-a -A -s").values("-a -A"), [stdin], shell),
+  ),
+  ...named("croc wormhole ffsend gist pastebinit", ({ args, stdin }, shell) =>
+    send(parseOptions(args).operands, [stdin], shell),
+  ),
   ...named("aws gsutil gcloud rclone", bucketCopy),
   gh({ args, stdin }, shell) {
-    const options = parseOptions(args, "-d -b -t -F -f -R -n --desc --body --title --body-file --notes --notes-file --input --field");
+    const options = parseOptions(
+      args,
+      "-d -b -t -F -f -R -n --desc --body --title --body-file --notes --notes-file --input --field",
+    );
     const [noun, verb, ...rest] = options.operands;
     if (noun === "secret") return;
     const isUpload = noun === "gist" || (noun === "release" && (verb === "upload" || verb === "create"));
-    const bodies = options.values("-F --body-file --notes-file --input --field").map((value) => value.replace(/^.*=@/, ""));
+    const bodies = options
+      .values("-F --body-file --notes-file --input --field")
+      .map((value) => value.replace(/^.*=@/, ""));
     send([...(isUpload ? rest : []), ...bodies], [stdin, ...options.values("-b --body")], shell);
   },
   ssh({ args, stdin }, shell) {

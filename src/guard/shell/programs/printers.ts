@@ -35,7 +35,9 @@ export const PRINTERS: Record<string, Program> = {
     let [text, next] = ["", 0];
     do {
       shell.spend();
-      text += unescaped(format).replace(/%[-\d.]{0,9}[a-z%]/g, (slot) => (slot === "%%" ? "%" : (values[next++] ?? "")));
+      text += unescaped(format).replace(/%[-\d.]{0,9}[a-z%]/g, (slot) =>
+        slot === "%%" ? "%" : (values[next++] ?? ""),
+      );
       if (text.length > MAX_PRINTED) throw new Unreadable("a value in it grows too large");
     } while (next > 0 && next < values.length);
     if (variable) shell.scope.variables.set(variable, [text]);
@@ -45,7 +47,9 @@ export const PRINTERS: Record<string, Program> = {
   whoami: (_, shell) => asLines(shell.variable("USER") ?? []),
   dirname: ({ args }) => asLines(parseOptions(args).operands.map(dirname)),
   basename: ({ args: [path = "", suffix] }) => `${basename(path, suffix)}\n`,
-  ...named("realpath readlink", ({ args }, shell) => asLines(parseOptions(args).operands.map((word) => real(shell.locate(word))))),
+  ...named("realpath readlink", ({ args }, shell) =>
+    asLines(parseOptions(args).operands.map((word) => real(shell.locate(word)))),
+  ),
   mktemp({ args }, shell) {
     const options = parseOptions(args, "-p --suffix");
     const [template] = options.operands;

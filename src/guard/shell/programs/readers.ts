@@ -33,13 +33,17 @@ const grep: Program = ({ name, args, stdin }, shell) => {
   const showsNoLines = "-q -l -c --quiet --silent --count --files --files-with-matches --files-without-match";
   if (options.has(showsNoLines) || (isGrep && options.has("-L"))) return UNKNOWN;
   // The names of the settings, without their values.
-  if (options.has("-o") && patterns.every((pattern) => /^\^(\[[\w-]+\]|\[\^=\]|\\w|[\w*+]|\\\+)+=?$/.test(pattern))) return UNKNOWN;
+  if (options.has("-o") && patterns.every((pattern) => /^\^(\[[\w-]+\]|\[\^=\]|\\w|[\w*+]|\\\+)+=?$/.test(pattern)))
+    return UNKNOWN;
 
   const isInverted = options.has("-v --invert-match");
   const globs = options.values("-g --glob --iglob");
   const matchers = (list: string[]) => list.flatMap(withoutBraces).map((glob) => wildcard(glob.replace(/^.*\//, "")));
   const only = matchers([...options.values("--include"), ...globs.filter((glob) => !glob.startsWith("!"))]);
-  const except = matchers([...options.values("--exclude"), ...globs.flatMap((g) => (g.startsWith("!") ? g.slice(1) : []))]);
+  const except = matchers([
+    ...options.values("--exclude"),
+    ...globs.flatMap((g) => (g.startsWith("!") ? g.slice(1) : [])),
+  ]);
   const isSecretFile = (file: string) => isSecret(shell.locate(file), shell.scene.home);
   const wanted = [...options.values("--include"), ...globs].map((glob) => glob.replaceAll("*", ""));
   // Whoever searches only secret files means to see what is in them.
@@ -70,7 +74,9 @@ function withoutBraces(glob: string): string[] {
 
 /** Programs that show what is in the files that they are given. */
 export const READERS: Record<string, Program> = {
-  ...named("cat tac less more bat batcat zcat uniq", ({ args, stdin }, shell) => readAll(parseOptions(args).operands, stdin, shell)),
+  ...named("cat tac less more bat batcat zcat uniq", ({ args, stdin }, shell) =>
+    readAll(parseOptions(args).operands, stdin, shell),
+  ),
   ...named("head tail", ({ args, stdin }, shell) => readAll(parseOptions(args, "-n -c").operands, stdin, shell)),
   ...named(
     "nl od xxd hexdump hd strings base32 rev paste column fold fmt pr comm join expand iconv shuf view vi vim nvim nano sdiff",
@@ -86,7 +92,8 @@ export const READERS: Record<string, Program> = {
   ...named("diff colordiff", ({ args }, shell) => {
     const options = parseOptions(args, "-x -U --exclude");
     if (options.has("-q --brief")) return;
-    for (const file of options.operands) shell.read(file, options.has("-r") && options.has("-N") ? { search: EVERY_LINE } : {});
+    for (const file of options.operands)
+      shell.read(file, options.has("-r") && options.has("-N") ? { search: EVERY_LINE } : {});
   }),
   cut({ args }, shell) {
     const options = parseOptions(args, "-d -f -c -b");
@@ -94,7 +101,10 @@ export const READERS: Record<string, Program> = {
   },
   ...named("sed gsed", ({ args }, shell) => {
     const isInPlace = args.some((arg) => /^-[nErsz]*i|^--in-place/.test(arg));
-    const options = parseOptions(args.filter((arg) => arg && !/^-i./.test(arg)), "-e -f --expression --file");
+    const options = parseOptions(
+      args.filter((arg) => arg && !/^-i./.test(arg)),
+      "-e -f --expression --file",
+    );
     const scripts = options.has("-e -f --expression --file") ? options.values("-e") : options.operands.splice(0, 1);
     const hidesValues = scripts.length === 1 && /^s(.)=\.[*+]\$?\1[^&\\]*$/.test(scripts[0] ?? "");
     for (const file of options.operands) {
@@ -105,7 +115,8 @@ export const READERS: Record<string, Program> = {
   ...named("awk gawk mawk", ({ args }, shell) => {
     const options = parseOptions(args, "-F -v -f -i");
     const [script = ""] = options.has("-f") ? [] : options.operands.splice(0, 1);
-    for (const [, command = ""] of script.matchAll(/\bsystem\("([^"]*)"\)/g)) shell.subshell(() => shell.script(command));
+    for (const [, command = ""] of script.matchAll(/\bsystem\("([^"]*)"\)/g))
+      shell.subshell(() => shell.script(command));
     if (options.values("-F")[0] === "=" && /^[^{]*\{ ?print \$1;? ?\}$/.test(script)) return;
     for (const file of options.operands) {
       if (options.values("-i").includes("inplace")) shell.write(file, "edit");

@@ -45,15 +45,23 @@ const inSubshell = (source: string, stdin: Stream, shell: Shell, positional: str
   shell.subshell(() => shell.script(source, stdin), { positional });
 
 /** Runs `template` on `items`, as xargs and find do. Without a `slot`, they go at its end. */
-export function runOnEach(template: readonly string[], slot: string | undefined, items: readonly string[], shell: Shell): Stream {
+export function runOnEach(
+  template: readonly string[],
+  slot: string | undefined,
+  items: readonly string[],
+  shell: Shell,
+): Stream {
   if (items.length === 0) return "";
   const runOn = (argv: readonly string[]) => shell.subshell(() => shell.run(argv));
   if (!slot) return runOn(template.concat(items));
-  const isPlain = !/^(\w*sh|cp|mv)$/.test(template[0] ?? "") && template.every((word) => word === slot || !word.includes(slot));
+  const isPlain =
+    !/^(\w*sh|cp|mv)$/.test(template[0] ?? "") && template.every((word) => word === slot || !word.includes(slot));
   if (isPlain) return runOn(template.flatMap((word) => (word === slot ? items : word)));
   // A name with a quote in it would break the command that it is pasted into, which is no fault of the guard's.
   for (const item of items.slice(0, MAX_ROUNDS))
-    runOn(template.map((word) => (word === slot ? item : word.replaceAll(slot, () => item.replace(/['"`()]/g, UNKNOWN)))));
+    runOn(
+      template.map((word) => (word === slot ? item : word.replaceAll(slot, () => item.replace(/['"`()]/g, UNKNOWN)))),
+    );
   return UNKNOWN;
 }
 
@@ -79,10 +87,14 @@ export const WRAPPERS: Record<string, Program> = {
     const valued = "-p -n -C -w -F --package --filter --prefix --dir --with --workspace";
     const words = parseOptions(args, valued, true).operands;
     shell.hasRunOthers = true;
-    const [program = "", ...rest] = verbs.test(words[0] ?? "") ? parseOptions(words.slice(1), valued, true).operands : [];
+    const [program = "", ...rest] = verbs.test(words[0] ?? "")
+      ? parseOptions(words.slice(1), valued, true).operands
+      : [];
     if (program) return runWithAssignments([program, ...rest.slice(Number(rest[0] === "--"))], stdin, shell);
     // These two also run an installed tool by its bare name.
-    return /^(pnpm|yarn)$/.test(name) && !/^(rm|install|unlink|ln)$/.test(words[0] ?? "") ? shell.run(words, stdin) : UNKNOWN;
+    return /^(pnpm|yarn)$/.test(name) && !/^(rm|install|unlink|ln)$/.test(words[0] ?? "")
+      ? shell.run(words, stdin)
+      : UNKNOWN;
   }),
   npx({ args, stdin }, shell) {
     const options = parseOptions(args, "-p -c --package --call", true);
@@ -104,7 +116,8 @@ export const WRAPPERS: Record<string, Program> = {
     const [first, ...rest] = options.operands;
     if (options.has("-n")) return "";
     if (options.has("-c")) return inSubshell(first ?? "", stdin, shell, rest.slice(1));
-    if (first === undefined || first === "-" || options.has("-s")) return inSubshell(textOf(stdin), "", shell, options.operands);
+    if (first === undefined || first === "-" || options.has("-s"))
+      return inSubshell(textOf(stdin), "", shell, options.operands);
     shell.hasRunOthers = true;
     return inSubshell(textOf(shell.made.get(shell.locate(first))?.text ?? UNKNOWN), stdin, shell, rest);
   }),
@@ -117,13 +130,21 @@ export const WRAPPERS: Record<string, Program> = {
   },
   watch: ({ args }, shell) => inSubshell(parseOptions(args, "-n --interval", true).operands.join(" "), "", shell),
   xargs({ args, stdin }, shell) {
-    const options = parseOptions(args, "-I -J -n -P -L -d -a -s -E --max-args --max-procs --delimiter --arg-file", true);
+    const options = parseOptions(
+      args,
+      "-I -J -n -P -L -d -a -s -E --max-args --max-procs --delimiter --arg-file",
+      true,
+    );
     const [file] = options.values("-a --arg-file");
     const text = textOf(file ? shell.read(file) : stdin);
     const slot = options.values("-I -J")[0] ?? (options.has("-i --replace") ? "{}" : undefined);
-    const items = linesOf(text).flatMap((line) => (slot || shell.swept.has(line) ? line : line.split(/\s+/).filter(Boolean)));
+    const items = linesOf(text).flatMap((line) =>
+      slot || shell.swept.has(line) ? line : line.split(/\s+/).filter(Boolean),
+    );
     if (options.operands.length === 0) return text;
-    return items.length > 0 ? runOnEach(options.operands, slot, items, shell) : runOnEach(options.operands, slot, [UNKNOWN], shell);
+    return items.length > 0
+      ? runOnEach(options.operands, slot, items, shell)
+      : runOnEach(options.operands, slot, [UNKNOWN], shell);
   },
   parallel({ args, stdin }, shell) {
     const words = parseOptions(args, "-j -n", true).operands;
@@ -135,7 +156,8 @@ export const WRAPPERS: Record<string, Program> = {
   ...named("docker podman docker-compose kubectl", container),
   ...named("powershell pwsh", ({ args, stdin }, shell) => {
     const at = args.findIndex((arg) => /^-(c|command|e|ec|enc|encodedcommand)$/i.test(arg));
-    const rest = at === -1 ? args.filter((arg) => !arg.startsWith("-")).join(" ") || textOf(stdin) : args.slice(at + 1).join(" ");
+    const rest =
+      at === -1 ? args.filter((arg) => !arg.startsWith("-")).join(" ") || textOf(stdin) : args.slice(at + 1).join(" ");
     const source = /^-e/i.test(args[at] ?? "") ? Buffer.from(rest, "base64").toString("utf16le") : rest;
     return shell.subshell(() => runWindows(source, shell));
   }),

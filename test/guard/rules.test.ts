@@ -1,0 +1,42 @@
+import { readFileSync } from "node:fs";
+import { afterAll, describe, expect, test } from "vitest";
+import { RULES } from "../../src/guard/rules/index.ts";
+import { guardedProject } from "../support/guarded-project.ts";
+
+const { ruleFor, remove } = guardedProject();
+afterAll(remove);
+
+const verdicts = (commands) => Object.fromEntries(commands.map((command) => [command, ruleFor(command)]));
+const all = (commands, rule) => Object.fromEntries(commands.map((command) => [command, rule]));
+
+describe.each(RULES)("$id", ({ id, stops, passes }) => {
+  test("stops its examples", () => {
+    expect(stops.length).toBeGreaterThan(1);
+    expect(verdicts(stops)).toEqual(all(stops, id));
+  });
+
+  test("lets its look-alikes pass", () => {
+    expect(passes.length).toBeGreaterThan(1);
+    expect(verdicts(passes)).toEqual(all(passes, undefined));
+  });
+});
+
+/** One command a line, with ⏎ for a line break. */
+const commandsIn = (file) =>
+  readFileSync(new URL(file, import.meta.url), "utf8")
+    .split("\n")
+    .filter((line) => line && !line.startsWith("#"))
+    .map((line) => line.replaceAll("⏎", "\n"));
+
+test("every harmful command is stopped by a rule, and none for being unreadable", () => {
+  const commands = commandsIn("harmful.txt");
+  expect(commands.length).toBeGreaterThan(200);
+  const ids = RULES.map(({ id }) => id);
+  expect(commands.filter((command) => !ids.includes(ruleFor(command)))).toEqual([]);
+});
+
+test("no harmless look-alike is stopped", () => {
+  const commands = commandsIn("harmless.txt");
+  expect(commands.length).toBeGreaterThan(200);
+  expect(verdicts(commands)).toEqual(all(commands, undefined));
+});
