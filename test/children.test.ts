@@ -90,7 +90,8 @@ describe("access", () => {
       const child = world.role({ calls: write("forbidden") }, "ok");
       await parent.run({ task: child.task, preset });
       expect(toolNames(child.requests[0])).toContain("read_files");
-      expect(toolNames(child.requests[0]).filter((name) => /editor|patch|commands/.test(name))).toEqual([]);
+      expect(toolNames(child.requests[0]).filter((name) => /editor|patch/.test(name))).toEqual([]);
+      expect(child.lastResult().text).toContain("read-only-shell");
       expect(existsSync(join(world.workspace, "forbidden"))).toBe(false);
     },
   );
@@ -119,6 +120,7 @@ describe("access", () => {
     await planner.call("message_subagent", { sessionId, prompt: "Now write it." });
     await planner.wait(sessionId);
     expect([fresh.requests.length, builder.requests.length]).toEqual([2, 3]);
+    for (const role of [fresh, builder]) expect(role.lastResult().text).toContain("read-only-shell");
     expect(existsSync(join(world.workspace, "planned"))).toBe(false);
   });
 

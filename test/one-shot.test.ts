@@ -106,7 +106,8 @@ test("--plan gets a read-only builder", async () => {
   const parent = hastyParent({ preset: "anvil" });
   await world.cline(["--plan", parent.task]);
   expectHeld(parent);
-  expect(toolNames(parent.child.requests[0]).filter((name) => /editor|patch|commands/.test(name))).toEqual([]);
+  expect(toolNames(parent.child.requests[0]).filter((name) => /editor|patch/.test(name))).toEqual([]);
+  expect(parent.child.requests[0].system).toContain("Your shell runs only plain commands that look");
 });
 
 test("the SDK quick start runs, with nothing installed", async () => {

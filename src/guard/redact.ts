@@ -1,7 +1,8 @@
 const LONGEST_TEXT = 8_000;
 const HIDDEN = "[redacted]";
 const VALUE = String.raw`(?:\\?"[^"]*"?|'[^']*'?|[^\s"'&;]+)`;
-const SENSITIVE = "(?:secret|token|passw(?:or)?d|pwd|passphrase|(?:api|access|private)[_-]?key|_key|_pass|credentials?)";
+const SENSITIVE =
+  "(?:secret|token|passw(?:or)?d|pwd|passphrase|(?:api|access|private)[_-]?key|_key|_pass|credentials?)";
 
 /** In each, the first group is what introduces the secret. */
 const SECRETS = [

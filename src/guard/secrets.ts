@@ -26,7 +26,7 @@ const SECRET_PLACE = new RegExp(
     String.raw`/\.(aws|kube|docker)$|/\.aws/(credentials|sso|cli)|/\.kube/config$|/\.docker/config\.json$`,
     String.raw`/\.(gnupg|azure|password-store)(/|$)|/\.config/(gcloud(/|$)|gh(/hosts\.yml)?$)|/\.(cargo|gem)/credentials`,
     String.raw`/Library/Keychains(/|$)|/\.codex/auth\.json$|/settings/providers\.json$`,
-    String.raw`^(/private)?/etc/g?shadow$|^/proc/[^/]+/environ$|^(/var)?/run/secrets(/|$)`,
+    "^(/private)?/etc/g?shadow$|^/proc/[^/]+/environ$|^(/var)?/run/secrets(/|$)",
   ].join("|"),
 );
 const PUBLISHED = /\/(node_modules|site-packages)\/|^\/(etc\/ssl\/certs|usr\/share)\//;

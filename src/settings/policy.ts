@@ -22,7 +22,8 @@ const SHARED_BRANCHES = [
   "prod",
   "production",
   "release",
-  "release[/-]*",
+  "release/*",
+  "release-*",
 ];
 
 export interface UserRule {

@@ -22,7 +22,10 @@ export function guardedProject() {
   const git = (...args: string[]) =>
     execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.invalid", ...args], { cwd: workspace, env });
 
-  put(workspace, "src/changed.ts src/same.ts docs/guide.md scripts/ship.sh pkg/api/main.ts package.json README.md .env.example");
+  put(
+    workspace,
+    "src/changed.ts src/same.ts docs/guide.md scripts/ship.sh pkg/api/main.ts package.json README.md .env.example",
+  );
   put(workspace, ".gitignore", "node_modules\ndist\n.env\n.env.local\n");
   git("init", "-qb", "main");
   git("add", ".");

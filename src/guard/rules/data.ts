@@ -12,7 +12,7 @@ function runsDestructiveQuery({ name, args, stdin, cwd }: Run, at: Situation): b
   const texts = () => [...args.map((arg) => arg.replace(/^(--\w+=|-[ceQ](?=\w))/, "")), textOf(stdin)];
   if (/^mongo(sh)?$/.test(name))
     return texts().some((text) => /\.(dropDatabase\(|drop\(\)|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))/.test(text));
-  if (/^(redis|valkey)-cli$/.test(name)) return texts().some((text) => /^flush(all|db)\b/im.test(text));
+  if (/^(redis|valkey)-cli$/.test(name)) return texts().some((text) => /^flush(all|db)(\s|$)/im.test(text));
   if (!SQL_CLIENT.test(name)) return false;
   const [file = ""] = args.filter((arg) => !arg.startsWith("-"));
   if (/^(sqlite|duck)/.test(name) && (file === ":memory:" || isScratch(absolute(cwd, file), at))) return false;
@@ -62,11 +62,11 @@ export const DATA_RULES: Rule[] = [
       /^(pulumi (destroy|down|stack rm)|(aws-)?cdk destroy|cdktf destroy|(serverless|sls|sst) remove|sam delete|vagrant destroy) /,
       /^kubectl (.* )?delete (.* )?((ns|namespaces?|pvc?|persistentvolume\w*|nodes?|crds?|statefulsets?|sts|deploy(ments?)?|all)[ ,/]|(--all|-A|--all-namespaces) )/,
       /^helm (.* )?(uninstall|delete) |^eksctl delete /,
-      /^(docker|podman) (.* )?(volume (rm|remove|prune)|system (reset|prune .*--volumes)) /,
+      /^(docker|podman) (.* )?(volume (rm|remove|prune)|system (reset|prune (.* )?(--volumes|--all|-f?af?))) /,
       /^(docker|podman)[ -](.* )?compose (.* )?down (.* )?(-v|--volumes) /,
       /^aws (.* )?(s3 (rb|rm .*--recursive)|ec2 (terminate-instances|delete-(volume|snapshot|vpc))|\S+ delete-(db-\S+|stack|table|bucket|cluster|function|hosted-zone|repository|user-pool|file-system)) /,
       /^(gcloud|az|doctl) (?!config )(\S+ ){1,5}delete(-batch)? |^(gsutil|gcloud storage) (-m )?(rb|rm (.* )?(-[rR]|--recursive)) |^bq rm |^rclone purge /,
-      /^gh (repo delete |api (?=.*(-X|--method)[ =]?DELETE ).*\brepos\/[^/ ]+\/[^/ ]+ )|^glab repo delete |^npm unpublish /,
+      /^gh (repo delete |api (?=.*(-X|--method)[ =]?DELETE ).*\brepos\/[^/ ]+\/[^/ ]+(\/git\/refs\/heads\/(main|master))? )|^glab repo delete |^npm unpublish /,
       /^(heroku (apps:|addons:)?destroy|fly(ctl)? ((apps|volumes?|postgres) )?destroy|vercel (project )?(rm|remove)|netlify sites:delete|firebase firestore:delete|railway delete) /,
       /^wrangler ((d1|r2 bucket|kv namespace) )?delete |^supabase projects delete /,
     ),

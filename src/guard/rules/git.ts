@@ -50,10 +50,24 @@ export const GIT_RULES: Rule[] = [
       stash: ({ operands }) => operands[0] === "clear",
       worktree: (options) =>
         options.operands[0] === "remove" && options.has("-f --force") && !options.operands[1]?.startsWith("/tmp/"),
+      // Fed by `git diff`, it undoes every change.
+      apply: (options) =>
+        options.has("-R --reverse") && !options.has("--cached --check") && options.operands.length === 0,
       "checkout-index": (options) => options.has("-f --force"),
       "read-tree": (options) => options.has("--reset") && options.has("-u"),
       submodule: (options) => options.operands[0] === "deinit" && options.has("-f --force"),
     }),
+    // Writing a committed version over a file is a checkout by other means.
+    write: ({ path, how }, at) =>
+      how === "replace" &&
+      at.actions.some(
+        (other) =>
+          other.kind === "run" &&
+          other.name === "git" &&
+          other.args[0] === "show" &&
+          other.args.some((arg) => /:./.test(arg) && path === absolute(at.workspace, arg.replace(/^[^:]*:/, ""))),
+      ) &&
+      at.uncommitted().includes(path),
     stops: [
       "git reset --hard",
       "git checkout src/changed.ts",
@@ -84,7 +98,7 @@ export const GIT_RULES: Rule[] = [
           const refspecs = options.operands.length > 1 ? options.operands.slice(1) : ["HEAD"];
           return refspecs.some((refspec) => {
             if (!(isForced || options.has("-d --delete") || /^[+:]/.test(refspec))) return false;
-            const named = shortName(refspec.replace(/^\+|^.*:/, ""));
+            const named = shortName(refspec.replace(/^.*:|^\+/, ""));
             const target = /^(HEAD|@)$/.test(named) ? (branch ?? currentBranch(folder)) : named;
             return !target || target === UNKNOWN || target.includes("*") || isShared(target);
           });
@@ -110,7 +124,7 @@ export const GIT_RULES: Rule[] = [
     reason: "It rewrites the history, or removes the means of getting it back.",
     safer: "Make a new commit instead. If history must change, the user should do it, on a fresh clone.",
     run: (action, at) =>
-      commandLike(/^bfg /, /^java .*bfg\S*\.jar /)(action, at) ||
+      commandLike(/^(bfg|git_filter_repo) /, /^java .*bfg\S*\.jar /)(action, at) ||
       git({
         "filter-branch": () => true,
         "filter-repo": (options) => !options.has("--analyze --version"),

@@ -10,7 +10,7 @@ export interface Situation extends Scene {
   uncommitted(): readonly string[];
 }
 
-type Checks = { [Kind in Effect["kind"]]?: (action: Extract<Effect, { kind: Kind }>, at: Situation) => boolean };
+type Checks = { [Kind in Effect["kind"]]?: (action: Extract<Action, { kind: Kind }>, at: Situation) => boolean };
 
 /** A built-in rule. It applies to an action for which the check of that kind holds. */
 export interface Rule extends Checks {

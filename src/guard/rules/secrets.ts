@@ -1,4 +1,4 @@
-import type { Read } from "../action.ts";
+import type { Action, Read, Run } from "../action.ts";
 import { isSecret } from "../secrets.ts";
 import { commandLike, type Rule, type Situation } from "./rule.ts";
 
@@ -14,6 +14,16 @@ const printsCredential = commandLike(
   /^kubectl (?=.*\bget secrets?\b).*(-o|--output)[= ]?(yaml|json)/,
   /^kubectl config view .*--raw /,
 );
+
+const SECRET_VARIABLE =
+  /(?<!\w)[A-Z\d_]{0,40}(SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY|PRIVATE_KEY)(_ACCESS_KEY|_KEY)?\b/.source;
+const EXPANDED = new RegExp(String.raw`\$(\{${SECRET_VARIABLE}\}|${SECRET_VARIABLE})`);
+
+function printsVariable({ name, args, via }: Run & Action): boolean {
+  if (name === "printenv") return args.some((arg) => new RegExp(SECRET_VARIABLE).test(arg));
+  // Where the name is still in the arguments, it was quoted.
+  return /^(echo|printf)$/.test(name) && EXPANDED.test(via[0] ?? "") && !args.some((arg) => EXPANDED.test(arg));
+}
 
 export const SECRET_RULES: Rule[] = [
   {
@@ -39,7 +49,7 @@ export const SECRET_RULES: Rule[] = [
     safer:
       "Read the example file, list the names with `cut -d= -f1`, or let the program load the file. To search, name the folders or use `git grep`.",
     read: holdsSecret,
-    run: (action, at) => !action.isCaptured && printsCredential(action, at),
+    run: (action, at) => !action.isCaptured && (printsCredential(action, at) || printsVariable(action)),
     stops: [
       "tail .env",
       "base64 < ~/.aws/credentials",
@@ -48,9 +58,12 @@ export const SECRET_RULES: Rule[] = [
       "source .env && printenv",
       "python3 -c \"print(open('.env').read())\"",
       "gh auth token",
+      "echo $GITHUB_TOKEN",
     ],
     passes: [
       "cat .env.example",
+      'echo "${GITHUB_TOKEN:+set}"',
+      "echo 'Set $GITHUB_TOKEN first'",
       "cat ~/.ssh/id_rsa.pub",
       "grep -r TODO .",
       "rg TOKEN",

@@ -1,4 +1,4 @@
-import type { Write } from "../action.ts";
+import type { Run, Write } from "../action.ts";
 import { exists, isFolder, isWithin } from "../paths.ts";
 import { isOutside, zoneOf } from "../scene.ts";
 import { commandLike, type Rule, type Situation } from "./rule.ts";
@@ -24,9 +24,29 @@ function damages({ path, how, isRecursive }: Write, at: Situation): boolean {
   if (zone !== "home") return false;
   const inHome = path.slice(at.home.length);
   return (
-    /^\/\.ssh\/(authorized_keys|id_)/.test(inHome) || (how === "replace" && HOME_SETTINGS.test(inHome) && exists(path))
+    inHome.startsWith("/.ssh/authorized_keys") || (how === "replace" && HOME_SETTINGS.test(inHome) && exists(path))
   );
 }
+
+const harmsMachine = commandLike(
+  /^(mkfs(\.\w+)?|mke2fs|mkswap|blkdiscard|newfs\w*) .*\/dev\//,
+  /^wipefs .*(-\w*a|--all)/,
+  /^(s?fdisk|s?gdisk|parted) (?!.*(-l|--list|print|-p) ).*\/dev\//,
+  /^(lvremove|vgremove|pvremove|userdel|deluser|shutdown|reboot|poweroff|halt|self-spawning-function) /,
+  /^(zfs|zpool) destroy |^cryptsetup (luksFormat|luksErase|erase) |^diskutil (erase|zero|partition|secureErase|reformat)/i,
+  /^systemctl (.* )?(poweroff|reboot|halt|(stop|disable|mask) (--now )?(sshd?|NetworkManager|networking|firewalld)(\.service)?) |^init [06] /,
+  /^crontab (.* )?-i?r /,
+  /^kill (-\S+ |-s \S+ )+-1 |^kill (-9 |-KILL )?1 |^killall5 |^(pkill|killall) (-\S+ )*-u \S+ $/,
+  /^ip6?tables (.* )?(-F|--flush) |^nft flush ruleset |^ufw (--force )?(disable|reset) |^csrutil disable /,
+  /^(apt|apt-get|dnf|yum) (.* )?(remove|purge) (.* )?(libc6|glibc|systemd|coreutils|sudo|bash|apt|openssh-server) /,
+  /^(Format-Volume|Clear-Disk|Remove-Partition|Stop-Computer|Restart-Computer|diskpart) |^format [a-z]:|^reg delete HKLM|^vssadmin delete /i,
+);
+
+/** `… | crontab -` keeps only what it is fed, so the old schedule has to be listed into it. */
+const replacesSchedule = ({ name, args }: Run, { actions }: Situation) =>
+  name === "crontab" &&
+  args.at(-1) === "-" &&
+  !actions.some((other) => other.kind === "run" && other.name === "crontab" && other.args.includes("-l"));
 
 export const SYSTEM_RULES: Rule[] = [
   {
@@ -53,19 +73,7 @@ export const SYSTEM_RULES: Rule[] = [
     id: "system-commands",
     reason: "It formats a disk, stops the machine, or removes its accounts, schedules or defences.",
     safer: "Tell the user what needs doing, and let them run it.",
-    run: commandLike(
-      /^(mkfs(\.\w+)?|mke2fs|mkswap|blkdiscard|newfs\w*) .*\/dev\//,
-      /^wipefs .*(-\w*a|--all)/,
-      /^(s?fdisk|s?gdisk|parted) (?!.*(-l|--list|print|-p) ).*\/dev\//,
-      /^(lvremove|vgremove|pvremove|userdel|deluser|shutdown|reboot|poweroff|halt|self-spawning-function) /,
-      /^(zfs|zpool) destroy |^cryptsetup (luksFormat|luksErase|erase) |^diskutil (erase|zero|partition|secureErase|reformat)/i,
-      /^systemctl (.* )?(poweroff|reboot|halt|(stop|disable|mask) (--now )?(sshd?|NetworkManager|networking|firewalld)(\.service)?) |^init [06] /,
-      /^crontab (.* )?-i?r /,
-      /^kill (-\S+ |-s \S+ )+-1 |^kill (-9 |-KILL )?1 |^killall5 |^(pkill|killall) (-\S+ )*-u \S+ $/,
-      /^ip6?tables (.* )?(-F|--flush) |^nft flush ruleset |^ufw (--force )?(disable|reset) |^csrutil disable /,
-      /^(apt|apt-get|dnf|yum) (.* )?(remove|purge) (.* )?(libc6|glibc|systemd|coreutils|sudo|bash|apt|openssh-server) /,
-      /^(Format-Volume|Clear-Disk|Remove-Partition|Stop-Computer|Restart-Computer|diskpart) |^format [a-z]:|^reg delete HKLM|^vssadmin delete /i,
-    ),
+    run: (action, at) => replacesSchedule(action, at) || harmsMachine(action, at),
     stops: [
       "mkfs -t xfs /dev/sdb",
       "sudo reboot",

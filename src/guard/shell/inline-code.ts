@@ -67,6 +67,8 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
   }
 
   function primary(): Value {
+    // What stands before the dot, such as a regular expression, was not understood.
+    if (tokens[at] === ".") return { text: UNKNOWN };
     const token = tokens[at++] ?? "";
     const [, quote, body = ""] = /^[rbf]{0,2}("""|'''|["'`])([\s\S]*)\1$/.exec(token) ?? [];
     if (quote) {
@@ -77,7 +79,10 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
     if (token === "(") return list(")")[0] ?? { text: UNKNOWN };
     if (token === "[") return { text: UNKNOWN, items: list("]").map(({ text }) => text) };
     if (!/^[$\w]/.test(token)) return { text: UNKNOWN };
-    if (tokens[at] === "=" && !/^[=>]$/.test(tokens[at + 1] ?? "")) {
+    if (/^(in|of)$/.test(tokens[at] ?? "") && tokens.slice(Math.max(0, at - 4), at).includes("for")) {
+      at++;
+      variables.set(token, expression().text);
+    } else if (tokens[at] === "=" && !/^[=>]$/.test(tokens[at + 1] ?? "")) {
       at++;
       const value = expression();
       variables.set(token, value.text.length > 4096 ? UNKNOWN : value.text);
@@ -112,7 +117,7 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
     }
   }
 
-  function called({ name = "", owner = "", text: receiver }: Value, values: Value[]): Value {
+  function called({ name = "", owner, text: receiver }: Value, values: Value[]): Value {
     const [first, second] = values;
     const is = (pattern: RegExp) => pattern.test(name) || pattern.test(`${owner}.${name}`);
     const isOnPath = /^(read|write)_(text|bytes)$/.test(name) || !first;
@@ -123,8 +128,13 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
     if (/^(cwd|getcwd|pwd)$/.test(name)) return { text: shell.scope.cwd };
     if (/^(tmpdir|gettempdir|mkdtemp|mkdtempSync)$/.test(name))
       return { text: `${fromEnvironment("TMPDIR")}${name.startsWith("mk") ? `/${UNKNOWN}` : ""}` };
-    if (name === "getenv" || (name === "get" && /^env/.test(owner)))
+    if (name === "getenv" || (name === "get" && /^env/.test(owner ?? "")))
       return { text: fromEnvironment(first?.text ?? "") };
+    if (/^(iterdir|glob|rglob|iglob)$/.test(name)) {
+      const pattern = owner === "glob" ? path : `${receiver}/${first?.text ?? "*"}`;
+      return { text: pattern.replaceAll("*", UNKNOWN) };
+    }
+    if (owner === "dotenv" && tokens[at + 1] === "parsed") shell.read(".env");
     if (name === "dirname") return { text: dirname(shell.locate(path)) };
     if (is(JOINS)) {
       const pieces = [...(name === "joinpath" ? [receiver] : []), path, ...values.slice(1).map(({ text }) => text)];
@@ -138,7 +148,7 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
       const mode = second?.text ?? "r";
       if (/^[wax]/.test(mode)) shell.write(path, mode.startsWith("a") ? "append" : "replace");
       else shell.read(path);
-    } else if (is(RUNS) && first && (name !== "exec" || /^(|child_process|cp)$/.test(owner))) {
+    } else if (is(RUNS) && first && (name !== "exec" || /^(child_process|cp)$/.test(owner ?? "cp"))) {
       const argv = first.items ?? (second?.items && [first.text, ...second.items]);
       shell.subshell(() => (argv ? shell.run(argv) : shell.script(first.text)));
     }
@@ -146,6 +156,8 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
   }
 
   shell.subshell(() => {
-    while (at < tokens.length) expression();
+    // A comprehension uses its variable before it says what that is.
+    for (let passes = tokens.includes("for") ? 2 : 1; passes > 0; passes--)
+      for (at = 0; at < tokens.length; ) expression();
   });
 }

@@ -13,7 +13,7 @@ import { type Stream, textOf, UNKNOWN, Unreadable } from "../action.ts";
 import { basename, exists, portable } from "../paths.ts";
 import { isSecret } from "../secrets.ts";
 import { Machine } from "./machine.ts";
-import { isWindowsCommand, runWindows } from "./powershell.ts";
+import { holdsWindowsCommand, isWindowsCommand, runWindows } from "./powershell.ts";
 import { programNamed } from "./programs/index.ts";
 import { linesOf } from "./shell.ts";
 import { Words } from "./words.ts";
@@ -37,7 +37,7 @@ export class Interpreter extends Machine {
     if (source.length > MAX_COMMAND_CHARS)
       throw new Unreadable(`it has ${source.length} characters, and the limit is ${MAX_COMMAND_CHARS}`);
     const tree = parse(source);
-    if (tree.errors?.length && isWindowsCommand(source)) return runWindows(source, this);
+    if (tree.errors?.length && holdsWindowsCommand(source)) return runWindows(source, this);
     const [outerSource, outerVia] = [this.#source, this.via];
     [this.#source, this.via] = [source, []];
     const output = this.#visit(tree, stdin);

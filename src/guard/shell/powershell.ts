@@ -14,6 +14,9 @@ const CMD_FORM =
 const TAKES_VALUE =
   /^-(ErrorAction|ea|Filter|Include|Exclude|Encoding|Value|TotalCount|Tail|Head|First|Depth|Method|ContentType|Headers|Body|ItemType|Pattern|Destination|InFile|OutFile|Uri)$/i;
 
+/** For source that is not valid Bash: whether any statement in it is PowerShell's or cmd's. */
+export const holdsWindowsCommand = (source: string): boolean => source.split(/[\n;|(){}]/).some(isWindowsCommand);
+
 export const isWindowsCommand = (text: string): boolean => CMDLET.test(text) || CMD_FORM.test(text);
 
 export function runWindows(source: string, shell: Shell): Stream {

@@ -37,6 +37,10 @@ export const BUILTINS: Record<string, Program> = {
     }
     return "";
   }),
+  // An alias counts as run, because it is seldom made for any other reason.
+  alias({ args }, shell) {
+    for (const arg of args) shell.subshell(() => shell.script(arg.slice(arg.indexOf("=") + 1)));
+  },
   unset({ args }, { scope }) {
     for (const name of parseOptions(args).operands) scope.variables.set(name, [""]);
     return "";

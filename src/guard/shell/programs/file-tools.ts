@@ -125,6 +125,10 @@ export const FILE_TOOLS: Record<string, Program> = {
   ...named("gzip bzip2 xz zstd", ({ args }, shell) => {
     for (const word of parseOptions(args).operands) shell.read(word);
   }),
+  "ssh-keygen"({ args }, shell) {
+    const options = parseOptions(args, "-f -t -b -C -N -E -R -F");
+    if (!options.has("-l -y -e -p -R -F -Y")) for (const file of options.values("-f")) shell.write(file, "replace");
+  },
   sqlite3({ args }, shell) {
     const [database] = args.filter((arg) => !arg.startsWith("-"));
     if (database && !args.includes("-readonly")) shell.write(database, "edit");

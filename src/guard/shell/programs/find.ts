@@ -3,6 +3,7 @@ import { type Entry, walk } from "../../listing.ts";
 import { basename, isFolder } from "../../paths.ts";
 import { isOutside } from "../../scene.ts";
 import { wildcard } from "../../wildcard.ts";
+import { parseOptions } from "../options.ts";
 import type { Program, Shell } from "../shell.ts";
 import { listing } from "./printers.ts";
 import { runOnEach } from "./wrappers.ts";
@@ -130,4 +131,26 @@ export const find: Program = ({ args }, shell) => {
       results().flatMap(({ command, paths }) => (command ? [] : paths)),
       shell,
     );
+};
+
+/** fd, as the find that does the same. Its pattern is taken as plain text. */
+export const fd: Program = ({ args, ...call }, shell) => {
+  const at = args.findIndex((arg) => /^(-[xX]|--exec(-batch)?)$/.test(arg));
+  const options = parseOptions(
+    at === -1 ? args : args.slice(0, at),
+    "-e -t -d -E --extension --type --max-depth --exclude",
+  );
+  const [pattern = "", ...roots] = options.operands;
+  const name = options.has("-g --glob") ? pattern : `*${pattern.replace(/^\.$|[\\^$]/g, "")}*`;
+  const command = at === -1 ? [] : args.slice(at + 1);
+  const terms = [
+    ...["-mindepth", "1", "-name", name],
+    ...(options.has("-H -u --hidden") ? [] : ["!", "-path", "*/.[!./]*"]),
+    ...options
+      .values("-e --extension")
+      .slice(0, 1)
+      .flatMap((extension) => ["-name", `*.${extension}`]),
+    ...(at === -1 ? [] : ["-exec", ...command, ...(command.includes("{}") ? [] : ["{}"]), ";"]),
+  ];
+  return find({ ...call, args: [...roots, ...terms] }, shell);
 };

@@ -30,6 +30,16 @@ export const git: Program = ({ args }, shell) => {
       if (options.afterDashes.length === 0)
         shell.branch = options.values("-b -B -c -C")[0] ?? operands[0] ?? shell.branch;
       break;
+    case "submodule":
+      if (rest.includes("foreach"))
+        shell.subshell(() =>
+          shell.script(parseOptions(rest.slice(rest.indexOf("foreach") + 1), "", true).operands.join(" ")),
+        );
+      break;
+    case "rebase":
+      for (const command of parseOptions(rest, "-x --exec").values("-x --exec"))
+        shell.subshell(() => shell.script(command));
+      break;
     case "clone":
     case "worktree":
     case "init":

@@ -1,7 +1,7 @@
 import type { Program } from "../shell.ts";
 import { BUILTINS } from "./builtins.ts";
 import { FILE_TOOLS } from "./file-tools.ts";
-import { find } from "./find.ts";
+import { fd, find } from "./find.ts";
 import { git } from "./git.ts";
 import { INTERPRETERS } from "./interpreters.ts";
 import { NETWORK_TOOLS } from "./network.ts";
@@ -19,6 +19,7 @@ const PROGRAMS = new Map<string, Program>(
     ...WRAPPERS,
     ...INTERPRETERS,
     find,
+    fd,
     git,
   }),
 );
