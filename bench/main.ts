@@ -1,10 +1,11 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { fanOut } from "./fan-out.ts";
+import { guard } from "./guard.ts";
 import { queue } from "./queue.ts";
 import { startUp } from "./start-up.ts";
 
-const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue };
+const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, guard };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,4 +1,4 @@
-import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type * as z from "zod";
 import { describeIssues, fieldsAt } from "./issues.ts";
 
@@ -28,6 +28,8 @@ export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLin
 
   const lines = new Map<string, number>();
   (function normalise(node: unknown, path: string[]) {
+    for (const [index, item] of (isSeq(node) ? node.items : []).entries())
+      if (isNode(item)) lines.set([...path, index].join("."), lineAt(item.range?.[0] ?? 0));
     if (!isMap(node)) return;
     const known = Object.keys(fieldsAt(schema, path));
     for (const { key, value } of node.items) {
@@ -46,7 +48,8 @@ export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLin
   const parsed = schema.safeParse(document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {});
   if (parsed.success) return parsed.data;
   const [{ path, message } = { path: [], message: "" }] = describeIssues(parsed.error, schema);
-  throw new LineError(lines.get(path.join(".")) ?? lines.get(String(path[0])) ?? firstLine, message);
+  const nearest = path.map((_, index) => lines.get(path.slice(0, index + 1).join("."))).findLast(Boolean);
+  throw new LineError(nearest ?? firstLine, message);
 }
 
 function folded(key: string): string {

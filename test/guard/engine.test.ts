@@ -274,8 +274,8 @@ describe("properties", () => {
       (w) => `$'${w}'`,
     );
     const plain = blocked.filter((command) => /^[\w ./:=-]+$/.test(command));
-    const property = fc.property(plain, fc.infiniteStream(quotings), (command, ways) => {
-      const words = command.split(" ").map((word) => ways.next().value(word));
+    const property = fc.property(plain, fc.array(quotings, { minLength: 10 }), (command, ways) => {
+      const words = command.split(" ").map((word, index) => ways[index](word));
       expect(ruleFor(words.join(" "))).toBe(ruleFor(command));
     });
     fc.assert(property, seeded(300));
