@@ -7,10 +7,39 @@ if (command === "hook" && args[0] !== "--help" && args[0] !== "-h") await answer
 else await runCommand();
 
 async function answerHook() {
-  const bundle = await import("../dist/hook.mjs").catch(() => undefined);
-  if (bundle) await bundle.hookCommand(args);
-  // Cline runs the tool when a hook fails.
-  else console.log(JSON.stringify({ cancel: args[0] === "PreToolUse", errorMessage: `crew: ${UNBUILT}` }));
+  try {
+    // Importing one of Node's modules as ESM loads all that it exports, which takes longer than judging a command.
+    const { createRequire } = process.getBuiltinModule?.("node:module") ?? (await import("node:module"));
+    const { exports, saveCode } = loadCompiled(createRequire(new URL("../dist/", import.meta.url)), "./hook.cjs");
+    await exports.hookCommand(args);
+    if (args[0] === "PreToolUse") saveCode();
+  } catch (error) {
+    // Cline runs the tool when a hook fails.
+    const errorMessage = `crew: ${error.code === "MODULE_NOT_FOUND" ? UNBUILT : error.message}`;
+    console.log(JSON.stringify({ cancel: args[0] === "PreToolUse", errorMessage }));
+  }
+}
+
+/** Like `require`, with V8's code kept from an earlier run. Node's own cache leaves out what is compiled on demand. */
+function loadCompiled(require, name) {
+  const fs = require("node:fs");
+  const filename = require.resolve(name);
+  const cache = `${filename}.${process.version}-${process.arch}-${fs.statSync(filename).mtimeMs}.cache`;
+  const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+  const source = `(function (module, require, __filename) {${fs.readFileSync(filename, "utf8")}\n})`;
+  const script = new (require("node:vm").Script)(source, { filename, cachedData });
+  const module = { exports: {} };
+  script.runInThisContext()(module, require, filename);
+  function saveCode() {
+    if (cachedData && !script.cachedDataRejected) return;
+    try {
+      fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+      fs.renameSync(`${cache}.${process.pid}`, cache);
+    } catch {
+      // In a folder that cannot be written, each start is a little slower.
+    }
+  }
+  return { exports: module.exports, saveCode };
 }
 
 async function runCommand() {

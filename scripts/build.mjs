@@ -9,7 +9,6 @@ const entries = {
   guard: "src/plugin/guard-entry.ts",
   sessions: "src/cline/thread.ts",
   cli: "src/cli/main.ts",
-  hook: "src/cli/hook.ts",
   testing: "src/testing/index.ts",
 };
 
@@ -25,8 +24,6 @@ await Promise.all(
       chunkNames: `${name}-[name]-[hash]`,
       bundle: true,
       splitting: true,
-      // The file hook is read and compiled anew for every tool call.
-      minify: name === "hook",
       format: "esm",
       platform: "node",
       target: "node20",
@@ -38,3 +35,34 @@ await Promise.all(
     }),
   ),
 );
+
+// The file hook starts anew for every tool call, and CommonJS starts faster. It cannot be split, so the two parts that
+// are seldom needed are entries of their own.
+await build({
+  absWorkingDir: root,
+  entryPoints: {
+    hook: "src/cli/hook.ts",
+    "hook-fan-out": "src/dispatch/fan-out.ts",
+    "hook-policy-parser": "src/settings/policy-parser.ts",
+  },
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  minify: true,
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "moduleUrl" },
+  banner: { js: '"use strict"; const moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  plugins: [
+    {
+      name: "lazy-parts",
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /\/(fan-out|policy-parser)\.ts$/ }, ({ path, kind }) =>
+          kind === "dynamic-import" ? { path: `./hook-${path.slice(2, -3)}.cjs`, external: true } : undefined,
+        ),
+    },
+  ],
+  logLevel: "warning",
+});

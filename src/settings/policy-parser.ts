@@ -15,7 +15,9 @@ export function parsePolicy(path: string, text: string): ParsedPolicy {
     try {
       return { ...parseYaml(text, policyFile), problem: locate(path, error) };
     } catch (ownError) {
-      return { problem: `${locate(path, ownError)} (the file's guard rules and hooks are off; the built-in rules are on)` };
+      return {
+        problem: `${locate(path, ownError)} (the file's guard rules and hooks are off; the built-in rules are on)`,
+      };
     }
   }
 }
