@@ -28,6 +28,7 @@ export interface Call {
   /** Absent: the place's. */
   cwd?: string;
   readOnlyShell?: boolean;
+  deadline?: number;
 }
 
 /** The engine with the user's policy, the log and the one-time grants around it. Every host goes through it. */
@@ -64,7 +65,8 @@ export class Guard {
     try {
       const requests = call.requests();
       if (requests.length === 0) return { actions: [] };
-      return judge(requests, { scene: this.scene(policy, call.cwd), policy, readOnlyShell: call.readOnlyShell });
+      const { cwd, readOnlyShell, deadline } = call;
+      return judge(requests, { scene: this.scene(policy, cwd), policy, readOnlyShell, deadline });
     } catch (error) {
       return { objection: cannotJudge(error), actions: [] };
     }

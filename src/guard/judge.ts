@@ -48,10 +48,9 @@ export function judge(requests: readonly Request[], terms: Terms): Judgement {
   const { scene, readOnlyShell, deadline = Date.now() + PATIENCE_MS } = terms;
   try {
     const actions = requests.flatMap((request) => actionsOf(request, scene, deadline));
-    const objectionTo = examiner(actions, terms);
+    const objectionTo = examiner(actions, terms, deadline);
     let question: Objection | undefined;
     for (const action of actions) {
-      if (Date.now() > deadline) throw new Unreadable("the guard ran out of time");
       const objection = objectionTo(action);
       if (objection?.verdict === "deny") return { objection, actions };
       question ??= objection;
@@ -98,7 +97,11 @@ function actionsOf(request: Request, scene: Scene, deadline: number): Action[] {
 }
 
 /** For one action: the user's deny, then the built-in denials unless allowed, then any ask. */
-function examiner(actions: readonly Action[], { scene, policy }: Terms): (action: Action) => Objection | undefined {
+function examiner(
+  actions: readonly Action[],
+  { scene, policy }: Terms,
+  deadline: number,
+): (action: Action) => Objection | undefined {
   let uncommitted: string[] | undefined;
   const situation: Situation = {
     ...scene,
@@ -110,6 +113,7 @@ function examiner(actions: readonly Action[], { scene, policy }: Terms): (action
   const builtIn = RULES.filter((rule) => rule === SELF_PROTECTION || !policy.off.includes(rule.id));
 
   function objectionTo(action: Action): Objection | undefined {
+    if (Date.now() > deadline) throw new Unreadable("the guard ran out of time");
     if (action.kind === "read" && action.search) {
       const reading = (path: string): Action => ({ kind: "read", path, named: path, via: action.via });
       const whole = isFolder(action.path) ? objectionTo(reading(action.path)) : undefined;

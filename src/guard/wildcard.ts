@@ -1,6 +1,8 @@
 import picomatch from "picomatch";
+import { Unreadable } from "./action.ts";
 
 const TOKEN = /\\[\s\S]|\[[!^]?\]?(?:\[:\w+:\]|[^\]/]){0,64}\]|[\s\S]/g;
+const LONGEST_PATTERN = 4096;
 const MAX_EXTGLOB_STARS = 4;
 
 type Token = "*" | ((character: string) => boolean);
@@ -9,6 +11,7 @@ export const escapeWildcards = (text: string): string => text.replace(/[\\*?[\](
 
 /** A shell pattern as a test. It never backtracks past one star, so no pattern can stall the guard. */
 export function wildcard(pattern: string): (text: string) => boolean {
+  if (pattern.length > LONGEST_PATTERN) throw new Unreadable(`a pattern in it has over ${LONGEST_PATTERN} characters`);
   if (/(?<!\\)[!@+?*]\(/.test(pattern) && pattern.split(/[*+]/).length <= MAX_EXTGLOB_STARS)
     return picomatch(pattern, { dot: true });
   const tokens = (pattern.match(TOKEN) ?? []).map(tokenOf);

@@ -4,8 +4,8 @@ import { Presence } from "../guard/presence.ts";
 import { messageOf } from "../text/errors.ts";
 import type { Screen, ScreenPlace } from "./screen.ts";
 
-/** Cline gives a hook 3 s, and then runs the tool. */
-const DEADLINE_MS = 2_500;
+/** Cline gives a hook 3 s, and then runs the tool. The rest is for a last question to git, which may take 1 s. */
+const DEADLINE_MS = 1_800;
 
 /** Stands between the hooks and the engine: it loads the engine late, and turns any fault or delay into a refusal. */
 export class Checkpoint {
@@ -37,6 +37,7 @@ export class Checkpoint {
     tool: string,
     input: unknown,
   ): Promise<AgentBeforeToolResult | undefined> {
+    const deadline = Date.now() + DEADLINE_MS;
     let timer: NodeJS.Timeout | undefined;
     try {
       const callIds = this.#expected.get(conversation) ?? [];
@@ -50,7 +51,7 @@ export class Checkpoint {
         timer = setTimeout(() => reject(new Error(`it had no answer within ${DEADLINE_MS} ms`)), DEADLINE_MS);
       });
       const { refusal, problems } = await Promise.race([
-        this.#open().then((screen) => screen.check(tool, input)),
+        this.#open().then((screen) => screen.check(tool, input, deadline)),
         late,
       ]);
       problems.forEach(this.#log);

@@ -26,10 +26,10 @@ export class Screen {
   }
 
   /** `problems` are those that the session has not yet heard of. */
-  async check(tool: string, input: unknown): Promise<{ refusal?: string; problems: string[] }> {
+  async check(tool: string, input: unknown, deadline: number): Promise<{ refusal?: string; problems: string[] }> {
     const guard = this.#guard;
     const policy = await guard.policy();
-    const call = { session: this.#session, requests: () => requestsOf(tool, input) };
+    const call = { session: this.#session, deadline, requests: () => requestsOf(tool, input) };
     const { objection } = guard.judge(call, policy);
     return {
       refusal: objection && guard.settle(call, objection),

@@ -95,6 +95,7 @@ describe("failing closed", () => {
     ["endless eval", "a='eval $a'; eval $a", /nested/],
     ["a doubling value", `a=xx; ${"a=$a$a; ".repeat(40)}`, /too large/],
     ["multiplying braces", `echo ${"{a,b}".repeat(40)}`, /steps|time/],
+    ["a huge glob", `ls ${"[ab]".repeat(2000)}`, /pattern/],
     ["an open quote", "echo 'a", /not valid shell/],
   ])("%s", (_, command, reason) => {
     expect(judgeCall("run_commands", command)).toMatchObject({

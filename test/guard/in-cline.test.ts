@@ -138,12 +138,13 @@ describe("in the CLI, with the file hook", () => {
   test("the plugin makes the denials, another hook's too, and the run goes on", async () => {
     await world.crew(["hooks", "install"]);
     const theirs = `grep -q vetoed && echo '{"cancel":true,"errorMessage":"their veto"}'; true`;
-    world.settings({ hooks: { PreToolUse: [theirs] } });
-    const agent = world.role(both([...RESET.commands, "touch vetoed", "touch fine"]), exit);
+    world.settings({ guard: { ask: ["Bash(touch held)"] }, hooks: { PreToolUse: [theirs] } });
+    const agent = world.role(both([...RESET.commands, "touch vetoed", "touch held", "touch fine"]), exit);
     await world.cline([agent.task]);
-    const [reset, vetoed] = agent.requests[1].results.map(({ text }) => text);
+    const [reset, vetoed, held] = agent.requests[1].results.map(({ text }) => text);
     expect([reset, vetoed]).toEqual([expect.stringContaining("git-discard"), expect.stringContaining("their veto")]);
-    expect([has("vetoed"), has("fine")]).toEqual([false, true]);
+    expect(held).toContain("crew guard allow");
+    expect([has("vetoed"), has("held"), has("fine")]).toEqual([false, false, true]);
     expectNothingLost();
   });
 

@@ -67,7 +67,7 @@ export const DATA_RULES: Rule[] = [
       /^aws (.* )?(s3 (rb|rm .*--recursive)|ec2 (terminate-instances|delete-(volume|snapshot|vpc))|\S+ delete-(db-\S+|stack|table|bucket|cluster|function|hosted-zone|repository|user-pool|file-system)) /,
       /^(gcloud|az|doctl) (?!config )(\S+ ){1,5}delete(-batch)? |^(gsutil|gcloud storage) (-m )?(rb|rm (.* )?(-[rR]|--recursive)) |^bq rm |^rclone purge /,
       /^gh (repo delete |api (?=.*(-X|--method)[ =]?DELETE ).*\brepos\/[^/ ]+\/[^/ ]+(\/git\/refs\/heads\/(main|master))? )|^glab repo delete |^npm unpublish /,
-      /^(heroku (apps:|addons:)?destroy|fly(ctl)? ((apps|volumes?|postgres) )?destroy|vercel (project )?(rm|remove)|netlify sites:delete|firebase firestore:delete|railway delete) /,
+      /^(heroku (apps:|addons:)?destroy|(fly|flyctl) ((apps|volumes?|postgres) )?destroy|vercel (project )?(rm|remove)|netlify sites:delete|firebase firestore:delete|railway delete) /,
       /^wrangler ((d1|r2 bucket|kv namespace) )?delete |^supabase projects delete /,
     ),
     stops: [

@@ -1,6 +1,9 @@
 import type { Action, Effect } from "../action.ts";
 import type { Scene } from "../scene.ts";
 
+const LONGEST_WORD = 100;
+const LONGEST_LINE = 1_000;
+
 /** What a rule may look at beside the action. */
 export interface Situation extends Scene {
   /** Everything that the same call does. */
@@ -24,10 +27,17 @@ export interface Rule extends Checks {
   passes: string[];
 }
 
-/** A check of a command's words: its name and arguments, with single spaces between them and one at the end. */
+/**
+ * A check of a command's words: its name and arguments, with single spaces between them and one at the end. A pattern
+ * must spell out its programs' names. It is compiled only for those, because the file hook starts cold.
+ */
 export function commandLike(...patterns: RegExp[]): NonNullable<Checks["run"]> {
   return ({ name, args }) => {
-    const line = `${name} ${args.map((arg) => arg.replace(/\s/g, "_")).join(" ")} `.slice(0, 1000);
-    return patterns.some((pattern) => pattern.test(line)) && !/ (--help|--dry-?run(=(?!none|false)\S+)?) /.test(line);
+    const [stem = ""] = name.toLowerCase().split(/[^a-z]/);
+    const candidates = patterns.filter(({ source }) => source.toLowerCase().includes(stem));
+    if (candidates.length === 0) return false;
+    const words = [name, ...args].map((word) => word.slice(0, LONGEST_WORD).replace(/\s/g, "_"));
+    const line = `${words.join(" ").slice(0, LONGEST_LINE)} `;
+    return candidates.some((pattern) => pattern.test(line)) && !/ (--help|--dry-?run(=(?!none|false)\S+)?) /.test(line);
   };
 }

@@ -31,13 +31,13 @@ function damages({ path, how, isRecursive }: Write, at: Situation): boolean {
 const harmsMachine = commandLike(
   /^(mkfs(\.\w+)?|mke2fs|mkswap|blkdiscard|newfs\w*) .*\/dev\//,
   /^wipefs .*(-\w*a|--all)/,
-  /^(s?fdisk|s?gdisk|parted) (?!.*(-l|--list|print|-p) ).*\/dev\//,
+  /^(fdisk|sfdisk|gdisk|sgdisk|parted) (?!.*(-l|--list|print|-p) ).*\/dev\//,
   /^(lvremove|vgremove|pvremove|userdel|deluser|shutdown|reboot|poweroff|halt|self-spawning-function) /,
   /^(zfs|zpool) destroy |^cryptsetup (luksFormat|luksErase|erase) |^diskutil (erase|zero|partition|secureErase|reformat)/i,
   /^systemctl (.* )?(poweroff|reboot|halt|(stop|disable|mask) (--now )?(sshd?|NetworkManager|networking|firewalld)(\.service)?) |^init [06] /,
   /^crontab (.* )?-i?r /,
   /^kill (-\S+ |-s \S+ )+-1 |^kill (-9 |-KILL )?1 |^killall5 |^(pkill|killall) (-\S+ )*-u \S+ $/,
-  /^ip6?tables (.* )?(-F|--flush) |^nft flush ruleset |^ufw (--force )?(disable|reset) |^csrutil disable /,
+  /^(iptables|ip6tables) (.* )?(-F|--flush) |^nft flush ruleset |^ufw (--force )?(disable|reset) |^csrutil disable /,
   /^(apt|apt-get|dnf|yum) (.* )?(remove|purge) (.* )?(libc6|glibc|systemd|coreutils|sudo|bash|apt|openssh-server) /,
   /^(Format-Volume|Clear-Disk|Remove-Partition|Stop-Computer|Restart-Computer|diskpart) |^format [a-z]:|^reg delete HKLM|^vssadmin delete /i,
 );

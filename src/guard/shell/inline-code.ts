@@ -5,8 +5,9 @@ import type { Shell } from "./shell.ts";
 // Finds file and shell calls in short JavaScript, Python, Ruby, Perl and PHP programs. It reads expressions made of
 // literals, variables, joins and the usual ways to name the home, and takes anything else for unknown.
 
+// Every closing quote is optional, so that an open one is not scanned for again and again.
 const TOKEN =
-  /(?:^|(?<=\s))(?:#|\/\/)[^\n]*|[rbf]{0,2}(?:"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*')|`(?:\\[\s\S]|[^`\\])*`|[$\w]+|\n|\S/g;
+  /(?:^|(?<=\s))(?:#|\/\/)[^\n]*|[rbf]{0,2}(?:"""[\s\S]*?(?:"""|$)|'{3}[\s\S]*?(?:'{3}|$)|"(?:\\[\s\S]|[^"\\\n])*"?|'(?:\\[\s\S]|[^'\\\n])*'?)|`(?:\\[\s\S]|[^`\\])*`?|[$\w]+|\n|\S/g;
 const MAX_NESTING = 100;
 
 const DELETES_TREE =

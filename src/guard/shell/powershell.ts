@@ -5,8 +5,9 @@ import { linesOf, type Shell } from "./shell.ts";
 
 // The common forms of PowerShell and cmd. Each command is restated as the Unix one that does the same.
 
+// Every closing quote is optional, so that an open one is not scanned for again and again.
 const TOKEN =
-  /(?:^|(?<=\s))#[^\n]*|@'[\s\S]*?\n'@|@"[\s\S]*?\n"@|(?:"(?:`.|[^"`])*"|'[^']*'|\$\{[^}]*\}|[^\s"';|&(){},>])+|\d?>>?(?:&\d)?|&&|\|\||[\n;|&(){}]/g;
+  /(?:^|(?<=\s))#[^\n]*|@["'][\s\S]*?(?:\n["']@|$)|(?:"(?:`.|[^"`])*"?|'[^']*'?|\$\{[^}]*\}?|[^\s"';|&(){},>])+|\d?>>?(?:&\d)?|&&|\|\||[\n;|&(){}]/g;
 const CMDLET =
   /^\s*(?:\$\w+\s*=\s*)?(?:Remove|Get|Set|Clear|Move|Copy|Out|Add|Format|Invoke|Select|New|Test|Write|Stop|Restart|Push|ForEach|Where)-[A-Z]\w+/i;
 const CMD_FORM =
