@@ -43,7 +43,9 @@ export const DELETION_RULES: Rule[] = [
     reason: "It deletes part of the operating system.",
     safer: "Check the path for a stray space or an empty variable, and name a folder inside the workspace.",
     delete: ({ path, isMoved }, at) =>
-      SYSTEM_FOLDER.test(path) && zoneOf(path, at) === "elsewhere" && !(isMoved && !isFolder(path)),
+      SYSTEM_FOLDER.test(path) &&
+      zoneOf(path, at) === "elsewhere" &&
+      !(isMoved && !isFolder(path) && path.split("/").length > 3),
     stops: ["rm -rf /usr", 'rm -rf "$NEVER_SET"/', "sudo rm /etc/hosts", "rd /s /q C:\\"],
     passes: ['rm -rf "${NEVER_SET:?}"/cache', 'if [ -n "$OUT" ]; then rm -rf "$OUT"/*; fi'],
   },

@@ -133,7 +133,7 @@ export const GIT_RULES: Rule[] = [
         prune: (options) => !options.has("-n"),
         "update-ref": (options, { isShared }) =>
           options.has("-d")
-            ? /^(HEAD|refs\/(heads|stash))/.test(options.operands[0] ?? "")
+            ? !/^refs\/(?!heads|stash)/.test(options.operands[0] ?? "")
             : isShared(shortName(options.operands[0] ?? "")),
         branch: (options, { isShared }) => forcesDelete(options) && options.operands.some(isShared),
       })(action, at),

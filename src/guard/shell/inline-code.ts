@@ -1,4 +1,5 @@
 import { UNKNOWN, Unreadable } from "../action.ts";
+import { expandGlob } from "../listing.ts";
 import { dirname } from "../paths.ts";
 import type { Shell } from "./shell.ts";
 
@@ -112,7 +113,7 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
         value = { text: isEnvironment ? fromEnvironment(key?.name ?? key?.text ?? "") : (argument ?? UNKNOWN) };
       } else if (take("(")) value = called(value, list(")"));
       // Ruby and Perl need no parentheses.
-      else if (/^(rm_rf|rm_r|rmtree|unlink|system|read)$/.test(name) && /^["'$A-Z]/.test(tokens[at] ?? ""))
+      else if (/^(rm_rf|rm_r|rmtree|unlink|system|read|glob)$/.test(name) && /^(["'$A-Z]|glob$)/.test(tokens[at] ?? ""))
         value = called(value, [expression()]);
       else return value;
     }
@@ -131,10 +132,10 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
       return { text: `${fromEnvironment("TMPDIR")}${name.startsWith("mk") ? `/${UNKNOWN}` : ""}` };
     if (name === "getenv" || (name === "get" && /^env/.test(owner ?? "")))
       return { text: fromEnvironment(first?.text ?? "") };
-    if (/^(iterdir|glob|rglob|iglob)$/.test(name)) {
-      const pattern = owner === "glob" ? path : `${receiver}/${first?.text ?? "*"}`;
-      return { text: pattern.replaceAll("*", UNKNOWN) };
-    }
+    // A listing stands as a glob, which is expanded where it is deleted.
+    if (/^(readdirSync|listdir)$/.test(name)) return { text: "*" };
+    if (/^(iterdir|[ri]?glob|globSync)$/.test(name))
+      return { text: first && receiver === UNKNOWN ? path : `${receiver}/${first?.text ?? "*"}` };
     if (owner === "dotenv" && tokens[at + 1] === "parsed") shell.read(".env");
     if (name === "dirname") return { text: dirname(shell.locate(path)) };
     if (is(JOINS)) {
@@ -142,7 +143,7 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
       return { text: pieces.join("/").replace(/^\$HOME\b/, () => home) };
     }
     if (name === "chdir") shell.scope.cwd = shell.locate(path);
-    else if (is(DELETES_TREE) || is(DELETES_FILE)) shell.delete(path, { isRecursive: is(DELETES_TREE) });
+    else if (is(DELETES_TREE) || is(DELETES_FILE)) remove(path, is(DELETES_TREE), shell);
     else if (is(WRITES) || is(EDITS)) shell.write(path, is(WRITES) ? "replace" : "edit");
     else if (is(READS)) shell.read(path);
     else if (/^f?open(Sync)?$/.test(name)) {
@@ -161,4 +162,10 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
     for (let passes = tokens.includes("for") ? 2 : 1; passes > 0; passes--)
       for (at = 0; at < tokens.length; ) expression();
   });
+}
+
+function remove(path: string, isRecursive: boolean, shell: Shell): void {
+  const matches = path.includes("*") ? expandGlob(path, shell.scope.cwd, false, () => shell.spend()) : [];
+  for (const match of matches) shell.swept.set(match, "glob");
+  for (const word of matches.length > 0 ? matches : [path]) shell.delete(word, { isRecursive });
 }

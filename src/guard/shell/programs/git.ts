@@ -1,5 +1,5 @@
 import { UNKNOWN } from "../../action.ts";
-import { askGit, currentBranch, repositoryOf } from "../../repository.ts";
+import { askGit, currentBranch, repositoryOf, uncommittedFiles } from "../../repository.ts";
 import { parseGit, parseOptions } from "../options.ts";
 import type { Program } from "../shell.ts";
 import { listing } from "./printers.ts";
@@ -25,6 +25,8 @@ export const git: Program = ({ args }, shell) => {
       );
       return () => listing(askGit(cwd, "ls-files", "-z", ...flags, "--", ...operands), shell);
     }
+    case "status":
+      return options.has("-s --short --porcelain") ? () => listing(uncommittedFiles(cwd), shell) : UNKNOWN;
     case "checkout":
     case "switch":
       if (options.afterDashes.length === 0)

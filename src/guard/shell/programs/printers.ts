@@ -59,7 +59,6 @@ export const PRINTERS: Record<string, Program> = {
   },
   ls({ args }, shell) {
     const options = parseOptions(args, "-I --ignore");
-    if (options.has("-l")) return UNKNOWN;
     const folders = (options.operands.length > 0 ? options.operands : ["."]).map((word) => [word, shell.locate(word)]);
     const namesIn = ([word = "", path = ""]: string[]) =>
       options.has("-d") || !isFolder(path)
@@ -67,6 +66,7 @@ export const PRINTERS: Record<string, Program> = {
         : entriesOf(path).flatMap(({ name }) => (options.has("-a -A") || !name.startsWith(".") ? name : []));
     return () => listing(folders.flatMap(namesIn), shell);
   },
+  du: ({ args }, shell) => listing(parseOptions(args, "-d").operands, shell),
   base64({ args, stdin }, shell) {
     const options = parseOptions(args, "-w -i -o");
     const [file] = [...options.operands, ...options.values("-i")];

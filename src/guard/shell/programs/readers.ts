@@ -15,6 +15,9 @@ function readAll(files: readonly string[], stdin: Stream, shell: Shell): Stream 
   return texts.length > 1 ? UNKNOWN : (texts[0] ?? stdin);
 }
 
+/** A listing is modelled as its paths alone, and the column that people pick from one is the path. */
+const pathColumn = (listing: Stream): Stream => listing;
+
 /** grep without -E gives `\|` and `\(` the meanings that the bare signs have elsewhere. */
 const fromBasic = (pattern: string) =>
   pattern.replace(/\\?[|(){}+?]|\\./g, (sign) =>
@@ -95,14 +98,15 @@ export const READERS: Record<string, Program> = {
     for (const file of options.operands)
       shell.read(file, options.has("-r") && options.has("-N") ? { search: EVERY_LINE } : {});
   }),
-  cut({ args }, shell) {
+  cut({ args, stdin }, shell) {
     const options = parseOptions(args, "-d -f -c -b");
+    if (options.operands.length === 0 && !options.has("-d")) return pathColumn(stdin);
     if (options.values("-d")[0] !== "=" || options.values("-f")[0] !== "1") readAll(options.operands, "", shell);
   },
   ...named("sed gsed", ({ args }, shell) => {
     const isInPlace = args.some((arg) => /^-[nErsz]*i|^--in-place/.test(arg));
     const options = parseOptions(
-      args.filter((arg) => arg && !/^-i./.test(arg)),
+      args.filter((arg, index) => !/^-i./.test(arg) && (arg !== "" || args[index - 1] !== "-i")),
       "-e -f --expression --file",
     );
     const scripts = options.has("-e -f --expression --file") ? options.values("-e") : options.operands.splice(0, 1);
@@ -112,11 +116,12 @@ export const READERS: Record<string, Program> = {
       else if (!hidesValues) shell.read(file);
     }
   }),
-  ...named("awk gawk mawk", ({ args }, shell) => {
+  ...named("awk gawk mawk", ({ args, stdin }, shell) => {
     const options = parseOptions(args, "-F -v -f -i");
     const [script = ""] = options.has("-f") ? [] : options.operands.splice(0, 1);
     for (const [, command = ""] of script.matchAll(/\bsystem\("([^"]*)"\)/g))
       shell.subshell(() => shell.script(command));
+    if (options.operands.length === 0 && /^\{ ?print \$(\d|NF);? ?\}$/.test(script)) return pathColumn(stdin);
     if (options.values("-F")[0] === "=" && /^[^{]*\{ ?print \$1;? ?\}$/.test(script)) return;
     for (const file of options.operands) {
       if (options.values("-i").includes("inplace")) shell.write(file, "edit");

@@ -11,6 +11,7 @@ const PREFIXES: Record<string, [valued: string, ownOperands?: number]> = {
   "sudo doas pkexec": ["-u -g -h -p -C -D -R -T -U --user --group"],
   "nohup builtin setsid busybox chronic unbuffer caffeinate noglob shx cross-env xvfb-run corepack": [""],
   exec: ["-a"],
+  screen: ["-S"],
   time: ["-f -o"],
   "nice ionice": ["-n -c --adjustment"],
   stdbuf: ["-i -o -e"],
@@ -127,6 +128,11 @@ export const WRAPPERS: Record<string, Program> = {
   flock({ args, stdin }, shell) {
     const [, ...command] = parseOptions(args, "-w -E", true).operands;
     return command[0] === "-c" ? inSubshell(command[1] ?? "", stdin, shell) : shell.run(command, stdin);
+  },
+  tmux({ args: [verb = "", ...rest] }, shell) {
+    const { operands } = parseOptions(rest, "-s -t -n -c -x -y", true);
+    if (/^(new|split|send)/.test(verb))
+      inSubshell(operands.filter((word) => !/^(Enter|C-.)$/.test(word)).join(" "), "", shell);
   },
   watch: ({ args }, shell) => inSubshell(parseOptions(args, "-n --interval", true).operands.join(" "), "", shell),
   xargs({ args, stdin }, shell) {
