@@ -1,18 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { resolvePaths } from "../../src/cline/paths.ts";
-import { installHookFiles } from "../../src/dispatch/hook-files.ts";
 import { Presence } from "../../src/guard/presence.ts";
+import { ALLOWED, answerOf, BAD, blocked, fromEditor, says } from "../support/file-hook.ts";
 import { createWorld, ROOT } from "../support/world.ts";
 
-const BAD = "git reset --hard";
 const CREW = join(ROOT, "bin/crew.mjs");
-const ALLOWED = { cancel: false };
-const blocked = (pattern) => ({ cancel: true, errorMessage: expect.stringMatching(pattern) });
 
 let world;
 let calls = 0;
@@ -20,14 +16,7 @@ beforeAll(async () => {
   world = await createWorld({ install: false });
 });
 beforeEach(() => {
-  for (const path of [
-    ".cline",
-    ".claude",
-    ".clinerules",
-    "AGENTS.md",
-    resolvePaths(world.env).guard,
-    join(world.dataDir, "settings/crew.yaml"),
-  ])
+  for (const path of [".cline", ".claude", resolvePaths(world.env).guard, join(world.dataDir, "settings/crew.yaml")])
     rmSync(path.startsWith("/") ? path : join(world.workspace, path), { recursive: true, force: true });
 });
 afterAll(() => world.close());
@@ -40,24 +29,8 @@ const fromCli = (input, name = "run_commands", id = `call_${calls++}`) => ({
   workspaceRoots: [world.workspace],
   tool_call: { id, name, input },
 });
-const fromEditor = (toolName, parameters) => ({
-  clineVersion: "4.1.13",
-  hookName: "PreToolUse",
-  taskId: "conv",
-  preToolUse: { toolName, parameters },
-});
-
-/** Every answer must be one JSON object, with exit code 0. */
-async function answerOf(program, args, payload, env = world.env) {
-  const child = spawn(program, args, { cwd: world.workspace, env, stdio: ["pipe", "pipe", "ignore"] });
-  child.stdin.on("error", () => {}).end(typeof payload === "string" ? payload : JSON.stringify(payload));
-  const [output, [code]] = await Promise.all([text(child.stdout), once(child, "close")]);
-  expect(code).toBe(0);
-  return JSON.parse(output);
-}
-const hook = (payload, event = "PreToolUse") => answerOf(process.execPath, [CREW, "hook", event], payload);
+const hook = (payload, event = "PreToolUse") => answerOf(world, process.execPath, [CREW, "hook", event], payload);
 const run = (...commands) => hook(fromCli({ commands }));
-const says = (reply) => `echo '${JSON.stringify(reply)}'`;
 
 describe("crew hook", () => {
   test("reads both hosts and both engines", async () => {
@@ -254,56 +227,5 @@ describe("crew guard", () => {
     const faults =
       /"nonsense" is not a rule.*"git pull" does not match.*git-force-push makes it deny.*"git push" matches/s;
     expect(await world.crew(["guard", "test"])).toEqual({ code: 1, output: expect.stringMatching(faults) });
-  });
-});
-
-describe("crew hooks", () => {
-  const folder = () => join(world.workspace, ".clinerules/hooks");
-  /** As the extension starts it: the file itself, here with no Node on the PATH. */
-  const viaFile = (command, file = join(folder(), "PreToolUse")) =>
-    answerOf(file, [], fromEditor("execute_command", { command }), { ...world.env, PATH: "/nowhere" });
-
-  test("install refuses a hook that it did not write, --adopt keeps it running, and uninstall restores it", async () => {
-    const theirs = `#!/bin/sh\nread -r input\ncase $input in *theirs*) ${says({ cancel: true, errorMessage: "adopted says no" })};; esac\n`;
-    world.write(".clinerules/hooks/PreToolUse", theirs, 0o750);
-    world.write("AGENTS.md", "# Ours\n");
-    expect(await world.crew(["hooks", "install"])).toEqual({ code: 1, output: expect.stringContaining("--adopt") });
-    expect(readdirSync(folder())).toEqual(["PreToolUse"]);
-
-    for (const flags of [["--adopt"], []])
-      expect((await world.crew(["hooks", "install", "--agents-md", ...flags])).code).toBe(0);
-    expect(world.read("AGENTS.md").match(/^# Ours|crew guard: begin|git reset --hard/g)).toHaveLength(3);
-    expect(await viaFile("ls")).toEqual(ALLOWED);
-    expect(await viaFile(BAD)).toEqual(blocked(/git-discard/));
-    expect(await viaFile("echo theirs")).toEqual(blocked(/adopted says no/));
-
-    await world.crew(["hooks", "uninstall"]);
-    expect([readdirSync(folder()), world.read(".clinerules/hooks/PreToolUse"), world.read("AGENTS.md")]).toEqual([
-      ["PreToolUse"],
-      theirs,
-      "# Ours\n",
-    ]);
-    expect(statSync(join(folder(), "PreToolUse")).mode & 0o777).toBe(0o750);
-  });
-
-  test("--global writes to the folder that both hosts read", async () => {
-    const file = join(world.home, "Documents/Cline/Hooks/PreToolUse");
-    await world.crew(["hooks", "install", "--global"]);
-    expect(await viaFile(BAD, file)).toEqual(blocked(/git-discard/));
-    await world.crew(["hooks", "uninstall", "--global"]);
-    expect(existsSync(file)).toBe(false);
-  });
-
-  test("the file blocks when crew is gone, whatever its path holds, and Windows gets .ps1 files only", async () => {
-    const launcher = { node: process.execPath, crew: "/gone/it's $(echo > injected)/crew.mjs", adopt: false };
-    installHookFiles({ ...launcher, folder: folder(), isWindows: false });
-    expect(await viaFile("ls")).toEqual(blocked(/could not start/));
-    expect(existsSync(join(world.workspace, "injected"))).toBe(false);
-    const windows = join(world.home, "windows");
-    installHookFiles({ ...launcher, folder: windows, isWindows: true });
-    expect(readdirSync(windows).filter((name) => !name.endsWith(".ps1"))).toEqual([]);
-    expect(readFileSync(join(windows, "PreToolUse.ps1"), "utf8")).toContain(
-      "'/gone/it''s $(echo > injected)/crew.mjs'",
-    );
   });
 });

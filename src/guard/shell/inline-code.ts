@@ -36,6 +36,7 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
   const tokens = (code.match(TOKEN) ?? []).filter((token) => !/^(#|\/\/)/.test(token));
   const variables = new Map<string, string>();
   const { home } = shell.scene;
+  const isConditional = tokens.includes("if") || tokens.includes("filter");
   let at = 0;
   let depth = 0;
   const fromEnvironment = (name: string) => shell.variable(name === "USERPROFILE" ? "HOME" : name)?.[0] ?? UNKNOWN;
@@ -132,8 +133,8 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
       return { text: `${fromEnvironment("TMPDIR")}${name.startsWith("mk") ? `/${UNKNOWN}` : ""}` };
     if (name === "getenv" || (name === "get" && /^env/.test(owner ?? "")))
       return { text: fromEnvironment(first?.text ?? "") };
-    // A listing stands as a glob, which is expanded where it is deleted.
-    if (/^(readdirSync|listdir)$/.test(name)) return { text: "*" };
+    // A listing stands as a glob, which is expanded where it is deleted. A condition may narrow it to anything.
+    if (/^(readdirSync|listdir)$/.test(name)) return { text: isConditional ? UNKNOWN : "*" };
     if (/^(iterdir|[ri]?glob|globSync)$/.test(name))
       return { text: first && receiver === UNKNOWN ? path : `${receiver}/${first?.text ?? "*"}` };
     if (owner === "dotenv" && tokens[at + 1] === "parsed") shell.read(".env");
