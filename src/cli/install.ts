@@ -15,7 +15,9 @@ export function install(pluginsFolder: string): string {
   const staging = mkdtempSync(join(pluginsFolder, `.${PACKAGE_NAME}-`));
   try {
     const fresh = join(staging, "new");
-    for (const part of PARTS) cpSync(join(PACKAGE_ROOT, part), join(fresh, part), { recursive: true });
+    // The file hook may be writing its compiled code just now.
+    const filter = (path: string) => !/\.cache(\.\d+)?$/.test(path);
+    for (const part of PARTS) cpSync(join(PACKAGE_ROOT, part), join(fresh, part), { recursive: true, filter });
     writeFileSync(
       join(fresh, "package.json"),
       JSON.stringify({ name, version, type, license, cline, [MARK]: true }, null, 2),

@@ -11,20 +11,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import type { HookEvent } from "../settings/hook-events.ts";
+import { HOOK_EVENTS } from "../settings/hook-events.ts";
 import { ADOPTED, type Launcher, MARK, posixScript, powerShellScript } from "./hook-scripts.ts";
 
 /** The events that both hosts know. */
-const INSTALLED: HookEvent[] = [
-  "PreToolUse",
-  "PostToolUse",
-  "UserPromptSubmit",
-  "TaskStart",
-  "TaskResume",
-  "TaskCancel",
-  "TaskComplete",
-  "PreCompact",
-];
+const INSTALLED = HOOK_EVENTS.filter((event) => !["TaskError", "Notification", "SessionShutdown"].includes(event));
 
 export interface HookInstall extends Launcher {
   folder: string;

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../text/errors.ts";
 import { readJsonFile, writeJsonFile } from "../text/json-file.ts";
@@ -129,19 +129,23 @@ function add(
   if (onFailure && (isTrusted || onFailure === "block")) policy.onHookFailure = onFailure;
 }
 
-type Cache = { path: string; text: string; parsed: ParsedPolicy }[];
+/** It holds no file's text, which may have a token in it. */
+type Cache = { path: string; version: string; parsed: ParsedPolicy }[];
 
-export async function readPolicyFile(path: string, cacheFile: string): Promise<ParsedPolicy> {
+async function readPolicyFile(path: string, cacheFile: string): Promise<ParsedPolicy> {
   if (!existsSync(path)) return {};
   let text: string;
+  let version: string;
   try {
+    const { ino, size, ctimeNs } = statSync(path, { bigint: true });
+    version = `${ino} ${size} ${ctimeNs}`;
     text = readTextFile(path, MAX_FILE_BYTES);
   } catch (error) {
     return { problem: `${path}: ${messageOf(error)}. Its guard rules and hooks are off; the built-in rules are on.` };
   }
   const stored = readJsonFile(cacheFile);
   const cache: Cache = Array.isArray(stored) ? stored : [];
-  const known = cache.find((entry) => entry?.path === path && entry.text === text)?.parsed;
+  const known = cache.find((entry) => entry?.path === path && entry.version === version)?.parsed;
   if (known) return known;
 
   const parsed = (await import("./policy-parser.ts")).parsePolicy(path, text);
@@ -150,7 +154,7 @@ export async function readPolicyFile(path: string, cacheFile: string): Promise<P
     if (!parsed.problem)
       writeJsonFile(
         cacheFile,
-        [{ path, text, parsed }, ...cache.filter((entry) => entry?.path !== path)].slice(0, MAX_CACHED_FILES),
+        [{ path, version, parsed }, ...cache.filter((entry) => entry?.path !== path)].slice(0, MAX_CACHED_FILES),
       );
   } catch {
     // It is only slower without.
