@@ -27,6 +27,18 @@ test("without a hub it fails clearly and starts none; the next child finds the h
 
 guarantees(() => ({ world, parent, settings: { backend: "hub" } }));
 
+test("the guard's denial does not end a hub child's run, though the file hook sees the call too", async () => {
+  await world.crew(["hooks", "install"]);
+  const child = world.role(
+    { calls: [{ tool: "run_commands", input: { commands: ["git reset --hard"] } }] },
+    "Went on.",
+  );
+  const result = await parent.run({ task: child.task, preset: "anvil" });
+  await world.crew(["hooks", "uninstall"]);
+  expect(result).toMatchObject({ status: "completed", text: "Went on." });
+  expect(child.lastResult().text).toContain("git-discard");
+});
+
 test("ended children are not left in cline history", async () => {
   const { output } = await world.cline(["history", "--json"]);
   expect(output).toContain(parent.sessionId);

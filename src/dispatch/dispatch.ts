@@ -47,7 +47,9 @@ function callOf({ session, call }: HookPayload, input = call?.input): Call {
 
 function decide({ payload, guard }: Dispatch, policy: Policy, own: Objection | undefined, answers: Answers): HookReply {
   const { conversation, session, call: { id, canRewrite = false } = {} } = payload;
-  const proof = guard.presence.proofFor(conversation, id) ?? guard.presence.proofFor(session, id);
+  // In a hub, a subagent's session id is its run's id and a suffix.
+  const runId = /^crew_[^_]+/.exec(session)?.[0];
+  const proof = guard.presence.proofFor(runId ?? conversation, id);
   const call = callOf(payload);
   // A subagent's supervisor has already passed the input as it was.
   const rewrite = rewriteOf(answers, canRewrite && (!proof || proof.callIds !== undefined));
