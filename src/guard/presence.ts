@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { Slips } from "./slips.ts";
 
 const FRESH_MS = 60_000;
+/** A reply of many calls announces the same proof before each. */
+const RENEW_MS = 500;
 
 export interface Proof {
   pid: number;
@@ -13,6 +15,7 @@ export interface Proof {
 export class Presence {
   readonly #proofs: Slips<Proof>;
   readonly #referrals: Slips<string>;
+  #last?: { session: string; callIds?: string[]; at: number };
 
   constructor(folder: string) {
     this.#proofs = new Slips(join(folder, "alive"), FRESH_MS);
@@ -20,8 +23,11 @@ export class Presence {
   }
 
   announce(session: string, callIds?: string[]): void {
+    const last = this.#last;
+    if (last?.session === session && last.callIds === callIds && Date.now() - last.at < RENEW_MS) return;
     try {
       this.#proofs.put(session, { pid: process.pid, callIds });
+      this.#last = { session, callIds, at: Date.now() };
     } catch {
       // Without proof the file hook blocks by itself, which is safe.
     }
