@@ -1,6 +1,7 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_NAME, PACKAGE_ROOT } from "../cline/package.ts";
+import { readJsonFile } from "../text/json-file.ts";
 
 const PARTS = ["agents", "dist", "plugin", "skills"];
 /** Marks a folder as our copy, and so as safe to replace or remove. */
@@ -39,11 +40,7 @@ export function uninstall(pluginsFolder: string): string | undefined {
 }
 
 export function readPackage(folder: string): Record<string, unknown> {
-  try {
-    return JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  } catch {
-    return {};
-  }
+  return (readJsonFile(join(folder, "package.json")) ?? {}) as Record<string, unknown>;
 }
 
 function ourCopyIn(pluginsFolder: string): string {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Providers } from "../crew/model-choice.ts";
+import { readJsonFile } from "../text/json-file.ts";
 import type { Paths } from "./paths.ts";
 
 /** Other agent programs. They sign in by themselves, so an entry without credentials is enough. */
@@ -61,9 +62,5 @@ export function readSavedHistory(paths: Paths, sessionId: string): string | unde
 
 /** Like Cline, takes an unreadable file for an absent one. */
 function readJson<T>(path: string): T | undefined {
-  try {
-    return JSON.parse(readFileSync(path, "utf8")) ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return (readJsonFile(path) ?? undefined) as T | undefined;
 }
