@@ -1,5 +1,12 @@
 import * as z from "zod";
-import { type FallbackModel, fallbackModel, type Limits, limitFields } from "../settings/schema.ts";
+import {
+  type FallbackModel,
+  fallbackModel,
+  type Isolation,
+  isolation,
+  type Limits,
+  limitFields,
+} from "../settings/schema.ts";
 import { LineError, parseYaml } from "../text/yaml.ts";
 import { type Access, EDIT_TOOLS } from "./access.ts";
 
@@ -22,6 +29,7 @@ export interface Preset extends Skill {
   modelId?: string;
   fallbackModels?: FallbackModel[];
   cwd?: string;
+  isolation?: Isolation;
   access: Access;
   limits: Partial<Limits>;
 }
@@ -43,6 +51,7 @@ const presetFields = skillFields.extend({
   modelId: text,
   fallbackModels: z.array(fallbackModel).optional(),
   cwd: text,
+  isolation: isolation.optional(),
   tools: names,
   skills: names,
   shell: z.enum(["full", "read-only"]).optional(),
@@ -62,8 +71,20 @@ export function parseSkill(content: string, origin: Origin): Skill {
 
 export function parsePreset(content: string, origin: Origin): Preset {
   const { fields, body } = split(content, presetFields);
-  const { name, description, providerId, modelId, fallbackModels, cwd, tools, skills, shell, subagents, ...limits } =
-    fields;
+  const {
+    name,
+    description,
+    providerId,
+    modelId,
+    fallbackModels,
+    cwd,
+    isolation,
+    tools,
+    skills,
+    shell,
+    subagents,
+    ...limits
+  } = fields;
   const edits = tools?.some((tool) => EDIT_TOOLS.includes(tool)) ? EDIT_TOOLS : [];
   return {
     ...origin,
@@ -74,6 +95,7 @@ export function parsePreset(content: string, origin: Origin): Preset {
     modelId,
     fallbackModels,
     cwd,
+    isolation,
     limits,
     access: {
       // As in Cline's own agent files, listing skills brings the tool that loads them.

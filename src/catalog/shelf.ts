@@ -4,7 +4,7 @@ import { isMissing } from "../text/errors.ts";
 import { readTextFile } from "../text/read-file.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { locate } from "../text/yaml.ts";
-import { nameKey, type Origin, type Skill, type Source } from "./definitions.ts";
+import { nameKey, type Origin, type Source } from "./definitions.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
 
@@ -27,13 +27,15 @@ export interface Kind<T> {
   noun: string;
   /** The file to read when an entry is a folder. Absent: only flat files count. */
   folderFile?: string;
+  /** How a flat file's name ends. Absent: `.md`. */
+  ending?: RegExp;
   parse(content: string, origin: Origin): T;
   /** What stands when `later` has the name of `earlier`. Absent: `later`. */
   override?(later: T, earlier: readonly T[]): T;
 }
 
 /** The definitions of one kind in a list of folders, later overriding earlier. Edits show at the next look. */
-export class Shelf<T extends Skill> {
+export class Shelf<T extends Origin> {
   readonly #kind: Kind<T>;
   readonly #folders: readonly Folder[];
   readonly #parsed = new Map<string, { version: string; entry: T }>();
@@ -84,13 +86,13 @@ export class Shelf<T extends Skill> {
   }
 
   #filesIn({ path, source }: Folder): Origin[] {
-    const { folderFile } = this.#kind;
+    const { folderFile, ending = /\.md$/i } = this.#kind;
     if (!existsSync(path)) return [];
     return readdirSync(path)
       .filter((file) => !file.startsWith(".") && !/^readme\.md$/i.test(file))
       .sort()
       .flatMap((file) => {
-        if (/\.md$/i.test(file)) return { path: join(path, file), source, name: file.slice(0, -3) };
+        if (ending.test(file)) return { path: join(path, file), source, name: file.replace(ending, "") };
         return folderFile ? { path: join(path, file, folderFile), source, name: file } : [];
       });
   }

@@ -6,10 +6,10 @@ import { printable } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
 import type { Outcome } from "./guard-commands.ts";
 import { install, readPackage, uninstall } from "./install.ts";
+import { parseCount, say } from "./terminal.ts";
 import { currentWorkspace } from "./workspace.ts";
 
 const paths = resolvePaths(process.env);
-const say = (text: string) => console.log(printable(text));
 /** Loaded on demand, so that installing works on a Node without SQLite. */
 const ledgerCommands = () => import("./ledger-commands.ts");
 const guardCommands = () => import("./guard-commands.ts");
@@ -105,11 +105,6 @@ program.command("hook").description("answer one event on standard input; the hoo
 function tell({ text, failed }: Outcome): void {
   say(text);
   if (failed) process.exitCode = 1;
-}
-
-function parseCount(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
-  return Number(text);
 }
 
 function parseDays(text: string): number {

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import type { ChildGuard } from "../crew/runner.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
+import { native } from "../guard/paths.ts";
 import type { Environment } from "../settings/load.ts";
 import { TrustStore } from "../settings/trust.ts";
 import { PACKAGE_NAME } from "./package.ts";
@@ -46,12 +47,19 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
   const guard = openGuard("subagent", place);
   return {
     expectCalls: (runId) => guard.presence.announce(runId),
-    screen: ({ name, input }, { runId, cwd, access }) =>
-      guard.screen({
+    async screen({ name, input }, { runId, cwd, access, worktree }) {
+      let writes: string[] = [];
+      const refusal = await guard.screen({
         session: runId,
         cwd,
+        worktree,
         readOnlyShell: access.readOnlyShell,
         requests: () => requestsOf(name, input),
-      }),
+        onJudged(actions) {
+          writes = actions.flatMap((it) => (it.kind === "write" || it.kind === "delete" ? native(it.path) : []));
+        },
+      });
+      return { refusal, writes };
+    },
   };
 }

@@ -17,6 +17,8 @@ export interface Turn extends Pick<Settings, "backend" | "remote"> {
   prompt: string;
   workspace: string;
   cwd: string;
+  /** Present where `cwd` lies in a worktree, made from the checkout `repo`. */
+  worktree?: { path: string; repo: string };
   access: Access;
   /** Offered whatever `access` says. */
   tools: ChildTool[];
@@ -28,8 +30,14 @@ export interface Turn extends Pick<Settings, "backend" | "remote"> {
 export interface ChildGuard {
   /** Tells the user's file hook that the run's next calls will be screened here. */
   expectCalls(runId: string): void;
-  /** Resolves to the reason where the call must not run. */
-  screen(call: ToolCall, turn: Pick<Turn, "runId" | "cwd" | "access">): Promise<string | undefined>;
+  screen(call: ToolCall, turn: Pick<Turn, "runId" | "cwd" | "access" | "worktree">): Promise<Screening>;
+}
+
+export interface Screening {
+  /** Present where the call must not run. */
+  refusal?: string;
+  /** The paths that it is seen to write or delete, absolute and with links followed. */
+  writes: string[];
 }
 
 export interface ChildTool {

@@ -122,7 +122,7 @@ export class Supervision implements Supervisor {
     this.#child.journal.called(oneLine(call.description, 160));
     if (this.#turn.tools.some(({ name }) => name === call.name)) return undefined;
     const { guard } = this.#child;
-    const refusal = await guard.screen(call, this.#turn);
+    const { refusal } = await guard.screen(call, this.#turn);
     if (refusal || onlyLooks(call.name, this.#turn.access)) return refusal;
     const denial = await this.#child.permit(call);
     // An approval can take longer than the last notice lasts.

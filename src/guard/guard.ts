@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { loadPolicy, type Policy, type PolicySources } from "../settings/policy.ts";
 import { messageOf } from "../text/errors.ts";
-import type { Request } from "./action.ts";
+import type { Action, Request } from "./action.ts";
 import { Grants, type Question, questionOf } from "./grants.ts";
 import { cannotJudge, type Judgement, judge, type Objection } from "./judge.ts";
 import { GuardLog, type LogEntry } from "./log.ts";
@@ -28,7 +28,11 @@ export interface Call {
   /** Absent: the place's. */
   cwd?: string;
   readOnlyShell?: boolean;
+  /** Present where the caller works in a worktree, made from the checkout `repo`. */
+  worktree?: { path: string; repo: string };
   deadline?: number;
+  /** Hears what the call would do. */
+  onJudged?(actions: readonly Action[]): void;
 }
 
 /** The engine with the user's policy, the log and the one-time grants around it. Every host goes through it. */
@@ -56,17 +60,18 @@ export class Guard {
     return policy;
   }
 
-  scene(policy: Policy, cwd = this.#parts.place.cwd) {
+  scene(policy: Policy, cwd = this.#parts.place.cwd, workspace = this.#parts.place.workspace) {
     const { place } = this.#parts;
-    return sceneOf({ ...place, cwd, guarded: [...(place.guarded ?? []), ...policy.trustedScripts] });
+    return sceneOf({ ...place, cwd, workspace, guarded: [...(place.guarded ?? []), ...policy.trustedScripts] });
   }
 
   judge(call: Call, policy: Policy): Judgement {
     try {
       const requests = call.requests();
       if (requests.length === 0) return { actions: [] };
-      const { cwd, readOnlyShell, deadline } = call;
-      return judge(requests, { scene: this.scene(policy, cwd), policy, readOnlyShell, deadline });
+      const { cwd, readOnlyShell, worktree, deadline } = call;
+      const scene = this.scene(policy, cwd, worktree?.path);
+      return judge(requests, { scene, policy, readOnlyShell, isolatedFrom: worktree?.repo, deadline });
     } catch (error) {
       return { objection: cannotJudge(error), actions: [] };
     }
@@ -77,7 +82,8 @@ export class Guard {
     try {
       const policy = await this.policy();
       this.report(call.session, policy.problems);
-      const { objection } = this.judge(call, policy);
+      const { objection, actions } = this.judge(call, policy);
+      call.onJudged?.(actions);
       return objection && this.settle(call, objection);
     } catch (error) {
       return this.settle(call, cannotJudge(error));

@@ -2,6 +2,7 @@ import type { Policy, UserRule } from "../settings/policy.ts";
 import { oneLine } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
 import { type Action, type Request, UNKNOWN, Unreadable } from "./action.ts";
+import { breachOf } from "./isolation.ts";
 import { isFolder, native } from "./paths.ts";
 import { redact } from "./redact.ts";
 import { uncommittedFiles } from "./repository.ts";
@@ -40,6 +41,8 @@ export interface Terms {
   policy: Pick<Policy, "rules" | "off" | "sharedBranches">;
   /** Whether commands must be shown to change nothing. */
   readOnlyShell?: boolean;
+  /** Present where the scene's workspace is a worktree: the checkout that it was made from. */
+  isolatedFrom?: string;
   deadline?: number;
 }
 
@@ -51,7 +54,7 @@ export function judge(requests: readonly Request[], terms: Terms): Judgement {
     const objectionTo = examiner(actions, terms, deadline);
     let question: Objection | undefined;
     for (const action of actions) {
-      const objection = objectionTo(action);
+      const objection = leavesWorktree(action, terms) ?? objectionTo(action);
       if (objection?.verdict === "deny") return { objection, actions };
       question ??= objection;
     }
@@ -137,6 +140,11 @@ function examiner(
     };
   }
   return objectionTo;
+}
+
+function leavesWorktree(action: Action, { scene, isolatedFrom }: Terms): Objection | undefined {
+  const breach = isolatedFrom === undefined ? undefined : breachOf(action, scene, isolatedFrom);
+  return breach && { verdict: "deny", rule: "worktree", subject: describe(action), ...breach };
 }
 
 function notReadOnly(requests: readonly Request[]): Objection | undefined {

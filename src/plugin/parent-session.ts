@@ -4,6 +4,7 @@ import { asPlainPrompt, holdsReceipt, savedHistoryHolds } from "../cline/message
 import { guardForChildren } from "../cline/open-guard.ts";
 import { callerOf } from "../cline/parent.ts";
 import type { Paths } from "../cline/paths.ts";
+import { openSite } from "../cline/site.ts";
 import { ThreadedRunner } from "../cline/threaded-runner.ts";
 import { isAutoApproveOff, readManifest, readSavedHistory } from "../cline/user-files.ts";
 import { Crew } from "../crew/crew.ts";
@@ -14,7 +15,6 @@ import type { Settings } from "../settings/schema.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { childTools, failure, runTool } from "../tools/run-tool.ts";
 import { KeepAwake } from "./keep-awake.ts";
-import { openSite } from "./site.ts";
 import { runSlashCommand } from "./slash-command.ts";
 
 /** A person cannot be heard while a wait lasts, so in their sessions it ends by itself. */

@@ -44,6 +44,7 @@ function merged(base: Settings, file: SettingsFile): Settings {
     ...base,
     ...file,
     limits: { ...base.limits, ...file.limits },
+    worktrees: { ...base.worktrees, ...file.worktrees },
     conversation: { ...base.conversation, ...file.conversation },
     costCapChosen: base.costCapChosen || (file.limits?.maxCost ?? file.conversation?.maxCost) !== undefined,
   };

@@ -17,6 +17,10 @@ export const fallbackModel = z.union([
   z.strictObject({ providerId: z.string().min(1), modelId: z.string().min(1) }),
 ]);
 
+export const isolation = z.enum(["none", "worktree"]);
+
+const paths = z.array(z.string().trim().min(1)).max(100).optional();
+
 export const BACKENDS = ["auto", "local", "hub", "remote"] as const;
 
 export const settingsFile = z.strictObject({
@@ -31,12 +35,14 @@ export const settingsFile = z.strictObject({
   answerTimeoutSeconds: seconds,
   backend: z.enum(BACKENDS).optional(),
   remote: z.strictObject({ url: z.string().optional(), token: z.string().optional() }).optional(),
+  worktrees: z.strictObject({ link: paths, copy: paths, prepare: z.string().trim().min(1).optional() }).optional(),
   ...policyFields,
 });
 
 export type SettingsFile = z.output<typeof settingsFile>;
 export type FallbackModel = z.output<typeof fallbackModel>;
 export type Limits = Record<keyof typeof limitFields, number>;
+export type Isolation = z.output<typeof isolation>;
 export type Backend = (typeof BACKENDS)[number];
 
 export interface Settings {
@@ -52,6 +58,8 @@ export interface Settings {
   answerTimeoutSeconds: number;
   backend: Backend;
   remote: { url?: string; token?: string };
+  /** What a worktree gets of the ignored files, and a command to run in it first. */
+  worktrees: { link: string[]; copy: string[]; prepare?: string };
   /** From the environment only. */
   defaults: { providerId?: string; modelId?: string; preset: string; cwd?: string };
   /** Whether a person set a cost cap, and so should hear when it cannot be enforced. */
@@ -71,6 +79,7 @@ export const DEFAULT_SETTINGS: Settings = {
   answerTimeoutSeconds: 600,
   backend: "auto",
   remote: {},
+  worktrees: { link: ["**/node_modules"], copy: [] },
   defaults: { preset: "phantom" },
   costCapChosen: false,
   ignored: [],

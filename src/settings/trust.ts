@@ -4,6 +4,7 @@ import { sha256 } from "../text/builtin.ts";
 import { readJsonFile, writeJsonFile } from "../text/json-file.ts";
 import { CLAUDE_FILES } from "./claude-hooks.ts";
 
+export const WORKFLOW_ENDING = /\.crew\.ya?ml$/i;
 const MAX_HASHED_BYTES = 16 << 20;
 
 /** A project's files as the user saw them. */
@@ -21,12 +22,16 @@ export interface Trust {
 }
 
 export function snapshotOf(root: string, scripts: readonly string[]): Snapshot {
-  const agents = join(root, ".cline", "agents");
-  const presets = statSync(agents, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(agents).sort() : [];
+  const filesIn = (folder: string, ending: RegExp) =>
+    (statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() ? readdirSync(join(root, folder)) : [])
+      .filter((name) => ending.test(name))
+      .sort()
+      .map((name) => `${folder}/${name}`);
   const files = [
     ".cline/crew.yaml",
     ...CLAUDE_FILES,
-    ...presets.filter((name) => /\.md$/i.test(name)).map((name) => `.cline/agents/${name}`),
+    ...filesIn(".cline/agents", /\.md$/i),
+    ...filesIn(".cline/workflows", WORKFLOW_ENDING),
     ...scripts,
   ];
   const present = files.filter((file) => existsSync(join(root, file)));

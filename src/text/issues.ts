@@ -25,7 +25,10 @@ export function describeIssues(error: z.ZodError, schema: z.ZodType): Issue[] {
 
 /** The fields of the object that `schema` expects at `path`; none where it expects something else. */
 export function fieldsAt(schema: z.ZodType | undefined, path: readonly PropertyKey[]): Record<string, z.ZodType> {
-  const def = schema?.def as { innerType?: z.ZodType; shape?: Record<string, z.ZodType> } | undefined;
+  const def = schema?.def as
+    | { innerType?: z.ZodType; valueType?: z.ZodType; shape?: Record<string, z.ZodType> }
+    | undefined;
+  if (def?.valueType && path.length > 0) return fieldsAt(def.valueType, path.slice(1));
   if (def?.innerType) return fieldsAt(def.innerType, path);
   const fields = def?.shape ?? {};
   return path.length === 0 ? fields : fieldsAt(fields[String(path[0])], path.slice(1));

@@ -19,6 +19,15 @@ export function locate(path: string, error: unknown): string {
 
 /** Parses a YAML mapping against `schema`. Keys match whatever their case, dashes and underscores. */
 export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLine = 1): z.output<T> {
+  return parseYamlWithLines(text, schema, firstLine).value;
+}
+
+/** Also gives the line of the key at a path, or of the nearest key above it, for faults that are found later. */
+export function parseYamlWithLines<T extends z.ZodType>(
+  text: string,
+  schema: T,
+  firstLine = 1,
+): { value: z.output<T>; lineOf(path: readonly PropertyKey[]): number } {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line + firstLine - 1;
   const untabbed = text.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
@@ -46,10 +55,11 @@ export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLin
 
   // A key with nothing after it means the same as no key.
   const parsed = schema.safeParse(document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {});
-  if (parsed.success) return parsed.data;
+  const lineOf = (path: readonly PropertyKey[]) =>
+    path.map((_, index) => lines.get(path.slice(0, index + 1).join("."))).findLast(Boolean) ?? firstLine;
+  if (parsed.success) return { value: parsed.data, lineOf };
   const [{ path, message } = { path: [], message: "" }] = describeIssues(parsed.error, schema);
-  const nearest = path.map((_, index) => lines.get(path.slice(0, index + 1).join("."))).findLast(Boolean);
-  throw new LineError(nearest ?? firstLine, message);
+  throw new LineError(lineOf(path), message);
 }
 
 function folded(key: string): string {

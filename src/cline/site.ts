@@ -2,14 +2,14 @@ import { realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { openCatalog } from "../catalog/catalog.ts";
 import type { Folder } from "../catalog/shelf.ts";
-import { savedHistoryHolds } from "../cline/messages.ts";
-import { PACKAGE_ROOT } from "../cline/package.ts";
-import type { Paths } from "../cline/paths.ts";
-import { readProviders } from "../cline/user-files.ts";
 import type { Site } from "../crew/intake.ts";
 import { HandoffStore } from "../handoff/store.ts";
 import type { Environment, SettingsSources } from "../settings/load.ts";
 import { TrustStore } from "../settings/trust.ts";
+import { savedHistoryHolds } from "./messages.ts";
+import { PACKAGE_ROOT } from "./package.ts";
+import type { Paths } from "./paths.ts";
+import { readProviders } from "./user-files.ts";
 
 export interface Place {
   workspace: string;

@@ -1,0 +1,11 @@
+import { InvalidArgumentError } from "commander";
+import { printable } from "../text/clip.ts";
+
+export function say(text: string): void {
+  console.log(printable(text));
+}
+
+export function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
