@@ -1,0 +1,76 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import { messageOf } from "../text/errors.ts";
+import { type Env, Git, requireRecentGit } from "./git.ts";
+import { locked } from "./lock.ts";
+import { isFileOrLink, statOf, textOf } from "./names.ts";
+
+/** One working tree of a repository: the user's, or one of ours. */
+export class Checkout {
+  readonly root: string;
+  readonly gitDir: string;
+  readonly commonDir: string;
+  readonly git: Git;
+  /** For refs and objects, which are there even when the working tree is not. */
+  readonly store: Git;
+  readonly #lock: string;
+  readonly #scratch: string;
+
+  constructor(root: string, gitDir: string, commonDir: string, env: Env) {
+    this.root = root;
+    this.gitDir = gitDir;
+    this.commonDir = commonDir;
+    this.git = Git.in(root, env).with({ GIT_DIR: gitDir, GIT_WORK_TREE: root });
+    this.store = Git.in(commonDir, env).with({ GIT_DIR: commonDir, GIT_WORK_TREE: commonDir });
+    const stem = join(commonDir, "crew", gitDir === commonDir ? "main" : `linked-${basename(gitDir)}`);
+    this.#lock = `${stem}.lock`;
+    this.#scratch = `${stem}.scratch`;
+  }
+
+  static async around(folder: string, env: Env): Promise<Checkout> {
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`There is no folder ${folder}.`);
+    await requireRecentGit(folder, env);
+    const answer = await Git.in(folder, env)
+      .run(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"])
+      .catch((error) => {
+        if (!/not a git repository \(or any|must be run in a work tree/.test(messageOf(error))) throw error;
+        throw new Error(`${folder} is not in a git repository. Run "git init" in the project's folder to make one.`);
+      });
+    const [root, gitDir, commonDir, rest] = textOf(answer).split("\n");
+    if (!root || !gitDir || !commonDir || rest)
+      throw new Error(`The path of the repository around ${JSON.stringify(folder)} has a line break in it.`);
+    return new Checkout(resolve(root), realpathSync(gitDir), realpathSync(commonDir), env);
+  }
+
+  /** Runs `work` while no other part of crew reads or writes this checkout. Hold a child before its parent. */
+  hold<T>(work: () => Promise<T>): Promise<T> {
+    const tidy = async () => {
+      await rm(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
+      if (!existsSync(this.gitDir)) await rm(this.#lock);
+    };
+    // What cannot be tidied now is tried again after the next hold.
+    return locked(this.#lock, () => work().finally(() => tidy().catch(() => {})));
+  }
+
+  /** An unused path, emptied when the hold ends. */
+  scratchPath(): string {
+    mkdirSync(this.#scratch, { recursive: true, mode: 0o700 });
+    return join(this.#scratch, randomUUID());
+  }
+}
+
+export async function repositoryRoot(folder: string, env: Env): Promise<string> {
+  return (await Checkout.around(folder, env)).root;
+}
+
+/** The tracked and the untracked files that exist under `folder`, without the ignored ones. */
+export async function listFiles(folder: string, env: Env): Promise<string[]> {
+  await Checkout.around(folder, env);
+  const names = await Git.in(folder, env).records(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  return [...new Set(names)]
+    .filter((name) => isFileOrLink(statOf(folder, name)))
+    .map(textOf)
+    .sort();
+}

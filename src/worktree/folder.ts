@@ -1,0 +1,70 @@
+import { existsSync, readdirSync } from "node:fs";
+import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Checkout } from "./checkout.ts";
+import { type Furnishing, furnish } from "./furnish.ts";
+
+export interface Pin {
+  head: string;
+  index: string;
+  base: string;
+}
+
+/** While this file lies beside a folder, the folder is being made or removed and holds nobody's work. */
+const markOf = (path: string) => `${path}.unfinished`;
+
+export const isReady = (path: string) => existsSync(join(path, ".git")) && !existsSync(markOf(path));
+
+/** "unknown" is a folder that git has no record of, and "vanished" a record whose folder was deleted. */
+export function stateOf({ root, gitDir }: Checkout): "absent" | "open" | "unknown" | "vanished" {
+  if (existsSync(markOf(root))) return "absent";
+  const hasFiles = existsSync(root) && readdirSync(root).length > 0;
+  if (existsSync(gitDir)) return hasFiles ? "open" : "vanished";
+  return hasFiles ? "unknown" : "absent";
+}
+
+export async function makeFolder(parent: Checkout, child: Checkout, pin: Pin, furnishing: Furnishing): Promise<void> {
+  await mkdir(dirname(child.root), { recursive: true, mode: 0o700 });
+  await clear(child);
+  await mkdir(child.root);
+  await register(child, pin.head);
+  await child.git.run(["read-tree", "--reset", "-u", pin.base]);
+  if (pin.index !== pin.base) await child.git.run(["read-tree", "--reset", pin.index]);
+  await furnish(parent, child, furnishing);
+  await rm(markOf(child.root));
+}
+
+export async function removeFolder(child: Checkout): Promise<void> {
+  if (existsSync(dirname(child.root))) await clear(child);
+  else await unregister(child);
+  await rm(markOf(child.root), { force: true });
+}
+
+async function clear(child: Checkout): Promise<void> {
+  await writeFile(markOf(child.root), "");
+  await unregister(child);
+  await rm(child.root, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/**
+ * Writes the files that gitrepository-layout(5) gives a linked worktree, and shows them to git in one rename.
+ * `git worktree add` reads the record of every other worktree, and dies on one that is half written.
+ */
+async function register(child: Checkout, head: string): Promise<void> {
+  const draft = child.scratchPath();
+  const hasReftable = existsSync(join(child.commonDir, "reftable"));
+  await mkdir(join(draft, hasReftable ? "reftable" : "refs"), { recursive: true });
+  await mkdir(dirname(child.gitDir), { recursive: true });
+  await Promise.all([
+    writeFile(join(child.root, ".git"), `gitdir: ${child.gitDir}\n`),
+    writeFile(join(draft, "gitdir"), `${await realpath(child.root)}/.git\n`),
+    writeFile(join(draft, "commondir"), "../..\n"),
+    writeFile(join(draft, "HEAD"), hasReftable ? "ref: refs/heads/.invalid\n" : `${head}\n`),
+  ]);
+  await rename(draft, child.gitDir);
+  if (hasReftable) await child.git.run(["update-ref", "--no-deref", "HEAD", head]);
+}
+
+async function unregister(child: Checkout): Promise<void> {
+  if (existsSync(child.gitDir)) await rename(child.gitDir, child.scratchPath());
+}

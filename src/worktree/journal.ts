@@ -1,0 +1,92 @@
+import { existsSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../text/errors.ts";
+import { readJsonFile, writeJsonFile } from "../text/json-file.ts";
+import type { Checkout } from "./checkout.ts";
+import { furnishedIn } from "./furnish.ts";
+import { writeRefs } from "./refs.ts";
+import { draftFor, Rewrite } from "./rewrite.ts";
+import { type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { type Entry, entriesOf, isSame, type Step, SUBMODULE, stage, stepsBetween } from "./trees.ts";
+
+/** A checkout's files go from the tree `before` to `after`, and then `next` is the base of the worktree `id`. */
+export interface Journal {
+  id: string;
+  kind: "merge" | "rebase";
+  before: string;
+  after: string;
+  next: string;
+}
+
+const journalOf = (checkout: Checkout) => join(checkout.gitDir, "crew-journal.json");
+/** Its length is the number of steps known to be taken. */
+const progressOf = (checkout: Checkout) => join(checkout.gitDir, "crew-progress");
+
+export const pendingIn = (checkout: Checkout) => readJsonFile(journalOf(checkout)) as Journal | undefined;
+
+/** All or nothing. Returns the names that were in the way, if any. */
+export async function carryOut(checkout: Checkout, snapshot: Snapshot, journal: Journal): Promise<string[]> {
+  const { id, before, after, next } = journal;
+  const steps = await stepsBetween(checkout.store, before, after);
+  const rewrite = new Rewrite(checkout, onFiles(steps));
+  await Promise.all([rewrite.prepare(after), writeRefs(checkout, id, { before, after, next })]);
+  const obstacles = await rewrite.obstacles(snapshot);
+  if (obstacles.length > 0) return obstacles;
+  writeFileSync(progressOf(checkout), "");
+  writeJsonFile(journalOf(checkout), journal);
+  let edited: string | undefined;
+  try {
+    edited = rewrite.perform((count) => truncateSync(progressOf(checkout), count));
+  } catch (error) {
+    close(checkout);
+    throw new Error(`The ${journal.kind} could not write to ${checkout.root}: ${messageOf(error)}.`, { cause: error });
+  }
+  if (edited === undefined) await conclude(checkout, journal, steps);
+  close(checkout);
+  return edited === undefined ? [] : [edited];
+}
+
+/**
+ * Finishes what a killed process began in this checkout. A file that was edited before its turn is left alone, and
+ * the base then stays, so that the next three-way merge decides.
+ */
+export async function finishPending(checkout: Checkout): Promise<void> {
+  const journal = pendingIn(checkout);
+  if (!journal) return;
+  const { root, store } = checkout;
+  const steps = await stepsBetween(store, journal.before, journal.after);
+  const taken = existsSync(progressOf(checkout)) ? statSync(progressOf(checkout)).size : 0;
+  const open = onFiles(steps).slice(taken);
+  for (const { name } of open) if (existsSync(draftFor(root, name))) rmSync(draftFor(root, name));
+  const known = new Map(open.map((step) => [step.name, step]));
+  const furnished = journal.kind === "rebase" ? furnishedIn(checkout) : [];
+  const snapshot = await takeSnapshot(checkout, { known, furnished });
+  const now = await entriesOf(store, snapshot.tree);
+  const missing = open.filter((step) => !isSame(asFile(now.get(step.name)), step.after));
+  const untouched = missing.filter((step) => isSame(asFile(now.get(step.name)), step.before));
+  const rewrite = new Rewrite(checkout, untouched);
+  await rewrite.prepare(journal.after);
+  const isWritten = (await rewrite.obstacles(snapshot)).length === 0 && rewrite.perform(() => {}) === undefined;
+  if (isWritten && untouched.length === missing.length) await conclude(checkout, journal, steps);
+  close(checkout);
+}
+
+async function conclude(checkout: Checkout, { id, kind, next }: Journal, steps: Step[]): Promise<void> {
+  // In the child's index too, so that its `git restore` does not take the parent's changes out again.
+  if (kind === "rebase") await stage(checkout.git, steps);
+  await writeRefs(checkout, id, { base: next });
+}
+
+function close(checkout: Checkout): void {
+  rmSync(journalOf(checkout), { force: true });
+  rmSync(progressOf(checkout), { force: true });
+}
+
+const asFile = (entry?: Entry) => (entry?.mode === SUBMODULE ? undefined : entry);
+
+/** A submodule's commit is a matter for the index alone. */
+function onFiles(steps: Step[]): Step[] {
+  return steps
+    .map(({ name, before, after }) => ({ name, before: asFile(before), after: asFile(after) }))
+    .filter((step) => step.before || step.after);
+}

@@ -1,0 +1,73 @@
+import { type Changes, summarise } from "./changes.ts";
+import type { Checkout } from "./checkout.ts";
+import { markedFiles, withNotes } from "./conflicts.ts";
+import { carryOut } from "./journal.ts";
+import { textOf } from "./names.ts";
+import { shortRef, writeRefs } from "./refs.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { sidesOver, threeWay } from "./three-way.ts";
+import type { Work } from "./work.ts";
+
+export type MergeResult =
+  { outcome: "merged"; changes: Changes } | { outcome: "nothing" } | { outcome: "conflict"; files: string[] };
+
+/** Both checkouts are held. */
+export interface Pair {
+  id: string;
+  parent: Checkout;
+  child: Checkout;
+}
+
+const shown = (names: string[]) => [...new Set(names)].map(textOf).sort();
+
+export const conflictIn = (names: string[]): MergeResult => ({ outcome: "conflict", files: shown(names) });
+
+export async function mergeWork({ id, parent, child }: Pair, work: Work): Promise<MergeResult> {
+  const { base, known, files } = work;
+  const repositories = files.filter((file) => file.path.endsWith("/")).map((file) => file.path);
+  if (repositories.length > 0) {
+    throw new Error(
+      `Work in a submodule or a nested repository cannot be merged: ${repositories.join(", ")}. Nothing was changed. ` +
+        `Move that work out of ${child.root}, or delete the .git of a nested repository, and merge again.`,
+    );
+  }
+  if (files.length === 0) return { outcome: "nothing" };
+  const next = work.snapshot.tree;
+  const snapshot = await takeSnapshot(parent, { known });
+  const before = snapshot.tree;
+  let after = next;
+  if (before !== base) {
+    const sides = await sidesOver(parent.store, base, { child: next, parent: before });
+    const { tree, conflicts } = await threeWay(snapshot.git, sides);
+    // Git moves a file that is in a folder's way to "name~side".
+    const movedAside = new RegExp(`~(${sides.child}|${sides.parent})$`);
+    if (conflicts.length > 0) return conflictIn(conflicts.map((name) => name.replace(movedAside, "")));
+    after = tree;
+  }
+  if (after === before) {
+    await writeRefs(parent, id, { base: next });
+    return { outcome: "nothing" };
+  }
+  const obstacles = await carryOut(parent, snapshot, { id, kind: "merge", before, after, next });
+  return obstacles.length > 0 ? conflictIn(obstacles) : { outcome: "merged", changes: summarise(files) };
+}
+
+/** The child's HEAD and commits stay as they are. Returns the files in conflict, and the notes beside some. */
+export async function rebaseWork({ id, parent, child }: Pair, { base, known, snapshot }: Work): Promise<string[]> {
+  const next = (await takeSnapshot(parent, { known })).tree;
+  if (next === base) return [];
+  const before = snapshot.tree;
+  await writeRefs(child, id, await sidesOver(child.store, base, { child: before, parent: next }));
+  const merged = await threeWay(snapshot.git, { child: shortRef(id, "child"), parent: shortRef(id, "parent") });
+  const marked = new Set(await markedFiles(child.store, id, next, merged.tree));
+  const unmarked = merged.conflicts.filter((name) => !marked.has(name));
+  const { tree: after, notes } = await withNotes(child, id, merged.tree, unmarked);
+  const obstacles = await carryOut(child, snapshot, { id, kind: "rebase", before, after, next });
+  if (obstacles.length > 0) {
+    throw new Error(
+      `The rebase would overwrite files in ${child.root} that git ignores or that are being edited: ` +
+        `${shown(obstacles).join(", ")}. Nothing was changed. Move them away and rebase again.`,
+    );
+  }
+  return shown([...marked, ...unmarked, ...notes]);
+}

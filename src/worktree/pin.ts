@@ -1,0 +1,21 @@
+import type { Checkout } from "./checkout.ts";
+import type { Pin } from "./folder.ts";
+import { finishPending } from "./journal.ts";
+import { writeRefs } from "./refs.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { commit } from "./trees.ts";
+
+export async function pinParent(parent: Checkout, id: string): Promise<Pin> {
+  const { git } = parent;
+  const [{ tree, stagedTree = tree }, head] = await parent.hold(async () => {
+    await finishPending(parent);
+    return Promise.all([
+      takeSnapshot(parent, { withStagedTree: true }),
+      git.line(["rev-parse", "--quiet", "--verify", "HEAD"], { mayDecline: true }),
+    ]);
+  });
+  // Before the first commit, an empty one gives the same status and something to detach at.
+  const pin = { head: head || (await commit(git, await git.line(["mktree"]), "Start")), index: stagedTree, base: tree };
+  await writeRefs(parent, id, pin);
+  return pin;
+}

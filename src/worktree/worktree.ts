@@ -1,0 +1,225 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { type Changes, filesChanged, patchBetween, summarise } from "./changes.ts";
+import { Checkout } from "./checkout.ts";
+import { markedFiles } from "./conflicts.ts";
+import { isReady, makeFolder, removeFolder, stateOf } from "./folder.ts";
+import type { Furnishing } from "./furnish.ts";
+import type { Env } from "./git.ts";
+import { finishPending, pendingIn } from "./journal.ts";
+import { conflictIn, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
+import { textOf } from "./names.ts";
+import { pinParent } from "./pin.ts";
+import { dropRefs, type Refs, readRefs } from "./refs.ts";
+import { type Work, workIn } from "./work.ts";
+
+export type { Changes, FileChange } from "./changes.ts";
+export { listFiles, repositoryRoot } from "./checkout.ts";
+export type { Env, Furnishing, MergeResult };
+
+export interface WorktreePlace {
+  /** Letters, digits, "_", "-" and single dots. */
+  id: string;
+  /** The top level of the checkout that the parent sees. It may be a linked worktree, even one of ours. */
+  repo: string;
+  /** Where the worktree goes, outside `repo`. */
+  path: string;
+}
+
+/** A child's own checkout. All of its state is in git and on disk, so any process can take it up. */
+export class Worktree {
+  readonly #place: WorktreePlace;
+  readonly #env: Env;
+  #located?: { parent?: Checkout; child: Checkout };
+
+  constructor({ id, repo, path }: WorktreePlace, env: Env) {
+    if (!/^(?!.*\.lock$)(?=.{1,200}$)[\w-]+(\.[\w-]+)*$/.test(id))
+      throw new Error(`${JSON.stringify(id)} cannot name a worktree. Use letters, digits, "_" and "-".`);
+    this.#place = { id, repo: resolve(repo), path: resolve(path) };
+    this.#env = env;
+  }
+
+  /** Records what the parent sees now. Once the folder is made, its starting point stays. */
+  pin(): Promise<void> {
+    return this.#holding(async (child) => {
+      if (stateOf(child) === "absent") await pinParent(this.#parent(), this.#place.id);
+    });
+  }
+
+  open(furnishing: Furnishing): Promise<{ fresh: boolean }> {
+    return this.#holding(async (child) => {
+      if (this.#isOpen(child)) return { fresh: false };
+      const { head, index, base } = await readRefs(child, this.#place.id);
+      await this.#refuseToLoseCommits(child, head);
+      const pin = head && index && base ? { head, index, base } : await pinParent(this.#parent(), this.#place.id);
+      await makeFolder(this.#parent(), child, pin, furnishing);
+      return { fresh: true };
+    });
+  }
+
+  exists(): boolean {
+    return isReady(this.#place.path);
+  }
+
+  async changes(): Promise<Changes> {
+    return summarise(await this.#reading([], async ({ files }) => files));
+  }
+
+  diff(): Promise<string> {
+    return this.#reading("", ({ base, snapshot }) => patchBetween(snapshot.git, base, snapshot.tree));
+  }
+
+  async merge(): Promise<MergeResult> {
+    if (!existsSync(this.#place.path)) return { outcome: "nothing" };
+    return this.#holding(async (child) => {
+      if (!this.#isOpen(child)) return { outcome: "nothing" };
+      const { id } = this.#place;
+      const parent = this.#parent();
+      const interrupted = await this.#finishOwnMerge();
+      const { work, marked } = await this.#workAndMarkers(child);
+      if (marked.length > 0) return conflictIn(marked);
+      const result = await this.#holdingParent(() => mergeWork({ id, parent, child }, work));
+      if (!interrupted || result.outcome === "conflict") return result;
+      return { outcome: "merged", changes: summarise(await filesChanged(child.git, interrupted, work.snapshot.tree)) };
+    });
+  }
+
+  rebase(): Promise<{ conflicts: string[] }> {
+    return this.#holding(async (child) => {
+      const { id } = this.#place;
+      const parent = this.#parent();
+      if (!this.#isOpen(child)) {
+        if ((await readRefs(child, id)).base && stateOf(child) === "absent") await pinParent(parent, id);
+        return { conflicts: [] };
+      }
+      await this.#finishOwnMerge();
+      const { work, marked } = await this.#workAndMarkers(child);
+      // A second round would nest the markers, and forget the versions that they stand for.
+      if (marked.length > 0) return { conflicts: marked.map(textOf).sort() };
+      return { conflicts: await this.#holdingParent(() => rebaseWork({ id, parent, child }, work)) };
+    });
+  }
+
+  /** Whether nothing is left. A folder that cannot be read is kept. */
+  async removeIfUnchanged(): Promise<boolean> {
+    const removal = this.#remove(async (child, refs) => {
+      if (this.#isOpen(child)) return (await this.#work(child, refs)).files.length === 0;
+      await this.#refuseToLoseCommits(child, refs.head);
+      return true;
+    });
+    return removal.catch(() => !existsSync(this.#place.path) && !this.#located);
+  }
+
+  async discard(): Promise<void> {
+    if (!existsSync(this.#place.path) && !existsSync(this.#place.repo)) return;
+    await this.#remove(async (child, refs) => {
+      if (stateOf(child) === "unknown" && !refs.base) throw this.#unknownFolder();
+      return true;
+    });
+  }
+
+  #remove(mayGo: (child: Checkout, refs: Refs) => Promise<boolean>): Promise<boolean> {
+    return this.#holding(async (child) => {
+      await this.#finishOwnMerge();
+      const refs = await readRefs(child, this.#place.id);
+      if (!(await mayGo(child, refs))) return false;
+      await removeFolder(child);
+      await dropRefs(child, this.#place.id, refs);
+      return true;
+    });
+  }
+
+  async #reading<T>(empty: T, read: (work: Work) => Promise<T>): Promise<T> {
+    if (!existsSync(this.#place.path)) return empty;
+    return this.#holding(async (child) =>
+      this.#isOpen(child) ? read(await this.#work(child, await readRefs(child, this.#place.id))) : empty,
+    );
+  }
+
+  #work(child: Checkout, { base }: Refs): Promise<Work> {
+    if (base) return workIn(child, base);
+    throw new Error(`The worktree ${child.root} cannot be read: refs/crew/${this.#place.id}/base was deleted.`);
+  }
+
+  async #workAndMarkers(child: Checkout): Promise<{ work: Work; marked: string[] }> {
+    const { id } = this.#place;
+    const refs = await readRefs(child, id);
+    const work = await this.#work(child, refs);
+    return { work, marked: refs.parent ? await markedFiles(child.store, id, work.base, work.snapshot.tree) : [] };
+  }
+
+  /** Returns the base from which an interrupted merge of this worktree set out, if there was one. */
+  async #finishOwnMerge(): Promise<string | undefined> {
+    const parent = this.#located?.parent;
+    if (!parent || pendingIn(parent)?.id !== this.#place.id) return undefined;
+    const { base } = await readRefs(parent, this.#place.id);
+    const isConcluded = base === pendingIn(parent)?.next;
+    await this.#holdingParent(async () => {});
+    return isConcluded ? undefined : base;
+  }
+
+  #isOpen(child: Checkout): boolean {
+    const state = stateOf(child);
+    if (state === "unknown") throw this.#unknownFolder();
+    return state === "open";
+  }
+
+  #unknownFolder(): Error {
+    return new Error(
+      `${this.#place.path} has files, but is not a worktree of ${this.#place.repo}. It was left as it is.`,
+    );
+  }
+
+  async #refuseToLoseCommits(child: Checkout, pinned?: string): Promise<void> {
+    if (stateOf(child) !== "vanished") return;
+    const head = await child.store.line(["rev-parse", `worktrees/${basename(child.gitDir)}/HEAD`]);
+    if (head !== pinned)
+      throw new Error(
+        `The worktree ${child.root} was deleted. Its commits, up to ${head}, stay until it is discarded.`,
+      );
+  }
+
+  async #holding<T>(work: (child: Checkout) => Promise<T>): Promise<T> {
+    this.#located ??= await this.#locate();
+    const { child } = this.#located;
+    return child.hold(async () => {
+      if (stateOf(child) === "open") await finishPending(child);
+      return work(child);
+    });
+  }
+
+  #holdingParent<T>(work: () => Promise<T>): Promise<T> {
+    const parent = this.#parent();
+    return parent.hold(() => finishPending(parent).then(work));
+  }
+
+  #parent(): Checkout {
+    const parent = this.#located?.parent;
+    if (parent && existsSync(parent.root)) return parent;
+    throw new Error(`The checkout ${this.#place.repo} is gone. The work in ${this.#place.path} was left as it is.`);
+  }
+
+  async #locate(): Promise<{ parent?: Checkout; child: Checkout }> {
+    const { id, repo, path } = this.#place;
+    // A worktree can outlive the one that it was made from.
+    const isOrphan = !existsSync(repo) && isReady(path);
+    const found = await Checkout.around(isOrphan ? path : repo, this.#env);
+    const child = new Checkout(path, join(found.commonDir, "worktrees", `crew-${id}`), found.commonDir, this.#env);
+    if (isOrphan) return { child };
+    if (realpathSync(repo) !== realpathSync(found.root))
+      throw new Error(`${repo} is not the top level of its repository, which is ${found.root}.`);
+    if (holds(found.root, real(path)) || holds(real(path), found.root))
+      throw new Error(`A worktree must lie apart from its repository, and ${path} overlaps ${found.root}.`);
+    if (found.gitDir === child.gitDir) throw new Error(`The worktree ${repo} already has the id ${id}.`);
+    return { parent: found, child };
+  }
+}
+
+function holds(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+function real(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
+}
