@@ -14,6 +14,8 @@ export const READ_ONLY_TOOLS = ["read_files", "search_codebase", "fetch_web_cont
 /** One ability under two names: Cline offers one or the other, depending on the model. */
 export const EDIT_TOOLS = ["editor", "apply_patch"];
 
+export const FULL_ACCESS: Access = { tools: null, skills: null, readOnlyShell: false, subagents: true };
+
 export const READ_ONLY: Access = {
   tools: [...READ_ONLY_TOOLS, "run_commands"],
   skills: null,

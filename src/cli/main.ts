@@ -7,6 +7,7 @@ import { messageOf } from "../text/errors.ts";
 import type { Outcome } from "./guard-commands.ts";
 import { install, readPackage, uninstall } from "./install.ts";
 import { parseCount, say } from "./terminal.ts";
+import { addWorkCommands } from "./work-commands.ts";
 import { currentWorkspace } from "./workspace.ts";
 
 const paths = resolvePaths(process.env);
@@ -19,6 +20,8 @@ const program = new Command("crew")
   .description("Background subagents for Cline.")
   .version(String(readPackage(PACKAGE_ROOT).version))
   .showHelpAfterError("Run crew --help for usage.");
+
+addWorkCommands(program, paths);
 
 program
   .command("install")
@@ -41,7 +44,7 @@ for (const verdict of ["approve", "deny"] as const) {
     .command(verdict)
     .description(`${verdict} a subagent's waiting edit or command`)
     .argument("[id]", "the request's id, or the run's id or label; not needed when only one is waiting here")
-    .action(async (id) => say((await ledgerCommands()).decideCommand(paths, verdict, id)));
+    .action(async (id) => say(await (await ledgerCommands()).decideCommand(paths, verdict, id)));
 }
 
 program
@@ -49,11 +52,11 @@ program
   .description("remove the runs and handoffs of old conversations")
   .option("--older-than <days>", "how long a conversation must have been idle", parseDays, 30)
   .option("--dry-run", "only say what would go", false)
-  .action(async ({ olderThan, dryRun }) => say((await ledgerCommands()).cleanCommand(paths, olderThan, dryRun)));
+  .action(async ({ olderThan, dryRun }) => say(await (await ledgerCommands()).cleanCommand(paths, olderThan, dryRun)));
 
 program
   .command("trust")
-  .description("let this project's settings, presets and hooks apply in full, until they change")
+  .description("let this project's settings, presets, workflows and hooks apply in full, until they change")
   .option("--yes", "do not ask")
   .option("--revoke", "withdraw the trust")
   .action(async (options) => say(await (await import("./trust-command.ts")).trustCommand(paths, options)));

@@ -7,10 +7,11 @@ import type { Paths } from "../cline/paths.ts";
 import { readClaudeHooks } from "../settings/claude-hooks.ts";
 import { HOOK_EVENTS } from "../settings/hook-events.ts";
 import { readSettingsFile } from "../settings/load.ts";
-import { type Snapshot, snapshotOf, TrustStore } from "../settings/trust.ts";
+import { type Snapshot, snapshotOf, TrustStore, WORKFLOW_ENDING } from "../settings/trust.ts";
 import { printable } from "../text/clip.ts";
 import { readTextFile } from "../text/read-file.ts";
 import { locate } from "../text/yaml.ts";
+import { parseWorkflow } from "../workflow/library.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { currentWorkspace } from "./workspace.ts";
 
@@ -35,7 +36,7 @@ export async function trustCommand(
     return `${roots.join(" and ")} can again only tighten your settings.`;
   }
   const reviews = roots.map(review).filter(({ snapshot }) => Object.keys(snapshot.digests).length > 0);
-  if (reviews.length === 0) return "This project has no settings, presets or hooks to trust.";
+  if (reviews.length === 0) return "This project has no settings, presets, workflows or hooks to trust.";
   console.log(printable(reviews.map(({ text }) => text).join("\n\n")));
   if (!yes && !(await agrees())) throw new Error("Nothing was trusted.");
   // What was shown is what is recorded, so a change made meanwhile is not trusted.
@@ -84,6 +85,10 @@ function review(root: string): Review {
       presets.map((file) => describePreset(root, file)),
     ),
     ...section(
+      "Workflows:",
+      Object.keys(before.digests).flatMap((file) => (WORKFLOW_ENDING.test(file) ? describeWorkflow(root, file) : [])),
+    ),
+    ...section(
       "Hook commands:",
       hooks.map(({ event, command }) => `${event}: ${command}`),
     ),
@@ -104,6 +109,20 @@ function describePreset(root: string, file: string): string {
     return `${file}: ${tools}${access.readOnlyShell ? " (read-only shell)" : ""}${access.subagents ? ", subagents" : ""}`;
   } catch (error) {
     return locate(file, error);
+  }
+}
+
+function describeWorkflow(root: string, file: string): string[] {
+  const path = join(root, file);
+  try {
+    const { steps } = parseWorkflow(readTextFile(path, MAX_PRESET_BYTES), { path, source: "project", name: file });
+    const powers = Object.entries(steps).flatMap(([name, { check, providerId }]) => [
+      ...(check ? [`${file}: ${name} runs the check: ${check.run}`] : []),
+      ...(providerId ? [`${file}: ${name} uses the provider ${providerId}`] : []),
+    ]);
+    return powers.length > 0 ? powers : [`${file}: no checks`];
+  } catch (error) {
+    return [locate(file, error)];
   }
 }
 

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import type { ChildGuard } from "../crew/runner.ts";
+import type { Action } from "../guard/action.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
 import { native } from "../guard/paths.ts";
 import type { Environment } from "../settings/load.ts";
@@ -48,7 +49,7 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
   return {
     expectCalls: (runId) => guard.presence.announce(runId),
     async screen({ name, input }, { runId, cwd, access, worktree }) {
-      let writes: string[] = [];
+      let judged: readonly Action[] = [];
       const refusal = await guard.screen({
         session: runId,
         cwd,
@@ -56,10 +57,11 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
         readOnlyShell: access.readOnlyShell,
         requests: () => requestsOf(name, input),
         onJudged(actions) {
-          writes = actions.flatMap((it) => (it.kind === "write" || it.kind === "delete" ? native(it.path) : []));
+          judged = actions;
         },
       });
-      return { refusal, writes };
+      const pathsTo = (kind: "write" | "delete") => judged.flatMap((it) => (it.kind === kind ? native(it.path) : []));
+      return { refusal, writes: pathsTo("write"), deletes: pathsTo("delete") };
     },
   };
 }

@@ -26,5 +26,6 @@ export function resolvePaths(env: Environment) {
     guard: join(ours, "guard"),
     trust: join(ours, "guard", "trust.json"),
     handoffs: join(ours, "handoffs"),
+    worktrees: join(ours, "worktrees"),
   };
 }

@@ -6,6 +6,7 @@ import type { Site } from "../crew/intake.ts";
 import { HandoffStore } from "../handoff/store.ts";
 import type { Environment, SettingsSources } from "../settings/load.ts";
 import { TrustStore } from "../settings/trust.ts";
+import { Library } from "../workflow/library.ts";
 import { savedHistoryHolds } from "./messages.ts";
 import { PACKAGE_ROOT } from "./package.ts";
 import type { Paths } from "./paths.ts";
@@ -23,6 +24,7 @@ export function openSite({ paths, env, ...place }: Place): {
   site: Site;
   sources: SettingsSources;
   skillFolders: string[];
+  library: Library;
 } {
   const workspace = realpathSync(place.workspace);
   const cwd = realpathSync(place.cwd);
@@ -50,6 +52,7 @@ export function openSite({ paths, env, ...place }: Place): {
       isTrusted: (file) => isTrusted(dirname(file)),
       env,
     },
+    library: new Library(roots, isTrusted),
     skillFolders: roots.map(({ path }) => join(path, "skills")),
   };
 }

@@ -8,6 +8,8 @@ const WRAP_UP_AT = 0.8;
 /** Later, because this warning also reaches children that have only just started. */
 const CONVERSATION_WRAP_UP_AT = 0.95;
 
+type Limited = Pick<RunSpec, "limits" | "kind">;
+
 /** One limit and how much of it is gone. */
 export interface Gauge {
   name: string;
@@ -23,13 +25,22 @@ export function askedLimits(source: Partial<Limits>): Partial<Limits> {
   return Object.fromEntries(LIMIT_NAMES.flatMap((name) => (source[name] === undefined ? [] : [[name, source[name]]])));
 }
 
-export function limitsOf(asked: Partial<Limits>, { limits: ceilings }: Settings): Limits {
+/** A workflow is many children, so only the conversation's caps bound it. */
+function ceilingsOf({ kind }: Limited, { limits, conversation }: Settings): Limits {
+  if (kind !== "workflow") return limits;
+  const { maxTokens, maxCost } = conversation;
+  return { maxTokens, maxCost, maxIterations: Infinity, timeoutSeconds: Infinity };
+}
+
+export function limitsOf(run: Limited, settings: Settings): Limits {
+  const [asked, ceilings] = [run.limits, ceilingsOf(run, settings)];
   const entries = LIMIT_NAMES.map((name) => [name, Math.min(asked[name] ?? Infinity, ceilings[name])]);
   return Object.fromEntries(entries) as Limits;
 }
 
 /** A note for each limit that was asked above its ceiling. */
-export function loweredLimits(asked: Partial<Limits>, { limits: ceilings }: Settings): string[] {
+export function loweredLimits(run: Limited, settings: Settings): string[] {
+  const [asked, ceilings] = [run.limits, ceilingsOf(run, settings)];
   return LIMIT_NAMES.filter((name) => (asked[name] ?? 0) > ceilings[name]).map(
     (name) => `${name} is held to ${ceilings[name]}, the ceiling in the user's settings.`,
   );
@@ -64,16 +75,17 @@ export class Budget {
   readonly #settings: Settings;
   readonly #conversation: string;
   /** The run, then its ancestors. */
-  readonly #payers: { id: string; limits: Limits }[];
+  readonly #payers: { id: string; limits: Limits; isWorkflow: boolean }[];
   #last?: Usage;
 
   constructor(ledger: Ledger, runId: string, settings: Settings) {
     this.#ledger = ledger;
     this.#settings = settings;
     this.#conversation = ledger.runs.get(runId).conversation;
-    this.#payers = ledger.runs
-      .lineage(runId)
-      .map(({ id }) => ({ id, limits: limitsOf(ledger.runs.spec<RunSpec>(id).limits, settings) }));
+    this.#payers = ledger.runs.lineage(runId).map(({ id }) => {
+      const spec = ledger.runs.spec<RunSpec>(id);
+      return { id, limits: limitsOf(spec, settings), isWorkflow: spec.kind === "workflow" };
+    });
   }
 
   get limits(): Limits {
@@ -87,15 +99,29 @@ export class Budget {
   }
 
   gauges({ iterations, elapsedMs }: Progress): Gauge[] {
+    const own = this.#payers.flatMap(({ id, limits, isWorkflow }, generation) => {
+      const owner = generation === 0 ? "" : isWorkflow ? "the workflow's " : `${id}'s `;
+      const gauges = spendingGauges(owner, this.#ledger.runs.get(id).usage, limits, this.#last);
+      return isWorkflow ? gauges.map(withoutWarning) : gauges;
+    });
+    const shared = conversationGauges(this.#ledger, this.#conversation, this.#settings, this.#last);
     return [
       { name: "maxIterations", used: iterations, limit: this.limits.maxIterations, step: 1 },
       { name: "timeoutSeconds", used: Math.round(elapsedMs) / 1000, limit: this.limits.timeoutSeconds, step: 0 },
-      ...this.#payers.flatMap(({ id, limits }, generation) =>
-        spendingGauges(generation === 0 ? "" : `${id}'s `, this.#ledger.runs.get(id).usage, limits, this.#last),
-      ),
-      ...conversationGauges(this.#ledger, this.#conversation, this.#settings, this.#last),
+      ...own,
+      ...(this.#payers.some(({ isWorkflow }) => isWorkflow) ? shared.map(withoutWarning) : shared),
     ];
   }
+
+  /** Whether a cost cap was asked for it or for an ancestor. */
+  get hasOwnCostCap(): boolean {
+    return this.#payers.some(({ id }) => this.#ledger.runs.spec<RunSpec>(id).limits.maxCost !== undefined);
+  }
+}
+
+/** A step that is cut off can be resumed. One that wraps up early would pass for finished. */
+function withoutWarning(gauge: Gauge): Gauge {
+  return { ...gauge, step: 0, nearAt: 1 };
 }
 
 function spendingGauges(

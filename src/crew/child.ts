@@ -4,21 +4,23 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus, Model, Progress, Request, Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
 import { messageOf } from "../text/errors.ts";
+import { Examiner } from "./acceptance.ts";
 import { briefing } from "./briefing.ts";
 import { Budget } from "./budget.ts";
+import type { Hosted } from "./hosted.ts";
 import type { Inbox } from "./inbox.ts";
 import { Journal } from "./journal.ts";
 import { Mailbox } from "./mailbox.ts";
 import { modelName } from "./model-choice.ts";
-import { compileOutputSchema } from "./output-schema.ts";
+import { Ownership } from "./ownership.ts";
 import { randomCode } from "./run-id.ts";
 import type { ChildGuard, ChildTool, Runner, ToolCall, Turn, TurnEnd } from "./runner.ts";
 import { type Release, takeSlot } from "./slots.ts";
 import { accessOf, type RunSpec } from "./spec.ts";
 import { type Supervised, Supervision } from "./supervision.ts";
 import type { Throttle } from "./throttle.ts";
+import { isNeededBelow, type Machine, Workplace, worktreeOf } from "./workplace.ts";
 
-const MENDING_CHANCES = 2;
 const STARTING_SECONDS = 300;
 /** Where a provider asks for a longer pause than this, a fallback at another provider takes over. */
 const WORTH_WAITING_MS = 60_000;
@@ -27,6 +29,7 @@ export interface ChildHost {
   ledger: Ledger;
   runner: Runner;
   guard: ChildGuard;
+  machine: Machine;
   inbox: Inbox;
   queue: PQueue;
   throttleFor(providerId: string): Throttle;
@@ -42,18 +45,20 @@ type Ending = { status: FinalStatus } & Partial<Progress>;
  * message in its mailbox, and each batch of them starts a new turn on the saved history. So steering, following up,
  * changing model and resuming after a crash are all the same step.
  */
-export class Child implements Supervised {
+export class Child implements Supervised, Hosted {
   readonly run: Run;
   readonly journal: Journal;
   readonly budget: Budget;
   readonly guard: ChildGuard;
+  readonly ownership: Ownership;
   readonly costCapChosen: boolean;
   readonly #settings: Settings;
   readonly #host: ChildHost;
   readonly #mailbox: Mailbox;
+  readonly #examiner: Examiner;
+  readonly #workplace?: Workplace;
   readonly #life = new AbortController();
   #fallbacks: Model[];
-  #mendings = 0;
   #halted?: Ending;
   #slot?: Release;
   #deadline?: NodeJS.Timeout;
@@ -68,8 +73,14 @@ export class Child implements Supervised {
     this.journal = new Journal(host.ledger, run);
     this.budget = new Budget(host.ledger, run.id, settings);
     this.#mailbox = new Mailbox(run.id, host.ledger, host.inbox, this.journal);
-    const { fallbacks, limits } = this.spec;
-    this.costCapChosen = settings.costCapChosen || limits.maxCost !== undefined;
+    const { spec } = this;
+    const { fallbacks } = spec;
+    const { env } = host.machine;
+    const worktree = spec.worktree && worktreeOf(host.ledger, run.id, env);
+    this.#workplace = worktree && new Workplace(worktree, spec, this.journal, env);
+    this.#examiner = new Examiner(this.journal, env);
+    this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
+    this.costCapChosen = settings.costCapChosen || this.budget.hasOwnCostCap;
     this.#fallbacks = fallbacks.filter((model) => modelName(model) !== modelName(run.progress.model));
   }
 
@@ -85,13 +96,15 @@ export class Child implements Supervised {
     return this.#step.cut.signal;
   }
 
-  /** Resolves once the run's end is in the ledger. */
-  async live(): Promise<void> {
+  async live(ready?: Promise<void>): Promise<void> {
     try {
+      if (ready) await ready;
       await this.#takeSlot(false);
       this.journal.save({ activity: "starting" }, "running");
-      this.#setDeadline(STARTING_SECONDS, "failed", `Its session did not start within ${STARTING_SECONDS} s.`);
       for (;;) {
+        await this.#workplace?.open(this.#settings.worktrees, this.#life.signal);
+        if (!this.#deadline)
+          this.#setDeadline(STARTING_SECONDS, "failed", `Its session did not start within ${STARTING_SECONDS} s.`);
         const ending = await this.#advance(await this.#takeTurn());
         if (ending && (await this.#end(ending))) return;
       }
@@ -192,6 +205,7 @@ export class Child implements Supervised {
       prompt: messages.map(({ body }) => body).join("\n\n"),
       workspace: run.workspace,
       cwd: spec.cwd,
+      worktree: spec.worktree,
       access: accessOf(spec),
       tools: this.#host.toolsFor(this),
       backend: this.#settings.backend,
@@ -218,11 +232,8 @@ export class Child implements Supervised {
     if (this.#mailbox.messages().length > 0) return undefined;
     if (end.kind === "aborted") return { status: "stopped", reason: "A hook or another plugin cancelled its session." };
 
-    const { outputSchema } = this.spec;
-    const verdict = outputSchema ? (await compileOutputSchema(outputSchema))(end.text) : { data: undefined };
-    if (!("errors" in verdict)) return { status: "completed", text: end.text, ...verdict };
-    if (this.#mendings++ < MENDING_CHANCES) return void this.#mailbox.post(briefing.mend(verdict.errors));
-    return { status: "failed", text: end.text, reason: `Its reply does not fit outputSchema: ${verdict.errors}` };
+    const verdict = await this.#examiner.examine(end.text, this.spec, this.#life.signal);
+    return "correction" in verdict ? void this.#mailbox.post(verdict.correction) : verdict;
   }
 
   #fallBack(cause: string): boolean {
@@ -253,8 +264,12 @@ export class Child implements Supervised {
 
   /** Refuses to complete where a message came in at the last moment. */
   async #end({ status, ...outcome }: Ending): Promise<boolean> {
+    const { ledger } = this.#host;
     await this.#host.haltDescendants(this.run.id, status === "interrupted" ? status : "stopped");
-    return this.#host.ledger.transaction(() => {
+    // A process that is ending has no time for git.
+    if (this.#workplace && status !== "interrupted")
+      this.journal.save(await this.#workplace.close(!isNeededBelow(ledger, this.run.id)));
+    return ledger.transaction(() => {
       if (status === "completed" && this.#mailbox.messages().length > 0) return false;
       this.journal.finish(status, outcome);
       return true;

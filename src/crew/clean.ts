@@ -2,28 +2,44 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { HandoffStore, isConversationId } from "../handoff/store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import type { Run } from "../ledger/run.ts";
+import type { Environment } from "../settings/load.ts";
+import { worktreeOf } from "./workplace.ts";
 
 export interface Cleaned {
   runs: number;
   handoffs: number;
+  /** The runs whose unmerged work kept their conversation. */
+  kept: Run[];
+}
+
+export interface Cleaning {
+  handoffRoot: string;
+  env: Environment;
+  time: number;
+  dryRun: boolean;
 }
 
 /**
- * Removes the conversations in which no run is active and nothing has changed since `time`. A conversation goes whole
- * or not at all, so that what remains can still be resumed under its budget.
+ * Removes the conversations in which no run is active, no work is unmerged and nothing has changed since `time`. A
+ * conversation goes whole or not at all, so that what remains can still be resumed under its budget.
  */
-export function clean(ledger: Ledger, handoffRoot: string, time: number, dryRun: boolean): Cleaned {
+export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned> {
+  const { handoffRoot, time, dryRun } = cleaning;
   ledger.recover();
   if (!dryRun) ledger.sweepLocks();
+  const kept = await removeEmptyWorktrees(ledger, cleaning);
   return ledger.transaction(() => {
-    const quiet = new Map(ledger.conversations.quietSince(time).map(({ id, runs }) => [id, runs]));
+    const spared = new Set(kept.map(({ conversation }) => conversation));
+    const idle = ledger.conversations.quietSince(time).filter(({ id }) => !spared.has(id));
+    const quiet = new Map(idle.map(({ id, runs }) => [id, runs]));
     const withoutRuns = (existsSync(handoffRoot) ? readdirSync(handoffRoot) : []).filter(
       (id) =>
         isConversationId(id) &&
         statSync(join(handoffRoot, id)).mtimeMs <= time &&
         ledger.runs.inConversation(id).length === 0,
     );
-    const cleaned = { runs: 0, handoffs: 0 };
+    const cleaned = { runs: 0, handoffs: 0, kept };
     for (const id of [...quiet.keys(), ...withoutRuns]) {
       const store = new HandoffStore(handoffRoot, id);
       const files = store.list();
@@ -36,4 +52,25 @@ export function clean(ledger: Ledger, handoffRoot: string, time: number, dryRun:
     }
     return cleaned;
   });
+}
+
+/** Resolves to the runs whose worktree has to stay. It asks git, because a crash leaves the ledger behind the disk. */
+async function removeEmptyWorktrees(ledger: Ledger, { env, time, dryRun }: Cleaning): Promise<Run[]> {
+  const kept: Run[] = [];
+  const needed = new Set<string>();
+  const runs = ledger.conversations.quietSince(time).flatMap(({ id }) => ledger.runs.inConversation(id).reverse());
+  for (const run of runs) {
+    const worktree = worktreeOf(ledger, run.id, env);
+    if (!worktree || needed.has(run.id)) continue;
+    const isEmpty = dryRun
+      ? await worktree.changes().then(
+          ({ files }) => files.length === 0,
+          () => false,
+        )
+      : await worktree.removeIfUnchanged();
+    if (isEmpty) continue;
+    kept.push(run);
+    for (const { id } of ledger.runs.lineage(run.id)) needed.add(id);
+  }
+  return kept;
 }

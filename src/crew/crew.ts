@@ -1,20 +1,23 @@
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Run } from "../ledger/run.ts";
+import type { FinalStatus, Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
 import { clip } from "../text/clip.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { briefing } from "./briefing.ts";
 import { type Caller, recipientOf } from "./caller.ts";
-import type { Child } from "./child.ts";
+import { Child } from "./child.ts";
 import { orderAbort, orderStop } from "./control.ts";
 import { Courier } from "./courier.ts";
+import type { Hosted } from "./hosted.ts";
 import { Hosting } from "./hosting.ts";
 import { Inbox, type Wait, type WaitEnd } from "./inbox.ts";
-import { type Admitted, admitMessage, admitRun, type Intake, type MessageInput, type Site } from "./intake.ts";
+import { type Admitted, admitMessage, admitRun, type Intake, type MessageInput, planRun, type Site } from "./intake.ts";
 import type { StartInput } from "./launch.ts";
 import { compileOutputSchema } from "./output-schema.ts";
+import { newRunId } from "./run-id.ts";
 import type { ChildGuard, ChildTool, Runner } from "./runner.ts";
 import type { RunSpec } from "./spec.ts";
+import { isolated, type Machine, worktreeOf } from "./workplace.ts";
 
 const POLL_MS = 100;
 const STOP_PATIENCE_SECONDS = 20;
@@ -25,11 +28,14 @@ export interface CrewParts {
   ledger: Ledger;
   runner: Runner;
   guard: ChildGuard;
+  machine: Machine;
   /** Read at each launch, so that an edit needs no restart. */
   settings(): Settings;
   toolsFor(child: Child): ChildTool[];
-  /** Puts a message into the conversation. */
-  steer(text: string): void;
+  /** Makes what drives a workflow's run. */
+  conduct(run: Run, settings: Settings): Hosted;
+  /** Puts a message into the conversation. Absent: nothing can be pushed, and results wait to be asked for. */
+  steer?(text: string): void;
   /** Hears of a fault that has no caller to go to. */
   onFault(error: unknown): void;
 }
@@ -38,7 +44,8 @@ export interface CrewParts {
 export class Crew {
   readonly ledger: Ledger;
   readonly inbox: Inbox;
-  readonly courier: Courier;
+  readonly courier?: Courier;
+  readonly machine: Machine;
   readonly #parts: CrewParts;
   readonly #hosting: Hosting;
   #timer?: NodeJS.Timeout;
@@ -49,7 +56,8 @@ export class Crew {
     this.#parts = parts;
     this.ledger = parts.ledger;
     this.inbox = new Inbox(parts.ledger);
-    this.courier = new Courier(parts.conversation, parts.ledger, this.inbox, parts.steer);
+    this.machine = parts.machine;
+    this.courier = parts.steer && new Courier(parts.conversation, parts.ledger, this.inbox, parts.steer);
     this.#hosting = new Hosting({ ...parts, inbox: this.inbox });
   }
 
@@ -58,22 +66,49 @@ export class Crew {
     return this.#hosting.isBusy;
   }
 
-  async start(input: StartInput, caller: Caller): Promise<Admitted> {
+  /** `alongside` runs in the transaction that admits the run, so that both are recorded or neither. */
+  async start(input: StartInput, caller: Caller, alongside?: (runId: string) => void): Promise<Admitted> {
     if (input.outputSchema) await compileOutputSchema(input.outputSchema);
-    const intake = this.#intake(caller);
-    const admitted = admitRun(input, intake);
-    this.#hosting.launch(admitted.runId, intake.settings);
+    const id = newRunId();
+    const intake = this.intake(caller);
+    const launch = planRun(input, intake);
+    if (launch.isolate) launch.spec = await isolated(id, launch.spec, this.machine);
+    const admitted = this.ledger.transaction(() => {
+      alongside?.(id);
+      return admitRun(id, input, launch, intake);
+    });
+    // The caller's next edit must not reach the worktree, however long the child is queued.
+    const pinned = launch.isolate ? worktreeOf(this.ledger, id, this.machine.env)?.pin() : undefined;
+    this.launch(id, intake.settings, pinned);
+    // A fault fails the child, whose result names it.
+    await pinned?.catch(() => {});
+    return admitted;
+  }
+
+  message(runId: string, input: MessageInput, caller: Caller, alongside?: () => void) {
+    const intake = this.intake(caller);
+    const admitted = this.ledger.transaction(() => {
+      alongside?.();
+      return admitMessage(this.find(runId, caller).id, input, intake);
+    });
+    if (admitted.reopened) this.launch(runId, intake.settings);
+    this.#hosting.poll();
     this.#keepPolling();
     return admitted;
   }
 
-  message(runId: string, input: MessageInput, caller: Caller): Admitted & { reopened: boolean } {
-    const intake = this.#intake(caller);
-    const admitted = admitMessage(this.find(runId, caller).id, input, intake);
-    if (admitted.reopened) this.#hosting.launch(runId, intake.settings);
-    this.#hosting.poll();
+  /** Sets to work a run that the ledger already shows as queued here. */
+  launch(runId: string, settings: Settings, ready?: Promise<void>): void {
+    const run = this.ledger.runs.get(runId);
+    const isWorkflow = this.ledger.runs.spec<RunSpec>(runId).kind === "workflow";
+    const hosted = isWorkflow ? this.#parts.conduct(run, settings) : new Child(run, settings, this.#hosting);
+    this.#hosting.queue.concurrency = settings.concurrency;
+    this.#hosting.launch(runId, hosted, ready);
     this.#keepPolling();
-    return admitted;
+  }
+
+  haltDescendants(runId: string, status: FinalStatus): Promise<void> {
+    return this.#hosting.haltDescendants(runId, status);
   }
 
   /** Resolves once the run has ended, or its host has been given ample time. */
@@ -125,7 +160,9 @@ export class Crew {
   resume(): void {
     const { conversation } = this.#parts;
     for (const { id, parentId } of this.ledger.runs.toAutoResume(conversation)) {
-      const { planMode } = this.ledger.runs.spec<RunSpec>(id);
+      const { planMode, kind } = this.ledger.runs.spec<RunSpec>(id);
+      // Its workflow takes it up.
+      if (kind === "step") continue;
       const caller = { conversation, runId: parentId ?? undefined, planMode, receipt: "", history: () => [] };
       const debt = this.ledger.notices.outstanding(recipientOf(caller)).find(({ runId }) => runId === id);
       try {
@@ -144,7 +181,7 @@ export class Crew {
     await this.#hosting.dispose("Its parent's session ended. message_subagent resumes it from its last saved turn.");
   }
 
-  #intake(caller: Caller): Intake {
+  intake(caller: Caller): Intake {
     if (this.#disposed) throw new Error("The session is ending.");
     const { site, settings } = this.#parts;
     return { ledger: this.ledger, site, settings: settings(), caller };
@@ -158,7 +195,7 @@ export class Crew {
         this.ledger.recover();
         this.#hosting.poll();
         this.inbox.recheck();
-        if (this.courier.tick() || this.isBusy || this.#waits > 0) return;
+        if (this.courier?.tick() || this.isBusy || this.#waits > 0) return;
         clearInterval(this.#timer);
         this.#timer = undefined;
       } catch (error) {

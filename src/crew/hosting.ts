@@ -1,31 +1,34 @@
 import PQueue from "p-queue";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus } from "../ledger/run.ts";
-import type { Settings } from "../settings/schema.ts";
 import { messageOf } from "../text/errors.ts";
-import { Child, type ChildHost } from "./child.ts";
+import type { Child, ChildHost } from "./child.ts";
+import type { Hosted } from "./hosted.ts";
 import type { Inbox } from "./inbox.ts";
 import type { ChildGuard, ChildTool, Runner } from "./runner.ts";
 import { Throttle } from "./throttle.ts";
+import type { Machine } from "./workplace.ts";
 
 /** The children that live in this process, and what they share: the queue and the providers. */
 export class Hosting implements ChildHost {
   readonly ledger: Ledger;
   readonly runner: Runner;
   readonly guard: ChildGuard;
+  readonly machine: Machine;
   readonly inbox: Inbox;
   readonly toolsFor: (child: Child) => ChildTool[];
   readonly queue = new PQueue();
-  readonly #children = new Map<string, { child: Child; ended: Promise<void> }>();
+  readonly #children = new Map<string, { child: Hosted; ended: Promise<void> }>();
   readonly #throttles = new Map<string, Throttle>();
   /** Runs whose end the ledger would not take, with the cause. */
   readonly #unrecorded = new Map<string, string>();
   #lastOrder = 0;
 
-  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "inbox" | "toolsFor">) {
+  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "machine" | "inbox" | "toolsFor">) {
     this.ledger = parts.ledger;
     this.runner = parts.runner;
     this.guard = parts.guard;
+    this.machine = parts.machine;
     this.inbox = parts.inbox;
     this.toolsFor = parts.toolsFor;
   }
@@ -35,11 +38,9 @@ export class Hosting implements ChildHost {
   }
 
   /** Sets to work a run that the ledger already shows as queued here. */
-  launch(runId: string, settings: Settings): void {
-    this.queue.concurrency = settings.concurrency;
-    const child = new Child(this.ledger.runs.get(runId), settings, this);
+  launch(runId: string, child: Hosted, ready?: Promise<void>): void {
     const ended = child
-      .live()
+      .live(ready)
       .catch((error) => void this.#unrecorded.set(runId, messageOf(error)))
       .finally(() => {
         // A follow-up may already have put its successor here.

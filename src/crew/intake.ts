@@ -8,14 +8,14 @@ import { oneLine } from "../text/clip.ts";
 import { briefing } from "./briefing.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "./budget.ts";
 import { type Caller, recipientOf } from "./caller.ts";
-import { planLaunch, type StartInput } from "./launch.ts";
+import { type Launch, planLaunch, type StartInput } from "./launch.ts";
 import type { Providers } from "./model-choice.ts";
-import { newRunId } from "./run-id.ts";
 import { accessOf, type RunSpec } from "./spec.ts";
 
 const LABEL_CHARS = 60;
 
 export interface MessageInput extends Partial<Limits> {
+  /** Empty: it goes on with the messages that it has yet to read. */
   prompt: string;
   notifyParent?: boolean;
 }
@@ -44,20 +44,18 @@ export interface Admitted {
   notes: string[];
 }
 
-/** Writes a new run into the ledger as queued, with its task, or throws and writes nothing. */
-export function admitRun(input: StartInput, { ledger, site, settings, caller }: Intake): Admitted {
-  const { conversation } = caller;
+/** What a launch by this caller would be. Throws where it could not be. */
+export function planRun(input: StartInput, { ledger, site, settings, caller }: Intake): Launch {
   const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec<RunSpec>(id));
-  const { cwd, catalog, workspace } = site;
-  const { spec, model, notes } = planLaunch(input, {
-    caller,
-    ancestors,
-    cwd,
-    settings,
-    catalog,
-    providers: site.providers(),
-  });
-  const id = newRunId();
+  const { cwd, catalog } = site;
+  return planLaunch(input, { caller, ancestors, cwd, settings, catalog, providers: site.providers() });
+}
+
+/** Writes a new run into the ledger as queued, with its task, or throws and writes nothing. */
+export function admitRun(id: string, input: StartInput, { spec, model, notes }: Launch, intake: Intake): Admitted {
+  const { ledger, site, settings, caller } = intake;
+  const { conversation } = caller;
+  const { workspace } = site;
   const label = oneLine(input.label ?? spec.preset, LABEL_CHARS);
   const progress = { model, notes, text: "", filesChanged: [], iterations: 0, elapsedMs: 0 };
   const forked = input.context === "fork";
@@ -80,7 +78,9 @@ export function admitRun(input: StartInput, { ledger, site, settings, caller }: 
     );
     if (forked) ledger.runs.appendMessages(id, caller.history());
     ledger.orders.give(id, "message", forked ? briefing.forkedTask(input.task) : input.task);
-    ledger.notices.owe(id, recipientOf(caller), input.notifyParent ?? true);
+    // A workflow reads its steps' results itself. To a step, notifyParent means the conversation.
+    if (spec.kind !== "step") ledger.notices.owe(id, recipientOf(caller), input.notifyParent ?? true);
+    else if (input.notifyParent) ledger.notices.owe(id, conversation, true);
   });
   return { runId: id, notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings)] };
 }
@@ -98,27 +98,32 @@ export function admitMessage(runId: string, input: MessageInput, intake: Intake)
       throw new Error("It is being stopped. Wait for that, then send the message again.");
 
     const before = ledger.runs.spec<RunSpec>(runId);
+    if (before.kind === "workflow" && !reopened)
+      throw new Error("The workflow is running, and takes no message. Send it to one of its steps.");
+    if (before.kind === "workflow" && run.status === "completed") throw new Error("The workflow has completed.");
     const spec = { ...before, planMode: caller.planMode, limits: { ...before.limits, ...limits } };
     ledger.runs.setSpec(runId, spec);
     if (reopened) reopen(run, intake);
-    ledger.orders.give(runId, "message", input.prompt);
+    if (input.prompt) ledger.orders.give(runId, "message", input.prompt);
     // An answer or a steer leaves a choice made at the launch as it was.
     const owed = ledger.notices.outstanding(recipientOf(caller)).findLast((debt) => debt.runId === runId);
-    ledger.notices.owe(runId, recipientOf(caller), input.notifyParent ?? (reopened ? undefined : owed?.push) ?? true);
+    const push = input.notifyParent ?? (reopened ? undefined : owed?.push) ?? true;
+    if (spec.kind !== "step" || !caller.runId) ledger.notices.owe(runId, recipientOf(caller), push);
+    else if (input.notifyParent) ledger.notices.owe(runId, caller.conversation, true);
     if (run.progress.request?.kind === "question") ledger.notices.withdrawRequests(runId);
     return {
       runId,
       reopened,
-      notes: [...loweredLimits(limits, settings), ...(reopened ? accessNotes(spec, settings) : [])],
+      notes: [...loweredLimits({ ...spec, limits }, settings), ...(reopened ? accessNotes(spec, settings) : [])],
     };
   });
 }
 
 function reopen(run: Run, { ledger, site, settings, caller }: Intake): void {
-  const { model, filesChanged } = run.progress;
+  const { model, filesChanged, worktree } = run.progress;
   const progress =
     run.status === "completed"
-      ? { model, filesChanged, notes: [], text: "", iterations: 0, elapsedMs: 0 }
+      ? { model, filesChanged, worktree, notes: [], text: "", iterations: 0, elapsedMs: 0 }
       : { ...run.progress, reason: undefined, notes: [] };
   ledger.runs.reopen(run.id, caller.conversation, progress, ledger.hostId);
 
@@ -135,7 +140,7 @@ function reopen(run: Run, { ledger, site, settings, caller }: Intake): void {
     site.handoffs(caller.conversation).adopt(site.handoffs(run.conversation));
 }
 
-function accessNotes(spec: RunSpec, { approvals }: Settings): string[] {
+export function accessNotes(spec: RunSpec, { approvals }: Settings): string[] {
   if (!canChangeThings(spec.access)) return [];
   if (!canChangeThings(accessOf(spec))) return ["It is read-only, because you are in plan mode."];
   if (approvals === "ask") return ["Each of its edits and commands waits for the user's approval."];

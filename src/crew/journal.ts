@@ -1,6 +1,6 @@
-import { isAbsolute, relative } from "node:path";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { ActiveStatus, FinalStatus, Progress, Run } from "../ledger/run.ts";
+import { pathWithin } from "../text/path-within.ts";
 
 const PARTIAL_TEXT_CHARS = 20_000;
 const RECENT_CALLS = 8;
@@ -54,15 +54,21 @@ export class Journal {
 
   called(summary: string): void {
     if (this.#recentCalls.push(summary) > RECENT_CALLS) this.#recentCalls.shift();
-    this.#ledger.runs.log(this.#run.id, "tool", summary);
+    this.log("tool", summary);
     this.save({ activity: summary });
   }
 
+  log(type: string, detail: string): void {
+    this.#ledger.runs.log(this.#run.id, type, detail);
+  }
+
+  /** A file as the run's result names it. */
+  nameOf(absolutePath: string): string {
+    return pathWithin(this.#run.workspace, absolutePath) ?? absolutePath;
+  }
+
   filesChanged(absolutePaths: readonly string[]): void {
-    const paths = absolutePaths.map((path) => {
-      const inside = relative(this.#run.workspace, path);
-      return /^\.\.[/\\]/.test(inside) || isAbsolute(inside) ? path : inside;
-    });
+    const paths = absolutePaths.map((path) => this.nameOf(path));
     this.save({ filesChanged: [...new Set([...this.progress.filesChanged, ...paths])] });
   }
 

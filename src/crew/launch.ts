@@ -3,11 +3,11 @@ import { resolve } from "node:path";
 import { narrowed } from "../catalog/access.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Model } from "../ledger/run.ts";
-import type { FallbackModel, Limits, Settings } from "../settings/schema.ts";
+import type { FallbackModel, Isolation, Limits, Settings } from "../settings/schema.ts";
 import { askedLimits, loweredLimits } from "./budget.ts";
 import type { Caller } from "./caller.ts";
 import { chooseFallbacks, chooseModel, type Providers } from "./model-choice.ts";
-import type { RunSpec } from "./spec.ts";
+import type { Check, RunSpec } from "./spec.ts";
 
 export interface StartInput extends Partial<Model>, Partial<Limits> {
   task: string;
@@ -19,6 +19,8 @@ export interface StartInput extends Partial<Model>, Partial<Limits> {
   fallbackModels?: FallbackModel[];
   outputSchema?: Record<string, unknown>;
   context?: "fresh" | "fork";
+  isolation?: Isolation;
+  check?: Check;
 }
 
 export interface LaunchContext {
@@ -31,11 +33,16 @@ export interface LaunchContext {
   providers: Providers;
 }
 
+export interface Launch {
+  spec: RunSpec;
+  model: Model;
+  notes: string[];
+  /** Whether it is to get a worktree of its own. */
+  isolate: boolean;
+}
+
 /** Settles everything about a new child, or throws before anything is spent. */
-export function planLaunch(
-  input: StartInput,
-  context: LaunchContext,
-): { spec: RunSpec; model: Model; notes: string[] } {
+export function planLaunch(input: StartInput, context: LaunchContext): Launch {
   const { caller, ancestors, settings, catalog, providers } = context;
   const [parent] = ancestors;
   const { entry: preset, skipped } = catalog.presets.find(input.preset ?? settings.defaults.preset);
@@ -54,18 +61,26 @@ export function planLaunch(
   );
   const access = parent ? narrowed(preset.access, parent.access) : preset.access;
   const limits = { ...askedLimits(preset.limits), ...askedLimits(input) };
+  const depth = ancestors.filter(({ kind }) => kind !== "workflow").length + 1;
+  const isolate = (input.isolation ?? preset.isolation) === "worktree";
+  if (settings.backend === "remote" && (isolate || input.check))
+    throw new Error(`A ${isolate ? "worktree" : "check"} needs the files on this machine, and the backend is remote.`);
   return {
+    isolate,
     model: choice.model,
-    notes: [...skipped, ...choice.notes, ...spare.notes, ...loweredLimits(limits, settings)],
+    notes: [...skipped, ...choice.notes, ...spare.notes, ...loweredLimits({ limits }, settings)],
     spec: {
       preset: preset.name,
       role: [preset.body, input.instructions].filter(Boolean).join("\n\n"),
       cwd,
-      access: { ...access, subagents: access.subagents && ancestors.length + 1 < settings.maxDepth },
+      access: { ...access, subagents: access.subagents && depth < settings.maxDepth },
       planMode: caller.planMode,
       limits,
       fallbacks: spare.fallbacks,
       outputSchema: input.outputSchema,
+      worktree: parent?.worktree,
+      check: input.check,
+      kind: parent?.kind === "workflow" ? "step" : undefined,
     },
   };
 }

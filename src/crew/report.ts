@@ -1,4 +1,4 @@
-import type { Run } from "../ledger/run.ts";
+import { isActive, type Run } from "../ledger/run.ts";
 import { clip } from "../text/clip.ts";
 import { fitting, jsonLength, pageOf, RESULT_ROOM } from "../text/paging.ts";
 import { modelName } from "./model-choice.ts";
@@ -61,7 +61,7 @@ function textOf({ progress }: Run): string {
 
 /** The most useful fields come first, because the TUI shows five lines. Each is bounded, to leave room for the text. */
 function outline(run: Run) {
-  const { reason, activity, filesChanged, notes, model, elapsedMs } = run.progress;
+  const { reason, activity, filesChanged, notes, model, elapsedMs, worktree } = run.progress;
   const files = fitting(filesChanged, 1200);
   return {
     status: run.status,
@@ -77,6 +77,8 @@ function outline(run: Run) {
     seconds: Math.round(elapsedMs / 100) / 10,
     filesChanged: files,
     moreFilesChanged: filesChanged.length - files.length || undefined,
+    diffstat: worktree?.diffstat && fitting(worktree.diffstat, 1000),
+    worktree: worktree?.state === "unmerged" ? clip(worktree.path, 300) : worktree?.state,
     notes:
       notes.length > 0
         ? fitting(
@@ -87,7 +89,9 @@ function outline(run: Run) {
   };
 }
 
-function nextStep({ progress: { request } }: Run): string | undefined {
+function nextStep({ status, progress: { request, worktree } }: Run): string | undefined {
+  if (!isActive(status) && worktree?.state === "unmerged")
+    return "Its changes are in its worktree. merge_subagent applies them to your files.";
   if (request?.kind === "question") return "It asks you this question. Answer with message_subagent.";
   if (!request) return undefined;
   const { id } = request;

@@ -36,8 +36,9 @@ export interface ChildGuard {
 export interface Screening {
   /** Present where the call must not run. */
   refusal?: string;
-  /** The paths that it is seen to write or delete, absolute and with links followed. */
+  /** The paths that it is seen to write and to delete, absolute and with links followed. */
   writes: string[];
+  deletes: string[];
 }
 
 export interface ChildTool {

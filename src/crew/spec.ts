@@ -1,6 +1,19 @@
 import { type Access, narrowed, READ_ONLY } from "../catalog/access.ts";
 import type { Model } from "../ledger/run.ts";
 import type { Limits } from "../settings/schema.ts";
+import type { WorktreePlace } from "../worktree/worktree.ts";
+
+/** A command that must succeed before a child's task counts as done. */
+export interface Check {
+  command: string;
+  /** The command as a person should read it. */
+  shown: string;
+  /** What was substituted reaches the command only through these. */
+  variables: Record<string, string>;
+  /** How often a failure goes back to the child. */
+  retries: number;
+  timeoutSeconds: number;
+}
 
 /** All that is needed to run a child again, in any process. It is stored in the ledger. */
 export interface RunSpec {
@@ -15,6 +28,11 @@ export interface RunSpec {
   limits: Partial<Limits>;
   fallbacks: Model[];
   outputSchema?: Record<string, unknown>;
+  /** Where it is confined. It is the run's own where the ids match, and else an ancestor's. */
+  worktree?: WorktreePlace;
+  check?: Check;
+  /** A `workflow` has no model session: it starts its `step`s. Absent: an ordinary child. */
+  kind?: "workflow" | "step";
 }
 
 export function accessOf({ access, planMode }: RunSpec): Access {

@@ -1,11 +1,14 @@
+import { join } from "node:path";
 import { onlyLooks } from "../catalog/access.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus } from "../ledger/run.ts";
 import { oneLine } from "../text/clip.ts";
+import { pathWithin } from "../text/path-within.ts";
 import { briefing } from "./briefing.ts";
 import { type Budget, describeGauge, nearGauge, spentGauge } from "./budget.ts";
 import type { Journal } from "./journal.ts";
 import { modelName } from "./model-choice.ts";
+import type { Ownership } from "./ownership.ts";
 import { Repeats, STOP_AT } from "./repeats.ts";
 import type { ChildGuard, Reply, Supervisor, ToolCall, Turn } from "./runner.ts";
 import type { Release } from "./slots.ts";
@@ -16,6 +19,7 @@ export interface Supervised {
   readonly journal: Journal;
   readonly budget: Budget;
   readonly guard: ChildGuard;
+  readonly ownership: Ownership;
   readonly costCapChosen: boolean;
   startClock(): void;
   readOrders(): void;
@@ -121,17 +125,26 @@ export class Supervision implements Supervisor {
     if (this.#turn.signal.aborted) return undefined;
     this.#child.journal.called(oneLine(call.description, 160));
     if (this.#turn.tools.some(({ name }) => name === call.name)) return undefined;
-    const { guard } = this.#child;
-    const { refusal } = await guard.screen(call, this.#turn);
-    if (refusal || onlyLooks(call.name, this.#turn.access)) return refusal;
-    const denial = await this.#child.permit(call);
+    const { guard, ownership } = this.#child;
+    const screening = await guard.screen(call, this.#turn);
+    if (screening.refusal || onlyLooks(call.name, this.#turn.access)) return screening.refusal;
+    // The first look spares the user a question about a call that cannot run.
+    const denial = ownership.objection(screening) ?? (await this.#child.permit(call)) ?? ownership.claim(screening);
     // An approval can take longer than the last notice lasts.
     guard.expectCalls(this.#turn.runId);
     return denial;
   }
 
   filesChanged(absolutePaths: string[]): void {
-    this.#child.journal.filesChanged(absolutePaths);
+    const { worktree } = this.#turn;
+    const inCheckout = (path: string) => {
+      const inside = worktree && pathWithin(worktree.path, path);
+      return inside ? join(worktree.repo, inside) : path;
+    };
+    this.#ledger.transaction(() => {
+      this.#child.ownership.changed(absolutePaths);
+      this.#child.journal.filesChanged(absolutePaths.map(inCheckout));
+    });
   }
 
   releaseProvider(): void {

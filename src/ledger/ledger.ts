@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { Claims } from "./claims.ts";
 import { Conversations } from "./conversations.ts";
 import { Database } from "./database.ts";
 import { HostLock, isHostAlive, removeLock } from "./host-lock.ts";
@@ -7,6 +8,7 @@ import { Notices } from "./notices.ts";
 import { Orders } from "./orders.ts";
 import type { FinalStatus, Progress } from "./run.ts";
 import { Runs } from "./runs.ts";
+import { Workflows } from "./workflows.ts";
 
 /** A lock file younger than this may be one that its host is about to lock. */
 const NEW_LOCK_MS = 60_000;
@@ -17,6 +19,8 @@ export class Ledger {
   readonly orders: Orders;
   readonly notices: Notices;
   readonly conversations: Conversations;
+  readonly claims: Claims;
+  readonly workflows: Workflows;
   readonly #db: Database;
   readonly #locks: string;
   #lock?: HostLock;
@@ -28,6 +32,8 @@ export class Ledger {
     this.orders = new Orders(this.#db);
     this.notices = new Notices(this.#db);
     this.conversations = new Conversations(this.#db);
+    this.claims = new Claims(this.#db);
+    this.workflows = new Workflows(this.#db);
   }
 
   transaction<T>(work: () => T): T {
@@ -46,6 +52,7 @@ export class Ledger {
       this.runs.update(id, { ...progress, activity: undefined, request: undefined }, status);
       // Messages that it never read stay, for when it is resumed.
       this.orders.remove(this.orders.pending(id).filter(({ kind }) => kind !== "message"));
+      this.claims.release(id);
       this.notices.settle(this.runs.get(id));
     });
   }

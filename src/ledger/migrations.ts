@@ -68,4 +68,27 @@ export const MIGRATIONS = [
   CREATE INDEX notices_by_recipient ON notices (recipient, state);
   CREATE INDEX notices_by_run ON notices (run_id);
   `,
+  `
+  CREATE TABLE claims (
+    path TEXT NOT NULL,
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    PRIMARY KEY (path, run_id)
+  ) WITHOUT ROWID;
+  CREATE INDEX claims_by_run ON claims (run_id);
+
+  CREATE TABLE workflows (
+    run_id TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    plan TEXT NOT NULL
+  );
+
+  CREATE TABLE jobs (
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    step TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    PRIMARY KEY (run_id, step, round, position)
+  );
+  `,
 ];

@@ -19,7 +19,16 @@ export interface Request {
   text: string;
 }
 
-/** The part of a run that only its host writes. */
+export interface WorktreeState {
+  path: string;
+  state: "unmerged" | "merged" | "discarded";
+  /** The summary, then a line for each file. Absent until the run has ended in good order. */
+  diffstat?: string[];
+  /** Whether `worktrees.prepare` has run to its end there. */
+  prepared?: boolean;
+}
+
+/** The part of a run that only its host writes while it is active. */
 export interface Progress {
   model: Model;
   /** The final reply, or else what the child has said so far. */
@@ -32,6 +41,8 @@ export interface Progress {
   request?: Request;
   notes: string[];
   filesChanged: string[];
+  /** Absent where it has none, or its worktree was removed unchanged. */
+  worktree?: WorktreeState;
   /** Model requests and working time for the present task. A follow-up to a completed run starts a new task. */
   iterations: number;
   elapsedMs: number;

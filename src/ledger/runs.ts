@@ -116,13 +116,27 @@ export class Runs {
     this.#db.run("INSERT INTO events (run_id, at, type, detail) VALUES (?, ?, ?, ?)", id, Date.now(), type, detail);
   }
 
-  /** The events of a workspace's runs after the one numbered `id`. A type is a status, a verdict or `tool`. */
+  /** The events of a workspace's runs after the one numbered `id`. A type is a status, a verdict or a deed. */
   eventsIn(workspace: string, id: number): { id: number; runId: string; type: string; detail: string }[] {
     return this.#db.all(
       `SELECT events.id, run_id AS runId, type, detail FROM events JOIN runs ON runs.id = run_id
        WHERE events.id > ? AND workspace = ? ORDER BY events.id`,
       ...[id, workspace],
     );
+  }
+
+  /** The events of a run and of its children after the one numbered `id`, each with its run's label. */
+  eventsUnder(runId: string, id: number): { id: number; runId: string; label: string; type: string; detail: string }[] {
+    // CROSS makes SQLite start from the new events, and not from all the children.
+    return this.#db.all(
+      `SELECT events.id, run_id AS runId, label, type, detail FROM events CROSS JOIN runs ON runs.id = run_id
+       WHERE events.id > ? AND ? IN (run_id, parent_id) ORDER BY events.id`,
+      ...[id, runId],
+    );
+  }
+
+  lastEventId(): number {
+    return this.#db.all<{ id: number | null }>("SELECT max(id) AS id FROM events")[0]?.id ?? 0;
   }
 
   appendMessages(id: string, messages: readonly unknown[]): void {

@@ -5,7 +5,7 @@ import { resolvePaths } from "../cline/paths.ts";
 import { readManifest } from "../cline/user-files.ts";
 import { isRunId } from "../crew/run-id.ts";
 import { messageOf } from "../text/errors.ts";
-import { DELEGATION_RULE, describeTool, SHARED_TOOLS, SUBAGENT_TOOLS } from "../tools/definitions.ts";
+import { DELEGATION_RULE, describeTool, PARENT_TOOLS } from "../tools/definitions.ts";
 import type { ParentSession } from "./parent-session.ts";
 
 /** A time-out would kill the worker and every child in it, so the tools keep time themselves. */
@@ -43,7 +43,7 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
         if (opening || manifest) await session().then(work).catch(log);
       };
 
-      for (const name of [...SUBAGENT_TOOLS, ...SHARED_TOOLS]) {
+      for (const name of PARENT_TOOLS) {
         api.registerTool({
           ...describeTool(name),
           timeoutMs: NEVER_MS,

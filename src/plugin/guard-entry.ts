@@ -9,7 +9,7 @@ import { ApprovalWatch } from "./approval-watch.ts";
 import { Checkpoint } from "./checkpoint.ts";
 import type { ParentHold } from "./parent-hold.ts";
 
-const LAUNCHES = ["start_subagent", "message_subagent"];
+const LAUNCHES = ["start_subagent", "message_subagent", "run_workflow"];
 
 /** The `guard` entry: the hooks. They have 3 s, and a time-out kills their worker, so no child may live here. */
 export function createGuardPlugin(): AgentExtension {

@@ -1,19 +1,18 @@
 import { existsSync } from "node:fs";
 import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
 import { asPlainPrompt, holdsReceipt, savedHistoryHolds } from "../cline/messages.ts";
-import { guardForChildren } from "../cline/open-guard.ts";
 import { callerOf } from "../cline/parent.ts";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
-import { ThreadedRunner } from "../cline/threaded-runner.ts";
 import { isAutoApproveOff, readManifest, readSavedHistory } from "../cline/user-files.ts";
-import { Crew } from "../crew/crew.ts";
+import type { Crew } from "../crew/crew.ts";
 import { isConversationId } from "../handoff/store.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { loadSettings } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { ToolName } from "../tools/definitions.ts";
-import { childTools, failure, runTool } from "../tools/run-tool.ts";
+import { openCrew } from "../tools/open-crew.ts";
+import { failure, runTool } from "../tools/run-tool.ts";
 import { KeepAwake } from "./keep-awake.ts";
 import { runSlashCommand } from "./slash-command.ts";
 
@@ -53,12 +52,14 @@ export class ParentSession {
   async runTool(name: ToolName, input: unknown, call: AgentToolContext): Promise<object> {
     const { conversation, paths } = this.#options;
     // Cline's own subagents get our tools too, and would take the results that are owed to the main agent.
-    if (call.snapshot?.parentAgentId && name.includes("subagent")) return failure("Only the main agent has a crew.");
+    if (call.snapshot?.parentAgentId && /subagent|workflow/.test(name))
+      return failure("Only the main agent has a crew.");
     const manifest = readManifest(paths, conversation);
     return this.#keepAwake.during(() =>
       runTool(name, input, {
         caller: callerOf(conversation, call, manifest),
         site: this.#place.site,
+        library: this.#place.library,
         crew: () => this.#freshCrew(),
         defaultWaitSeconds: manifest?.interactive ? INTERACTIVE_WAIT_SECONDS : undefined,
       }),
@@ -79,7 +80,7 @@ export class ParentSession {
     return this.#keepAwake.during(async () => {
       const isInRequest = (receipt: string) => holdsReceipt(messages, receipt);
       if (!this.#crew && existsSync(this.#options.paths.ledger)) this.#freshCrew(isInRequest);
-      this.#crew?.courier.observe(isInRequest);
+      this.#crew?.courier?.observe(isInRequest);
     });
   }
 
@@ -111,20 +112,18 @@ export class ParentSession {
   #openCrew(): Crew {
     const { conversation, paths, resolveSdk, log } = this.#options;
     if (!isConversationId(conversation)) throw new Error(`"${conversation}" is not a valid conversation id.`);
-    const { site, skillFolders } = this.#place;
     const ledger = new Ledger(paths);
-    const crew: Crew = new Crew({
+    return openCrew({
       conversation,
-      site,
+      place: this.#place,
+      paths,
+      env: process.env,
+      resolveSdk,
       ledger,
-      runner: new ThreadedRunner({ resolveSdk, env: process.env, scratchDir: paths.hosts, skillFolders }),
-      guard: guardForChildren({ paths, env: process.env, workspace: site.workspace, cwd: site.cwd }),
       settings: () => this.#settings(ledger),
-      toolsFor: (child) => childTools(child, { site, crew: () => crew }),
       steer: (text) => this.#steer(text),
       onFault: log,
     });
-    return crew;
   }
 
   #settings(ledger: Ledger): Settings {

@@ -2,11 +2,13 @@ import type { Caller } from "../crew/caller.ts";
 import type { Child } from "../crew/child.ts";
 import type { Crew } from "../crew/crew.ts";
 import type { Site } from "../crew/intake.ts";
+import type { Library } from "../workflow/library.ts";
 import type { InputOf, ToolName } from "./definitions.ts";
 
 export interface ToolContext {
   caller: Caller;
   site: Site;
+  library: Library;
   /** Opens the ledger, so only the tools that need it call this. */
   crew(): Crew;
   /** Set when the caller is a child. */

@@ -41,9 +41,12 @@ function withoutBlanks(input: unknown): unknown {
 const descriptions = new Map<ToolName, ReturnType<typeof describeTool>>();
 
 /** The crew's tools as one child gets them. */
-export function childTools(child: Child, shared: Pick<ToolContext, "site" | "crew">): ChildTool[] {
+export function childTools(child: Child, shared: Pick<ToolContext, "site" | "library" | "crew">): ChildTool[] {
   const { id, conversation } = child.run;
-  const names: ToolName[] = [...SHARED_TOOLS, "ask_parent", ...(child.spec.access.subagents ? SUBAGENT_TOOLS : [])];
+  const { kind, access } = child.spec;
+  const names: ToolName[] = [...SHARED_TOOLS];
+  if (kind !== "step") names.push("ask_parent");
+  if (access.subagents) names.push(...SUBAGENT_TOOLS);
   return names.map((name) => {
     const description = descriptions.get(name) ?? describeTool(name);
     descriptions.set(name, description);

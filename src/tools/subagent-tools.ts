@@ -1,19 +1,30 @@
+import { canChangeThings } from "../catalog/access.ts";
+import { briefing } from "../crew/briefing.ts";
 import { recipientOf } from "../crew/caller.ts";
 import type { Crew } from "../crew/crew.ts";
 import type { WaitEnd } from "../crew/inbox.ts";
 import type { Admitted } from "../crew/intake.ts";
+import { mergeRun } from "../crew/merging.ts";
 import { modelName } from "../crew/model-choice.ts";
 import { costOf, reportOf } from "../crew/report.ts";
-import type { RunSpec } from "../crew/spec.ts";
+import { accessOf, type RunSpec } from "../crew/spec.ts";
 import { clip } from "../text/clip.ts";
 import { fitting, RESULT_ROOM } from "../text/paging.ts";
+import { startWorkflow } from "../workflow/start.ts";
 import type { Handlers, ToolContext } from "./context.ts";
 import { pageOfList } from "./listing.ts";
 
 const ACTIVE_ROOM = 600;
 
 export const subagentTools: Handlers<
-  "start_subagent" | "message_subagent" | "get_subagent" | "wait_subagents" | "stop_subagent" | "ask_parent"
+  | "start_subagent"
+  | "message_subagent"
+  | "get_subagent"
+  | "wait_subagents"
+  | "stop_subagent"
+  | "merge_subagent"
+  | "run_workflow"
+  | "ask_parent"
 > = {
   async start_subagent(input, context) {
     const crew = context.crew();
@@ -75,6 +86,37 @@ export const subagentTools: Handlers<
   async stop_subagent({ sessionId }, context) {
     await context.crew().stop(sessionId, context.caller);
     return read(sessionId, context);
+  },
+
+  async merge_subagent({ sessionId, rebase }, context) {
+    const { caller, child } = context;
+    const crew = context.crew();
+    const run = crew.find(sessionId, caller);
+    if (caller.planMode || (child && !canChangeThings(accessOf(child.spec))))
+      throw new Error(`Merging changes files, and you are ${caller.planMode ? "in plan mode" : "read-only"}.`);
+    const merge = await mergeRun(crew.ledger, run.id, crew.machine.env, rebase);
+    crew.inbox.markRead(recipientOf(caller), run, caller.receipt);
+    if (merge.outcome === "nothing") return { status: "merged", text: "It has no changes left to merge.", sessionId };
+    if (merge.outcome === "merged") {
+      const [summary, ...files] = merge.diffstat;
+      return { status: "merged", text: summary, sessionId, diffstat: fitting(files, 6000) };
+    }
+    const conflicts = fitting(merge.files, 6000);
+    if (!merge.rebased) {
+      const text = "Nothing was changed. Call again with rebase: true to have the subagent resolve the conflicts.";
+      return { status: "conflict", text, sessionId, conflicts };
+    }
+    crew.message(run.id, { prompt: briefing.resolveConflicts(merge.files) }, caller);
+    return {
+      status: "running",
+      text: "It is resolving the conflicts. Wait for it, then merge again.",
+      sessionId,
+      conflicts,
+    };
+  },
+
+  async run_workflow(input, { crew, caller, library }) {
+    return acknowledge(crew(), await startWorkflow(input, caller, crew(), library), "Started the workflow");
   },
 
   async ask_parent({ question }, { child }) {

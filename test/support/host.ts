@@ -6,7 +6,7 @@ import { SCRIPTED } from "../../src/testing/index.ts";
 
 export const PUPPET = "You are the puppet parent.";
 /** Shared by all hosts, each of which would otherwise spend seconds compiling the SDK. */
-const COMPILE_CACHE = fileURLToPath(new URL("../../node_modules/.cache/v8", import.meta.url));
+export const COMPILE_CACHE = fileURLToPath(new URL("../../node_modules/.cache/v8", import.meta.url));
 
 /** Starts the SDK host. Its sessions are puppets: they make exactly the tool calls that a test asks for. */
 export async function startHost(world, env = {}) {

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
 import { stringify } from "yaml";
 import { createScratchHome, startScriptedModel } from "../../src/testing/index.ts";
-import { PUPPET } from "./host.ts";
+import { COMPILE_CACHE, PUPPET } from "./host.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLINE = join(ROOT, "node_modules/cline/bin/cline");
@@ -69,12 +69,16 @@ export async function createWorld({ install = true } = {}) {
   });
   const scratch = await createScratchHome(model.origin);
 
-  async function exec(command, args, { env = {}, cwd = scratch.workspace } = {}) {
+  /** `output` has both streams. The promise also carries the running process, as `child`. */
+  function exec(command, args, { env = {}, cwd = scratch.workspace } = {}) {
     const child = spawn(command, args, { cwd, env: { ...scratch.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
-    let output = "";
+    let [output, stdout] = ["", ""];
+    child.stdout.on("data", (data) => (stdout += data));
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
-    const [code] = await once(child, "close");
-    return { code, output };
+    const ended = once(child, "close").then(([code]) =>
+      Object.defineProperty({ code, output }, "stdout", { value: stdout }),
+    );
+    return Object.assign(ended, { child });
   }
 
   const world = {
@@ -84,7 +88,10 @@ export async function createWorld({ install = true } = {}) {
     crewBin: CREW,
     ledgerFile: join(scratch.dataDir, "plugins/subagents/ledger.db"),
     cline: (args, options) => exec(process.execPath, [CLINE, ...args], options),
-    crew: (args, options) => exec(process.execPath, [CREW, ...args], options),
+    crew: (args, { env, ...options } = {}) =>
+      exec(process.execPath, [CREW, ...args], { ...options, env: { NODE_COMPILE_CACHE: COMPILE_CACHE, ...env } }),
+    workflow: (name, fields) =>
+      scratch.write(join(scratch.dataDir, `settings/workflows/${name}.crew.yaml`), stringify(fields)),
     read: (path) => readFileSync(join(scratch.workspace, path), "utf8"),
     settings: (values) => scratch.write(join(scratch.dataDir, "settings/crew.yaml"), stringify(values)),
     preset: (name, fields) =>

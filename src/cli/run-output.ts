@@ -1,0 +1,111 @@
+import { canChangeThings } from "../catalog/access.ts";
+import { limitsOf } from "../crew/budget.ts";
+import { modelName } from "../crew/model-choice.ts";
+import { costOf } from "../crew/report.ts";
+import { isUnmerged } from "../crew/workplace.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Run } from "../ledger/run.ts";
+import type { Settings } from "../settings/schema.ts";
+import { oneLine } from "../text/clip.ts";
+import { duration, spending } from "../text/figures.ts";
+import { Graph } from "../workflow/graph.ts";
+import { stepStates } from "../workflow/outline.ts";
+import type { Step } from "../workflow/schema.ts";
+import type { rehearse } from "../workflow/start.ts";
+
+/** What `--dry-run --json` prints. */
+export function rehearsalOf(rehearsed: Awaited<ReturnType<typeof rehearse>>, settings: Settings) {
+  const { workflow, spec, plan, launches, notes } = rehearsed;
+  const graph = new Graph(plan.steps);
+  const { maxCost, maxTokens } = limitsOf(spec, settings);
+  const steps = [...launches].map(([name, launch]) => {
+    const { task, foreach, check, loop } = plan.steps[name] as Step;
+    return {
+      name,
+      needs: graph.waitsFor(name),
+      preset: launch.spec.preset,
+      model: modelName(launch.model),
+      readOnly: !canChangeThings(launch.spec.access),
+      isolation: launch.isolate ? "worktree" : "none",
+      foreach,
+      check,
+      loop,
+      limits: launch.spec.limits,
+      task,
+    };
+  });
+  return {
+    workflow: plan.name,
+    source: workflow.source,
+    path: plan.path,
+    input: plan.input,
+    maxCost,
+    maxTokens,
+    steps,
+    notes,
+  };
+}
+
+export function describeRehearsal({
+  workflow,
+  source,
+  path,
+  maxCost,
+  steps,
+  notes,
+}: ReturnType<typeof rehearsalOf>): string {
+  const lines = steps.flatMap(({ name, needs, preset, model, readOnly, isolation, foreach, check, loop }) => {
+    const facts = [
+      needs.length > 0 && `after ${needs.join(", ")}`,
+      foreach && `for each of ${typeof foreach === "string" ? foreach : `${foreach.length} item(s)`}`,
+      isolation === "worktree" && "in a worktree",
+      check && `checked by: ${oneLine(check.run, 200)}`,
+      loop && `sends ${loop.severity} findings back to ${loop.to}, up to ${loop.rounds} time(s)`,
+    ];
+    const head = `  ${name}: ${preset} on ${model}${readOnly ? ", read-only" : ""}`;
+    return [head, ...facts.flatMap((fact) => (fact ? `      ${fact}` : []))];
+  });
+  return [`${workflow} (${source}: ${path}), up to $${maxCost}`, ...lines, ...notes, "Nothing was run."].join("\n");
+}
+
+/** What `--json` prints. */
+export function resultOf(ledger: Ledger, run: Run) {
+  const { text, data, reason, filesChanged, notes, elapsedMs } = run.progress;
+  const steps = stepStates(ledger, run.id).map(({ waitsFor: needs, ...step }) => ({
+    ...step,
+    needs,
+    results: ledger.workflows
+      .jobs(run.id, step.name, step.round)
+      .map(({ item, state, childId, result, error }) => ({ item, state, sessionId: childId, ...result, error })),
+  }));
+  return {
+    status: run.status,
+    text,
+    data,
+    sessionId: run.id,
+    workflow: run.label,
+    [run.status === "failed" ? "error" : "reason"]: reason,
+    tokens: run.usage.tokens,
+    cost: costOf(run),
+    seconds: Math.round(elapsedMs / 100) / 10,
+    filesChanged,
+    unmerged: ledger.runs.childrenOf(run.id).flatMap((child) => (isUnmerged(child) ? child.id : [])),
+    notes,
+    steps,
+  };
+}
+
+/** The last words of a run, for standard error. */
+export function epilogueOf({ id, label, status, usage, progress }: Run): string {
+  const { reason, notes, filesChanged, elapsedMs } = progress;
+  const files = filesChanged.length > 0 ? `, ${filesChanged.length} file(s) changed` : "";
+  const raise = status === "limit_reached" ? " with a higher --budget or --max-tokens" : "";
+  return [
+    ...notes.slice(-10),
+    reason,
+    `${label}: ${status} in ${duration(elapsedMs)}, ${spending(usage)}${files}.`,
+    status !== "completed" && `To go on: crew run --resume ${id}${raise}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,46 @@
+import type { Progress } from "../ledger/run.ts";
+import type { Environment } from "../settings/load.ts";
+import { briefing } from "./briefing.ts";
+import { failureOf } from "./command.ts";
+import type { Journal } from "./journal.ts";
+import { compileOutputSchema } from "./output-schema.ts";
+import type { RunSpec } from "./spec.ts";
+
+const MENDING_CHANCES = 2;
+
+export type Acceptance = { correction: string } | ({ status: "completed" | "failed" } & Partial<Progress>);
+
+/** Decides whether a child's final reply ends its task. A wrong shape or a failed check goes back to it a few times. */
+export class Examiner {
+  readonly #journal: Journal;
+  readonly #env: Environment;
+  #mendings = 0;
+  #failedChecks = 0;
+
+  constructor(journal: Journal, env: Environment) {
+    this.#journal = journal;
+    this.#env = env;
+  }
+
+  async examine(text: string, spec: RunSpec, signal: AbortSignal): Promise<Acceptance> {
+    const verdict = spec.outputSchema ? (await compileOutputSchema(spec.outputSchema))(text) : { data: undefined };
+    if ("errors" in verdict) {
+      if (this.#mendings++ < MENDING_CHANCES) return { correction: briefing.mend(verdict.errors) };
+      return { status: "failed", text, reason: `Its reply does not fit outputSchema: ${verdict.errors}` };
+    }
+    return (await this.#objection(text, spec, signal)) ?? { status: "completed", text, ...verdict };
+  }
+
+  async #objection(text: string, spec: RunSpec, signal: AbortSignal): Promise<Acceptance | undefined> {
+    const { check, cwd, planMode } = spec;
+    if (!check) return undefined;
+    if (planMode) return { status: "failed", text, reason: "Its check cannot run in plan mode." };
+    const { command, shown, variables, retries, timeoutSeconds } = check;
+    this.#journal.save({ activity: `checking: ${shown}` });
+    const failure = await failureOf(command, { cwd, env: { ...this.#env, ...variables }, timeoutSeconds, signal });
+    this.#journal.log("check", `${failure ? "failed" : "passed"}: ${shown}`);
+    if (!failure) return undefined;
+    if (this.#failedChecks++ < retries) return { correction: briefing.checkFailed(shown, failure) };
+    return { status: "failed", text, reason: `Its check failed ${this.#failedChecks} time(s): ${shown}\n${failure}` };
+  }
+}

@@ -1,0 +1,63 @@
+import { statSync } from "node:fs";
+import type { Claim } from "../ledger/claims.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { pathWithin } from "../text/path-within.ts";
+import type { Screening } from "./runner.ts";
+
+/** Keeps a child off the files that another running child has changed. Parents and their own children share. */
+export class Ownership {
+  readonly #ledger: Ledger;
+  readonly #runId: string;
+  readonly #root: string;
+
+  /** Only files under `root` are owned, so that scratch files and streams stay free. */
+  constructor(ledger: Ledger, runId: string, root: string) {
+    this.#ledger = ledger;
+    this.#runId = runId;
+    this.#root = root;
+  }
+
+  /** Why the call may not run, where it would change another's file. */
+  objection({ writes, deletes }: Screening): string | undefined {
+    const { claims, runs } = this.#ledger;
+    const touched = [
+      ...this.#files([...writes, ...deletes]).flatMap((path) => claims.on(path)),
+      ...deletes.flatMap((path) => claims.below(path)),
+    ];
+    const foreign = touched.find((claim) => this.#isForeign(claim));
+    if (!foreign) return undefined;
+    const owner = `${runs.get(foreign.runId).label} (${foreign.runId})`;
+    return `Refused: ${foreign.path} belongs to the subagent ${owner}, which has changed it and is still running. Do the rest of your task, and report the change that this file needs.`;
+  }
+
+  /** Looks and claims in one step, so that of two simultaneous edits only one runs. */
+  claim(screening: Screening): string | undefined {
+    const paths = [...screening.writes, ...screening.deletes];
+    if (paths.length === 0) return undefined;
+    return this.#ledger.transaction(() => this.objection(screening) ?? void this.changed(paths));
+  }
+
+  changed(paths: readonly string[]): void {
+    this.#ledger.claims.add(this.#runId, this.#files(paths));
+  }
+
+  #files(paths: readonly string[]): string[] {
+    return paths.filter((path) => pathWithin(this.#root, path) && !isFolder(path));
+  }
+
+  /** A command's changes are found by comparing, so two runs can both be credited with a file. Neither is refused. */
+  #isForeign({ path, runId }: Claim): boolean {
+    const { claims, runs } = this.#ledger;
+    const descends = (id: string, from: string) => runs.lineage(id).some((run) => run.id === from);
+    if (descends(runId, this.#runId) || descends(this.#runId, runId)) return false;
+    return !claims.on(path).some((claim) => claim.runId === this.#runId);
+  }
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,112 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { Ledger } from "../ledger/ledger.ts";
+import { isActive, type Progress, type Run } from "../ledger/run.ts";
+import type { Environment } from "../settings/load.ts";
+import type { Settings } from "../settings/schema.ts";
+import { messageOf } from "../text/errors.ts";
+import { pathWithin } from "../text/path-within.ts";
+import { type Changes, repositoryRoot, Worktree } from "../worktree/worktree.ts";
+import { failureOf } from "./command.ts";
+import type { Journal } from "./journal.ts";
+import type { RunSpec } from "./spec.ts";
+
+const PREPARE_SECONDS = 900;
+
+/** What the crew's own git calls and commands need of this machine. */
+export interface Machine {
+  env: Environment;
+  /** The folder that holds the worktrees. */
+  worktrees: string;
+}
+
+/** Gives a planned run a worktree, and moves its folder there. Nothing is made yet. */
+export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Machine): Promise<RunSpec> {
+  const cwd = realpathSync(spec.cwd);
+  const repo = await repositoryRoot(cwd, env);
+  if (spec.worktree && pathWithin(spec.worktree.path, repo) === undefined)
+    throw new Error(`You work in a worktree, so a subagent's must be made from within it: ${spec.worktree.path}`);
+  mkdirSync(worktrees, { recursive: true, mode: 0o700 });
+  const path = join(realpathSync(worktrees), id);
+  return { ...spec, cwd: join(path, pathWithin(repo, cwd) ?? ""), worktree: { id, repo, path } };
+}
+
+/** The worktree that was made for the run. One that it only shares with an ancestor does not count. */
+export function worktreeOf(ledger: Ledger, runId: string, env: Environment): Worktree | undefined {
+  const place = ledger.runs.spec<RunSpec>(runId).worktree;
+  return place?.id === runId ? new Worktree(place, env) : undefined;
+}
+
+/** Whether a descendant still works in the run's worktree, or has work of its own to merge into it. */
+export function isNeededBelow(ledger: Ledger, runId: string): boolean {
+  return ledger.runs
+    .childrenOf(runId)
+    .some(({ id, status, progress }) => isActive(status) || isUnmerged({ progress }) || isNeededBelow(ledger, id));
+}
+
+export function isUnmerged({ progress }: Pick<Run, "progress">): boolean {
+  return progress.worktree?.state === "unmerged";
+}
+
+export function diffstatOf({ files, summary }: Changes): string[] {
+  const lines = files.map(({ path, from, status, added, removed, binary }) => {
+    const size = binary ? "binary" : `+${added} -${removed}`;
+    return `${from ? `${from} => ` : ""}${path} | ${size}${status === "added" || status === "deleted" ? ` (${status})` : ""}`;
+  });
+  return [summary, ...lines];
+}
+
+/** A child's own worktree while the child lives. */
+export class Workplace {
+  readonly #worktree: Worktree;
+  readonly #spec: RunSpec;
+  readonly #journal: Journal;
+  readonly #env: Environment;
+  #isOpen = false;
+
+  constructor(worktree: Worktree, spec: RunSpec, journal: Journal, env: Environment) {
+    this.#worktree = worktree;
+    this.#spec = spec;
+    this.#journal = journal;
+    this.#env = env;
+  }
+
+  async open({ prepare, ...furnishing }: Settings["worktrees"], signal: AbortSignal): Promise<void> {
+    if (this.#isOpen) return;
+    const { cwd, worktree: { path = "" } = {} } = this.#spec;
+    const wasPrepared = this.#journal.progress.worktree?.prepared;
+    this.#journal.save({
+      activity: "making its worktree",
+      worktree: { path, state: "unmerged", prepared: wasPrepared },
+    });
+    const { fresh } = await this.#worktree.open(furnishing);
+    // Git does not carry a folder that is empty or ignored.
+    mkdirSync(cwd, { recursive: true });
+    if (prepare && (fresh || !wasPrepared)) {
+      this.#journal.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
+      const failure = await failureOf(prepare, { cwd: path, env: this.#env, timeoutSeconds: PREPARE_SECONDS, signal });
+      if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);
+      this.#journal.save({ worktree: { path, state: "unmerged", prepared: true } });
+    }
+    this.#isOpen = true;
+  }
+
+  /** Takes stock of the child's work, and removes the worktree where there is none. It never rejects. */
+  async close(mayRemove: boolean): Promise<Partial<Progress>> {
+    this.#isOpen = false;
+    const { path = "", repo = "" } = this.#spec.worktree ?? {};
+    try {
+      const changes = await this.#worktree.changes();
+      if (changes.files.length === 0 && mayRemove && (await this.#worktree.removeIfUnchanged()))
+        return { worktree: undefined, filesChanged: [] };
+      const files = changes.files.flatMap((file) => [file.from ?? [], file.path].flat());
+      return {
+        worktree: { ...this.#journal.progress.worktree, path, state: "unmerged", diffstat: diffstatOf(changes) },
+        filesChanged: files.map((file) => this.#journal.nameOf(join(repo, file))),
+      };
+    } catch (error) {
+      this.#journal.note(`Its worktree could not be read, and is kept: ${messageOf(error)}`);
+      return {};
+    }
+  }
+}

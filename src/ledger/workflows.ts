@@ -1,0 +1,66 @@
+import type { Database } from "./database.ts";
+
+/** One child's share of a workflow: a step, for one item of its `foreach`, in one round of its loop. */
+export interface Job {
+  step: string;
+  round: number;
+  position: number;
+  item?: unknown;
+  /** `failed` lasts only until the workflow is resumed. */
+  state: "pending" | "started" | "done" | "failed";
+  childId?: string;
+  /** Kept here, because a later round continues the child and overwrites its reply. */
+  result?: { text: string; data?: unknown; filesChanged: string[] };
+  error?: string;
+}
+
+export interface JobCount extends Pick<Job, "step" | "round" | "state"> {
+  count: number;
+}
+
+/** What is needed to take up a workflow where it was left. */
+export class Workflows {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  setPlan(runId: string, plan: object): void {
+    const sql = "INSERT INTO workflows (run_id, plan) VALUES (?, ?) ON CONFLICT DO UPDATE SET plan = excluded.plan";
+    this.#db.run(sql, runId, JSON.stringify(plan));
+  }
+
+  plan<Plan>(runId: string): Plan {
+    const [row] = this.#db.all<{ plan: string }>("SELECT plan FROM workflows WHERE run_id = ?", runId);
+    if (!row) throw new Error(`${runId} is not a workflow.`);
+    return JSON.parse(row.plan);
+  }
+
+  /** The ids of a workspace's workflows that have not completed, the one last worked on first. */
+  unfinishedIn(workspace: string): string[] {
+    const sql = `SELECT id FROM workflows JOIN runs ON id = run_id
+      WHERE workspace = ? AND status <> 'completed' ORDER BY updated_at DESC`;
+    return this.#db.all<{ id: string }>(sql, workspace).map(({ id }) => id);
+  }
+
+  saveJob(runId: string, { step, round, position, state, ...detail }: Job): void {
+    this.#db.run(
+      "INSERT OR REPLACE INTO jobs (run_id, step, round, position, state, detail) VALUES (?, ?, ?, ?, ?, ?)",
+      ...[runId, step, round, position, state, JSON.stringify(detail)],
+    );
+  }
+
+  jobs(runId: string, step: string, round: number): Job[] {
+    const sql =
+      "SELECT position, state, detail FROM jobs WHERE run_id = ? AND step = ? AND round = ? ORDER BY position";
+    return this.#db
+      .all<Pick<Job, "position" | "state"> & { detail: string }>(sql, runId, step, round)
+      .map(({ detail, ...row }) => ({ step, round, ...row, ...JSON.parse(detail) }));
+  }
+
+  counts(runId: string): JobCount[] {
+    const sql = "SELECT step, round, state, count(*) AS count FROM jobs WHERE run_id = ? GROUP BY step, round, state";
+    return this.#db.all(sql, runId);
+  }
+}

@@ -1,0 +1,77 @@
+import { resolve } from "node:path";
+import { FULL_ACCESS } from "../catalog/access.ts";
+import { askedLimits, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../crew/budget.ts";
+import type { Caller } from "../crew/caller.ts";
+import type { Crew } from "../crew/crew.ts";
+import type { Admitted, Intake } from "../crew/intake.ts";
+import type { Launch } from "../crew/launch.ts";
+import { newRunId } from "../crew/run-id.ts";
+import type { RunSpec } from "../crew/spec.ts";
+import type { Environment } from "../settings/load.ts";
+import type { Limits } from "../settings/schema.ts";
+import type { Library } from "./library.ts";
+import { planOf, preflight } from "./plan.ts";
+
+export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxTokens">> {
+  name: string;
+  input?: string;
+}
+
+/** Settles all that a run of the workflow would do, and starts nothing. */
+export async function rehearse(
+  input: WorkflowInput,
+  intake: Omit<Intake, "ledger">,
+  library: Library,
+  env: Environment,
+) {
+  const { site, settings, caller } = intake;
+  const workflow = library.find(input.name);
+  const spec: RunSpec = {
+    kind: "workflow",
+    preset: workflow.name,
+    role: "",
+    cwd: resolve(site.cwd, settings.defaults.cwd ?? "."),
+    access: FULL_ACCESS,
+    planMode: caller.planMode,
+    limits: askedLimits(input),
+    fallbacks: [],
+  };
+  const { launches, notes } = await preflight(workflow, spec, { ...intake, library, env });
+  const plan = planOf(workflow, input.input, caller);
+  return { workflow, spec, plan, launches, notes: [...loweredLimits(spec, settings), ...notes] };
+}
+
+export async function startWorkflow(
+  input: WorkflowInput,
+  caller: Caller,
+  crew: Crew,
+  library: Library,
+): Promise<Admitted> {
+  const intake = crew.intake(caller);
+  const { ledger, settings, site } = intake;
+  const { conversation } = caller;
+  const { spec, plan, launches, notes } = await rehearse(input, intake, library, crew.machine.env);
+  const id = newRunId();
+  const model = caller.model ?? ([...launches.values()][0] as Launch).model;
+  const progress = {
+    model: { providerId: model.providerId, modelId: model.modelId },
+    notes: [],
+    text: "",
+    filesChanged: [],
+    iterations: 0,
+    elapsedMs: 0,
+  };
+
+  ledger.transaction(() => {
+    const spent = spentGauge(conversationGauges(ledger, conversation, settings));
+    if (spent) throw new Error(`No workflow can start: ${describeGauge(spent)} is spent. Only the user can raise it.`);
+    const run = { id, conversation, parentId: null, workspace: site.workspace, label: plan.name, progress };
+    ledger.runs.add(run, spec, ledger.hostId);
+    ledger.workflows.setPlan(id, plan);
+    if (Object.values(plan.steps).some(({ context }) => context === "fork"))
+      ledger.runs.appendMessages(id, caller.history());
+    ledger.notices.owe(id, conversation, true);
+  });
+  crew.launch(id, settings);
+  return { runId: id, notes };
+}

@@ -1,0 +1,9 @@
+import { call } from "../../src/testing/index.ts";
+
+export const shell = (command) => call("run_commands", { commands: [command] });
+export const cwdOf = (request) => request.system.match(/Working directory: (.+) \(/)[1];
+export const findings = (...list) => JSON.stringify({ findings: list });
+
+/** A part for many children: each answers its latest message with `act`'s call, and then with `reply`. */
+export const actThenSay = (act, reply) => (request) =>
+  request.messages.at(-1).role === "tool" ? (reply?.(request) ?? "Done.") : act(request);

@@ -1,0 +1,24 @@
+description: Find the files that a task applies to, then change each in a worktree of its own and merge it.
+steps:
+  find:
+    preset: phantom
+    task: |
+      The task below will be done file by file. List every file that needs it, by its path from the working
+      directory. Leave out generated and vendored files, and those that need no change.
+
+      {{input}}
+    outputSchema:
+      type: object
+      required: [files]
+      properties:
+        files: { type: array, uniqueItems: true, items: { type: string } }
+  change:
+    preset: anvil
+    foreach: steps.find.data.files
+    isolation: worktree
+    task: |
+      Do the task below for this one file: {{item}}
+      Others are doing the same for the other files, so change another file only where this one cannot work without
+      it. Reply in a sentence or two.
+
+      {{input}}
