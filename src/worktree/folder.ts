@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Checkout } from "./checkout.ts";
 import { type Furnishing, furnish } from "./furnish.ts";
 
@@ -17,6 +17,10 @@ export const isReady = (path: string) => existsSync(join(path, ".git")) && !exis
 
 /** "unknown" is a folder that git has no record of, and "vanished" a record whose folder was deleted. */
 export function stateOf({ root, gitDir }: Checkout): "absent" | "open" | "unknown" | "vanished" {
+  const record = join(gitDir, "gitdir");
+  const recorded = existsSync(record) && dirname(resolve(gitDir, readFileSync(record, "utf8").trimEnd()));
+  if (recorded && existsSync(recorded) && !(existsSync(root) && realpathSync(root) === realpathSync(recorded)))
+    throw new Error(`The worktree with this id is at ${recorded}, not at ${root}. It was left as it is.`);
   if (existsSync(markOf(root))) return "absent";
   const hasFiles = existsSync(root) && readdirSync(root).length > 0;
   if (existsSync(gitDir)) return hasFiles ? "open" : "vanished";

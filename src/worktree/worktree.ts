@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Changes, filesChanged, patchBetween, summarise } from "./changes.ts";
-import { Checkout } from "./checkout.ts";
+import type { Checkout } from "./checkout.ts";
 import { markedFiles } from "./conflicts.ts";
 import { isReady, makeFolder, removeFolder, stateOf } from "./folder.ts";
 import type { Furnishing } from "./furnish.ts";
@@ -10,27 +10,20 @@ import { finishPending, pendingIn } from "./journal.ts";
 import { conflictIn, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
 import { textOf } from "./names.ts";
 import { pinParent } from "./pin.ts";
+import { type Located, locate, type WorktreePlace } from "./place.ts";
 import { dropRefs, type Refs, readRefs } from "./refs.ts";
+import { headOf, leftCommitsBehind } from "./stranded.ts";
 import { type Work, workIn } from "./work.ts";
 
 export type { Changes, FileChange } from "./changes.ts";
 export { listFiles, repositoryRoot } from "./checkout.ts";
-export type { Env, Furnishing, MergeResult };
-
-export interface WorktreePlace {
-  /** Letters, digits, "_", "-" and single dots. */
-  id: string;
-  /** The top level of the checkout that the parent sees. It may be a linked worktree, even one of ours. */
-  repo: string;
-  /** Where the worktree goes, outside `repo`. */
-  path: string;
-}
+export type { Env, Furnishing, MergeResult, WorktreePlace };
 
 /** A child's own checkout. All of its state is in git and on disk, so any process can take it up. */
 export class Worktree {
   readonly #place: WorktreePlace;
   readonly #env: Env;
-  #located?: { parent?: Checkout; child: Checkout };
+  #located?: Located;
 
   constructor({ id, repo, path }: WorktreePlace, env: Env) {
     if (!/^(?!.*\.lock$)(?=.{1,200}$)[\w-]+(\.[\w-]+)*$/.test(id))
@@ -103,7 +96,8 @@ export class Worktree {
   /** Whether nothing is left. A folder that cannot be read is kept. */
   async removeIfUnchanged(): Promise<boolean> {
     const removal = this.#remove(async (child, refs) => {
-      if (this.#isOpen(child)) return (await this.#work(child, refs)).files.length === 0;
+      if (this.#isOpen(child))
+        return (await this.#work(child, refs)).files.length === 0 && !(await leftCommitsBehind(child, refs.head));
       await this.#refuseToLoseCommits(child, refs.head);
       return true;
     });
@@ -172,7 +166,7 @@ export class Worktree {
 
   async #refuseToLoseCommits(child: Checkout, pinned?: string): Promise<void> {
     if (stateOf(child) !== "vanished") return;
-    const head = await child.store.line(["rev-parse", `worktrees/${basename(child.gitDir)}/HEAD`]);
+    const head = await headOf(child);
     if (head !== pinned)
       throw new Error(
         `The worktree ${child.root} was deleted. Its commits, up to ${head}, stay until it is discarded.`,
@@ -180,7 +174,7 @@ export class Worktree {
   }
 
   async #holding<T>(work: (child: Checkout) => Promise<T>): Promise<T> {
-    this.#located ??= await this.#locate();
+    this.#located ??= await locate(this.#place, this.#env);
     const { child } = this.#located;
     return child.hold(async () => {
       if (stateOf(child) === "open") await finishPending(child);
@@ -198,28 +192,4 @@ export class Worktree {
     if (parent && existsSync(parent.root)) return parent;
     throw new Error(`The checkout ${this.#place.repo} is gone. The work in ${this.#place.path} was left as it is.`);
   }
-
-  async #locate(): Promise<{ parent?: Checkout; child: Checkout }> {
-    const { id, repo, path } = this.#place;
-    // A worktree can outlive the one that it was made from.
-    const isOrphan = !existsSync(repo) && isReady(path);
-    const found = await Checkout.around(isOrphan ? path : repo, this.#env);
-    const child = new Checkout(path, join(found.commonDir, "worktrees", `crew-${id}`), found.commonDir, this.#env);
-    if (isOrphan) return { child };
-    if (realpathSync(repo) !== realpathSync(found.root))
-      throw new Error(`${repo} is not the top level of its repository, which is ${found.root}.`);
-    if (holds(found.root, real(path)) || holds(real(path), found.root))
-      throw new Error(`A worktree must lie apart from its repository, and ${path} overlaps ${found.root}.`);
-    if (found.gitDir === child.gitDir) throw new Error(`The worktree ${repo} already has the id ${id}.`);
-    return { parent: found, child };
-  }
-}
-
-function holds(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
-
-function real(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
 }

@@ -1,0 +1,42 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { Checkout } from "./checkout.ts";
+import { isReady } from "./folder.ts";
+import type { Env } from "./git.ts";
+
+export interface WorktreePlace {
+  /** Letters, digits, "_", "-" and single dots. */
+  id: string;
+  /** The top level of the checkout that the parent sees. It may be a linked worktree, even one of ours. */
+  repo: string;
+  /** Where the worktree goes, outside `repo`. */
+  path: string;
+}
+
+export interface Located {
+  /** Absent where a worktree has outlived the one that it was made from. */
+  parent?: Checkout;
+  child: Checkout;
+}
+
+export async function locate({ id, repo, path }: WorktreePlace, env: Env): Promise<Located> {
+  const isOrphan = !existsSync(repo) && isReady(path);
+  const found = await Checkout.around(isOrphan ? path : repo, env);
+  const child = new Checkout(path, join(found.commonDir, "worktrees", `crew-${id}`), found.commonDir, env);
+  if (isOrphan) return { child };
+  if (realpathSync(repo) !== realpathSync(found.root))
+    throw new Error(`${repo} is not the top level of its repository, which is ${found.root}.`);
+  if (holds(found.root, real(path)) || holds(real(path), found.root))
+    throw new Error(`A worktree must lie apart from its repository, and ${path} overlaps ${found.root}.`);
+  if (found.gitDir === child.gitDir) throw new Error(`The worktree ${repo} already has the id ${id}.`);
+  return { parent: found, child };
+}
+
+function holds(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+function real(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
+}
