@@ -36,7 +36,7 @@ export async function carryOut(checkout: Checkout, snapshot: Snapshot, journal: 
   writeJsonFile(journalOf(checkout), journal);
   let edited: string | undefined;
   try {
-    edited = rewrite.perform((count) => truncateSync(progressOf(checkout), count));
+    edited = await rewrite.perform((count) => truncateSync(progressOf(checkout), count));
   } catch (error) {
     close(checkout);
     throw new Error(`The ${journal.kind} could not write to ${checkout.root}: ${messageOf(error)}.`, { cause: error });
@@ -66,7 +66,7 @@ export async function finishPending(checkout: Checkout): Promise<void> {
   const untouched = missing.filter((step) => isSame(asFile(now.get(step.name)), step.before));
   const rewrite = new Rewrite(checkout, untouched);
   await rewrite.prepare(journal.after);
-  const isWritten = (await rewrite.obstacles(snapshot)).length === 0 && rewrite.perform(() => {}) === undefined;
+  const isWritten = (await rewrite.obstacles(snapshot)).length === 0 && (await rewrite.perform(() => {})) === undefined;
   if (isWritten && untouched.length === missing.length) await conclude(checkout, journal, steps);
   close(checkout);
 }

@@ -1,9 +1,12 @@
 import * as fs from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import type { Checkout } from "./checkout.ts";
 import { nulEnded } from "./git.ts";
 import { foldersAbove, onDisk, statOf } from "./names.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { EXECUTABLE, type Step } from "./trees.ts";
+
+const STEPS_PER_TURN = 32;
 
 /**
  * Carries out steps on a checkout's files. Git only prepares them aside: it may outlive a killed process, and must not
@@ -57,23 +60,27 @@ export class Rewrite {
   }
 
   /**
-   * Takes every step or none, without yielding, so that an edit has the least time to slip in. If one does, its name
-   * is returned. `report` hears how many steps stand.
+   * Takes every step or none. A step does not yield between its check and its write. If an edit has slipped in before
+   * the check, its name is returned. `report` hears how many steps stand.
    */
-  perform(report: (count: number) => void): string | undefined {
+  async perform(report: (count: number) => void): Promise<string | undefined> {
     const undo: (() => void)[] = [];
     let isComplete = false;
     try {
       for (const step of this.#steps) {
         if (!this.#take(step, undo)) return step.name;
         report(undo.length);
+        if (undo.length % STEPS_PER_TURN === 0) await setImmediate();
       }
       isComplete = true;
       return undefined;
     } finally {
       if (!isComplete) {
         report(0);
-        for (const back of undo.reverse()) back();
+        for (const back of undo.reverse()) {
+          back();
+          await setImmediate();
+        }
       }
     }
   }

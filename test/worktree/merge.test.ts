@@ -71,7 +71,7 @@ test("binary files, renames, modes, links, odd names and files that become folde
   expect(user.files()).toEqual({ ...child.files(), "né w": lines({ 3: "user" }) });
 });
 
-test.runIf(process.platform === "linux")("a name that is not UTF-8 is merged", async () => {
+test.skipIf(process.platform !== "linux")("a name that is not UTF-8 is merged", async () => {
   const { user, open } = repositoryWith({ a: "a" });
   const child = await open();
   const inside = (checkout) => Buffer.concat([Buffer.from(checkout.at("caf")), Buffer.from([0xe9])]);
