@@ -4,8 +4,9 @@ import { fanOut } from "./fan-out.ts";
 import { guard } from "./guard.ts";
 import { queue } from "./queue.ts";
 import { startUp } from "./start-up.ts";
+import { sweep } from "./sweep.ts";
 
-const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, guard };
+const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, sweep, guard };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -111,9 +111,9 @@ test("a subfolder maps into the worktree, a plan-mode parent cannot merge, and n
   const inSub = await host.session({ config: { cwd: join(world.workspace, "sub") } });
   const { sessionId } = await inSub.run(isolated(child));
   expect(cwdOf(child.requests[0])).toMatch(/worktrees\/crew_\w+\/sub$/);
-  const planner = await host.session({ config: { mode: "plan" } });
+  const planner = await host.session({ config: { mode: "plan", cwd: join(world.workspace, "sub") } });
   expect((await planner.call("merge_subagent", { sessionId })).error).toContain("plan mode");
-  await inSub.call("merge_subagent", { sessionId });
+  expect(await world.crew(["merge"])).toMatchObject({ code: 0 });
   expect(world.read("sub/copy.txt")).toBe(world.read("sub/kept.txt"));
 
   const plain = join(world.home, "plain");

@@ -16,8 +16,9 @@ export function decideCommand(paths: Paths, verdict: "approve" | "deny", target?
 }
 
 export async function cleanCommand(paths: Paths, days: number, dryRun: boolean): Promise<string> {
-  const cleaning = { handoffRoot: paths.handoffs, env: process.env, time: Date.now() - days * DAY_MS, dryRun };
-  const { runs, handoffs, kept } = await withLedger(paths, (ledger) => clean(ledger, cleaning));
+  const { runs, handoffs, kept } = await withLedger(paths, (ledger) =>
+    clean(ledger, { handoffRoot: paths.handoffs, env: process.env, time: Date.now() - days * DAY_MS, dryRun }),
+  );
   return [
     `${dryRun ? "Would remove" : "Removed"} ${runs} run(s) and ${handoffs} handoff(s) of conversations idle for ${days} days.`,
     ...(kept.length > 0 ? ["These have unmerged work, and stay until crew merge or crew discard:"] : []),

@@ -1,3 +1,4 @@
+import { join, sep } from "node:path";
 import type { Database } from "./database.ts";
 import { isActive, type Progress, type Run, type Status, type Usage } from "./run.ts";
 
@@ -69,8 +70,9 @@ export class Runs {
     return this.#where("conversation = ?", conversation);
   }
 
+  /** With those of sessions that were opened in one of its folders. */
   inWorkspace(workspace: string): Run[] {
-    return this.#where("workspace = ?", workspace);
+    return this.#where("instr(workspace || ?, ?) = 1", sep, join(workspace, sep));
   }
 
   childrenOf(id: string): Run[] {

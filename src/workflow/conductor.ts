@@ -59,7 +59,7 @@ export class Conductor implements Hosted {
       for (const note of progress.notes) this.#journal.note(`${label}: ${note}`);
     const kept = children.filter(isUnmerged).map((child) => child.id);
     if (kept.length > 0) this.#journal.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
-    this.#journal.finish(status, { ...outcomeOf(ledger, id, this.#plan, status === "completed"), reason });
+    this.#journal.finish(status, { ...outcomeOf(ledger, id, this.#plan, status), reason });
   }
 
   halt(status: FinalStatus, reason: string): void {

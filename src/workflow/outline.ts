@@ -1,5 +1,5 @@
 import type { Ledger } from "../ledger/ledger.ts";
-import { isActive, type Progress } from "../ledger/run.ts";
+import { type FinalStatus, isActive, type Progress } from "../ledger/run.ts";
 import { describeFindings, type Findings, mergeFindings } from "./findings.ts";
 import { Graph } from "./graph.ts";
 import { hasFindings, type Plan } from "./plan.ts";
@@ -19,10 +19,9 @@ export interface StepState {
 }
 
 /** Where each step of a workflow's run stands. Any process can ask. */
-export function stepStates(ledger: Ledger, runId: string, plan = ledger.workflows.plan<Plan>(runId)): StepState[] {
-  const graph = new Graph(plan.steps);
+export function stepStates(ledger: Ledger, runId: string, runStatus = ledger.runs.get(runId).status): StepState[] {
+  const graph = new Graph(ledger.workflows.plan<Plan>(runId).steps);
   const counts = Map.groupBy(ledger.workflows.counts(runId), ({ step }) => step);
-  const run = ledger.runs.get(runId);
   return graph.order.map((name) => {
     const all = counts.get(name) ?? [];
     const round = Math.max(0, ...all.map((count) => count.round));
@@ -31,17 +30,18 @@ export function stepStates(ledger: Ledger, runId: string, plan = ledger.workflow
     const [done, failed, open] = [total("done"), total("failed"), total("pending", "started")];
     const jobs = done + failed + open;
     let status: StepState["status"] = failed > 0 ? "failed" : open > 0 ? "unfinished" : "done";
-    if (open > 0 && isActive(run.status)) status = "running";
+    if (open > 0 && isActive(runStatus)) status = "running";
     // An empty list leaves no job behind.
-    if (jobs === 0 && run.status !== "completed") status = "pending";
+    if (jobs === 0 && runStatus !== "completed") status = "pending";
     return { name, waitsFor: graph.waitsFor(name), status, round, done, jobs };
   });
 }
 
 /** What a workflow hands back: its last steps' results or, where it fell short, those of all that it finished. */
-export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, isComplete: boolean): Partial<Progress> {
+export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: FinalStatus): Partial<Progress> {
+  const isComplete = ending === "completed";
   const graph = new Graph(plan.steps);
-  const states = stepStates(ledger, runId, plan);
+  const states = stepStates(ledger, runId, ending);
   const steps = states.map(({ name, round, done }) => {
     const step = plan.steps[name] as Step;
     const rounds = Array.from({ length: round + 1 }, (_, index) => ledger.workflows.jobs(runId, name, index));

@@ -8,6 +8,7 @@ import { expect, test } from "vitest";
 import { clean } from "../../src/crew/clean.ts";
 import { decide } from "../../src/crew/control.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
+import { MIGRATIONS } from "../../src/ledger/migrations.ts";
 import { folderWith } from "../support/folder.ts";
 import { ROOT } from "../support/world.ts";
 
@@ -89,7 +90,7 @@ test("an approval goes only to the one call that was named, once", () => {
   expect(ledger.orders.pending("b")).toEqual([]);
 });
 
-test("clean takes whole old conversations, and spares the active and the recent", () => {
+test("clean takes whole old conversations, and spares the active and the recent", async () => {
   const { at, paths } = setUp({ "h/old/n.md": "", "h/busy/n.md": "", "h/noted/n.md": "", "h/runless/n.md": "" });
   const ledger = new Ledger(paths);
   for (const [id, conversation] of [
@@ -104,9 +105,10 @@ test("clean takes whole old conversations, and spares the active and the recent"
   }
   const soon = Date.now() + 60_000;
   utimesSync(at("h/noted/n.md"), new Date(), new Date(soon + 1000));
-  expect(clean(ledger, at("h"), Date.now() - 60_000, false)).toEqual({ runs: 0, handoffs: 0 });
-  expect(clean(ledger, at("h"), soon, true)).toEqual({ runs: 1, handoffs: 2 });
-  expect(clean(ledger, at("h"), soon, false)).toEqual({ runs: 1, handoffs: 2 });
+  const cleaned = (time, dryRun) => clean(ledger, { handoffRoot: at("h"), env: {}, time, dryRun });
+  expect(await cleaned(Date.now() - 60_000, false)).toEqual({ runs: 0, handoffs: 0, kept: [] });
+  expect(await cleaned(soon, true)).toEqual({ runs: 1, handoffs: 2, kept: [] });
+  expect(await cleaned(soon, false)).toEqual({ runs: 1, handoffs: 2, kept: [] });
   expect(ledger.runs.inWorkspace("w").map(({ id }) => id)).toEqual(["2", "3", "4"]);
   expect(ledger.runs.transcript("1")).toEqual([]);
   expect(["old", "runless", "busy", "noted"].map((id) => existsSync(at(`h/${id}`)))).toEqual([
@@ -115,4 +117,19 @@ test("clean takes whole old conversations, and spares the active and the recent"
     true,
     true,
   ]);
+});
+
+test("a ledger of the first format opens whole, and gains the later tables", () => {
+  const { paths } = setUp();
+  const db = new DatabaseSync(paths.ledger);
+  db.exec(`${MIGRATIONS[0]}; PRAGMA user_version = 1`);
+  db.prepare(
+    `INSERT INTO runs (id, conversation, workspace, label, status, created_at, updated_at, progress, spec)
+     VALUES ('old', 'c', 'w', 'old', 'completed', 1, 1, ?, '{}')`,
+  ).run(JSON.stringify({ ...progress, text: "Kept." }));
+  db.close();
+  const ledger = new Ledger(paths);
+  expect(ledger.runs.get("old").progress.text).toBe("Kept.");
+  ledger.claims.add("old", ["/w/file"]);
+  expect(ledger.claims.below("/w")).toEqual([{ path: "/w/file", runId: "old" }]);
 });

@@ -1,0 +1,111 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { failureOf } from "../../src/crew/command.ts";
+import { checkOf, slotsIn } from "../../src/workflow/check-command.ts";
+import { Library } from "../../src/workflow/library.ts";
+import { folderWith } from "../support/folder.ts";
+import { ROOT } from "../support/world.ts";
+
+function libraryWith(files) {
+  const { at } = folderWith(files);
+  const roots = [
+    { path: ROOT, source: "bundled" },
+    { path: at("global"), source: "global" },
+    { path: at("project"), source: "project" },
+  ];
+  return new Library(roots, () => false);
+}
+
+test("a project's workflow overrides a global one, which overrides a bundled one", () => {
+  const file = "steps:\n  only: { task: Go. }";
+  const library = libraryWith({
+    "global/workflows/review.crew.yaml": file,
+    "global/workflows/sweep.crew.yaml": file,
+    "project/workflows/Sweep.crew.yml": file,
+  });
+  expect(["build", "review", "sweep"].map((name) => library.find(name).source)).toEqual([
+    "bundled",
+    "global",
+    "project",
+  ]);
+  expect(() => library.find("biuld")).toThrow('Did you mean "build"?');
+});
+
+test.each([
+  ["a: { task: x, needs: [b] }\n  b: { task: x, needs: [a] }", /:2: step "a": .*cycle: a -> b -> a/],
+  ["a: { task: x }\n  b: { task: x, needs: [aa] }", /:3: step "b": there is no step "aa". Did you mean "a"/],
+  ["a: { task: '{{inptu}}' }", /:2: .*\{\{inptu\}\} is unknown. Did you mean "input"/],
+  ["a: { task: '{{item}}' }", /:2: .*needs a foreach/],
+  ["a: { task: x }\n  b: { task: x, foreach: a.data.files }", /:3: .*"a" has no outputSchema/],
+  ["a: { task: x }\n  b: { task: x, loop: a }", /:3: .*only to a step that it needs/],
+  [
+    "a: { task: x }\n  b: { task: x, needs: a, loop: a }\n  c: { task: x, needs: b, loop: a }",
+    /:4: .*already in the loop/,
+  ],
+  [
+    "a: { task: x }\n  b: { task: x }\n  c: { task: x, needs: [a, b], loop: a }\n  d: { task: x, needs: [a, b], loop: b }",
+    /cycle: c -> d -> c/,
+  ],
+  ["a: { preset: anvil }", /:2: steps.a.task: required/],
+  ["a:\n    task: x\n    check: { run: y, retry: 1 }", /:4: unknown key "steps.a.check.retry". Did you mean "retries"/],
+  ["a:\n    task: x\n    check: sh -c 'echo {{input}}'", /:4: .*would be run as code/],
+])("a broken override is named by line, and never passed over: %s", (steps, fault) => {
+  const library = libraryWith({ "project/workflows/build.crew.yaml": `steps:\n  ${steps}` });
+  expect(() => library.find("build")).toThrow(fault);
+});
+
+test.each([
+  "{{input}}",
+  "true && CI=1 {{input}} x",
+  "eval {{input}}",
+  'bash -lc "ls {{input}}"',
+  "node -e 'log(\"{{input}}\")'",
+  "echo `echo {{input}}`",
+  "echo $(( {{input}} ))",
+  "[[ {{input}} -eq 1 ]]",
+  "sh <<E\n{{input}}\nE",
+  "echo $({{input}})",
+])("a check that could not keep its value as text is refused: %s", (check) => {
+  expect(() => slotsIn(check)).toThrow("{{input}}");
+});
+
+test("a value that would be an option is refused, unless -- comes first", () => {
+  const values = { input: "--eval=1", steps: {} };
+  expect(() => checkOf({ run: "node {{input}}" }, values)).toThrow("it would be an option");
+  expect(checkOf({ run: "node -- {{input}}" }, values).shown).toBe("node -- '--eval=1'");
+});
+
+test("any value reaches a check's program unchanged, however it is quoted, and so does the command as shown", async () => {
+  const { at } = folderWith({ "matched-by-a-glob": "" });
+  const pieces = ["'", '"', "`", "\\", "$", "$(", ")", ";", " ", "\n", "*", "#", "é", "touch x", "{{input}}", "&"];
+  const forms = [
+    "printf '[%s]' {{input}}",
+    'printf %s "[{{input}}]"',
+    "printf %s '[{{input}}]'",
+    `# it's {{input}}\nprintf %s "$(printf %s "["{{input}}']')"`,
+    "true; printf \\\n  %s \\[{{input}}\\]",
+  ];
+  const value = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(""));
+  await fc.assert(
+    fc.asyncProperty(value, fc.constantFrom(...forms), async (input, run) => {
+      const { command, shown, variables } = checkOf({ run }, { input, steps: {} });
+      const output = (script) =>
+        spawnSync("bash", ["-c", script], { cwd: at(), env: variables, encoding: "utf8" }).stdout;
+      expect([output(command), output(shown)]).toEqual([`[${input}]`, `[${input}]`]);
+    }),
+    { seed: 5, numRuns: 100 },
+  );
+  expect(readdirSync(at())).toEqual(["matched-by-a-glob"]);
+});
+
+test("a command that overruns is killed, and long output keeps its start and its end", async () => {
+  const options = { cwd: folderWith().at(), env: process.env, signal: new AbortController().signal };
+  expect(await failureOf("sleep 985 & sleep 985", { ...options, timeoutSeconds: 0.1 })).toBe(
+    "It did not end within 0.1 s.",
+  );
+  const failure = await failureOf("seq 100000; exit 4", { ...options, timeoutSeconds: 60 });
+  expect(failure).toMatch(/^It exited with 4\.\n1\n2\n.*characters left out.*\n100000$/s);
+  expect(failure.length).toBeLessThan(8100);
+});
