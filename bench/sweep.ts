@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { CREW, runNode } from "../scripts/processes.ts";
 import { call, type Script } from "../src/testing/index.ts";
 import { type Comparison, median, onStage } from "./stage.ts";
@@ -9,46 +10,26 @@ const ALLOWANCE_MS = 50;
 
 /**
  * Runs the bundled sweep over a repository of 200 files, with a model that answers at once. One item runs at a time, so
- * that the time in git can be taken out of the wall time. What is left holds each item's Cline session too.
+ * that the time in git can be taken out of the wall time.
  */
 export async function sweep(rounds: number): Promise<Comparison[]> {
-  const samples: { few: Timing; many: Timing; parallel: Timing }[] = [];
+  const samples: Record<"few" | "many" | "bare", Timing>[] = [];
   for (let round = 0; round < Math.min(rounds, 3); round++)
-    samples.push({ few: await time(FEW, 1), many: await time(MANY, 1), parallel: await time(MANY, 16) });
-  const of = (size: "few" | "many" | "parallel", part: keyof Timing) => median(samples.map((it) => it[size][part]));
-  const unit = "ms";
+    samples.push({ few: await time(FEW, "crew"), many: await time(MANY, "crew"), bare: await time(MANY, "bare") });
+  const of = (run: "few" | "many" | "bare", part: keyof Timing) => median(samples.map((it) => it[run][part]));
+  const row = (work: string, measured: number, against: string, baseline: number, target?: number) => ({
+    work,
+    measured,
+    against,
+    baseline,
+    unit: "ms",
+    target,
+  });
   return [
-    {
-      work: `Per item of ${MANY}, outside git`,
-      measured: of("many", "own"),
-      against: "the allowance",
-      baseline: ALLOWANCE_MS,
-      unit,
-      target: 1,
-    },
-    {
-      work: "The same",
-      measured: of("many", "own"),
-      against: `of ${FEW}`,
-      baseline: of("few", "own"),
-      unit,
-      target: 1.2,
-    },
-    {
-      work: `Per item of ${MANY}, with git`,
-      measured: of("many", "wall"),
-      against: `of ${FEW}`,
-      baseline: of("few", "wall"),
-      unit,
-      target: 1.2,
-    },
-    {
-      work: "The same, 16 at a time",
-      measured: of("parallel", "wall"),
-      against: "one at a time",
-      baseline: of("many", "wall"),
-      unit,
-    },
+    row(`Per item of ${MANY}, outside git`, of("many", "own"), "its Cline session alone", of("bare", "own")),
+    row("What the crew adds to that session", of("many", "own") - of("bare", "own"), "the allowance", ALLOWANCE_MS, 1),
+    row(`Per item of ${MANY}, outside git`, of("many", "own"), `of ${FEW}`, of("few", "own"), 1.2),
+    row(`Per item of ${MANY}, with git`, of("many", "wall"), `of ${FEW}`, of("few", "wall"), 1.2),
   ];
 }
 
@@ -57,7 +38,7 @@ interface Timing {
   own: number;
 }
 
-async function time(items: number, concurrency: number): Promise<Timing> {
+async function time(items: number, engine: "crew" | "bare"): Promise<Timing> {
   const files = Array.from({ length: MANY }, (_, index) => `src/file-${index}.txt`);
   const now = () => performance.timeOrigin + performance.now();
   let start = 0;
@@ -76,10 +57,14 @@ async function time(items: number, concurrency: number): Promise<Timing> {
     for (const file of files) stage.write(file, `old ${file}\n`);
     stage.git("add", ".");
     stage.git("commit", "--quiet", "--message=Files");
-    stage.write(join(stage.dataDir, "settings/crew.yaml"), `concurrency: ${concurrency}`);
+    stage.write(join(stage.dataDir, "settings/crew.yaml"), "concurrency: 1");
     const GIT_TIMES = stage.write(join(stage.home, "git-times"), "");
     const env = { ...stage.env, GIT_TIMES, NODE_OPTIONS: `--import ${new URL("time-git.js", import.meta.url)}` };
-    await runNode([CREW, "run", "--workflow", "sweep", "Replace old with new."], stage.workspace, env);
+    const command =
+      engine === "crew"
+        ? [CREW, "run", "--workflow", "sweep", "Replace old with new."]
+        : [fileURLToPath(new URL("bare-sessions.ts", import.meta.url)), ...files];
+    await runNode(command, stage.workspace, env);
     const wall = now() - start;
     const changed = stage.git("diff", "--name-only").trim().split("\n").length;
     if (changed !== items) throw new Error(`The sweep changed ${changed} of ${items} files.`);

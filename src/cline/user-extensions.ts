@@ -10,6 +10,8 @@ import { PACKAGE_NAME, PACKAGE_ROOT } from "./package.ts";
 export const WITHOUT_US = { [PACKAGE_NAME]: { enabled: false } };
 
 const INSTRUCTIONS: RuntimeConfigExtensionKind[] = ["rules", "skills", "workflows"];
+/** Learning the branch and commit takes four git processes and a pause, and only hooks are told them. */
+const INFO_LASTS_MS = 10_000;
 const NO_FOLDER = join(PACKAGE_ROOT, "no-such-folder");
 
 /** The parts of a session's input that bring in the user's rules, skills, hooks and plugins. */
@@ -30,6 +32,7 @@ export class UserExtensions {
   readonly #skillFolders: string[];
   #shared?: Promise<Loaded>;
   #users = 0;
+  #info?: { value: WorkspaceInfo; at: number };
 
   constructor(sdk: Sdk, skillFolders: string[]) {
     this.#sdk = sdk;
@@ -88,9 +91,11 @@ export class UserExtensions {
       await registry.preload({ pluginPaths: ours.filter((path) => registry.get(path).length === 0) });
 
     const directories = [...this.#skillFolders, ...sdk.resolveSkillsConfigSearchPaths(workspacePath)];
+    if (!this.#info || Date.now() - this.#info.at > INFO_LASTS_MS)
+      this.#info = { value: await sdk.generateWorkspaceInfo(workspacePath), at: Date.now() };
     return {
       hasOtherPlugins,
-      workspaceInfo: await sdk.generateWorkspaceInfo(workspacePath),
+      workspaceInfo: this.#info.value,
       userInstructionService: sdk.createUserInstructionConfigService({
         skills: { workspacePath, directories, includePluginSkills: true },
         rules: { workspacePath },
