@@ -266,9 +266,9 @@ export class Child implements Supervised, Hosted {
   async #end({ status, ...outcome }: Ending): Promise<boolean> {
     const { ledger } = this.#host;
     await this.#host.haltDescendants(this.run.id, status === "interrupted" ? status : "stopped");
-    // A process that is ending has no time for git.
-    if (this.#workplace && status !== "interrupted")
-      this.journal.save(await this.#workplace.close(!isNeededBelow(ledger, this.run.id)));
+    // A process that is ending has no time for git, and a merge takes stock by itself.
+    if (this.#workplace && status !== "interrupted" && !(status === "completed" && this.spec.mergedByWorkflow))
+      this.journal.save(await this.#workplace.close(this.run.workspace, !isNeededBelow(ledger, this.run.id)));
     return ledger.transaction(() => {
       if (status === "completed" && this.#mailbox.messages().length > 0) return false;
       this.journal.finish(status, outcome);

@@ -102,6 +102,8 @@ export function admitMessage(runId: string, input: MessageInput, intake: Intake)
       throw new Error("The workflow is running, and takes no message. Send it to one of its steps.");
     if (before.kind === "workflow" && run.status === "completed") throw new Error("The workflow has completed.");
     const spec = { ...before, planMode: caller.planMode, limits: { ...before.limits, ...limits } };
+    // Its workflow does not wait for what someone else sets it to do.
+    if (reopened && !caller.runId) spec.mergedByWorkflow = undefined;
     ledger.runs.setSpec(runId, spec);
     if (reopened) reopen(run, intake);
     if (input.prompt) ledger.orders.give(runId, "message", input.prompt);

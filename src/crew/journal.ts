@@ -62,13 +62,8 @@ export class Journal {
     this.#ledger.runs.log(this.#run.id, type, detail);
   }
 
-  /** A file as the run's result names it. */
-  nameOf(absolutePath: string): string {
-    return pathWithin(this.#run.workspace, absolutePath) ?? absolutePath;
-  }
-
   filesChanged(absolutePaths: readonly string[]): void {
-    const paths = absolutePaths.map((path) => this.nameOf(path));
+    const paths = absolutePaths.map((path) => pathWithin(this.#run.workspace, path) ?? path);
     this.save({ filesChanged: [...new Set([...this.progress.filesChanged, ...paths])] });
   }
 

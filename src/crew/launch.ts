@@ -21,6 +21,7 @@ export interface StartInput extends Partial<Model>, Partial<Limits> {
   context?: "fresh" | "fork";
   isolation?: Isolation;
   check?: Check;
+  mergedByWorkflow?: boolean;
 }
 
 export interface LaunchContext {
@@ -80,6 +81,7 @@ export function planLaunch(input: StartInput, context: LaunchContext): Launch {
       outputSchema: input.outputSchema,
       worktree: parent?.worktree,
       check: input.check,
+      mergedByWorkflow: input.mergedByWorkflow,
       kind: parent?.kind === "workflow" ? "step" : undefined,
     },
   };

@@ -1,8 +1,9 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type WorktreeState } from "../ledger/run.ts";
 import type { Environment } from "../settings/load.ts";
-import type { Worktree } from "../worktree/worktree.ts";
-import { diffstatOf, isNeededBelow, isUnmerged, worktreeOf } from "./workplace.ts";
+import type { Changes, Worktree } from "../worktree/worktree.ts";
+import type { RunSpec } from "./spec.ts";
+import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./workplace.ts";
 
 export type Merge =
   | { outcome: "merged"; diffstat: string[] }
@@ -13,23 +14,25 @@ export type Merge =
 /** Applies an ended run's work to the checkout that it came from. With `rebase`, a conflict moves into its worktree. */
 export async function mergeRun(ledger: Ledger, runId: string, env: Environment, rebase = false): Promise<Merge> {
   const worktree = idleWorktree(ledger, runId, env);
-  let result = await worktree.merge();
+  // A message may set it to work again meanwhile.
+  const mayRemove = () => !isActive(ledger.runs.get(runId).status) && !isNeededBelow(ledger, runId);
+  let result = await worktree.merge(mayRemove);
   if (result.outcome === "conflict" && rebase) {
     const { conflicts } = await worktree.rebase();
     ledger.runs.log(runId, "rebased", conflicts.join(", "));
     if (conflicts.length > 0) return { outcome: "conflict", files: conflicts, rebased: true };
-    result = await worktree.merge();
+    result = await worktree.merge(mayRemove);
   }
   if (result.outcome === "conflict") return { ...result, rebased: false };
 
-  const diffstat = result.outcome === "merged" ? diffstatOf(result.changes) : undefined;
-  const run = ledger.runs.get(runId);
-  // A message may have set it to work again meanwhile.
-  if (!isActive(run.status)) {
-    if (!isNeededBelow(ledger, runId)) await worktree.removeIfUnchanged();
-    if (diffstat || isUnmerged(run)) settle(ledger, runId, "merged", diffstat);
+  if (result.outcome === "merged") {
+    settle(ledger, runId, "merged", result.changes);
+    return { outcome: "merged", diffstat: diffstatOf(result.changes) };
   }
-  return diffstat ? { outcome: "merged", diffstat } : { outcome: "nothing" };
+  // An earlier merge may have been killed while it tidied up.
+  if (mayRemove()) await worktree.removeIfUnchanged();
+  if (isUnmerged(ledger.runs.get(runId))) settle(ledger, runId, "merged");
+  return result;
 }
 
 export async function discardRun(ledger: Ledger, runId: string, env: Environment): Promise<void> {
@@ -52,12 +55,14 @@ function idleWorktree(ledger: Ledger, runId: string, env: Environment): Worktree
   return worktree;
 }
 
-function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], diffstat?: string[]): void {
+function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], changes?: Changes): void {
   ledger.transaction(() => {
-    const { status, progress } = ledger.runs.get(runId);
+    const { status, progress, workspace } = ledger.runs.get(runId);
     if (!progress.worktree || isActive(status)) return;
-    const worktree = { ...progress.worktree, state, diffstat: diffstat ?? progress.worktree.diffstat };
-    ledger.runs.update(runId, { ...progress, worktree });
+    const { repo = "" } = ledger.runs.spec<RunSpec>(runId).worktree ?? {};
+    const worktree = { ...progress.worktree, state, ...(changes && { diffstat: diffstatOf(changes) }) };
+    const filesChanged = changes ? namesIn(changes, repo, workspace) : progress.filesChanged;
+    ledger.runs.update(runId, { ...progress, filesChanged, worktree });
     ledger.runs.log(runId, state, worktree.diffstat?.[0]);
   });
 }

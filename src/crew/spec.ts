@@ -31,6 +31,8 @@ export interface RunSpec {
   /** Where it is confined. It is the run's own where the ids match, and else an ancestor's. */
   worktree?: WorktreePlace;
   check?: Check;
+  /** Whether a workflow merges its worktree as soon as it completes. */
+  mergedByWorkflow?: boolean;
   /** A `workflow` has no model session: it starts its `step`s. Absent: an ordinary child. */
   kind?: "workflow" | "step";
 }

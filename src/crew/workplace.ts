@@ -56,6 +56,12 @@ export function diffstatOf({ files, summary }: Changes): string[] {
   return [summary, ...lines];
 }
 
+/** The changed files as a result names them: as they lie in the checkout, from the workspace. */
+export function namesIn({ files }: Changes, repo: string, workspace: string): string[] {
+  const paths = files.flatMap(({ from, path }) => (from ? [from, path] : path)).map((path) => join(repo, path));
+  return paths.map((path) => pathWithin(workspace, path) ?? path);
+}
+
 /** A child's own worktree while the child lives. */
 export class Workplace {
   readonly #worktree: Worktree;
@@ -92,17 +98,16 @@ export class Workplace {
   }
 
   /** Takes stock of the child's work, and removes the worktree where there is none. It never rejects. */
-  async close(mayRemove: boolean): Promise<Partial<Progress>> {
+  async close(workspace: string, mayRemove: boolean): Promise<Partial<Progress>> {
     this.#isOpen = false;
     const { path = "", repo = "" } = this.#spec.worktree ?? {};
     try {
       const changes = await this.#worktree.changes();
       if (changes.files.length === 0 && mayRemove && (await this.#worktree.removeIfUnchanged()))
         return { worktree: undefined, filesChanged: [] };
-      const files = changes.files.flatMap((file) => [file.from ?? [], file.path].flat());
       return {
         worktree: { ...this.#journal.progress.worktree, path, state: "unmerged", diffstat: diffstatOf(changes) },
-        filesChanged: files.map((file) => this.#journal.nameOf(join(repo, file))),
+        filesChanged: namesIn(changes, repo, workspace),
       };
     } catch (error) {
       this.#journal.note(`Its worktree could not be read, and is kept: ${messageOf(error)}`);

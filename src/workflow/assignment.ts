@@ -54,6 +54,7 @@ export function assignmentOf(step: Step, job: Job, shared: Values, background: s
     label: filled(step.label) || (isEach ? `${job.step}: ${titleOf(job.item)}` : job.step),
     instructions: filled(step.instructions),
     workingDirectory: filled(step.workingDirectory),
+    mergedByWorkflow: step.merge,
     check: step.check && checkOf(step.check, values),
   };
 }

@@ -119,7 +119,7 @@ export class Course {
       try {
         const childId = earlier?.[job.position]?.childId;
         const input = assignmentOf(step, job, values, background);
-        await foreman.carryOut(job, { input, merge: step.merge, followUp: childId ? { childId, prompt } : undefined });
+        await foreman.carryOut(job, { input, followUp: childId ? { childId, prompt } : undefined });
         failures = 0;
       } catch (error) {
         failures++;

@@ -13,7 +13,6 @@ const REBASES = 3;
 
 export interface Assignment {
   input: StartInput;
-  merge: boolean;
   /** Present where the job goes on from an earlier round, with the same child. */
   followUp?: { childId: string; prompt: string };
 }
@@ -35,7 +34,7 @@ export class Foreman {
   }
 
   /** Updates `job` as it goes. Rejects with the reason where the job fails. */
-  async carryOut(job: Job, { input, merge, followUp }: Assignment): Promise<void> {
+  async carryOut(job: Job, { input, followUp }: Assignment): Promise<void> {
     const crew = this.#crew;
     const begin = (childId: string) => {
       this.#caller.signal.throwIfAborted();
@@ -47,7 +46,7 @@ export class Foreman {
 
     let run = await this.#completion(job.childId);
     const { text, data } = run.progress;
-    for (let rebases = 0; merge && isUnmerged(run); rebases++) {
+    for (let rebases = 0; input.mergedByWorkflow && isUnmerged(run); rebases++) {
       const merged = await mergeRun(crew.ledger, run.id, crew.machine.env, rebases < REBASES);
       if (merged.outcome !== "conflict") break;
       if (!merged.rebased)
@@ -58,7 +57,7 @@ export class Foreman {
     Object.assign(job, {
       state: "done",
       error: undefined,
-      result: { text, data, filesChanged: run.progress.filesChanged },
+      result: { text, data, filesChanged: crew.ledger.runs.get(run.id).progress.filesChanged },
     });
     crew.ledger.workflows.saveJob(this.#caller.runId, job);
   }

@@ -7,6 +7,11 @@ import { type Env, Git, requireRecentGit } from "./git.ts";
 import { locked } from "./lock.ts";
 import { isFileOrLink, statOf, textOf } from "./names.ts";
 
+type Places = [root: string, gitDir: string, commonDir: string];
+
+/** Git's answer for a main checkout, which holds while its `.git` is the same folder. Each worktree would ask often. */
+const topLevels = new Map<string, { identity: string; places: Places }>();
+
 /** One working tree of a repository: the user's, or one of ours. */
 export class Checkout {
   readonly root: string;
@@ -32,6 +37,10 @@ export class Checkout {
   static async around(folder: string, env: Env): Promise<Checkout> {
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`There is no folder ${folder}.`);
     await requireRecentGit(folder, env);
+    const marker = statSync(join(folder, ".git"), { throwIfNoEntry: false });
+    const identity = marker && `${marker.ino} ${marker.birthtimeMs}`;
+    const known = topLevels.get(folder);
+    if (known && known.identity === identity) return new Checkout(...known.places, env);
     const answer = await Git.in(folder, env)
       .run(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"])
       .catch((error) => {
@@ -41,7 +50,9 @@ export class Checkout {
     const [root, gitDir, commonDir, rest] = textOf(answer).split("\n");
     if (!root || !gitDir || !commonDir || rest)
       throw new Error(`The path of the repository around ${JSON.stringify(folder)} has a line break in it.`);
-    return new Checkout(resolve(root), realpathSync(gitDir), realpathSync(commonDir), env);
+    const places: Places = [resolve(root), realpathSync(gitDir), realpathSync(commonDir)];
+    if (identity && marker?.isDirectory()) topLevels.set(folder, { identity, places });
+    return new Checkout(...places, env);
   }
 
   /** Runs `work` while no other part of crew reads or writes this checkout. Hold a child before its parent. */

@@ -62,7 +62,8 @@ export class Worktree {
     return this.#reading("", ({ base, snapshot }) => patchBetween(snapshot.git, base, snapshot.tree));
   }
 
-  async merge(): Promise<MergeResult> {
+  /** Where `mayRemove` then agrees, a worktree with nothing left to merge goes. */
+  async merge(mayRemove = () => false): Promise<MergeResult> {
     if (!existsSync(this.#place.path)) return { outcome: "nothing" };
     return this.#holding(async (child) => {
       if (!this.#isOpen(child)) return { outcome: "nothing" };
@@ -72,8 +73,15 @@ export class Worktree {
       const { work, marked } = await this.#workAndMarkers(child);
       if (marked.length > 0) return conflictIn(marked);
       const result = await this.#holdingParent(() => mergeWork({ id, parent, child }, work));
+      if (result.outcome !== "conflict" && mayRemove()) {
+        const refs = await readRefs(child, id);
+        if (!(await leftCommitsBehind(child, refs.head))) await this.#erase(child, refs);
+      }
       if (!interrupted || result.outcome === "conflict") return result;
-      return { outcome: "merged", changes: summarise(await filesChanged(child.git, interrupted, work.snapshot.tree)) };
+      return {
+        outcome: "merged",
+        changes: summarise(await filesChanged(child.store, interrupted, work.snapshot.tree)),
+      };
     });
   }
 
@@ -117,10 +125,14 @@ export class Worktree {
       await this.#finishOwnMerge();
       const refs = await readRefs(child, this.#place.id);
       if (!(await mayGo(child, refs))) return false;
-      await removeFolder(child);
-      await dropRefs(child, this.#place.id, refs);
+      await this.#erase(child, refs);
       return true;
     });
+  }
+
+  async #erase(child: Checkout, refs: Refs): Promise<void> {
+    await removeFolder(child);
+    await dropRefs(child, this.#place.id, refs);
   }
 
   async #reading<T>(empty: T, read: (work: Work) => Promise<T>): Promise<T> {

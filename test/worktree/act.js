@@ -18,4 +18,5 @@ for (const name of counted ?? []) {
 syncBuiltinESMExports();
 
 const { Worktree } = await import("../../src/worktree/worktree.ts");
-console.log(JSON.stringify(await new Worktree(place, process.env)[method]({ link: ["node_modules"], copy: [] })));
+const furnishing = method === "open" ? { link: ["node_modules"], copy: [] } : undefined;
+console.log(JSON.stringify(await new Worktree(place, process.env)[method](furnishing)));
