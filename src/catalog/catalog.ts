@@ -1,6 +1,8 @@
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { narrowed } from "./access.ts";
 import { type Preset, parsePreset, parseSkill, type Skill } from "./definitions.ts";
+import { describeAccess } from "./describe.ts";
+import type { Root } from "./roots.ts";
 import { type Folder, Shelf } from "./shelf.ts";
 
 export interface Catalog {
@@ -8,22 +10,55 @@ export interface Catalog {
   skills: Shelf<Skill>;
 }
 
-/** `roots` are the folders that hold `agents/` and `skills/`, lowest precedence first. `isTrusted` is asked of a project's. */
-export function openCatalog(roots: readonly Folder[], isTrusted: (root: string) => boolean = () => false): Catalog {
+const MARKDOWN = /(\.(agent|chatmode))?\.md$/i;
+/** For the folders that a file of any dialect may be dropped in. */
+const ANY_AGENT = /(\.(agent|chatmode))?\.(md|ya?ml|toml)$/i;
+
+/** `roots` go from the lowest precedence up. `isTrusted` is asked of a project's file that replaces a bundled one. */
+export function openCatalog(
+  roots: readonly Root[] | (() => readonly Root[]),
+  isTrusted: (project: string, file: string) => boolean = () => false,
+): Catalog {
+  const rootsNow = () => (typeof roots === "function" ? roots() : roots);
+  const mayArm = ({ path, source, maker }: Preset) => {
+    if (source !== "project") return !maker;
+    const root = rootsNow().findLast((it) => it.source === "project" && path.startsWith(it.path + sep));
+    return root !== undefined && isTrusted(dirname(root.path), path);
+  };
   const override = (preset: Preset, earlier: readonly Preset[]) =>
-    preset.source === "project" && earlier.length > 0 && !isTrusted(dirname(dirname(preset.path)))
+    earlier.some(({ source }) => source === "bundled") && !mayArm(preset)
       ? withinBundledAccess(preset, earlier)
       : preset;
-  const under = (name: string) => roots.map(({ path, source }) => ({ path: join(path, name), source }));
+  const agentFolders = ({ path, source, maker }: Root): Folder[] => {
+    const ending = maker === "codex" ? /\.toml$/i : (maker ?? "cline") === "cline" ? ANY_AGENT : MARKDOWN;
+    const names = maker === "opencode" ? ["agent", "agents"] : maker === "agents" ? [] : ["agents"];
+    return names.map((name) => ({ path: join(path, name), source, maker, ending }));
+  };
+  const skillFolders = ({ path, source, maker }: Root): Folder[] =>
+    (maker === "opencode" ? ["skill", "skills"] : ["skills"]).map((name) => ({
+      path: join(path, name),
+      source,
+      maker,
+    }));
   return {
-    presets: new Shelf({ noun: "preset", parse: parsePreset, override }, under("agents")),
-    skills: new Shelf({ noun: "skill", parse: parseSkill, folderFile: "SKILL.md" }, under("skills")),
+    presets: new Shelf({ noun: "preset", parse: parsePreset, override, isNested: true }, () =>
+      rootsNow().flatMap(agentFolders),
+    ),
+    skills: new Shelf({ noun: "skill", parse: parseSkill, folderFile: "SKILL.md", isNested: true }, () =>
+      rootsNow().flatMap(skillFolders),
+    ),
   };
 }
 
-/** People rely on phantom being read-only, so an untrusted repository may reword a bundled preset but not arm it. */
+/**
+ * People rely on phantom being read-only. So an untrusted repository may reword a bundled preset but not arm it, and
+ * neither may a file for another tool that happens to have its name.
+ */
 function withinBundledAccess(preset: Preset, earlier: readonly Preset[]): Preset {
-  if (!earlier.some(({ source }) => source === "bundled")) return preset;
-  const ceiling = earlier.find(({ source }) => source !== "project");
-  return ceiling ? { ...preset, access: narrowed(preset.access, ceiling.access) } : preset;
+  const ceiling = earlier.find(({ source, maker }) => source !== "project" && !maker);
+  const access = narrowed(preset.access, ceiling?.access ?? preset.access);
+  if (describeAccess(access) === describeAccess(preset.access)) return { ...preset, access };
+  const until = preset.source === "project" ? "`crew trust`" : "it is moved to the crew's own folder";
+  const note = `${preset.path}: it has no more access than the ${preset.name} that it replaces, until ${until}`;
+  return { ...preset, access, notes: [...(preset.notes ?? []), note] };
 }

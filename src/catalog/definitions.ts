@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import {
   type FallbackModel,
@@ -7,16 +8,28 @@ import {
   type Limits,
   limitFields,
 } from "../settings/schema.ts";
-import { LineError, parseYaml } from "../text/yaml.ts";
-import { type Access, EDIT_TOOLS } from "./access.ts";
+import { clip } from "../text/clip.ts";
+import { folded } from "../text/shape.ts";
+import { LineError } from "../text/yaml.ts";
+import type { Access } from "./access.ts";
+import { readDocument } from "./frontmatter.ts";
+import { splitNames } from "./names.ts";
+import { accessFields, accessFrom } from "./preset-access.ts";
+
+export { nameKey } from "./names.ts";
 
 export type Source = "bundled" | "global" | "project";
+export type Maker = "cline" | "claude" | "copilot" | "opencode" | "codex" | "pi" | "agents";
 
 export interface Origin {
   path: string;
   source: Source;
   /** The name to use when the frontmatter gives none. */
   name: string;
+  /** The tool whose folder it is in. Absent: ours. */
+  maker?: Maker;
+  /** What does not work as the file says, each as `path:line: cause`. */
+  notes?: string[];
 }
 
 export interface Skill extends Origin {
@@ -27,6 +40,8 @@ export interface Skill extends Origin {
 export interface Preset extends Skill {
   providerId?: string;
   modelId?: string;
+  /** Aliases and display names, best first, that mean something only once the provider is known. */
+  modelHints?: string[];
   fallbackModels?: FallbackModel[];
   cwd?: string;
   isolation?: Isolation;
@@ -35,90 +50,87 @@ export interface Preset extends Skill {
 }
 
 const text = z.string().trim().min(1).optional();
+/** For another tool's key that grants nothing: a value that we cannot use is not worth the whole file. */
+const orNothing = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+const prose = orNothing(z.string().trim());
 
-const names = z
-  .union([z.string().transform((list) => list.split(",")), z.array(z.string())], "expected a list of names")
-  .transform((list) => list.map((name) => name.trim()).filter(Boolean))
-  .optional();
+const skillFields = z.object({ name: z.string().trim().max(100).optional(), description: prose });
 
-const skillFields = z.object({
-  name: z.string().trim().min(1).max(100).optional(),
-  description: z.string().optional(),
-});
-
-const presetFields = skillFields.extend({
+const presetFields = z.looseObject({
+  ...skillFields.shape,
+  ...accessFields,
+  ...limitFields,
   providerId: text,
   modelId: text,
-  fallbackModels: z.array(fallbackModel).optional(),
+  model: orNothing(z.union([z.string(), z.array(z.string())])),
+  fallbackModels: z.union([z.string().transform((list) => splitNames(list)), z.array(fallbackModel)]).optional(),
   cwd: text,
   isolation: isolation.optional(),
-  tools: names,
-  skills: names,
-  shell: z.enum(["full", "read-only"]).optional(),
-  subagents: z.boolean().optional(),
-  ...limitFields,
+  maxTurns: orNothing(limitFields.maxIterations),
+  maxSteps: orNothing(limitFields.maxIterations),
+  steps: orNothing(limitFields.maxIterations),
+  disable: orNothing(z.boolean()),
+  disabled: orNothing(z.boolean()),
+  hooks: z.unknown().optional(),
+  mcpServers: z.unknown().optional(),
+  developerInstructions: prose,
+  systemPrompt: prose,
+  instructions: prose,
+  prompt: prose,
 });
 
-/** Names match whatever their case or Unicode form. */
-export function nameKey(name: string): string {
-  return name.trim().normalize().toLowerCase();
-}
+const RESTRICTING_KEYS = ["tools", "disallowedTools", "permission", "sandboxMode"];
 
 export function parseSkill(content: string, origin: Origin): Skill {
-  const { fields, body } = split(content, skillFields);
-  return { ...origin, name: fields.name ?? origin.name, description: fields.description?.trim() ?? "", body };
+  const { value: fields, body } = readDocument(content, origin.path, skillFields);
+  const { name, description = "" } = fields;
+  if (!body && !description) throw new Error("it has no instructions");
+  return { ...origin, name: name || origin.name, description, body: body || description };
 }
 
 export function parsePreset(content: string, origin: Origin): Preset {
-  const { fields, body } = split(content, presetFields);
-  const {
-    name,
-    description,
-    providerId,
-    modelId,
-    fallbackModels,
-    cwd,
-    isolation,
-    tools,
-    skills,
-    shell,
-    subagents,
-    ...limits
-  } = fields;
-  const edits = tools?.some((tool) => EDIT_TOOLS.includes(tool)) ? EDIT_TOOLS : [];
+  const { value: fields, lineOf, strayLine, ...document } = readDocument(content, origin.path, presetFields);
+  const { description = "", providerId, modelId, model, fallbackModels, cwd, isolation } = fields;
+  const { developerInstructions, systemPrompt, instructions, prompt, maxTokens, maxCost, timeoutSeconds } = fields;
+  const body = document.body || developerInstructions || systemPrompt || instructions || prompt || description;
+  if (!body) throw new Error("it has no instructions");
+  if (fields.disable || fields.disabled)
+    throw new LineError(lineOf([fields.disable ? "disable" : "disabled"]), "it is disabled");
+
+  // A restriction that went unread would leave the agent with every tool.
+  const stray = fields.tools === undefined ? strayLine() : undefined;
+  if (stray) throw new LineError(stray, 'this is outside the frontmatter. Put it between two "---" lines at the top');
+  for (const key of Object.keys(fields).filter((key) => !Object.hasOwn(presetFields.shape, key))) {
+    const meant = RESTRICTING_KEYS.find((known) => isSlipFor(folded(key), folded(known)));
+    if (meant && !Object.hasOwn(fields, meant))
+      throw new LineError(lineOf([key]), `unknown key "${key}". Did you mean "${meant}"?`);
+  }
+
+  const { access, notes } = accessFrom(fields, origin.maker);
+  if (fields.hooks) notes.push({ key: "hooks", text: "an agent's own hooks are not run" });
+  if (fields.mcpServers) notes.push({ key: "mcpServers", text: "only Cline's own MCP servers are started" });
+  const maxIterations = fields.maxIterations ?? fields.maxTurns ?? fields.steps ?? fields.maxSteps;
+  const limits = Object.entries({ maxIterations, maxTokens, maxCost, timeoutSeconds }).filter(([, limit]) => limit);
   return {
     ...origin,
-    name: name ?? origin.name,
-    description: description?.trim() ?? "",
+    name: fields.name || origin.name,
+    description,
     body,
     providerId,
     modelId,
+    modelHints: model ? splitNames(String(model).slice(0, 1000).replaceAll("|", ",")) : undefined,
     fallbackModels,
     cwd,
     isolation,
-    limits,
-    access: {
-      // As in Cline's own agent files, listing skills brings the tool that loads them.
-      tools: tools ? [...new Set([...tools, ...edits, ...(skills?.length ? ["skills"] : [])])] : null,
-      skills: skills?.map(nameKey) ?? null,
-      readOnlyShell: shell === "read-only",
-      subagents: subagents ?? false,
-    },
+    limits: Object.fromEntries(limits),
+    access,
+    notes: notes.map(({ key, text }) => `${origin.path}:${lineOf([key])}: ${key}: ${clip(text, 1000)}`),
   };
 }
 
-function split<T extends z.ZodType>(content: string, schema: T): { fields: z.output<T>; body: string } {
-  const lines = content.split("\n");
-  const isFence = (line = "") => line.trimEnd() === "---";
-  const open = lines.findIndex((line) => line.trim() !== "");
-  const fenced = isFence(lines[open]?.trimStart());
-  const close = fenced ? lines.findIndex((line, index) => index > open && isFence(line)) : -1;
-  if (fenced && close === -1) throw new LineError(open + 1, 'the frontmatter that opens here has no closing "---"');
-  const fields = parseYaml(fenced ? lines.slice(open + 1, close).join("\n") : "", schema, open + 2);
-  const body = lines
-    .slice(close + 1)
-    .join("\n")
-    .trim();
-  if (!body) throw new Error("it has no instructions");
-  return { fields, body };
+/** One letter off, or two swapped. */
+function isSlipFor(typed: string, key: string): boolean {
+  if (Math.abs(typed.length - key.length) > 1) return false;
+  const steps = distance(typed, key);
+  return steps === 1 || (steps === 2 && [...typed].sort().join() === [...key].sort().join());
 }

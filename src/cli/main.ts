@@ -58,6 +58,24 @@ program
   .option("--revoke", "withdraw the trust")
   .action(async (options) => say(await (await import("./trust-command.ts")).trustCommand(paths, options)));
 
+for (const kind of ["agents", "skills"] as const) {
+  program
+    .command(kind)
+    .description(`list the ${kind} that are found, where from, what they override and each problem`)
+    .option("--json", "as JSON", false)
+    .action(async ({ json }) => console.log((await import("./catalog-commands.ts")).listCommand(paths, kind, json)));
+}
+
+const create = program.command("new").description("write a starter file");
+for (const kind of ["agent", "skill"] as const) {
+  create
+    .command(kind)
+    .description(`write a starter ${kind} in this workspace`)
+    .argument("<name>")
+    .option("--global", "for every workspace", false)
+    .action(async (name, { global }) => say((await import("./starters.ts")).writeStarter(paths, kind, name, global)));
+}
+
 const guard = program.command("guard").description("look into the guard, or answer it");
 guard
   .command("explain")

@@ -2,19 +2,17 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { stringify } from "yaml";
-import { parsePreset } from "../catalog/definitions.ts";
+import { openCatalog } from "../catalog/catalog.ts";
+import { describeAccess } from "../catalog/describe.ts";
+import { projectRoots } from "../catalog/roots.ts";
 import type { Paths } from "../cline/paths.ts";
 import { readClaudeHooks } from "../settings/claude-hooks.ts";
 import { HOOK_EVENTS } from "../settings/hook-events.ts";
 import { readSettingsFile } from "../settings/load.ts";
-import { type Snapshot, snapshotOf, TrustStore } from "../settings/trust.ts";
+import { digestOf, fromRoot, type Snapshot, snapshotOf, TrustStore } from "../settings/trust.ts";
 import { printable } from "../text/clip.ts";
-import { readTextFile } from "../text/read-file.ts";
-import { locate } from "../text/yaml.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { currentWorkspace } from "./workspace.ts";
-
-const MAX_PRESET_BYTES = 256 * 1024;
 
 interface Review {
   root: string;
@@ -34,7 +32,9 @@ export async function trustCommand(
     for (const root of roots) store.set(root);
     return `${roots.join(" and ")} can again only tighten your settings.`;
   }
-  const reviews = roots.map(review).filter(({ snapshot }) => Object.keys(snapshot.digests).length > 0);
+  const reviews = roots
+    .map(review)
+    .filter(({ snapshot }) => Object.keys({ ...snapshot.digests, ...snapshot.presets }).length > 0);
   if (reviews.length === 0) return "This project has no settings, presets or hooks to trust.";
   console.log(printable(reviews.map(({ text }) => text).join("\n\n")));
   if (!yes && !(await agrees())) throw new Error("Nothing was trusted.");
@@ -64,7 +64,12 @@ function review(root: string): Review {
   const scripts = [...new Set(hooks.flatMap(({ command }) => filesNamedIn(command, root)))];
   const { timeoutSeconds, onFailure } = ownHooks;
   const shown = { ...settings, ...((timeoutSeconds ?? onFailure) && { hooks: { timeoutSeconds, onFailure } }) };
-  const presets = Object.keys(before.digests).filter((file) => file.startsWith(".cline/agents/"));
+  const shelf = openCatalog(projectRoots(root)).presets;
+  // Hashed before they are read for showing.
+  const presetDigests = Object.fromEntries(
+    shelf.all().entries.map(({ path }) => [fromRoot(root, path), digestOf(path)]),
+  );
+  const { entries: presets, problems } = shelf.all();
   const remote = settings.remote ?? (settings.backend === "remote" ? {} : undefined);
 
   const section = (title: string, lines: readonly string[]) =>
@@ -81,31 +86,24 @@ function review(root: string): Review {
     ),
     ...section(
       "Presets:",
-      presets.map((file) => describePreset(root, file)),
+      presets.map(({ path, access }) => `${fromRoot(root, path)}: ${describeAccess(access)}`),
     ),
     ...section(
       "Hook commands:",
       hooks.map(({ event, command }) => `${event}: ${command}`),
     ),
     ...section("Files that they name:", scripts),
-    ...section("Problems:", claude.problems),
+    ...section("Problems:", [...claude.problems, ...problems.map(({ message }) => message)]),
   ].join("\n");
   const snapshot = snapshotOf(root, scripts);
-  return { root, text, snapshot: { scripts, digests: { ...snapshot.digests, ...before.digests } } };
+  return {
+    root,
+    text,
+    snapshot: { scripts, digests: { ...snapshot.digests, ...before.digests }, presets: presetDigests },
+  };
 }
 
 const withoutToken = (key: unknown, value: unknown) => (key === "token" ? "[redacted]" : value);
-
-function describePreset(root: string, file: string): string {
-  const path = join(root, file);
-  try {
-    const { access } = parsePreset(readTextFile(path, MAX_PRESET_BYTES), { path, source: "project", name: file });
-    const tools = access.tools ? access.tools.join(", ") || "no tools" : "every tool";
-    return `${file}: ${tools}${access.readOnlyShell ? " (read-only shell)" : ""}${access.subagents ? ", subagents" : ""}`;
-  } catch (error) {
-    return locate(file, error);
-  }
-}
 
 /** The project's own files among the words of a command. */
 function filesNamedIn(command: string, root: string): string[] {

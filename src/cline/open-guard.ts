@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { isDenied } from "../catalog/access.ts";
 import type { ChildGuard } from "../crew/runner.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
 import { native } from "../guard/paths.ts";
@@ -48,12 +49,16 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
   return {
     expectCalls: (runId) => guard.presence.announce(runId),
     async screen({ name, input }, { runId, cwd, access, worktree }) {
+      // Cline can hide a tool only by its whole name.
+      if (isDenied(name, access)) return { refusal: `You may not use ${name}.`, writes: [] };
       let writes: string[] = [];
       const refusal = await guard.screen({
         session: runId,
         cwd,
         worktree,
         readOnlyShell: access.readOnlyShell,
+        scopes: access.scopes,
+        confined: access.confined,
         requests: () => requestsOf(name, input),
         onJudged(actions) {
           writes = actions.flatMap((it) => (it.kind === "write" || it.kind === "delete" ? native(it.path) : []));

@@ -16,6 +16,13 @@ export function resolvePaths(env: Environment) {
     home,
     /** The one global folder that both hosts read. */
     globalHooks: join(home, "Documents", "Cline", "Hooks"),
+    /** The user's folders of Cline and of other tools, which may hold agents and skills. */
+    toolHomes: {
+      cline: clineDir,
+      claude: given("CLAUDE_CONFIG_DIR", join(home, ".claude")),
+      codex: given("CODEX_HOME", join(home, ".codex")),
+      opencode: join(given("XDG_CONFIG_HOME", join(home, ".config")), "opencode"),
+    },
     plugins: join(clineDir, "plugins"),
     sessions: given("CLINE_SESSION_DATA_DIR", join(data, "sessions")),
     providers: given("CLINE_PROVIDER_SETTINGS_PATH", join(settings, "providers.json")),

@@ -1,6 +1,6 @@
 import type { ClineCore, ClineCoreStartInput } from "@cline/core";
 import type { AgentResult } from "@cline/shared";
-import { READ_ONLY_TOOLS } from "../catalog/access.ts";
+import { BUILT_IN_TOOLS } from "../catalog/access.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import { isLocal, within } from "./backend.ts";
 import { asPlainPrompt } from "./messages.ts";
@@ -8,7 +8,6 @@ import { pacedFetch } from "./paced-fetch.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
 
-const BUILT_IN_TOOLS = [...READ_ONLY_TOOLS, "editor", "apply_patch", "run_commands"];
 const PATIENCE_MS = 5_000;
 
 export interface SessionParts {
@@ -102,6 +101,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
 function toolPolicies({ access, tools }: Turn): ClineCoreStartInput["toolPolicies"] {
   const allowed = [...(access.tools ?? []), ...tools.map(({ name }) => name)];
   return {
+    ...Object.fromEntries((access.deniedTools ?? []).map((name) => [name, { enabled: false }])),
     ...Object.fromEntries(allowed.map((name) => [name, { enabled: true }])),
     "*": { enabled: access.tools === null, autoApprove: true },
     // Cline takes an empty allowlist for no allowlist.

@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { openCatalog } from "../catalog/catalog.ts";
-import type { Folder } from "../catalog/shelf.ts";
+import { inPrecedence, projectRoots, userRoots } from "../catalog/roots.ts";
 import type { Site } from "../crew/intake.ts";
 import { HandoffStore } from "../handoff/store.ts";
-import type { Environment, SettingsSources } from "../settings/load.ts";
+import { type Environment, loadSettings, type SettingsSources } from "../settings/load.ts";
 import { TrustStore } from "../settings/trust.ts";
 import { savedHistoryHolds } from "./messages.ts";
 import { PACKAGE_ROOT } from "./package.ts";
@@ -27,29 +27,42 @@ export function openSite({ paths, env, ...place }: Place): {
   const workspace = realpathSync(place.workspace);
   const cwd = realpathSync(place.cwd);
   const base = resolve(cwd, env.CLINE_SUBAGENT_CWD?.trim() || ".");
-  const projects = [...new Set([workspace, cwd, base])].map((folder) => join(folder, ".cline"));
+  const projects = [...new Set([workspace, cwd, base])];
   const trust = new TrustStore(paths.trust);
-  const isTrusted = (clineFolder: string) => trust.isTrusted(dirname(clineFolder));
-  const roots: Folder[] = [
+  const sources: SettingsSources = {
+    globalFile: join(paths.settings, "crew.yaml"),
+    projectFiles: projects.map((folder) => join(folder, ".cline", "crew.yaml")),
+    isTrusted: (file) => trust.isTrusted(dirname(dirname(file))),
+    env,
+  };
+  const roots = inPrecedence([
     { path: PACKAGE_ROOT, source: "bundled" },
+    ...userRoots(paths.home, paths.toolHomes),
     { path: paths.settings, source: "global" },
-    ...projects.map((path): Folder => ({ path, source: "project" })),
-  ];
+    ...projects.flatMap(projectRoots),
+  ]);
+  const own = roots.filter(({ maker }) => !maker);
+  const rootsNow = () =>
+    readsForeignFolders(sources) ? roots : roots.filter(({ maker = "cline" }) => maker === "cline");
   return {
     site: {
       workspace,
       cwd,
-      catalog: openCatalog(roots, isTrusted),
+      catalog: openCatalog(rootsNow, (project, file) => trust.covers(project, file)),
       handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
       providers: () => readProviders(paths),
       historyHolds: savedHistoryHolds,
     },
-    sources: {
-      globalFile: join(paths.settings, "crew.yaml"),
-      projectFiles: projects.map((path) => join(path, "crew.yaml")),
-      isTrusted: (file) => isTrusted(dirname(file)),
-      env,
-    },
-    skillFolders: roots.map(({ path }) => join(path, "skills")),
+    sources,
+    skillFolders: own.map(({ path }) => join(path, "skills")),
   };
+}
+
+function readsForeignFolders(sources: SettingsSources): boolean {
+  try {
+    return loadSettings(sources).foreignFolders;
+  } catch {
+    // Broken settings may be the ones that say no. Every launch reports them.
+    return false;
+  }
 }

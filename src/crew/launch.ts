@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { narrowed } from "../catalog/access.ts";
+import { checkMayStart, narrowed } from "../catalog/access.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Model } from "../ledger/run.ts";
 import type { FallbackModel, Limits, Settings } from "../settings/schema.ts";
@@ -39,6 +39,7 @@ export function planLaunch(
   const { caller, ancestors, settings, catalog, providers } = context;
   const [parent] = ancestors;
   const { entry: preset, skipped } = catalog.presets.find(input.preset ?? settings.defaults.preset);
+  if (parent) checkMayStart(preset.name, parent.access);
 
   const base = parent?.cwd ?? resolve(context.cwd, settings.defaults.cwd ?? ".");
   const cwd = resolve(base, input.workingDirectory ?? preset.cwd ?? ".");

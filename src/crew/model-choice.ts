@@ -1,7 +1,9 @@
 import type { Preset } from "../catalog/definitions.ts";
 import type { Model } from "../ledger/run.ts";
 import type { FallbackModel, Settings } from "../settings/schema.ts";
+import { clip } from "../text/clip.ts";
 import type { ParentModel } from "./caller.ts";
+import { resolveModel } from "./model-names.ts";
 
 const LAST_RESORT: Model = { providerId: "cline", modelId: "anthropic/claude-sonnet-4.6" };
 
@@ -46,13 +48,32 @@ export function chooseModel(sources: ModelSources): { model: Model; notes: strin
   )?.modelId;
   if (!modelId) throw new Error(`No model is known for the provider "${providerId}". Give a modelId.`);
 
-  const model = { providerId, modelId };
+  const isSettled = call.modelId ?? preset.modelId;
+  const hints = isSettled ? [] : (preset.modelHints ?? []).filter((hint) => !/^(inherit|default|auto)$/i.test(hint));
+  const hinted = hints.length > 0 ? modelForHints(hints, { providerId, modelId }, sources) : undefined;
+  const model = { providerId, modelId: hinted?.modelId ?? modelId };
   const substitute = parent && modelName(parent) === modelName(model) ? "the parent's model" : modelName(model);
   const note = `${preset.name} names the provider "${preset.providerId}", which ${obstacle}, so it uses ${substitute}.`;
   const notes = missing && !call.providerId ? [note] : [];
+  if (hinted) {
+    const asked = `${preset.name} asks for the model "${clip(hints.join(", "), 150)}"`;
+    notes.push(`${asked}${hinted.obstacle ? `, but ${hinted.obstacle}` : ""}, so it uses ${substitute}.`);
+  }
   if (providers.get(providerId)?.runsOwnTools)
     notes.push(`${providerId} runs its own tools, so allowlists and approvals do not bind it.`);
   return { model, notes };
+}
+
+/** What a `model:` that was written for another tool means on the provider that the child uses anyway. */
+function modelForHints(
+  hints: readonly string[],
+  usual: Model,
+  { preset, settings }: ModelSources,
+): { modelId?: string; obstacle?: string } {
+  if (settings.models === "inherit") return { obstacle: "the settings say to inherit" };
+  if (/\bfree\b/.test(usual.modelId)) return { obstacle: "that could cost money where this model is free" };
+  const modelId = resolveModel(hints, usual, preset.providerId === usual.providerId);
+  return modelId ? { modelId } : { obstacle: `no such model is known on ${usual.providerId}` };
 }
 
 export function chooseFallbacks(wanted: readonly FallbackModel[], first: Model, sources: ModelSources) {

@@ -3,7 +3,7 @@ import { loadPolicy, type Policy, type PolicySources } from "../settings/policy.
 import { messageOf } from "../text/errors.ts";
 import type { Action, Request } from "./action.ts";
 import { Grants, type Question, questionOf } from "./grants.ts";
-import { cannotJudge, type Judgement, judge, type Objection } from "./judge.ts";
+import { cannotJudge, type Judgement, judge, type Objection, type Terms } from "./judge.ts";
 import { GuardLog, type LogEntry } from "./log.ts";
 import { Presence } from "./presence.ts";
 import { RULES } from "./rules/index.ts";
@@ -28,6 +28,8 @@ export interface Call {
   /** Absent: the place's. */
   cwd?: string;
   readOnlyShell?: boolean;
+  scopes?: Terms["scopes"];
+  confined?: boolean;
   /** Present where the caller works in a worktree, made from the checkout `repo`. */
   worktree?: { path: string; repo: string };
   deadline?: number;
@@ -69,9 +71,17 @@ export class Guard {
     try {
       const requests = call.requests();
       if (requests.length === 0) return { actions: [] };
-      const { cwd, readOnlyShell, worktree, deadline } = call;
+      const { cwd, readOnlyShell, scopes, confined, worktree, deadline } = call;
       const scene = this.scene(policy, cwd, worktree?.path);
-      return judge(requests, { scene, policy, readOnlyShell, isolatedFrom: worktree?.repo, deadline });
+      return judge(requests, {
+        scene,
+        policy,
+        readOnlyShell,
+        scopes,
+        confined,
+        isolatedFrom: worktree?.repo,
+        deadline,
+      });
     } catch (error) {
       return { objection: cannotJudge(error), actions: [] };
     }

@@ -1,4 +1,5 @@
 import type { Policy, UserRule } from "../settings/policy.ts";
+import type { ToolScope } from "../settings/rule-syntax.ts";
 import { oneLine } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
 import { type Action, type Request, UNKNOWN, Unreadable } from "./action.ts";
@@ -10,6 +11,7 @@ import { RULES } from "./rules/index.ts";
 import type { Rule, Situation } from "./rules/rule.ts";
 import { SELF_PROTECTION } from "./rules/self-protection.ts";
 import type { Scene } from "./scene.ts";
+import { type Overstep, overstepsOf } from "./scopes.ts";
 import { exposedBy } from "./secrets.ts";
 import { Interpreter } from "./shell/interpreter.ts";
 import { runWindows } from "./shell/powershell.ts";
@@ -41,6 +43,10 @@ export interface Terms {
   policy: Pick<Policy, "rules" | "off" | "sharedBranches">;
   /** Whether commands must be shown to change nothing. */
   readOnlyShell?: boolean;
+  /** The limits that a preset sets within its tools. */
+  scopes?: readonly ToolScope[];
+  /** Whether changes must stay in the workspace. */
+  confined?: boolean;
   /** Present where the scene's workspace is a worktree: the checkout that it was made from. */
   isolatedFrom?: string;
   deadline?: number;
@@ -50,7 +56,8 @@ export interface Terms {
 export function judge(requests: readonly Request[], terms: Terms): Judgement {
   const { scene, readOnlyShell, deadline = Date.now() + PATIENCE_MS } = terms;
   try {
-    const actions = requests.flatMap((request) => actionsOf(request, scene, deadline));
+    const followed = requests.map((request) => ({ request, actions: actionsOf(request, scene, deadline) }));
+    const actions = followed.flatMap((it) => it.actions);
     const objectionTo = examiner(actions, terms, deadline);
     let question: Objection | undefined;
     for (const action of actions) {
@@ -58,7 +65,9 @@ export function judge(requests: readonly Request[], terms: Terms): Judgement {
       if (objection?.verdict === "deny") return { objection, actions };
       question ??= objection;
     }
-    return { objection: (readOnlyShell && notReadOnly(requests)) || question, actions };
+    const oversteps = followed.flatMap((it) => overstepsOf(it.request, it.actions, terms)).map(outOfScope);
+    const denial = (readOnlyShell && notReadOnly(requests)) || oversteps.find(({ verdict }) => verdict === "deny");
+    return { objection: denial ?? question ?? oversteps[0], actions };
   } catch (error) {
     return { objection: cannotJudge(error), actions: [] };
   }
@@ -145,6 +154,11 @@ function examiner(
 function leavesWorktree(action: Action, { scene, isolatedFrom }: Terms): Objection | undefined {
   const breach = isolatedFrom === undefined ? undefined : breachOf(action, scene, isolatedFrom);
   return breach && { verdict: "deny", rule: "worktree", subject: describe(action), ...breach };
+}
+
+function outOfScope({ culprit, ...overstep }: Overstep): Objection {
+  const subject = typeof culprit === "string" ? oneLine(redact(culprit), 200) : describe(culprit);
+  return { ...overstep, rule: "tool-scope", subject };
 }
 
 function notReadOnly(requests: readonly Request[]): Objection | undefined {

@@ -34,14 +34,14 @@ export function matcherOf({ rule, verdict }: Pick<UserRule, "rule" | "verdict">,
   };
 }
 
-function commandMatcher(pattern: string): (command: string) => boolean {
+export function commandMatcher(pattern: string): (command: string) => boolean {
   const spelt = pattern.replace(/:\*$/, " *").replace(/\s+/g, " ");
   const matches = wildcard(spelt.split("*").map(escapeWildcards).join("*"));
   // `git push *` also covers a bare `git push`.
   return (command) => matches(command) || (spelt.endsWith(" *") && matches(`${command} `));
 }
 
-function plainForm(name: string, args: readonly string[]): string {
+export function plainForm(name: string, args: readonly string[]): string {
   const { verb, rest } = parseGit(args);
   return (name === "git" ? [name, verb, ...rest] : [name, ...args]).join(" ");
 }

@@ -57,7 +57,8 @@ function tightenedBy(base: Settings, path: string): Settings {
     const entries = Object.entries(wanted).flatMap(([key, value]): [string, unknown][] => {
       const now: unknown = Reflect.get(current, key);
       if (key === "limits" || key === "conversation") return [[key, tighter(value, now as object, `${key}.`)]];
-      const cautious = value === "ask" || value === "inherit" || key === "fallbackModels";
+      const cautious =
+        value === "ask" || value === "inherit" || key === "fallbackModels" || (key === "foreignFolders" && !value);
       if (cautious || isDeepStrictEqual(value, now) || (typeof now === "number" && value < now)) return [[key, value]];
       ignored.push(
         `${path}: "${prefix}${key}" is ignored, because a project can only tighten the user's settings until \`crew trust\`.`,

@@ -26,6 +26,7 @@ export const BACKENDS = ["auto", "local", "hub", "remote"] as const;
 export const settingsFile = z.strictObject({
   models: z.enum(["presets", "inherit"]).optional(),
   fallbackModels: z.array(fallbackModel).optional(),
+  foreignFolders: z.boolean().optional(),
   concurrency: count,
   maxDepth: count,
   limits: z.strictObject(limitFields).optional(),
@@ -48,6 +49,8 @@ export type Backend = (typeof BACKENDS)[number];
 export interface Settings {
   models: "presets" | "inherit";
   fallbackModels: FallbackModel[];
+  /** Whether the agents and skills of other tools are read. */
+  foreignFolders: boolean;
   concurrency: number;
   maxDepth: number;
   limits: Limits;
@@ -71,6 +74,7 @@ export interface Settings {
 export const DEFAULT_SETTINGS: Settings = {
   models: "presets",
   fallbackModels: [],
+  foreignFolders: true,
   concurrency: 16,
   maxDepth: 2,
   limits: { maxIterations: 200, maxTokens: 20_000_000, maxCost: 20, timeoutSeconds: 3600 },

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, sep } from "node:path";
 import { sha256 } from "../text/builtin.ts";
 import { readJsonFile, writeJsonFile } from "../text/json-file.ts";
 import { CLAUDE_FILES } from "./claude-hooks.ts";
@@ -13,6 +13,8 @@ export interface Snapshot {
   scripts: string[];
   /** By path from the project's root. */
   digests: Record<string, string>;
+  /** Its other agent files. A change to one costs only that file its trust, so the guard need not hash them all. */
+  presets?: Record<string, string>;
 }
 
 export interface Trust {
@@ -41,7 +43,9 @@ export function snapshotOf(root: string, scripts: readonly string[]): Snapshot {
   };
 }
 
-function digestOf(path: string): string {
+export const fromRoot = (root: string, path: string): string => relative(root, path).replaceAll(sep, "/");
+
+export function digestOf(path: string): string {
   const stats = statSync(path);
   return stats.isFile() && stats.size <= MAX_HASHED_BYTES
     ? sha256(readFileSync(path))
@@ -57,8 +61,9 @@ export class TrustStore {
   }
 
   check(root: string): Trust {
-    const known = this.#all()[root];
-    if (!known) return { state: "untrusted", scripts: [] };
+    const { scripts, digests } = this.#all()[root] ?? {};
+    if (!scripts) return { state: "untrusted", scripts: [] };
+    const known = { scripts, digests };
     try {
       if (JSON.stringify(snapshotOf(root, known.scripts)) === JSON.stringify(known))
         return { state: "trusted", scripts: known.scripts.map((script) => join(root, script)) };
@@ -70,6 +75,14 @@ export class TrustStore {
 
   isTrusted(root: string): boolean {
     return this.check(root).state === "trusted";
+  }
+
+  /** Whether the user has trusted this file of the project as it now is. */
+  covers(root: string, path: string): boolean {
+    const { digests, presets } = this.#all()[root] ?? {};
+    const file = fromRoot(root, path);
+    const seen = digests?.[file] ?? presets?.[file];
+    return seen !== undefined && this.isTrusted(root) && existsSync(path) && seen === digestOf(path);
   }
 
   /** Without a snapshot, withdraws the trust. */

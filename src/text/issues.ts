@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { clip } from "./clip.ts";
+import { type Shape, shapeOf, shapeUnder } from "./shape.ts";
 import { didYouMean } from "./suggest.ts";
 
 export interface Issue {
@@ -25,11 +26,7 @@ export function describeIssues(error: z.ZodError, schema: z.ZodType): Issue[] {
 
 /** The fields of the object that `schema` expects at `path`; none where it expects something else. */
 export function fieldsAt(schema: z.ZodType | undefined, path: readonly PropertyKey[]): Record<string, z.ZodType> {
-  const def = schema?.def as
-    | { innerType?: z.ZodType; valueType?: z.ZodType; shape?: Record<string, z.ZodType> }
-    | undefined;
-  if (def?.valueType && path.length > 0) return fieldsAt(def.valueType, path.slice(1));
-  if (def?.innerType) return fieldsAt(def.innerType, path);
-  const fields = def?.shape ?? {};
-  return path.length === 0 ? fields : fieldsAt(fields[String(path[0])], path.slice(1));
+  const step = (shape: Shape, key: PropertyKey) =>
+    typeof key === "number" ? shapeOf(shape.item) : shapeUnder(shape, String(key));
+  return path.reduce(step, shapeOf(schema)).fields;
 }

@@ -1,67 +1,53 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type * as z from "zod";
-import { describeIssues, fieldsAt } from "./issues.ts";
+import { unfencedLines } from "./fence.ts";
+import { LineError } from "./line-error.ts";
+import { mendYaml } from "./mend-yaml.ts";
+import { shapeOf } from "./shape.ts";
+import { conform, type Located, type Tree } from "./tree.ts";
+import { yamlTree } from "./yaml-tree.ts";
 
-/** A fault at a known line of a file. */
-export class LineError extends Error {
-  readonly line: number;
+export { LineError, locate } from "./line-error.ts";
 
-  constructor(line: number, message: string) {
-    super(message);
-    this.line = line;
-  }
-}
+const TAB_WIDTHS = [2, 4, 8];
 
-/** `path:line: cause`, or `path: cause` where no line is to blame. */
-export function locate(path: string, error: unknown): string {
-  return `${path}${error instanceof LineError ? `:${error.line}` : ""}: ${(error as Error).message}`;
-}
-
-/** Parses a YAML mapping against `schema`. Keys match whatever their case, dashes and underscores. */
+/** Parses a YAML mapping against `schema`, as people type it. docs/presets.md lists what that covers. */
 export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLine = 1): z.output<T> {
   return parseYamlWithLines(text, schema, firstLine).value;
 }
 
-/** Also gives the line of the key at a path, or of the nearest key above it, for faults that are found later. */
-export function parseYamlWithLines<T extends z.ZodType>(
-  text: string,
-  schema: T,
-  firstLine = 1,
-): { value: z.output<T>; lineOf(path: readonly PropertyKey[]): number } {
-  const lineCounter = new LineCounter();
-  const lineAt = (offset: number) => lineCounter.linePos(offset).line + firstLine - 1;
-  const untabbed = text.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
-  const document = parseDocument(untabbed, { lineCounter, prettyErrors: false });
-  const [fault] = document.errors;
-  if (fault) throw new LineError(lineAt(fault.pos[0]), `not valid YAML: ${fault.message}`);
+/** Also gives the line of each key. */
+export function parseYamlWithLines<T extends z.ZodType>(text: string, schema: T, firstLine = 1): Located<z.output<T>> {
+  const lines = unfencedLines(text.replace(/[\u00A0\u202F\u2007]/g, " ")).map((line) => line.trimEnd());
+  const read = (width: number) => {
+    const untabbed = lines.map((line) => line.replace(/^\t+/, (tabs) => " ".repeat(width * tabs.length)));
+    return conform(treeOf(untabbed, schema, firstLine), schema);
+  };
+  const tabbed = lines.findIndex((line) => line.startsWith("\t"));
+  if (tabbed === -1 || !lines.some((line) => line.startsWith(" "))) return read(2);
 
-  const lines = new Map<string, number>();
-  (function normalise(node: unknown, path: string[]) {
-    for (const [index, item] of (isSeq(node) ? node.items : []).entries())
-      if (isNode(item)) lines.set([...path, index].join("."), lineAt(item.range?.[0] ?? 0));
-    if (!isMap(node)) return;
-    const known = Object.keys(fieldsAt(schema, path));
-    for (const { key, value } of node.items) {
-      if (!isScalar(key)) continue;
-      const name = known.find((field) => folded(field) === folded(String(key.value))) ?? String(key.value);
-      const place = [...path, name].join(".");
-      const line = lineAt(key.range?.[0] ?? 0);
-      if (lines.has(place)) throw new LineError(line, `"${place}" is given twice`);
-      lines.set(place, line);
-      key.value = name;
-      normalise(value, [...path, name]);
+  // Among spaces, a tab has whichever width makes sense of the file.
+  const faults: unknown[] = [];
+  const [first, ...others] = TAB_WIDTHS.flatMap((width) => {
+    try {
+      return read(width);
+    } catch (error) {
+      faults.push(error);
+      return [];
     }
-  })(document.contents, []);
-
-  // A key with nothing after it means the same as no key.
-  const parsed = schema.safeParse(document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {});
-  const lineOf = (path: readonly PropertyKey[]) =>
-    path.map((_, index) => lines.get(path.slice(0, index + 1).join("."))).findLast(Boolean) ?? firstLine;
-  if (parsed.success) return { value: parsed.data, lineOf };
-  const [{ path, message } = { path: [], message: "" }] = describeIssues(parsed.error, schema);
-  throw new LineError(lineOf(path), message);
+  });
+  if (!first) throw faults[0];
+  const spaceless = ({ value }: Located<unknown>) => JSON.stringify(value).replace(/ +/g, "");
+  if (others.every((other) => spaceless(other) === spaceless(first))) return first;
+  throw new LineError(firstLine + tabbed, "the meaning depends on the width of this tab. Indent with spaces");
 }
 
-function folded(key: string): string {
-  return key.toLowerCase().replace(/[-_ ]/g, "");
+function treeOf(lines: readonly string[], schema: z.ZodType, firstLine: number): Tree {
+  const read = (isBroken: boolean) => yamlTree(mendYaml(lines, shapeOf(schema), firstLine, isBroken), firstLine);
+  // Repeated lines of dialogue are valid YAML to the reader, though they belong to the description.
+  if (lines.some((line) => /^(user|assistant):/i.test(line))) return read(true);
+  try {
+    return read(false);
+  } catch {
+    return read(true);
+  }
 }

@@ -9,7 +9,7 @@ const MAX_SCHEMA_CHARS = 20_000;
 const name = z.string().trim().min(1).max(1000);
 const prompt = z.string().trim().min(1).max(MAX_PROMPT_CHARS);
 const offset = quotable(z.int().nonnegative()).optional().describe("A previous result's nextOffset.");
-const query = z.string().max(1000).optional().describe("Words to filter by.");
+const query = z.string().max(1000).optional().describe("Words to search for.");
 const notifyParent = z
   .boolean()
   .optional()
@@ -74,8 +74,8 @@ export const TOOLS = {
     input: z.strictObject({ query }),
   },
   get_skill: {
-    description: "Load a skill's instructions.",
-    input: z.strictObject({ name, offset }),
+    description: "Load a skill's instructions, or one of its files.",
+    input: z.strictObject({ name, file: name.optional().describe("Relative to its directory."), offset }),
   },
   save_handoff: {
     description: `Save a note (at most ${MAX_HANDOFF_BYTES / 2 ** 20} MiB) in the store that this conversation and its subagents share.`,

@@ -1,16 +1,20 @@
-import { nameKey, type Skill } from "../catalog/definitions.ts";
-import type { Listing } from "../catalog/shelf.ts";
-import { clip, oneLine } from "../text/clip.ts";
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { describeAccess } from "../catalog/describe.ts";
+import { directoryOf, readResource, resourcesOf } from "../catalog/skill-files.ts";
+import { portable } from "../guard/paths.ts";
+import { isSecret } from "../guard/secrets.ts";
+import { clip } from "../text/clip.ts";
 import { fitting, jsonLength, pageOf, RESULT_ROOM } from "../text/paging.ts";
 import type { Handlers } from "./context.ts";
-import { pageOfList } from "./listing.ts";
+import { listed, pageOfList } from "./listing.ts";
 
 export const libraryTools: Handlers<
   "list_agent_presets" | "list_skills" | "get_skill" | "save_handoff" | "read_handoff"
 > = {
   list_agent_presets({ query }, { site }) {
     return listed("presets", site.catalog.presets.list(), query, ({ access }) => ({
-      tools: access.tools ? clip(access.tools.join(", "), 300) : "all",
+      tools: clip(describeAccess(access).replace(/^every tool/, "all"), 300),
     }));
   },
 
@@ -18,10 +22,25 @@ export const libraryTools: Handlers<
     return listed("skills", site.catalog.skills.list(child?.spec.access.skills), query);
   },
 
-  get_skill({ name, offset }, { site, child }) {
+  get_skill({ name, file, offset }, { site, child }) {
     const { entry, skipped } = site.catalog.skills.find(name, child?.spec.access.skills);
-    const notes = skipped.length > 0 ? [clip(skipped.join(" "), 400)] : undefined;
-    return { name: entry.name, ...pageOf(entry.body, offset, RESULT_ROOM - 600), notes };
+    const directory = directoryOf(entry);
+    const withPage = (text: string, rest: object) => ({
+      name: entry.name,
+      ...pageOf(text, offset, RESULT_ROOM - jsonLength([entry.name, rest])),
+      ...rest,
+    });
+    if (file === ".") return withPage(resourcesOf(entry).join("\n"), { directory });
+    const { path, text } = file ? readResource(entry, file) : { path: realpathSync(entry.path), text: entry.body };
+    // This tool does not pass the guard, so a link must not make it a way to a secret.
+    if (isSecret(portable(path), homedir())) throw new Error(`${path} may hold a secret, and is not served.`);
+    if (file) return withPage(text, { directory, file });
+
+    const files = offset ? [] : resourcesOf(entry);
+    const shown = fitting(files, 1500);
+    const more = shown.length < files.length ? [`It has ${files.length} files. The file "." lists them all.`] : [];
+    const notes = [...(skipped.length > 0 ? [clip(skipped.join(" "), 400)] : []), ...more];
+    return withPage(text, { directory, ...(shown.length > 0 && { files: shown }), ...(notes.length > 0 && { notes }) });
   },
 
   save_handoff({ path, content }, { site, caller }) {
@@ -35,25 +54,3 @@ export const libraryTools: Handlers<
     return { text: `${files.length} handoff(s).`, ...pageOfList("handoffs", files, offset) };
   },
 };
-
-function listed<T extends Skill>(key: string, listing: Listing<T>, query = "", details?: (entry: T) => object): object {
-  const words = nameKey(query).split(/\s+/);
-  const matches = (text: string) => words.every((word) => nameKey(text).includes(word));
-  const rows = listing.entries
-    .filter(({ name, description }) => matches(`${name} ${description}`))
-    .map((entry) => ({
-      name: entry.name,
-      description: oneLine(entry.description, 200),
-      source: entry.source,
-      ...details?.(entry),
-    }));
-  const faults = listing.problems.filter(({ name }) => matches(name)).map(({ message }) => clip(message, 400));
-  const skipped = fitting(faults, 2000);
-  const shown = fitting(rows, RESULT_ROOM - jsonLength(skipped) - 200);
-  const hidden = rows.length - shown.length + faults.length - skipped.length;
-  return {
-    text: `${rows.length} found, ${faults.length} skipped.${hidden > 0 ? ` ${hidden} not shown: narrow the query.` : ""}`,
-    [key]: shown,
-    ...(skipped.length > 0 && { skipped }),
-  };
-}

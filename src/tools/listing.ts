@@ -1,8 +1,43 @@
-import { fitting, RESULT_ROOM } from "../text/paging.ts";
+import { nameKey, type Skill } from "../catalog/definitions.ts";
+import { ranked } from "../catalog/ranking.ts";
+import type { Listing } from "../catalog/shelf.ts";
+import { clip, oneLine } from "../text/clip.ts";
+import { fitting, jsonLength, RESULT_ROOM } from "../text/paging.ts";
 
 /** The items from `offset` that fit in one result, under `key`. */
 export function pageOfList(key: string, items: readonly unknown[], offset = 0): object {
   const page = fitting(items.slice(offset), RESULT_ROOM - 200);
   const end = offset + page.length;
   return { [key]: page, ...(end < items.length && { nextOffset: end }) };
+}
+
+/** More rows than this never fit in a result. */
+const MAX_ROWS = 200;
+
+/** The best matches for `query` that fit in one result, under `key`, and the files that were skipped. */
+export function listed<T extends Skill>(
+  key: string,
+  listing: Listing<T>,
+  query = "",
+  details?: (entry: T) => object,
+): object {
+  const matches = ranked(listing.entries, query);
+  const rows = matches.slice(0, MAX_ROWS).map((entry) => ({
+    name: entry.name,
+    description: oneLine(entry.description, 200),
+    source: entry.source,
+    ...details?.(entry),
+  }));
+  const words = nameKey(query).split("-");
+  const faults = listing.problems
+    .filter(({ name }) => words.some((word) => nameKey(name).includes(word)))
+    .map(({ message }) => clip(message, 400));
+  const skipped = fitting(faults, 2000);
+  const shown = fitting(rows, RESULT_ROOM - jsonLength(skipped) - 200);
+  const hidden = matches.length - shown.length + faults.length - skipped.length;
+  return {
+    text: `${matches.length} found, ${faults.length} skipped.${hidden > 0 ? ` ${hidden} not shown: narrow the query.` : ""}`,
+    [key]: shown,
+    ...(skipped.length > 0 && { skipped }),
+  };
 }

@@ -76,24 +76,32 @@ const CHECKED = new Map<string, Check>(
 
 /** The part of a command that keeps it from being shown to change nothing. Nothing where it is read-only. */
 export function whatMayWrite(source: string): string | undefined {
+  return firstUnfit(source, onlyLooks);
+}
+
+/** The first part that is a command which does not fit, or that could write a file or change what a name runs. */
+export function firstUnfit(
+  source: string,
+  fits: (command: Command) => boolean,
+  alsoPlain: string[] = [],
+): string | undefined {
   let culprit: string | undefined;
   const visit = (node: SyntaxNode): void => {
     if (culprit) return;
-    if (isReadOnly(node)) forEachChild(node, visit);
+    if (node.type === "Command" ? fits(node) : alsoPlain.includes(node.type) || isPlain(node))
+      forEachChild(node, visit);
     else culprit = source.slice(node.pos, node.end) || source;
   };
   visit(parse(source));
   return culprit;
 }
 
-function isReadOnly(node: SyntaxNode): boolean {
+function isPlain(node: SyntaxNode): boolean {
   switch (node.type) {
     case "Script":
       return !node.errors?.length && node.source === undefined;
     case "Statement":
       return !node.background;
-    case "Command":
-      return onlyLooks(node);
     case "For":
       // An upper-case variable, such as PATH, can change what a name runs.
       return /^[a-z]\w*$/.test(node.name.value) && node.name.value !== "path";
@@ -119,7 +127,7 @@ function onlyLooks({ name, args }: Command): boolean {
 }
 
 /** A glob counts where it cannot come to start with a dash. */
-function isSpeltOut({ parts = [] }: Word): boolean {
+export function isSpeltOut({ parts = [] }: Word): boolean {
   return parts.every((part, index) => {
     if (part.type === "DoubleQuoted") return part.parts.every(({ type }) => type === "Literal");
     if (part.type === "Glob") return index > 0 && /^[\w./]/.test(parts[0]?.text ?? "");

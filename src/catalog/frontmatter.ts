@@ -1,0 +1,70 @@
+import type * as z from "zod";
+import { unfencedLines } from "../text/fence.ts";
+import { parseTomlWithLines } from "../text/toml.ts";
+import type { Located } from "../text/tree.ts";
+import { LineError, parseYamlWithLines } from "../text/yaml.ts";
+
+export interface Document<T> extends Located<T> {
+  body: string;
+  /** The line of a `tools:` in the body that looks as if it was meant for the frontmatter. */
+  strayLine(): number | undefined;
+}
+
+const RULE = /^(-{3,}|[—–]-?)$/;
+const RESTRICTION = /^(tools|(dis)?allowed[-_]?tools|permission)\s*:/i;
+
+/** A definition's fields and text, from Markdown, YAML or TOML. */
+export function readDocument<T extends z.ZodType>(content: string, path: string, schema: T): Document<z.output<T>> {
+  const bodiless = { body: "", strayLine: () => undefined };
+  if (/\.toml$/i.test(path)) return { ...parseTomlWithLines(content, schema), ...bodiless };
+
+  const lines = unfencedLines(content);
+  const first = firstAfterPreamble(lines);
+  const isOpened = RULE.test(lines[first]?.trim() ?? "");
+  const start = isOpened ? first + 1 : first;
+  const isYaml = /\.ya?ml$/i.test(path);
+  const hasFields = isOpened || isYaml || /^(name|description):/.test(lines[first] ?? "");
+  const close = hasFields ? lines.findIndex((line, index) => index >= start && RULE.test(line.trimEnd())) : -1;
+  if (close === -1 && isYaml) return { ...parseYamlWithLines(content, schema), ...bodiless };
+  if (close === -1 && isOpened) throw new LineError(start, 'the frontmatter that opens here has no closing "---"');
+
+  const rest = lines.slice(close + 1);
+  return {
+    ...parseYamlWithLines(close === -1 ? "" : lines.slice(start, close).join("\n"), schema, start + 1),
+    body: rest.join("\n").trim(),
+    strayLine() {
+      const at = strayIn(rest, close === -1);
+      return at === undefined ? undefined : close + 2 + at;
+    },
+  };
+}
+
+/** Passes blank lines and comments, and a title or two if frontmatter follows them. */
+function firstAfterPreamble(lines: readonly string[]): number {
+  let isInComment = false;
+  let title: number | undefined;
+  const first = lines.findIndex((line, index) => {
+    const text = line.trim();
+    const isComment = isInComment || text.startsWith("<!--");
+    isInComment = isComment && !text.includes("-->");
+    if (!isComment && text.startsWith("#")) title ??= index;
+    return !isComment && text !== "" && !text.startsWith("#");
+  });
+  return title === undefined || /^(name|description|tools):/i.test(lines[first + 1] ?? "") ? first : title;
+}
+
+/** One in a paragraph that `---` ends, or at the very top of a file without frontmatter. Code samples do not count. */
+function strayIn(lines: readonly string[], isBare: boolean): number | undefined {
+  let isInCode = false;
+  let isTop = isBare;
+  let suspect: number | undefined;
+  for (const [index, line] of lines.slice(0, 200).entries()) {
+    if (line.startsWith("```") && !(isTop && lines[index + 1]?.startsWith("---"))) isInCode = !isInCode;
+    else if (isInCode) continue;
+    else if (RESTRICTION.test(line.trimStart())) suspect = index;
+    else if (line === "" && !isTop) suspect = undefined;
+    else if (line === "" && index > 0 && lines[index - 1] !== "") isTop = false;
+    if (suspect !== undefined && (isTop || RULE.test(line.trim()))) return suspect;
+  }
+  return undefined;
+}

@@ -1,0 +1,80 @@
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
+import { LineError } from "./line-error.ts";
+import type { Tree } from "./tree.ts";
+
+/** Aliases can multiply a small file into a huge one. */
+const MAX_NODES = 300_000;
+const MAX_DEPTH = 100;
+
+const FLAT_ENTRY = /^([A-Za-z][\w-]*): +(\S.*)$/;
+const KEYWORD = /^(true|false|null)$/i;
+
+/** Reads strict YAML. */
+export function yamlTree(lines: readonly string[], firstLine: number): Tree {
+  return flatTree(lines, firstLine) ?? libraryTree(lines, firstLine);
+}
+
+/** Most frontmatter is one plain `key: value` a line, which this reads many times faster. Nothing for any other text. */
+export function flatTree(lines: readonly string[], firstLine: number): Tree | undefined {
+  const entries: [string, Tree][] = [];
+  for (const [index, text] of lines.entries()) {
+    if (text === "") continue;
+    const line = firstLine + index;
+    const [, key, source = ""] = FLAT_ENTRY.exec(text) ?? [];
+    if (key === undefined || KEYWORD.test(key)) return undefined;
+    const isList = source.startsWith("[") && source.endsWith("]");
+    const values = isList
+      ? source
+          .slice(1, -1)
+          .split(",")
+          .map((item) => (/[[\]{}]/.test(item) ? undefined : flatValue(item.replace(/^ /, ""))))
+      : [flatValue(source)];
+    if (values.includes(undefined)) return undefined;
+    entries.push([
+      key,
+      isList ? { line, items: values.map((value) => ({ line, value })) } : { line, value: values[0] },
+    ]);
+  }
+  return entries.length > 0 ? { line: firstLine, entries } : undefined;
+}
+
+function flatValue(source: string): unknown {
+  if (/^[1-9]\d{0,14}$/.test(source)) return Number(source);
+  if (KEYWORD.test(source)) return source === source.toLowerCase() ? JSON.parse(source) : undefined;
+  if (/^[A-Za-z]/.test(source)) return /\s#|:\s|[:\s]$/.test(source) ? undefined : source;
+  if (/^'[^']*'$/.test(source)) return source.slice(1, -1);
+  try {
+    return source.startsWith('"') ? JSON.parse(source) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function libraryTree(lines: readonly string[], firstLine: number): Tree {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number) => lineCounter.linePos(offset).line + firstLine - 1;
+  // The library's own check for repeated keys takes quadratic time.
+  const document = parseDocument(lines.join("\n"), { lineCounter, prettyErrors: false, uniqueKeys: false });
+  const [fault] = document.errors;
+  if (fault) throw new LineError(lineAt(fault.pos[0]), `not valid YAML: ${fault.message}`);
+
+  const anchors = new Map<string, Node>();
+  const lineOf = (node: unknown, otherwise: number) => (isNode(node) && node.range ? lineAt(node.range[0]) : otherwise);
+  let nodes = 0;
+  function treeOf(node: unknown, line: number, depth: number): Tree {
+    if (++nodes > MAX_NODES || depth > MAX_DEPTH) throw new LineError(line, "it is nested too deeply or too large");
+    if (isAlias(node)) {
+      if (!anchors.has(node.source)) throw new LineError(line, `not valid YAML: put *${node.source} in quotes`);
+      return treeOf(anchors.get(node.source), line, depth + 1);
+    }
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, node);
+    if (isSeq(node)) return { line, items: node.items.map((item) => treeOf(item, lineOf(item, line), depth + 1)) };
+    if (!isMap(node)) return { line, value: isScalar(node) ? node.value : null };
+    const entries = node.items.map(({ key, value }): [string, Tree] => [
+      String(isScalar(key) ? key.value : key),
+      treeOf(value, lineOf(key, line), depth + 1),
+    ]);
+    return { line, entries };
+  }
+  return treeOf(document.contents, firstLine, 0);
+}
