@@ -1,11 +1,12 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { catalog } from "./catalog.ts";
 import { fanOut } from "./fan-out.ts";
 import { guard } from "./guard.ts";
 import { queue } from "./queue.ts";
 import { startUp } from "./start-up.ts";
 
-const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, guard };
+const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, guard, catalog };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

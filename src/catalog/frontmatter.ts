@@ -59,12 +59,12 @@ function strayIn(lines: readonly string[], isBare: boolean): number | undefined 
   let isTop = isBare;
   let suspect: number | undefined;
   for (const [index, line] of lines.slice(0, 200).entries()) {
-    if (line.startsWith("```") && !(isTop && lines[index + 1]?.startsWith("---"))) isInCode = !isInCode;
+    if (line.trimStart().startsWith("```") && !(isTop && lines[index + 1]?.startsWith("---"))) isInCode = !isInCode;
     else if (isInCode) continue;
     else if (RESTRICTION.test(line.trimStart())) suspect = index;
     else if (line === "" && !isTop) suspect = undefined;
     else if (line === "" && index > 0 && lines[index - 1] !== "") isTop = false;
-    if (suspect !== undefined && (isTop || RULE.test(line.trim()))) return suspect;
+    if (suspect !== undefined && (isTop || RULE.test(line.trimEnd()))) return suspect;
   }
   return undefined;
 }

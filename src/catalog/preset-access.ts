@@ -19,6 +19,7 @@ export const accessFields = {
   allowedTools: list.optional(),
   disallowedTools: list.optional(),
   deniedTools: list.optional(),
+  denyTools: list.optional(),
   excludeTools: list.optional(),
   permission,
   // OpenCode ignores this spelling, but those who write it mean it. It may also be shaped like Claude's settings.
@@ -109,7 +110,7 @@ function layersOf(fields: AccessFields, listed: Grant[], keepsUnknown: boolean, 
     else allBut("tools", starFirst(grants));
   }
   if (allowedTools !== undefined) only("allowedTools", grantsIn(allowedTools, "allow"));
-  for (const key of ["disallowedTools", "deniedTools", "excludeTools"] as const)
+  for (const key of ["disallowedTools", "deniedTools", "denyTools", "excludeTools"] as const)
     if (fields[key] !== undefined) allBut(key, grantsIn(fields[key], "deny"));
   if (permission !== undefined)
     allBut("permission", grantsInMap(typeof permission === "object" ? permission : { "*": permission }));

@@ -8,7 +8,7 @@ export interface Ability {
   tools: string[];
   /** Absent: it cannot be granted in part. */
   scope?: ToolScope["tool"];
-  names: Partial<Record<"cline" | "claude" | "copilot" | "opencode" | "pi" | "gemini", string>>;
+  names: Partial<Record<"cline" | "claude" | "copilot" | "opencode" | "pi", string>>;
 }
 
 /** A name stands here only if it gives all of the ability: Copilot's `runTests` is no shell, and `WebSearch` no fetch. */
@@ -20,7 +20,6 @@ export const ABILITIES = {
       cline: "read_file",
       claude: "Read",
       copilot: "view readFile read/readFile search/readFile",
-      gemini: "read_many_files",
     },
   },
   search: {
@@ -32,7 +31,6 @@ export const ABILITIES = {
         "search codebase textSearch fileSearch listDirectory search/codebase search/textSearch search/fileSearch search/listDirectory grep_search file_search semantic_search",
       opencode: "list",
       pi: "find",
-      gemini: "search_file_content",
     },
   },
   edit: {
@@ -43,7 +41,6 @@ export const ABILITIES = {
       claude: "Edit Write MultiEdit",
       copilot: "editFiles edit/editFiles str_replace str_replace_editor",
       opencode: "patch",
-      gemini: "write_file replace",
     },
   },
   run: {
@@ -53,7 +50,6 @@ export const ABILITIES = {
       cline: "execute_command bash",
       claude: "PowerShell",
       copilot: "execute shell runCommands runInTerminal execute/runInTerminal runCommands/runInTerminal",
-      gemini: "run_shell_command",
     },
   },
   fetch: {

@@ -59,7 +59,7 @@ test("a project can reword a bundled preset but not arm it; the user can", () =>
 });
 
 test.each([
-  [file("name: a\ndescription: one: two"), /bad\.md:3: not valid YAML/],
+  [file("name: a\ntools: [a, }"), /bad\.md:3: not valid YAML/],
   ["---\nname: bad\nBody", /bad\.md:1: .*no closing/],
   [file("name: bad\ntools: 7"), /bad\.md:3: tools: expected a list of names/],
   [file("maxIterations: 0"), /bad\.md:2: maxIterations/],

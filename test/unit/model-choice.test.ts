@@ -84,3 +84,29 @@ test("a preset's provider that is not set up gives the parent's model, and says 
     [expect.stringMatching(/"other".*not set up.*parent's model/)],
   ]);
 });
+
+test.each([
+  [["sonnet"], "anthropic/claude-opus-4-6", "claude-sonnet-5-5", /uses anthropic\/claude-sonnet-5-5/],
+  [["opus"], "anthropic/claude-opus-4-6", "claude-opus-4-6", /uses the parent's model/],
+  [["haiku"], "cline/x", "anthropic/claude-haiku-5.5", /asks for the model "haiku"/],
+  [["Nonesuch 9", "Claude Sonnet 4.6 (copilot)"], "openrouter/x", "anthropic/claude-sonnet-4.6", /uses openrouter/],
+  [["anthropic/claude-sonnet-4-20250514"], "anthropic/x", "claude-sonnet-5-5", /uses anthropic/],
+  [["GPT-5.4"], "openai-native/x", "gpt-5.4", /uses openai-native/],
+  [["ollama/qwen3:8b"], "ollama/x", "qwen3:8b", /uses ollama/],
+  [["sonnet"], "ollama/x", "x", /no such model is known on ollama, so it uses the parent's model/],
+  [["opus"], "cline/x:free", "x:free", /could cost money/],
+  [["inherit"], "anthropic/x", "x", /^$/],
+])("the hint %j under %s gives %s, and says so", (modelHints, on, expected, note) => {
+  const [providerId, modelId] = on.split("/");
+  const { model, notes } = choose({
+    preset: { name: "p", source: "project", modelHints },
+    parent: { providerId, modelId },
+  });
+  expect([model, notes.join()]).toEqual([{ providerId, modelId: expected }, expect.stringMatching(note)]);
+});
+
+test("a hint yields to the call and to `models: inherit`", () => {
+  const preset = { name: "p", source: "project", modelHints: ["opus"] };
+  expect(choose({ preset, call: { modelId: "call" } }).model.modelId).toBe("call");
+  expect(choose({ preset, models: "inherit" }).model.modelId).toBe("parent");
+});
