@@ -10,6 +10,7 @@ import {
 } from "../settings/schema.ts";
 import { clip } from "../text/clip.ts";
 import { folded } from "../text/shape.ts";
+import { sparse } from "../text/tree.ts";
 import { LineError } from "../text/yaml.ts";
 import type { Access } from "./access.ts";
 import { readDocument } from "./frontmatter.ts";
@@ -56,28 +57,30 @@ const prose = orNothing(z.string().trim());
 
 const skillFields = z.object({ name: z.string().trim().max(100).optional(), description: prose });
 
-const presetFields = z.looseObject({
-  ...skillFields.shape,
-  ...accessFields,
-  ...limitFields,
-  providerId: text,
-  modelId: text,
-  model: orNothing(z.union([z.string(), z.array(z.string())])),
-  fallbackModels: z.union([z.string().transform((list) => splitNames(list)), z.array(fallbackModel)]).optional(),
-  cwd: text,
-  isolation: isolation.optional(),
-  maxTurns: orNothing(limitFields.maxIterations),
-  maxSteps: orNothing(limitFields.maxIterations),
-  steps: orNothing(limitFields.maxIterations),
-  disable: orNothing(z.boolean()),
-  disabled: orNothing(z.boolean()),
-  hooks: z.unknown().optional(),
-  mcpServers: z.unknown().optional(),
-  developerInstructions: prose,
-  systemPrompt: prose,
-  instructions: prose,
-  prompt: prose,
-});
+const presetFields = sparse(
+  z.looseObject({
+    ...skillFields.shape,
+    ...accessFields,
+    ...limitFields,
+    providerId: text,
+    modelId: text,
+    model: orNothing(z.union([z.string(), z.array(z.string())])),
+    fallbackModels: z.union([z.string().transform((list) => splitNames(list)), z.array(fallbackModel)]).optional(),
+    cwd: text,
+    isolation: isolation.optional(),
+    maxTurns: orNothing(limitFields.maxIterations),
+    maxSteps: orNothing(limitFields.maxIterations),
+    steps: orNothing(limitFields.maxIterations),
+    disable: orNothing(z.boolean()),
+    disabled: orNothing(z.boolean()),
+    hooks: z.unknown().optional(),
+    mcpServers: z.unknown().optional(),
+    developerInstructions: prose,
+    systemPrompt: prose,
+    instructions: prose,
+    prompt: prose,
+  }),
+);
 
 const RESTRICTING_KEYS = ["tools", "disallowedTools", "permission", "sandboxMode"];
 
@@ -89,10 +92,10 @@ export function parseSkill(content: string, origin: Origin): Skill {
 }
 
 export function parsePreset(content: string, origin: Origin): Preset {
-  const { value: fields, lineOf, strayLine, ...document } = readDocument(content, origin.path, presetFields);
+  const { value: fields, lineOf, strayLine, body: written } = readDocument(content, origin.path, presetFields);
   const { description = "", providerId, modelId, model, fallbackModels, cwd, isolation } = fields;
   const { developerInstructions, systemPrompt, instructions, prompt, maxTokens, maxCost, timeoutSeconds } = fields;
-  const body = document.body || developerInstructions || systemPrompt || instructions || prompt || description;
+  const body = written || developerInstructions || systemPrompt || instructions || prompt || description;
   if (!body) throw new Error("it has no instructions");
   if (fields.disable || fields.disabled)
     throw new LineError(lineOf([fields.disable ? "disable" : "disabled"]), "it is disabled");
@@ -106,9 +109,9 @@ export function parsePreset(content: string, origin: Origin): Preset {
       throw new LineError(lineOf([key]), `unknown key "${key}". Did you mean "${meant}"?`);
   }
 
-  const { access, notes } = accessFrom(fields, origin.maker);
-  if (fields.hooks) notes.push({ key: "hooks", text: "an agent's own hooks are not run" });
-  if (fields.mcpServers) notes.push({ key: "mcpServers", text: "only Cline's own MCP servers are started" });
+  // A listing shows few of a thousand presets, so tools are translated when they are first asked for.
+  let translation: { access: Access; notes: string[] } | undefined;
+  const translated = () => (translation ??= translate(fields, origin, lineOf));
   const maxIterations = fields.maxIterations ?? fields.maxTurns ?? fields.steps ?? fields.maxSteps;
   const limits = Object.entries({ maxIterations, maxTokens, maxCost, timeoutSeconds }).filter(([, limit]) => limit);
   return {
@@ -123,9 +126,20 @@ export function parsePreset(content: string, origin: Origin): Preset {
     cwd,
     isolation,
     limits: Object.fromEntries(limits),
-    access,
-    notes: notes.map(({ key, text }) => `${origin.path}:${lineOf([key])}: ${key}: ${clip(text, 1000)}`),
+    get access() {
+      return translated().access;
+    },
+    get notes() {
+      return translated().notes;
+    },
   };
+}
+
+function translate(fields: z.output<typeof presetFields>, { path, maker }: Origin, lineOf: (path: string[]) => number) {
+  const { access, notes } = accessFrom(fields, maker);
+  if (fields.hooks) notes.push({ key: "hooks", text: "an agent's own hooks are not run" });
+  if (fields.mcpServers) notes.push({ key: "mcpServers", text: "only Cline's own MCP servers are started" });
+  return { access, notes: notes.map(({ key, text }) => `${path}:${lineOf([key])}: ${key}: ${clip(text, 1000)}`) };
 }
 
 /** One letter off, or two swapped. */

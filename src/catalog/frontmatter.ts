@@ -10,6 +10,7 @@ export interface Document<T> extends Located<T> {
   strayLine(): number | undefined;
 }
 
+const MAX_STRAY_LINES = 200;
 const RULE = /^(-{3,}|[—–]-?)$/;
 const RESTRICTION = /^(tools|(dis)?allowed[-_]?tools|permission)\s*:/i;
 
@@ -18,7 +19,10 @@ export function readDocument<T extends z.ZodType>(content: string, path: string,
   const bodiless = { body: "", strayLine: () => undefined };
   if (/\.toml$/i.test(path)) return { ...parseTomlWithLines(content, schema), ...bodiless };
 
-  const lines = unfencedLines(content);
+  // Only the head of an ordinary file is cut into lines.
+  const headLength = content.startsWith("---\n") ? content.indexOf("\n---\n") + 4 : 0;
+  const isCut = headLength > 4;
+  const lines = unfencedLines(isCut ? content.slice(0, headLength) : content);
   const first = firstAfterPreamble(lines);
   const isOpened = RULE.test(lines[first]?.trim() ?? "");
   const start = isOpened ? first + 1 : first;
@@ -28,12 +32,13 @@ export function readDocument<T extends z.ZodType>(content: string, path: string,
   if (close === -1 && isYaml) return { ...parseYamlWithLines(content, schema), ...bodiless };
   if (close === -1 && isOpened) throw new LineError(start, 'the frontmatter that opens here has no closing "---"');
 
-  const rest = lines.slice(close + 1);
+  const rest =
+    lines.slice(close + 1).join("\n") + (isCut ? content.slice(headLength + Number(close === lines.length - 1)) : "");
   return {
     ...parseYamlWithLines(close === -1 ? "" : lines.slice(start, close).join("\n"), schema, start + 1),
-    body: rest.join("\n").trim(),
+    body: rest.trim(),
     strayLine() {
-      const at = strayIn(rest, close === -1);
+      const at = strayIn(rest.split("\n", MAX_STRAY_LINES), close === -1);
       return at === undefined ? undefined : close + 2 + at;
     },
   };
@@ -58,7 +63,7 @@ function strayIn(lines: readonly string[], isBare: boolean): number | undefined 
   let isInCode = false;
   let isTop = isBare;
   let suspect: number | undefined;
-  for (const [index, line] of lines.slice(0, 200).entries()) {
+  for (const [index, line] of lines.entries()) {
     if (line.trimStart().startsWith("```") && !(isTop && lines[index + 1]?.startsWith("---"))) isInCode = !isInCode;
     else if (isInCode) continue;
     else if (RESTRICTION.test(line.trimStart())) suspect = index;

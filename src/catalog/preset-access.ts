@@ -6,11 +6,14 @@ import { type Grant, type Grants, grantsIn, translate } from "./grants.ts";
 import { splitNames } from "./names.ts";
 import { ABILITIES, abilityNamed, isClineName, isForeignName } from "./tool-names.ts";
 
-const MAX_GRANTS = 2000;
+const MAX_CHARS = 50_000;
 
-const list = z.union([z.string(), z.array(z.string())], "expected a list of names");
+const isModest = (value: unknown) => JSON.stringify(value).length <= MAX_CHARS;
+const TOO_LONG = `it has over ${MAX_CHARS} characters`;
+
+const list = z.union([z.string(), z.array(z.string())], "expected a list of names").refine(isModest, TOO_LONG);
 const verdict = z.union([z.enum(["allow", "ask", "deny"]), z.boolean()]);
-const byTool = z.record(z.string(), z.union([verdict, z.record(z.string(), verdict)]));
+const byTool = z.record(z.string(), z.union([verdict, z.record(z.string(), verdict)])).refine(isModest, TOO_LONG);
 const permission = z.union([verdict, byTool], "expected allow, ask or deny for each tool or pattern").optional();
 
 /** Every key, of any dialect, that can limit what an agent does. A fault in one skips the file. */
@@ -67,8 +70,6 @@ export function accessFrom(fields: AccessFields, maker?: Maker): { access: Acces
     readOnlyShell: fields.shell === "read-only",
   };
   const named = layers.flatMap(([, { grants }]) => grants);
-  if (named.length > MAX_GRANTS)
-    throw new Error(`it names ${named.length} tools and patterns, and the limit is ${MAX_GRANTS}`);
   for (const [key, layer] of layers) {
     const translation = translate({ ...layer, grants: layer.grants.filter((grant) => !isAboutPlace(grant)) });
     // Our own key can grant what a list of tools leaves out.

@@ -12,7 +12,11 @@ const wordsIn = (text: string) =>
 const indexed = new WeakMap<Skill, { name: string; description: string; loose: string }>();
 
 function indexOf(entry: Skill) {
-  const spaced = (text: string) => ` ${wordsIn(text).join(" ")} `;
+  const spaced = (text: string) =>
+    ` ${text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[\s!"$-*,-/:-@[-`{-~“”‘’—、。]+/g, " ")} `;
   const { name, description } = entry;
   const index = indexed.get(entry) ?? { name: spaced(name), description: spaced(description), loose: looseKey(name) };
   indexed.set(entry, index);
@@ -24,21 +28,22 @@ export function ranked<T extends Skill>(entries: readonly T[], query: string): T
   const typed = [...new Set(wordsIn(query))].slice(0, MAX_WORDS);
   const words = typed.some((word) => !FILLER.has(word)) ? typed.filter((word) => !FILLER.has(word)) : typed;
   if (words.length === 0) return [...entries];
-  const whole = looseKey(query);
+  const name = looseKey(query);
   const rows = entries.map((entry) => {
     const index = indexOf(entry);
-    return { entry, index, score: index.loose === whole ? 1e6 : 0, hits: 0 };
+    return { entry, index, score: index.loose === name ? 1e6 : 0, hits: 0 };
   });
   for (const word of words) {
     const stem = word.replace(/(?<=.{4})(ing|ers?|ed|s)$/, "");
+    const [whole, start] = [` ${word} `, ` ${stem}`];
     const fit = (text: string) =>
-      text.includes(stem) ? (text.includes(` ${word} `) ? 3 : text.includes(` ${stem}`) ? 2 : 0.5) : 0;
+      text.includes(stem) ? (text.includes(whole) ? 3 : text.includes(start) ? 2 : 0.5) : 0;
     const fits = rows.map(({ index }) => 2 * fit(index.name) + fit(index.description));
     const rarity = Math.log(2 + rows.length / (1 + fits.filter(Boolean).length));
-    for (const [at, row] of rows.entries()) {
+    rows.forEach((row, at) => {
       row.score += (fits[at] ?? 0) * rarity;
       if (fits[at]) row.hits++;
-    }
+    });
   }
   const worth = ({ score, hits }: (typeof rows)[number]) => score * Math.max(1, hits);
   return rows

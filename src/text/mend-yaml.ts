@@ -3,7 +3,7 @@ import { fieldNamed, folded, type Shape, shapeOf, shapeUnder } from "./shape.ts"
 import { yamlTree } from "./yaml-tree.ts";
 
 /** The keys that hold sentences, in which `#12` is no comment and lines may spill. */
-const PROSE = new Set(["description", "task", "instructions", "prompt", "systemprompt", "reason", "safer"]);
+export const PROSE = new Set(["description", "task", "instructions", "prompt", "systemprompt", "reason", "safer"]);
 /** Example dialogues in a description look like keys. */
 const DIALOGUE = /^\s*(user|assistant|context|examples?|commentary):/i;
 const ENTRY = /^( *(?:- +){0,4})("[^"]*"|'[^']*'|[\p{L}\p{N}_*][^:：#"'[\]{}]{0,100})[:：](.*)$/su;
@@ -36,6 +36,8 @@ export function mendYaml(source: readonly string[], root: Shape, firstLine: numb
     if (key === undefined || (/^\S/.test(rest) && (!isKnown || lead.includes("-")))) {
       const [, dash, item = ""] = /^( *- +)(\S.*)$/.exec(line) ?? [];
       if (dash && startsBadly(item)) lines[at] = dash + JSON.stringify(withoutComment(item, false).trim());
+      // The further lines of an item are no keys.
+      else if (dash && /^[|>"'[{]/.test(item)) at = endOfIndented(lines, at, line.indexOf("-")) - 1;
       continue;
     }
 
@@ -56,7 +58,7 @@ export function mendYaml(source: readonly string[], root: Shape, firstLine: numb
     const isBlock = BLOCK_HEADER.test(value);
     const meantText = () => {
       if (end > indentedEnd || startsBadly(value)) return true;
-      if (isBlock) return false;
+      if (isBlock || (hasAnchors && /(^|[[,] ?)\*\w/.test(value) && !isProse)) return false;
       const isTextOnly = shape.types.size === 1 && shape.types.has("string");
       const opening = value || (more.find((text) => text.trim())?.trim() ?? "");
       const isQuoted = /^["'|>]/.test(opening);

@@ -4,7 +4,8 @@ import { readFileSync, type Stats, statSync } from "node:fs";
 export function readTextFile(path: string, maxBytes: number, stats: Stats = statSync(path)): string {
   if (!stats.isFile()) throw new Error("it is not a regular file");
   if (stats.size > maxBytes) throw new Error(`it has ${stats.size} bytes, and the limit is ${maxBytes}`);
-  return decode(readFileSync(path)).replace(/\r\n?/g, "\n");
+  const text = decode(readFileSync(path));
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
 function decode(bytes: Buffer): string {

@@ -7,7 +7,7 @@ export interface Shape {
   /** An enum's values. */
   words: string[];
   fields: Record<string, z.ZodType>;
-  /** A field's name, by its folded form. */
+  /** A field's name, by itself and by its folded form. */
   names: Map<string, string>;
   /** The schema of a list's items. */
   item?: z.ZodType;
@@ -44,13 +44,13 @@ function gather(schema: z.ZodType, shape: Shape): Shape {
   shape.item ??= def.element;
   shape.value ??= def.valueType;
   Object.assign(shape.fields, def.shape);
-  for (const name of Object.keys(def.shape ?? {})) shape.names.set(folded(name), name);
+  for (const name of Object.keys(def.shape ?? {})) shape.names.set(name, name).set(folded(name), name);
   return shape;
 }
 
 /** The field that a key as typed stands for. */
 export function fieldNamed({ names }: Shape, key: string): string | undefined {
-  return names.get(folded(key));
+  return names.size === 0 ? undefined : (names.get(key) ?? names.get(folded(key)));
 }
 
 /** The shape of the value under a key as typed. */

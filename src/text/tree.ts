@@ -15,6 +15,14 @@ export interface Located<T> {
 
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
+const SPARSE = new WeakSet<z.ZodType>();
+
+/** Marks a loose object whose many fields are all optional and without defaults. */
+export function sparse<T extends z.ZodObject>(schema: T): T {
+  SPARSE.add(schema);
+  return schema;
+}
+
 /** Checks a document against `schema`, whatever the spelling of the keys, keywords and numbers that the schema knows. */
 export function conform<T extends z.ZodType>(tree: Tree, schema: T): Located<z.output<T>> {
   const lines = new Map<string, number>();
@@ -41,12 +49,28 @@ export function conform<T extends z.ZodType>(tree: Tree, schema: T): Located<z.o
     return Object.fromEntries(data);
   }
 
-  const parsed = schema.safeParse(dataOf(tree, shapeOf(schema), "") ?? {});
+  const data = dataOf(tree, shapeOf(schema), "") ?? {};
   const lineOf = (path: readonly PropertyKey[]) =>
     path.map((_, index) => lines.get(path.slice(0, index + 1).join("."))).findLast(Boolean) ?? tree.line;
+  const quick = sparselyParsed(data, schema);
+  if (quick) return { value: quick as z.output<T>, lineOf };
+  const parsed = schema.safeParse(data);
   if (parsed.success) return { value: parsed.data, lineOf };
   const [{ path, message } = { path: [], message: "" }] = describeIssues(parsed.error, schema);
   throw new LineError(lineOf(path), message);
+}
+
+/** Checks only the keys that are there. Nothing on a fault. */
+function sparselyParsed(data: object, schema: z.ZodType): object | undefined {
+  if (!SPARSE.has(schema) || data.constructor !== Object) return undefined;
+  const { fields } = shapeOf(schema);
+  const checked: Record<string, unknown> = { ...data };
+  for (const key of Object.keys(checked)) {
+    const parsed = Object.hasOwn(fields, key) ? fields[key]?.safeParse(checked[key]) : undefined;
+    if (parsed?.success === false) return undefined;
+    if (parsed) checked[key] = parsed.data;
+  }
+  return checked;
 }
 
 function scalarOf(value: unknown, { types, words, item }: Shape): unknown {

@@ -1,53 +1,15 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
 import { LineError } from "./line-error.ts";
+import { plainTree } from "./plain-yaml.ts";
 import type { Tree } from "./tree.ts";
 
 /** Aliases can multiply a small file into a huge one. */
 const MAX_NODES = 300_000;
 const MAX_DEPTH = 100;
 
-const FLAT_ENTRY = /^([A-Za-z][\w-]*): +(\S.*)$/;
-const KEYWORD = /^(true|false|null)$/i;
-
 /** Reads strict YAML. */
 export function yamlTree(lines: readonly string[], firstLine: number): Tree {
-  return flatTree(lines, firstLine) ?? libraryTree(lines, firstLine);
-}
-
-/** Most frontmatter is one plain `key: value` a line, which this reads many times faster. Nothing for any other text. */
-export function flatTree(lines: readonly string[], firstLine: number): Tree | undefined {
-  const entries: [string, Tree][] = [];
-  for (const [index, text] of lines.entries()) {
-    if (text === "") continue;
-    const line = firstLine + index;
-    const [, key, source = ""] = FLAT_ENTRY.exec(text) ?? [];
-    if (key === undefined || KEYWORD.test(key)) return undefined;
-    const isList = source.startsWith("[") && source.endsWith("]");
-    const values = isList
-      ? source
-          .slice(1, -1)
-          .split(",")
-          .map((item) => (/[[\]{}]/.test(item) ? undefined : flatValue(item.replace(/^ /, ""))))
-      : [flatValue(source)];
-    if (values.includes(undefined)) return undefined;
-    entries.push([
-      key,
-      isList ? { line, items: values.map((value) => ({ line, value })) } : { line, value: values[0] },
-    ]);
-  }
-  return entries.length > 0 ? { line: firstLine, entries } : undefined;
-}
-
-function flatValue(source: string): unknown {
-  if (/^[1-9]\d{0,14}$/.test(source)) return Number(source);
-  if (KEYWORD.test(source)) return source === source.toLowerCase() ? JSON.parse(source) : undefined;
-  if (/^[A-Za-z]/.test(source)) return /\s#|:\s|[:\s]$/.test(source) ? undefined : source;
-  if (/^'[^']*'$/.test(source)) return source.slice(1, -1);
-  try {
-    return source.startsWith('"') ? JSON.parse(source) : undefined;
-  } catch {
-    return undefined;
-  }
+  return plainTree(lines, firstLine) ?? libraryTree(lines, firstLine);
 }
 
 export function libraryTree(lines: readonly string[], firstLine: number): Tree {

@@ -1,7 +1,8 @@
 import type * as z from "zod";
 import { unfencedLines } from "./fence.ts";
 import { LineError } from "./line-error.ts";
-import { mendYaml } from "./mend-yaml.ts";
+import { mendYaml, PROSE } from "./mend-yaml.ts";
+import { plainTree } from "./plain-yaml.ts";
 import { shapeOf } from "./shape.ts";
 import { conform, type Located, type Tree } from "./tree.ts";
 import { yamlTree } from "./yaml-tree.ts";
@@ -9,6 +10,7 @@ import { yamlTree } from "./yaml-tree.ts";
 export { LineError, locate } from "./line-error.ts";
 
 const TAB_WIDTHS = [2, 4, 8];
+const MAY_BE_TEXT = new RegExp(String.raw`^ *(${[...PROSE].join("|")}):( +\[|$)|: +(0\d|\d+\.\d*0$)`, "i");
 
 /** Parses a YAML mapping against `schema`, as people type it. docs/presets.md lists what that covers. */
 export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLine = 1): z.output<T> {
@@ -18,11 +20,13 @@ export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLin
 /** Also gives the line of each key. */
 export function parseYamlWithLines<T extends z.ZodType>(text: string, schema: T, firstLine = 1): Located<z.output<T>> {
   const lines = unfencedLines(text.replace(/[\u00A0\u202F\u2007]/g, " ")).map((line) => line.trimEnd());
+  const tabbed = lines.findIndex((line) => line.startsWith("\t"));
   const read = (width: number) => {
-    const untabbed = lines.map((line) => line.replace(/^\t+/, (tabs) => " ".repeat(width * tabs.length)));
+    const untabbed =
+      tabbed === -1 ? lines : lines.map((line) => line.replace(/^\t+/, (tabs) => " ".repeat(width * tabs.length)));
     return conform(treeOf(untabbed, schema, firstLine), schema);
   };
-  const tabbed = lines.findIndex((line) => line.startsWith("\t"));
+
   if (tabbed === -1 || !lines.some((line) => line.startsWith(" "))) return read(2);
 
   // Among spaces, a tab has whichever width makes sense of the file.
@@ -45,8 +49,10 @@ function treeOf(lines: readonly string[], schema: z.ZodType, firstLine: number):
   const read = (isBroken: boolean) => yamlTree(mendYaml(lines, shapeOf(schema), firstLine, isBroken), firstLine);
   // Repeated lines of dialogue are valid YAML to the reader, though they belong to the description.
   if (lines.some((line) => /^(user|assistant):/i.test(line))) return read(true);
+  // A bracket or a number may have been meant as text, which only mending can tell.
+  const plain = lines.some((line) => MAY_BE_TEXT.test(line)) ? undefined : plainTree(lines, firstLine);
   try {
-    return read(false);
+    return plain ?? read(false);
   } catch {
     return read(true);
   }

@@ -11,9 +11,6 @@ export function pageOfList(key: string, items: readonly unknown[], offset = 0): 
   return { [key]: page, ...(end < items.length && { nextOffset: end }) };
 }
 
-/** More rows than this never fit in a result. */
-const MAX_ROWS = 200;
-
 /** The best matches for `query` that fit in one result, under `key`, and the files that were skipped. */
 export function listed<T extends Skill>(
   key: string,
@@ -22,18 +19,20 @@ export function listed<T extends Skill>(
   details?: (entry: T) => object,
 ): object {
   const matches = ranked(listing.entries, query);
-  const rows = matches.slice(0, MAX_ROWS).map((entry) => ({
-    name: entry.name,
-    description: oneLine(entry.description, 200),
-    source: entry.source,
-    ...details?.(entry),
-  }));
   const words = nameKey(query).split("-");
   const faults = listing.problems
     .filter(({ name }) => words.some((word) => nameKey(name).includes(word)))
     .map(({ message }) => clip(message, 400));
   const skipped = fitting(faults, 2000);
-  const shown = fitting(rows, RESULT_ROOM - jsonLength(skipped) - 200);
+  const shown: object[] = [];
+  let room = RESULT_ROOM - jsonLength(skipped) - 200;
+  for (const entry of matches) {
+    const { name, description, source } = entry;
+    const row = { name, description: oneLine(description, 200), source, ...details?.(entry) };
+    room -= jsonLength(row) + 1;
+    if (room < 0) break;
+    shown.push(row);
+  }
   const hidden = matches.length - shown.length + faults.length - skipped.length;
   return {
     text: `${matches.length} found, ${faults.length} skipped.${hidden > 0 ? ` ${hidden} not shown: narrow the query.` : ""}`,

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkMayStart, namedTools, narrowed } from "../../src/catalog/access.ts";
 import { parsePreset } from "../../src/catalog/definitions.ts";
@@ -116,10 +116,10 @@ test.each([
   expect(() => parse(content)).toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
 });
 
-test("no description can make a file lose its restriction", () => {
+test("no description can make a file lose its restriction", async () => {
   const scraps = [..."a :#'\"[]{}*|>&-", "\n", "\n  ", ": ", "user: ", "<example>", "\n- ", "\nk:"];
   let loaded = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...scraps), maxLength: 10 }), (text) => {
       let tools = [READ];
       try {

@@ -1,9 +1,12 @@
 import { mkdirSync, symlinkSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { resolvePaths } from "../../src/cline/paths.ts";
 import { openSite } from "../../src/cline/site.ts";
 import { libraryTools } from "../../src/tools/library-tools.ts";
 import { folderWith } from "../support/folder.ts";
+
+// The real one is right only in a built file.
+vi.mock("../../src/cline/package.ts", async () => ({ PACKAGE_ROOT: (await import("../support/world.ts")).ROOT }));
 
 function siteWith(files) {
   const folder = folderWith({ "app/README.md": "", ...files });

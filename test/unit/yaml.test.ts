@@ -1,9 +1,10 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import * as z from "zod";
+import { plainTree } from "../../src/text/plain-yaml.ts";
 import { parseYaml } from "../../src/text/yaml.ts";
-import { flatTree, libraryTree } from "../../src/text/yaml-tree.ts";
+import { libraryTree } from "../../src/text/yaml-tree.ts";
 
 const step = z.strictObject({
   task: z.string(),
@@ -82,24 +83,25 @@ test("aliases work, but cannot blow a file up", () => {
 const scraps = [..."ab1 :#'\",[]{}*\\-\t|&!", ": ", " #", "true", "Null", "task: ", "{{"];
 const scrawl = (extra = []) => fc.string({ unit: fc.constantFrom(...scraps, ...extra), maxLength: 8 });
 
-test("the fast reader agrees with the library wherever it answers", () => {
-  let answered = 0;
-  const wrap = fc.constantFrom("a$", '"$"', "'$'", "[a$]", "['$', b]", "$");
-  fc.assert(
-    fc.property(scrawl(), wrap, (text, form) => {
-      const lines = [`key: ${form.replace("$", () => text)}`];
-      const tree = flatTree(lines, 1);
-      if (tree) expect(tree).toEqual(libraryTree(lines, 1));
-      if (tree) answered++;
-    }),
-    { seed: 6, numRuns: 5000 },
+test("the fast reader agrees with the library wherever it answers", async () => {
+  const value = fc
+    .tuple(fc.constantFrom("a$", '"$"', "'$'", "[a$]", "['$', b ]", "$", "a", "1.5"), scrawl())
+    .map(([form, text]) => `key: ${form.replace("$", () => text)}`);
+  const line = fc.tuple(
+    fc.constantFrom("", "", "  ", "  ", "    ", " "),
+    fc.constantFrom("a:", '"* b": c', "- d", "- [e]", "f: 07", "# g", ""),
   );
-  expect(answered).toBeGreaterThan(500);
+  const nested = fc.array(line, { maxLength: 5 }).map((lines) => ["top:", ...lines.map((it) => it.join("").trimEnd())]);
+  for (const texts of [value.map((it) => [it]), nested]) {
+    const answered = (await fc.sample(texts, { seed: 6, numRuns: 3000 })).filter((lines) => plainTree(lines, 1));
+    expect(answered.length).toBeGreaterThan(500);
+    for (const lines of answered) expect(plainTree(lines, 1), lines.join("\n")).toEqual(libraryTree(lines, 1));
+  }
 });
 
-test("mending leaves what a YAML writer wrote as it is", () => {
+test("mending leaves what a YAML writer wrote as it is", async () => {
   const text = scrawl(["\nx"]).map((it) => it.replaceAll("\t", "").replace(/ +$/gm, ""));
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, text, text, (description, task, preset, need) => {
       const value = { description, steps: { a: { task, preset, needs: [need] } } };
       expect(parseYaml(stringify(value), flow)).toEqual(value);
