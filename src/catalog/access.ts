@@ -26,7 +26,7 @@ export const EDIT_TOOLS = ["editor", "apply_patch"];
 
 export const BUILT_IN_TOOLS = [...READ_ONLY_TOOLS, ...EDIT_TOOLS, "run_commands"];
 
-export const UNRESTRICTED: Access = { tools: null, skills: null, readOnlyShell: false, subagents: true };
+export const FULL_ACCESS: Access = { tools: null, skills: null, readOnlyShell: false, subagents: true };
 
 export const READ_ONLY: Access = {
   tools: [...READ_ONLY_TOOLS, "run_commands"],

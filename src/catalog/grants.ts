@@ -1,7 +1,7 @@
 import type { ToolScope, Verdict } from "../settings/rule-syntax.ts";
 import { folded } from "../text/shape.ts";
 import { fitsStars } from "../text/stars.ts";
-import { type Access, narrowed, UNRESTRICTED } from "./access.ts";
+import { type Access, FULL_ACCESS, narrowed } from "./access.ts";
 import { splitNames } from "./names.ts";
 import { ABILITIES, type Ability, abilityNamed, isUnmatched, mcpName } from "./tool-names.ts";
 
@@ -87,7 +87,7 @@ export function translate({ grants: written, otherwise: given, addsUp, keepsUnkn
     if (!ability && grant.verdict !== "allow") for (const it of abilitiesFitting(grant.name)) add(it, grant);
   }
 
-  const access: Access = { ...UNRESTRICTED };
+  const access: Access = { ...FULL_ACCESS };
   for (const [ability, groups] of byAbility) {
     const lists = groups.size > 0 ? [...groups.values()].map(inForce) : [[{ pattern: "*", verdict: otherwise }]];
     const partial = lists.filter((rules) => rules.some(({ verdict }) => verdict !== "allow"));
@@ -125,7 +125,7 @@ export function translate({ grants: written, otherwise: given, addsUp, keepsUnkn
   if (kept.length > 0) notes.push(`not built in, so only a plugin's tool can match: ${kept.join(", ")}`);
 
   const limits = otherwise === "allow" ? { deniedTools: off } : { tools: [...new Set(inWrittenOrder(on, grants))] };
-  return { access: narrowed({ ...access, ...limits, scopes }, UNRESTRICTED), notes };
+  return { access: narrowed({ ...access, ...limits, scopes }, FULL_ACCESS), notes };
 }
 
 /** From the last rule that covers everything. */

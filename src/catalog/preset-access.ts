@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Verdict } from "../settings/rule-syntax.ts";
-import { type Access, narrowed, READ_ONLY, UNRESTRICTED } from "./access.ts";
+import { type Access, FULL_ACCESS, narrowed, READ_ONLY } from "./access.ts";
 import type { Maker } from "./definitions.ts";
 import { type Grant, type Grants, grantsIn, translate } from "./grants.ts";
 import { splitNames } from "./names.ts";
@@ -65,7 +65,7 @@ export function accessFrom(fields: AccessFields, maker?: Maker): { access: Acces
   const layers = layersOf(fields, listed, isClines, maker);
   const notes: Noted[] = [];
   let access: Access = {
-    ...UNRESTRICTED,
+    ...FULL_ACCESS,
     skills: skills ?? (fields.skills === false ? [] : null),
     readOnlyShell: fields.shell === "read-only",
   };

@@ -9,10 +9,15 @@ import type { Paths } from "../cline/paths.ts";
 import { readClaudeHooks } from "../settings/claude-hooks.ts";
 import { HOOK_EVENTS } from "../settings/hook-events.ts";
 import { readSettingsFile } from "../settings/load.ts";
-import { digestOf, fromRoot, type Snapshot, snapshotOf, TrustStore } from "../settings/trust.ts";
+import { digestOf, fromRoot, type Snapshot, snapshotOf, TrustStore, WORKFLOW_ENDING } from "../settings/trust.ts";
 import { printable } from "../text/clip.ts";
+import { readTextFile } from "../text/read-file.ts";
+import { locate } from "../text/yaml.ts";
+import { parseWorkflow } from "../workflow/library.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { currentWorkspace } from "./workspace.ts";
+
+const MAX_WORKFLOW_BYTES = 256 * 1024;
 
 interface Review {
   root: string;
@@ -35,7 +40,7 @@ export async function trustCommand(
   const reviews = roots
     .map(review)
     .filter(({ snapshot }) => Object.keys({ ...snapshot.digests, ...snapshot.presets }).length > 0);
-  if (reviews.length === 0) return "This project has no settings, presets or hooks to trust.";
+  if (reviews.length === 0) return "This project has no settings, presets, workflows or hooks to trust.";
   console.log(printable(reviews.map(({ text }) => text).join("\n\n")));
   if (!yes && !(await agrees())) throw new Error("Nothing was trusted.");
   // What was shown is what is recorded, so a change made meanwhile is not trusted.
@@ -89,6 +94,10 @@ function review(root: string): Review {
       presets.map(({ path, access }) => `${fromRoot(root, path)}: ${describeAccess(access)}`),
     ),
     ...section(
+      "Workflows:",
+      Object.keys(before.digests).flatMap((file) => (WORKFLOW_ENDING.test(file) ? describeWorkflow(root, file) : [])),
+    ),
+    ...section(
       "Hook commands:",
       hooks.map(({ event, command }) => `${event}: ${command}`),
     ),
@@ -104,6 +113,20 @@ function review(root: string): Review {
 }
 
 const withoutToken = (key: unknown, value: unknown) => (key === "token" ? "[redacted]" : value);
+
+function describeWorkflow(root: string, file: string): string[] {
+  const path = join(root, file);
+  try {
+    const { steps } = parseWorkflow(readTextFile(path, MAX_WORKFLOW_BYTES), { path, source: "project", name: file });
+    const powers = Object.entries(steps).flatMap(([name, { check, providerId }]) => [
+      ...(check ? [`${file}: ${name} runs the check: ${check.run}`] : []),
+      ...(providerId ? [`${file}: ${name} uses the provider ${providerId}`] : []),
+    ]);
+    return powers.length > 0 ? powers : [`${file}: no checks`];
+  } catch (error) {
+    return [locate(file, error)];
+  }
+}
 
 /** The project's own files among the words of a command. */
 function filesNamedIn(command: string, root: string): string[] {

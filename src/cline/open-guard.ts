@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { isDenied } from "../catalog/access.ts";
 import type { ChildGuard } from "../crew/runner.ts";
+import type { Action } from "../guard/action.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
 import { native } from "../guard/paths.ts";
 import type { Environment } from "../settings/load.ts";
@@ -50,8 +51,8 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
     expectCalls: (runId) => guard.presence.announce(runId),
     async screen({ name, input }, { runId, cwd, access, worktree }) {
       // Cline can hide a tool only by its whole name.
-      if (isDenied(name, access)) return { refusal: `You may not use ${name}.`, writes: [] };
-      let writes: string[] = [];
+      if (isDenied(name, access)) return { refusal: `You may not use ${name}.`, writes: [], deletes: [] };
+      let judged: readonly Action[] = [];
       const refusal = await guard.screen({
         session: runId,
         cwd,
@@ -61,10 +62,11 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
         confined: access.confined,
         requests: () => requestsOf(name, input),
         onJudged(actions) {
-          writes = actions.flatMap((it) => (it.kind === "write" || it.kind === "delete" ? native(it.path) : []));
+          judged = actions;
         },
       });
-      return { refusal, writes };
+      const pathsTo = (kind: "write" | "delete") => judged.flatMap((it) => (it.kind === kind ? native(it.path) : []));
+      return { refusal, writes: pathsTo("write"), deletes: pathsTo("delete") };
     },
   };
 }

@@ -35,7 +35,7 @@ describe("properties", () => {
     const property = fc.property(blocked, fc.array(wrappers, { minLength: 1, maxLength: 3 }), (command, layers) => {
       expect(RULES.map(({ id }) => id)).toContain(ruleFor(layers.reduce((inner, wrap) => wrap(inner), command)));
     });
-    fc.assert(property, seeded(400));
+    return fc.assert(property, seeded(400));
   });
 
   test("quoting its words keeps it blocked", () => {
@@ -52,11 +52,11 @@ describe("properties", () => {
       const words = command.split(" ").map((word, index) => ways[index](word));
       expect(ruleFor(words.join(" "))).toBe(ruleFor(command));
     });
-    fc.assert(property, seeded(300));
+    return fc.assert(property, seeded(300));
   });
 
   test("as a message, any of them is harmless", () => {
-    fc.assert(
+    return fc.assert(
       fc.property(blocked, (command) => ruleFor(`git commit -m ${quoted(command)}`) === undefined),
       seeded(150),
     );
@@ -80,6 +80,6 @@ describe("properties", () => {
         expect(objection?.rule, objection?.reason).not.toBe("guard-fault");
       },
     );
-    fc.assert(property, seeded(3000));
+    return fc.assert(property, seeded(3000));
   });
 });
