@@ -10,8 +10,10 @@ export interface Document<T> extends Located<T> {
   strayLine(): number | undefined;
 }
 
+const MAX_FRONTMATTER_CHARS = 32 * 1024;
 const MAX_STRAY_LINES = 200;
 const RULE = /^(-{3,}|[—–]-?)$/;
+const FIELD = /^(name|description|tools):/i;
 const RESTRICTION = /^(tools|(dis)?allowed[-_]?tools|permission)\s*:/i;
 
 /** A definition's fields and text, from Markdown, YAML or TOML. */
@@ -21,24 +23,32 @@ export function readDocument<T extends z.ZodType>(content: string, path: string,
 
   // Only the head of an ordinary file is cut into lines.
   const headLength = content.startsWith("---\n") ? content.indexOf("\n---\n") + 4 : 0;
-  const isCut = headLength > 4;
+  const isCut = headLength > "---\n---".length;
   const lines = unfencedLines(isCut ? content.slice(0, headLength) : content);
   const first = firstAfterPreamble(lines);
   const isOpened = RULE.test(lines[first]?.trim() ?? "");
-  const start = isOpened ? first + 1 : first;
+  // YAML that is pasted in may bring a "---" of its own.
+  const isDoubled = isOpened && RULE.test(lines[first + 1] ?? "") && FIELD.test(lines[first + 2] ?? "");
+  const start = first + Number(isOpened) + Number(isDoubled);
   const isYaml = /\.ya?ml$/i.test(path);
   const hasFields = isOpened || isYaml || /^(name|description):/.test(lines[first] ?? "");
   const close = hasFields ? lines.findIndex((line, index) => index >= start && RULE.test(line.trimEnd())) : -1;
   if (close === -1 && isYaml) return { ...parseYamlWithLines(content, schema), ...bodiless };
   if (close === -1 && isOpened) throw new LineError(start, 'the frontmatter that opens here has no closing "---"');
 
+  const fields = close === -1 ? "" : lines.slice(start, close).join("\n");
+  if (fields.length > MAX_FRONTMATTER_CHARS)
+    throw new LineError(
+      start,
+      `the frontmatter has ${fields.length} characters, and the limit is ${MAX_FRONTMATTER_CHARS}`,
+    );
   const rest =
     lines.slice(close + 1).join("\n") + (isCut ? content.slice(headLength + Number(close === lines.length - 1)) : "");
   return {
-    ...parseYamlWithLines(close === -1 ? "" : lines.slice(start, close).join("\n"), schema, start + 1),
+    ...parseYamlWithLines(fields, schema, start + 1),
     body: rest.trim(),
     strayLine() {
-      const at = strayIn(rest.split("\n", MAX_STRAY_LINES), close === -1);
+      const at = strayIn(rest.split("\n", MAX_STRAY_LINES), fields.trim() === "");
       return at === undefined ? undefined : close + 2 + at;
     },
   };
@@ -55,10 +65,10 @@ function firstAfterPreamble(lines: readonly string[]): number {
     if (!isComment && text.startsWith("#")) title ??= index;
     return !isComment && text !== "" && !text.startsWith("#");
   });
-  return title === undefined || /^(name|description|tools):/i.test(lines[first + 1] ?? "") ? first : title;
+  return title === undefined || FIELD.test(lines[first + 1] ?? "") ? first : title;
 }
 
-/** One in a paragraph that `---` ends, or at the very top of a file without frontmatter. Code samples do not count. */
+/** One among keys that `---` ends, or at the very top of a file without frontmatter. Code samples do not count. */
 function strayIn(lines: readonly string[], isBare: boolean): number | undefined {
   let isInCode = false;
   let isTop = isBare;
@@ -66,8 +76,9 @@ function strayIn(lines: readonly string[], isBare: boolean): number | undefined 
   for (const [index, line] of lines.entries()) {
     if (line.trimStart().startsWith("```") && !(isTop && lines[index + 1]?.startsWith("---"))) isInCode = !isInCode;
     else if (isInCode) continue;
-    else if (RESTRICTION.test(line.trimStart())) suspect = index;
-    else if (line === "" && !isTop) suspect = undefined;
+    else if (isTop ? RESTRICTION.test(line.trimStart()) : RESTRICTION.test(line) && /^[a-z]/.test(line))
+      suspect = index;
+    else if (!isTop && !/^($|[\s-]|[\w-]+:)/.test(line)) suspect = undefined;
     else if (line === "" && index > 0 && lines[index - 1] !== "") isTop = false;
     if (suspect !== undefined && (isTop || RULE.test(line.trimEnd()))) return suspect;
   }

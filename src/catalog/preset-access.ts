@@ -6,7 +6,7 @@ import { type Grant, type Grants, grantsIn, translate } from "./grants.ts";
 import { splitNames } from "./names.ts";
 import { ABILITIES, abilityNamed, isClineName, isForeignName } from "./tool-names.ts";
 
-const MAX_CHARS = 50_000;
+const MAX_CHARS = 16_000;
 
 const isModest = (value: unknown) => JSON.stringify(value).length <= MAX_CHARS;
 const TOO_LONG = `it has over ${MAX_CHARS} characters`;

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type * as z from "zod";
 import { unfencedLines } from "./fence.ts";
 import { LineError } from "./line-error.ts";
@@ -19,7 +20,7 @@ export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLin
 
 /** Also gives the line of each key. */
 export function parseYamlWithLines<T extends z.ZodType>(text: string, schema: T, firstLine = 1): Located<z.output<T>> {
-  const lines = unfencedLines(text.replace(/[\u00A0\u202F\u2007]/g, " ")).map((line) => line.trimEnd());
+  const lines = unfencedLines(withoutInvisibles(text)).map((line) => line.trimEnd());
   const tabbed = lines.findIndex((line) => line.startsWith("\t"));
   const read = (width: number) => {
     const untabbed =
@@ -43,6 +44,12 @@ export function parseYamlWithLines<T extends z.ZodType>(text: string, schema: T,
   const spaceless = ({ value }: Located<unknown>) => JSON.stringify(value).replace(/ +/g, "");
   if (others.every((other) => spaceless(other) === spaceless(first))) return first;
   throw new LineError(firstLine + tabbed, "the meaning depends on the width of this tab. Indent with spaces");
+}
+
+/** What comes along from a web page or a terminal, and would hide a key. */
+function withoutInvisibles(text: string): string {
+  const plain = text.includes("\u001B") ? stripVTControlCharacters(text) : text;
+  return plain.replace(/[\u00A0\u202F\u2007]/g, " ").replace(/[\u200B\uFEFF]/g, "");
 }
 
 function treeOf(lines: readonly string[], schema: z.ZodType, firstLine: number): Tree {

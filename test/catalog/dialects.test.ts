@@ -89,6 +89,8 @@ test.each([
   ["a code fence", `\`\`\`\`markdown\n${CLEAN}\n\`\`\`\``],
   ["a comment first", `<!-- Made\nby a script -->\n${CLEAN}`],
   ["a title first", `# B\n\n${CLEAN}`],
+  ["two opening lines", `---\n${CLEAN}`],
+  ["invisible characters", CLEAN.replace("tools", "\u001B[1m\u200Btools\u001B[0m")],
   ["no opening line", CLEAN.slice(4)],
   ["Claude's limit", CLEAN.replace("maxIterations", "maxTurns")],
   ["another tool's odd key", CLEAN.replace("tools", "argument-hint: [file] [line]\ntools")],
@@ -109,10 +111,11 @@ test.each([
   ["---\ndescription: a: b\ntools = Read\n---\nBody", 3, /not valid YAML/],
   ["---\ndescription: a\n---\nmore\ntools: Read\n---\nBody", 5, /outside the frontmatter/],
   ["name: a\ntools: Read\n\nBody", 2, /outside the frontmatter/],
+  [`---\ndescription: ${"a".repeat(40_000)}\n---\nBody`, 1, /the limit is 32768/],
   ["---\ntool: Read\n---\nBody", 2, /Did you mean "tools"/],
   ["---\npermission:\n  bash: never\n---\nBody", 2, /allow, ask or deny/],
   ["---\ndisable: true\n---\nBody", 2, /disabled/],
-])("%j is skipped and not given every tool", (content, line, message) => {
+])("a doubtful file is skipped, and not given every tool (%#)", (content, line, message) => {
   expect(() => parse(content)).toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
 });
 
