@@ -3,13 +3,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { BUILT_IN_TOOLS } from "../src/catalog/access.ts";
 import { openCatalog } from "../src/catalog/catalog.ts";
+import { parsePreset } from "../src/catalog/definitions.ts";
+import { mcpName } from "../src/catalog/tool-names.ts";
 import { startLocal } from "../src/cline/backend.ts";
 import { editTargets, withAbsolutePaths } from "../src/cline/calls.ts";
 import { toSavedMessage } from "../src/cline/messages.ts";
 import { retryAfterMs } from "../src/cline/paced-fetch.ts";
 import { resolvePaths } from "../src/cline/paths.ts";
 import { readProviders } from "../src/cline/user-files.ts";
+import { KNOWN_MODELS } from "../src/crew/model-names.ts";
 import { call, SCRIPTED } from "../src/testing/index.ts";
 import { RESULT_ROOM } from "../src/text/paging.ts";
 import { createWorld, ROOT } from "./support/world.ts";
@@ -147,4 +151,31 @@ test("Retry-After is read in both of HTTP's forms", () => {
   ).toEqual([3000, 250, undefined, undefined]);
   expect(read({ "retry-after": "Sun, 06 Nov 1994 08:49:37 GMT" })).toBe(0);
   expect(read({ "retry-after": new Date(Date.now() + 3_600_000).toUTCString() })).toBeGreaterThan(3_500_000);
+});
+
+test.each(Object.entries(KNOWN_MODELS))(
+  "the models that an alias can give on %s are in Cline's catalog",
+  async (id, models) => {
+    const catalog = await sdk.Llms.getModelsForProvider(id);
+    expect(models.filter((model) => !catalog[model])).toEqual([]);
+  },
+);
+
+test("Cline's folders, agent files and tool names are as we take them", async () => {
+  const { cline } = resolvePaths(process.env).toolHomes;
+  expect(sdk.resolveAgentConfigSearchPaths(world.workspace)).toContain(join(cline, "agents"));
+  expect(sdk.resolveSkillsConfigSearchPaths(world.workspace)).toContain(join(cline, "skills"));
+  expect(sdk.ALL_DEFAULT_TOOL_NAMES).toEqual(expect.arrayContaining(BUILT_IN_TOOLS));
+
+  const file = "---\nname: A\ndescription: B\ntools: read_files, skills\nmodelId: m\nmaxIterations: 3\n---\nC";
+  const { name, description, tools, modelId, maxIterations, systemPrompt: body } = sdk.parseConfiguredAgentConfig(file);
+  expect(parsePreset(file, { path: "a.yaml", source: "global", name: "a", maker: "cline" })).toMatchObject({
+    ...{ name, description, modelId, body },
+    access: { tools },
+    limits: { maxIterations },
+  });
+
+  const provider = { listTools: async () => [{ name: "find", inputSchema: { type: "object" } }] };
+  const [tool] = await sdk.createMcpTools({ serverName: "docs", provider });
+  expect(mcpName("mcp__docs__find")).toBe(tool.name);
 });
