@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { isDenied } from "../catalog/access.ts";
 import type { ChildGuard } from "../crew/runner.ts";
 import type { Action } from "../guard/action.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
@@ -49,12 +50,16 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
   return {
     expectCalls: (runId) => guard.presence.announce(runId),
     async screen({ name, input }, { runId, cwd, access, worktree }) {
+      // Cline can hide a tool only by its whole name.
+      if (isDenied(name, access)) return { refusal: `You may not use ${name}.`, writes: [], deletes: [] };
       let judged: readonly Action[] = [];
       const refusal = await guard.screen({
         session: runId,
         cwd,
         worktree,
         readOnlyShell: access.readOnlyShell,
+        scopes: access.scopes,
+        confined: access.confined,
         requests: () => requestsOf(name, input),
         onJudged(actions) {
           judged = actions;

@@ -5,7 +5,7 @@ import { limitFields, MAX_SECONDS } from "../settings/schema.ts";
 import { quotable } from "../text/quotable.ts";
 
 const offset = quotable(z.int().nonnegative()).optional().describe("A previous result's nextOffset.");
-const query = z.string().max(1000).optional().describe("Words to filter by.");
+const query = z.string().max(1000).optional().describe("Words to search for.");
 const { notifyParent, maxCost, maxTokens } = startFields;
 
 /** What each tool is called, says and takes. Every request of the parent pays for this text, so it is terse. */
@@ -66,8 +66,8 @@ export const TOOLS = {
     input: z.strictObject({ query }),
   },
   get_skill: {
-    description: "Load a skill's instructions.",
-    input: z.strictObject({ name, offset }),
+    description: "Load a skill's instructions, or one of its files.",
+    input: z.strictObject({ name, file: name.optional().describe("Relative to its directory."), offset }),
   },
   save_handoff: {
     description: `Save a note (at most ${MAX_HANDOFF_BYTES / 2 ** 20} MiB) in the store that this conversation and its subagents share.`,

@@ -1,0 +1,42 @@
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
+import { LineError } from "./line-error.ts";
+import { plainTree } from "./plain-yaml.ts";
+import type { Tree } from "./tree.ts";
+
+/** Aliases can multiply a small file into a huge one. */
+const MAX_NODES = 300_000;
+const MAX_DEPTH = 100;
+
+/** Reads strict YAML. */
+export function yamlTree(lines: readonly string[], firstLine: number): Tree {
+  return plainTree(lines, firstLine) ?? libraryTree(lines, firstLine);
+}
+
+export function libraryTree(lines: readonly string[], firstLine: number): Tree {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number) => lineCounter.linePos(offset).line + firstLine - 1;
+  // The library's own check for repeated keys takes quadratic time.
+  const document = parseDocument(lines.join("\n"), { lineCounter, prettyErrors: false, uniqueKeys: false });
+  const [fault] = document.errors;
+  if (fault) throw new LineError(lineAt(fault.pos[0]), `not valid YAML: ${fault.message}`);
+
+  const anchors = new Map<string, Node>();
+  const lineOf = (node: unknown, otherwise: number) => (isNode(node) && node.range ? lineAt(node.range[0]) : otherwise);
+  let nodes = 0;
+  function treeOf(node: unknown, line: number, depth: number): Tree {
+    if (++nodes > MAX_NODES || depth > MAX_DEPTH) throw new LineError(line, "it is nested too deeply or too large");
+    if (isAlias(node)) {
+      if (!anchors.has(node.source)) throw new LineError(line, `not valid YAML: put *${node.source} in quotes`);
+      return treeOf(anchors.get(node.source), line, depth + 1);
+    }
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, node);
+    if (isSeq(node)) return { line, items: node.items.map((item) => treeOf(item, lineOf(item, line), depth + 1)) };
+    if (!isMap(node)) return { line, value: isScalar(node) ? node.value : null };
+    const entries = node.items.map(({ key, value }): [string, Tree] => [
+      String(isScalar(key) ? key.value : key),
+      treeOf(value, lineOf(key, line), depth + 1),
+    ]);
+    return { line, entries };
+  }
+  return treeOf(document.contents, firstLine, 0);
+}
