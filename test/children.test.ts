@@ -30,10 +30,10 @@ describe("starting", () => {
     });
   });
 
-  test("the parent has the ten tools, in under 6,500 bytes, and the rule", () => {
+  test("the parent has the twelve tools, in under 6,500 bytes, and the rule", () => {
     const [request] = parent.requests();
-    const ours = request.tools.filter(({ name }) => /subagent|handoff|_skill|presets/.test(name));
-    expect(ours).toHaveLength(10);
+    const ours = request.tools.filter(({ name }) => /subagent|handoff|_skill|presets|workflow/.test(name));
+    expect(ours).toHaveLength(12);
     expect(JSON.stringify(ours).length).toBeLessThan(6500);
     expect(request.system).toContain("Delegate with start_subagent");
   });

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { HandoffStore, isConversationId } from "../handoff/store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Run } from "../ledger/run.ts";
+import { isActive, type Run } from "../ledger/run.ts";
 import type { Environment } from "../settings/load.ts";
-import { worktreeOf } from "./workplace.ts";
+import { isUnmerged, worktreeOf } from "./workplace.ts";
 
 export interface Cleaned {
   runs: number;
@@ -28,7 +28,7 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
   const { handoffRoot, time, dryRun } = cleaning;
   ledger.recover();
   if (!dryRun) ledger.sweepLocks();
-  const kept = await removeEmptyWorktrees(ledger, cleaning);
+  const { kept, emptied } = await removeEmptyWorktrees(ledger, cleaning);
   return ledger.transaction(() => {
     const spared = new Set(kept.map(({ conversation }) => conversation));
     const idle = ledger.conversations.quietSince(time).filter(({ id }) => !spared.has(id));
@@ -50,12 +50,16 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
       ledger.conversations.remove(id);
       store.remove();
     }
+    // Last, because it makes a run look recently changed.
+    for (const { id, status, progress } of emptied.flatMap((id) => ledger.runs.find(id) ?? []))
+      if (!isActive(status)) ledger.runs.update(id, { ...progress, worktree: undefined });
     return cleaned;
   });
 }
 
-/** Resolves to the runs whose worktree has to stay. It asks git, because a crash leaves the ledger behind the disk. */
-async function removeEmptyWorktrees(ledger: Ledger, { env, time, dryRun }: Cleaning): Promise<Run[]> {
+/** It asks git, because a crash leaves the ledger behind the disk. */
+async function removeEmptyWorktrees(ledger: Ledger, { env, time, dryRun }: Cleaning) {
+  const emptied: string[] = [];
   const kept: Run[] = [];
   const needed = new Set<string>();
   const runs = ledger.conversations.quietSince(time).flatMap(({ id }) => ledger.runs.inConversation(id).reverse());
@@ -68,9 +72,10 @@ async function removeEmptyWorktrees(ledger: Ledger, { env, time, dryRun }: Clean
           () => false,
         )
       : await worktree.removeIfUnchanged();
+    if (isEmpty && !dryRun && isUnmerged(run)) emptied.push(run.id);
     if (isEmpty) continue;
     kept.push(run);
     for (const { id } of ledger.runs.lineage(run.id)) needed.add(id);
   }
-  return kept;
+  return { kept, emptied };
 }

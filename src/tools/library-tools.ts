@@ -1,10 +1,12 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
+import type { Preset } from "../catalog/definitions.ts";
 import { describeAccess } from "../catalog/describe.ts";
+import { ranked } from "../catalog/ranking.ts";
 import { directoryOf, readResource, resourcesOf } from "../catalog/skill-files.ts";
 import { portable } from "../guard/paths.ts";
 import { isSecret } from "../guard/secrets.ts";
-import { clip } from "../text/clip.ts";
+import { clip, oneLine } from "../text/clip.ts";
 import { fitting, jsonLength, pageOf, RESULT_ROOM } from "../text/paging.ts";
 import type { Handlers } from "./context.ts";
 import { listed, pageOfList } from "./listing.ts";
@@ -12,10 +14,17 @@ import { listed, pageOfList } from "./listing.ts";
 export const libraryTools: Handlers<
   "list_agent_presets" | "list_skills" | "get_skill" | "save_handoff" | "read_handoff"
 > = {
-  list_agent_presets({ query }, { site }) {
-    return listed("presets", site.catalog.presets.list(), query, ({ access }) => ({
+  list_agent_presets({ query }, { site, library, child }) {
+    const matches = child ? [] : ranked(library.shelf.list().entries, query ?? "");
+    const workflows = fitting(
+      matches.map(({ name, description }) => `${name}: ${oneLine(description, 120)}`),
+      1200,
+    );
+    const toolsOf = ({ access }: Preset) => ({
       tools: clip(describeAccess(access).replace(/^every tool/, "all"), 300),
-    }));
+    });
+    const presets = listed("presets", site.catalog.presets.list(), query, toolsOf, RESULT_ROOM - jsonLength(workflows));
+    return { ...presets, ...(workflows.length > 0 && { workflows }) };
   },
 
   list_skills({ query }, { site, child }) {

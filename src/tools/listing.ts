@@ -17,6 +17,7 @@ export function listed<T extends Skill>(
   listing: Listing<T>,
   query = "",
   details?: (entry: T) => object,
+  resultRoom = RESULT_ROOM,
 ): object {
   const matches = ranked(listing.entries, query);
   const words = nameKey(query).split("-");
@@ -25,7 +26,7 @@ export function listed<T extends Skill>(
     .map(({ message }) => clip(message, 400));
   const skipped = fitting(faults, 2000);
   const shown: object[] = [];
-  let room = RESULT_ROOM - jsonLength(skipped) - 200;
+  let room = resultRoom - jsonLength(skipped) - 200;
   for (const entry of matches) {
     const { name, description, source } = entry;
     const row = { name, description: oneLine(description, 200), source, ...details?.(entry) };

@@ -41,7 +41,7 @@ export function slotsIn(template: string): Slot[] {
     const ahead = source.slice(at, at + 3);
     const placeholder = placeholders[slots.length] as Placeholder;
     if (character === SLOT) {
-      const fault = faultOf(level, source[at - 1], unreadable);
+      const fault = level.quote !== "\n" && faultOf(level, source[at - 1], unreadable);
       if (fault) throw new Error(`${nameOf(placeholder)} ${fault}. Scripts can read $CREW_INPUT and $CREW_ITEM.`);
       slots.push({ placeholder, quote: level.quote, opensWord: level.wordIsEmpty && !/\s--\s/.test(level.words) });
       extend(level, "Q");

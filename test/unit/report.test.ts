@@ -23,9 +23,9 @@ const run = fc
     progress: { ...progress, model: { providerId: "p", modelId: "m" }, elapsedMs: 0 },
   }));
 
-test("any run pages back whole, each page below Cline's cut", () => {
-  fc.assert(
-    fc.property(run, (one) => {
+test("any run pages back whole, each page below Cline's cut", async () => {
+  await fc.assert(
+    fc.asyncProperty(run, async (one) => {
       let whole = "";
       for (let offset = 0; offset !== undefined; ) {
         const page = reportOf(one, offset);
@@ -40,9 +40,9 @@ test("any run pages back whole, each page below Cline's cut", () => {
   );
 });
 
-test("any runs share their room, and each says where its text was cut", () => {
-  fc.assert(
-    fc.property(fc.array(run, { minLength: 1, maxLength: 12 }), (runs) => {
+test("any runs share their room, and each says where its text was cut", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(run, { minLength: 1, maxLength: 12 }), async (runs) => {
       const reports = reportsWithin(runs, 6700);
       expect(reports.length).toBeGreaterThan(0);
       expect(JSON.stringify(reports).length).toBeLessThanOrEqual(6702);
