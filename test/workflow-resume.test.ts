@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { call } from "../src/testing/index.ts";
 import { actThenSay, findings, shell } from "./support/steps.ts";
 import { createWorld, ROOT, STALL, until } from "./support/world.ts";
 
@@ -154,4 +155,37 @@ test("a loop gives up after its rounds, and a resume grants them afresh", async 
   expect(failed.stdout).toContain("[critical] Still wrong");
   expect((await world.crew(["run", "--resume"])).stdout).toBe("## build\nBuilt.\n\n## review\n1. [minor] A nit\n");
   expect([build, review].map(({ requests }) => requests.length)).toEqual([3, 3]);
+});
+
+test("an unfinished step starts afresh when its brief was changed, or its work discarded", async () => {
+  const [weak, strong] = [world.role({ status: 400 }), world.role(shell("echo half > half.txt"), { status: 400 })];
+  const file = (step) => world.workflow("w", { steps: { only: { isolation: "worktree", ...step } } });
+  file({ task: weak.task });
+  expect(await world.crew(["run", "-w", "w", "Mind the gap."])).toMatchObject({ code: 1 });
+  expect(weak.requests[0].prompts[0]).toContain("Mind the gap.");
+
+  file({ task: strong.task, preset: "anvil" });
+  expect((await world.crew(["run", "--resume"])).output).toContain("Work that is not merged is kept");
+  await world.crew(["install"]);
+  const [{ id }] = world.query("SELECT run_id AS id FROM workflows");
+  const planner = world.role(call("message_subagent", { sessionId: id, prompt: "Go on." }), "I tried.");
+  await world.cline(["--plan", planner.task], { env: { CLINE_SESSION_BACKEND_MODE: "local" } });
+  expect(planner.lastResult().text).toContain("cannot be resumed in plan mode");
+
+  await world.crew(["discard", "only"]);
+  strong.steps.push(shell("echo whole > whole.txt"), "Whole.");
+  expect((await world.crew(["run", "--resume"])).stdout).toBe("Whole.\n");
+  expect(readdirSync(world.workspace).sort()).toEqual([".git", "whole.txt"]);
+});
+
+test("a subagent's work that its step left unmerged is named, and merges home in two moves", async () => {
+  world.preset("lead", { subagents: true });
+  const hand = world.role(shell("echo deep > deep.txt"), "Made.");
+  const lead = world.role(call("start_subagent", { preset: "anvil", isolation: "worktree", task: hand.task }), "Led.");
+  world.workflow("w", { steps: { lead: { preset: "lead", isolation: "worktree", task: lead.task } } });
+  const { unmerged } = JSON.parse((await world.crew(["run", "-w", "w", "--json"])).stdout);
+  expect(unmerged).toHaveLength(1);
+  expect((await world.crew(["merge"])).output).toContain(`Merged ${unmerged[0]} into the worktree of`);
+  await world.crew(["merge"]);
+  expect(world.read("deep.txt")).toBe("deep\n");
 });

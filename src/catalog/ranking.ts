@@ -9,9 +9,11 @@ const wordsIn = (text: string) =>
     .normalize("NFKC")
     .toLowerCase()
     .match(/[\p{L}\p{N}#+]+/gu) ?? [];
-const indexed = new WeakMap<Skill, { name: string; description: string; loose: string }>();
+type Described = Pick<Skill, "name" | "description">;
 
-function indexOf(entry: Skill) {
+const indexed = new WeakMap<Described, { name: string; description: string; loose: string }>();
+
+function indexOf(entry: Described) {
   const spaced = (text: string) =>
     ` ${text
       .normalize("NFKC")
@@ -24,7 +26,7 @@ function indexOf(entry: Skill) {
 }
 
 /** The entries that have any word of `query`, best first. A name counts for more than a description, and a rare word for more. */
-export function ranked<T extends Skill>(entries: readonly T[], query: string): T[] {
+export function ranked<T extends Described>(entries: readonly T[], query: string): T[] {
   const typed = [...new Set(wordsIn(query))].slice(0, MAX_WORDS);
   const words = typed.some((word) => !FILLER.has(word)) ? typed.filter((word) => !FILLER.has(word)) : typed;
   if (words.length === 0) return [...entries];

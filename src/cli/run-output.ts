@@ -2,7 +2,7 @@ import { canChangeThings } from "../catalog/access.ts";
 import { limitsOf } from "../crew/budget.ts";
 import { modelName } from "../crew/model-choice.ts";
 import { costOf } from "../crew/report.ts";
-import { isUnmerged } from "../crew/workplace.ts";
+import { unmergedBelow } from "../crew/workplace.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -89,7 +89,7 @@ export function resultOf(ledger: Ledger, run: Run) {
     cost: costOf(run),
     seconds: Math.round(elapsedMs / 100) / 10,
     filesChanged,
-    unmerged: ledger.runs.childrenOf(run.id).flatMap((child) => (isUnmerged(child) ? child.id : [])),
+    unmerged: unmergedBelow(ledger, run.id),
     notes,
     steps,
   };

@@ -27,6 +27,8 @@ export function mergeCommand(paths: Paths, name: string | undefined, { rebase }:
     const { id, progress } = runNamed(ledger, name);
     const merge = await mergeRun(ledger, id, process.env, rebase);
     if (merge.outcome === "nothing") return say(`${id} has no changes left to merge.`);
+    if (merge.outcome === "merged" && merge.into)
+      return say(`Merged ${id} into the worktree of ${merge.into}. To bring it here: crew merge ${merge.into}`);
     if (merge.outcome === "merged")
       return say(`${stated(merge.diffstat)}\nMerged ${id}. Nothing was staged or committed.`);
     const remedy = merge.rebased

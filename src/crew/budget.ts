@@ -99,18 +99,16 @@ export class Budget {
   }
 
   gauges({ iterations, elapsedMs }: Progress): Gauge[] {
-    const own = this.#payers.flatMap(({ id, limits, isWorkflow }, generation) => {
-      const owner = generation === 0 ? "" : isWorkflow ? "the workflow's " : `${id}'s `;
-      const gauges = spendingGauges(owner, this.#ledger.runs.get(id).usage, limits, this.#last);
-      return isWorkflow ? gauges.map(withoutWarning) : gauges;
-    });
-    const shared = conversationGauges(this.#ledger, this.#conversation, this.#settings, this.#last);
-    return [
+    const gauges = [
       { name: "maxIterations", used: iterations, limit: this.limits.maxIterations, step: 1 },
       { name: "timeoutSeconds", used: Math.round(elapsedMs) / 1000, limit: this.limits.timeoutSeconds, step: 0 },
-      ...own,
-      ...(this.#payers.some(({ isWorkflow }) => isWorkflow) ? shared.map(withoutWarning) : shared),
+      ...this.#payers.flatMap(({ id, limits, isWorkflow }, generation) => {
+        const owner = generation === 0 ? "" : isWorkflow ? "the workflow's " : `${id}'s `;
+        return spendingGauges(owner, this.#ledger.runs.get(id).usage, limits, this.#last);
+      }),
+      ...conversationGauges(this.#ledger, this.#conversation, this.#settings, this.#last),
     ];
+    return this.#payers[1]?.isWorkflow ? gauges.map(withoutWarning) : gauges;
   }
 
   /** Whether a cost cap was asked for it or for an ancestor. */

@@ -19,7 +19,7 @@ import { type Release, takeSlot } from "./slots.ts";
 import { accessOf, type RunSpec } from "./spec.ts";
 import { type Supervised, Supervision } from "./supervision.ts";
 import type { Throttle } from "./throttle.ts";
-import { isNeededBelow, type Machine, Workplace, worktreeOf } from "./workplace.ts";
+import { isNeededBelow, type Machine, unmergedBelow, Workplace, worktreeOf } from "./workplace.ts";
 
 const STARTING_SECONDS = 300;
 /** Where a provider asks for a longer pause than this, a fallback at another provider takes over. */
@@ -157,6 +157,9 @@ export class Child implements Supervised, Hosted {
     const decision = await this.#ask("approval", call.description, seconds);
     if (decision?.kind === "approve") return undefined;
     if (decision) return "The user denied this call. Do not try to reach the same end another way.";
+    // A step that went on without the call would pass for finished, and could not be resumed.
+    if (this.spec.kind === "step")
+      this.halt("failed", `Nobody approved its call within ${seconds} s: ${call.description}`);
     this.journal.note("A call was denied because nobody approved it in time.");
     return `Denied: nobody approved this call within ${seconds} s. Do what you can without it, and report what is left.`;
   }
@@ -266,6 +269,8 @@ export class Child implements Supervised, Hosted {
   async #end({ status, ...outcome }: Ending): Promise<boolean> {
     const { ledger } = this.#host;
     await this.#host.haltDescendants(this.run.id, status === "interrupted" ? status : "stopped");
+    const stranded = this.spec.access.subagents ? unmergedBelow(ledger, this.run.id) : [];
+    if (stranded.length > 0) this.journal.note(`It did not merge the work of its subagents: ${stranded.join(", ")}.`);
     // A process that is ending has no time for git, and a merge takes stock by itself.
     if (this.#workplace && status !== "interrupted" && !(status === "completed" && this.spec.mergedByWorkflow))
       this.journal.save(await this.#workplace.close(this.run.workspace, !isNeededBelow(ledger, this.run.id)));

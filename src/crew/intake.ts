@@ -13,6 +13,11 @@ import type { Providers } from "./model-choice.ts";
 import { accessOf, type RunSpec } from "./spec.ts";
 
 const LABEL_CHARS = 60;
+const REMEDIES = {
+  child: "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.",
+  workflow: "Resume it with a higher total: --budget or --max-tokens for crew run, maxCost or maxTokens for a tool.",
+  step: "Raise it in the workflow's file, or its ceiling in crew.yaml, and resume.",
+};
 
 export interface MessageInput extends Partial<Limits> {
   /** Empty: it goes on with the messages that it has yet to read. */
@@ -101,6 +106,9 @@ export function admitMessage(runId: string, input: MessageInput, intake: Intake)
     if (before.kind === "workflow" && !reopened)
       throw new Error("The workflow is running, and takes no message. Send it to one of its steps.");
     if (before.kind === "workflow" && run.status === "completed") throw new Error("The workflow has completed.");
+    // Its steps would end without their work, and what they had half done would be merged.
+    if (before.kind === "workflow" && caller.planMode && !before.planMode)
+      throw new Error("The workflow may change files, so it cannot be resumed in plan mode.");
     const spec = { ...before, planMode: caller.planMode, limits: { ...before.limits, ...limits } };
     // Its workflow does not wait for what someone else sets it to do.
     if (reopened && !caller.runId) spec.mergedByWorkflow = undefined;
@@ -131,7 +139,8 @@ function reopen(run: Run, { ledger, site, settings, caller }: Intake): void {
 
   const spent = spentGauge(new Budget(ledger, run.id, settings).gauges(progress));
   if (spent) {
-    const remedy = "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.";
+    const { kind } = ledger.runs.spec<RunSpec>(run.id);
+    const remedy = REMEDIES[kind === "step" && !caller.runId ? "child" : (kind ?? "child")];
     throw new Error(`It cannot go on: ${describeGauge(spent)} is spent. ${remedy}`);
   }
   ledger.notices.withdrawInterruption(run.id, recipientOf(caller));

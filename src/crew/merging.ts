@@ -6,7 +6,8 @@ import type { RunSpec } from "./spec.ts";
 import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./workplace.ts";
 
 export type Merge =
-  | { outcome: "merged"; diffstat: string[] }
+  /** `into`: the ancestor in whose worktree it landed, where that was not the user's checkout. */
+  | { outcome: "merged"; diffstat: string[]; into?: string }
   | { outcome: "nothing" }
   /** `rebased`: the files now hold conflict markers in the worktree. */
   | { outcome: "conflict"; files: string[]; rebased: boolean };
@@ -27,7 +28,11 @@ export async function mergeRun(ledger: Ledger, runId: string, env: Environment, 
 
   if (result.outcome === "merged") {
     settle(ledger, runId, "merged", result.changes);
-    return { outcome: "merged", diffstat: diffstatOf(result.changes) };
+    const into = ledger.runs
+      .lineage(runId)
+      .find(({ progress }) => progress.worktree?.path === repoOf(ledger, runId))?.id;
+    if (into) settle(ledger, into, "unmerged");
+    return { outcome: "merged", diffstat: diffstatOf(result.changes), into };
   }
   // An earlier merge may have been killed while it tidied up.
   if (mayRemove()) await worktree.removeIfUnchanged();
@@ -55,13 +60,16 @@ function idleWorktree(ledger: Ledger, runId: string, env: Environment): Worktree
   return worktree;
 }
 
+function repoOf(ledger: Ledger, runId: string): string {
+  return ledger.runs.spec<RunSpec>(runId).worktree?.repo ?? "";
+}
+
 function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], changes?: Changes): void {
   ledger.transaction(() => {
     const { status, progress, workspace } = ledger.runs.get(runId);
     if (!progress.worktree || isActive(status)) return;
-    const { repo = "" } = ledger.runs.spec<RunSpec>(runId).worktree ?? {};
     const worktree = { ...progress.worktree, state, ...(changes && { diffstat: diffstatOf(changes) }) };
-    const filesChanged = changes ? namesIn(changes, repo, workspace) : progress.filesChanged;
+    const filesChanged = changes ? namesIn(changes, repoOf(ledger, runId), workspace) : progress.filesChanged;
     ledger.runs.update(runId, { ...progress, filesChanged, worktree });
     ledger.runs.log(runId, state, worktree.diffstat?.[0]);
   });

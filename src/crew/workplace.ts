@@ -44,6 +44,13 @@ export function isNeededBelow(ledger: Ledger, runId: string): boolean {
     .some(({ id, status, progress }) => isActive(status) || isUnmerged({ progress }) || isNeededBelow(ledger, id));
 }
 
+/** The runs below this one, at any depth, that have unmerged work. */
+export function unmergedBelow(ledger: Ledger, runId: string): string[] {
+  return ledger.runs
+    .childrenOf(runId)
+    .flatMap((run) => [...(isUnmerged(run) ? [run.id] : []), ...unmergedBelow(ledger, run.id)]);
+}
+
 export function isUnmerged({ progress }: Pick<Run, "progress">): boolean {
   return progress.worktree?.state === "unmerged";
 }
@@ -88,7 +95,7 @@ export class Workplace {
     const { fresh } = await this.#worktree.open(furnishing);
     // Git does not carry a folder that is empty or ignored.
     mkdirSync(cwd, { recursive: true });
-    if (prepare && (fresh || !wasPrepared)) {
+    if (prepare && !this.#spec.planMode && (fresh || !wasPrepared)) {
       this.#journal.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
       const failure = await failureOf(prepare, { cwd: path, env: this.#env, timeoutSeconds: PREPARE_SECONDS, signal });
       if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);

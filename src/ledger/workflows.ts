@@ -51,6 +51,10 @@ export class Workflows {
     );
   }
 
+  dropJobs(runId: string, step: string, round: number): void {
+    this.#db.run("DELETE FROM jobs WHERE run_id = ? AND step = ? AND round = ?", runId, step, round);
+  }
+
   jobs(runId: string, step: string, round: number): Job[] {
     const sql =
       "SELECT position, state, detail FROM jobs WHERE run_id = ? AND step = ? AND round = ? ORDER BY position";

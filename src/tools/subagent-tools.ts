@@ -99,7 +99,9 @@ export const subagentTools: Handlers<
     if (merge.outcome === "nothing") return { status: "merged", text: "It has no changes left to merge.", sessionId };
     if (merge.outcome === "merged") {
       const [summary, ...files] = merge.diffstat;
-      return { status: "merged", text: summary, sessionId, diffstat: fitting(files, 6000) };
+      const elsewhere =
+        merge.into && merge.into !== caller.runId && `, in the worktree of ${merge.into}. Merge that next.`;
+      return { status: "merged", text: `${summary}${elsewhere || ""}`, sessionId, diffstat: fitting(files, 6000) };
     }
     const conflicts = fitting(merge.files, 6000);
     if (!merge.rebased) {

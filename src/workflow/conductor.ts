@@ -5,7 +5,7 @@ import type { Crew } from "../crew/crew.ts";
 import type { Hosted } from "../crew/hosted.ts";
 import { Journal } from "../crew/journal.ts";
 import type { RunSpec } from "../crew/spec.ts";
-import { isUnmerged } from "../crew/workplace.ts";
+import { unmergedBelow } from "../crew/workplace.ts";
 import type { FinalStatus, Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
 import { clip } from "../text/clip.ts";
@@ -15,7 +15,7 @@ import { Foreman } from "./foreman.ts";
 import type { Library } from "./library.ts";
 import { outcomeOf } from "./outline.ts";
 import type { Plan } from "./plan.ts";
-import { refreshed } from "./refresh.ts";
+import { refresh } from "./refresh.ts";
 
 const SHOWN_FAULTS = 10;
 
@@ -57,7 +57,7 @@ export class Conductor implements Hosted {
     const children = ledger.runs.childrenOf(id);
     for (const { label, progress } of children)
       for (const note of progress.notes) this.#journal.note(`${label}: ${note}`);
-    const kept = children.filter(isUnmerged).map((child) => child.id);
+    const kept = unmergedBelow(ledger, id);
     if (kept.length > 0) this.#journal.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
     this.#journal.finish(status, { ...outcomeOf(ledger, id, this.#plan, status), reason });
   }
@@ -91,10 +91,9 @@ export class Conductor implements Hosted {
     // Only a resume leaves a message.
     const messages = ledger.orders.pending(id).filter(({ kind }) => kind === "message");
     if (messages.length > 0) {
-      const { plan, note } = await refreshed(this.#plan, spec, { ...intake, library: this.#library, env: machine.env });
-      if (note) this.#journal.note(note);
+      const { plan, notes } = await refresh(ledger, id, { ...intake, library: this.#library, env: machine.env });
+      for (const note of notes) this.#journal.note(note);
       this.#plan = plan;
-      ledger.workflows.setPlan(id, plan);
       ledger.orders.remove(messages);
     }
 
@@ -105,6 +104,7 @@ export class Conductor implements Hosted {
       plan: this.#plan,
       cwd: spec.cwd,
       concurrency: this.#settings.concurrency,
+      childrenLeft: () => this.#settings.conversation.maxChildren - ledger.conversations.totals(conversation).children,
       ledger,
       env: machine.env,
       handoffs: intake.site.handoffs(conversation),

@@ -23,6 +23,8 @@ export interface CourseParts {
   plan: Plan;
   cwd: string;
   concurrency: number;
+  /** How many more children the conversation may start. */
+  childrenLeft(): number;
   ledger: Ledger;
   env: Environment;
   handoffs: HandoffStore;
@@ -145,6 +147,11 @@ export class Course {
     const items =
       earlier?.map(({ item }) => item) ??
       (step.foreach === undefined ? [undefined] : await itemsOf(step, plan.steps, values, cwd, env));
+    const left = this.#parts.childrenLeft();
+    if (!earlier && items.length > left)
+      throw new Error(
+        `It needs ${items.length} subagent(s), and conversation.maxChildren in crew.yaml leaves ${left}.`,
+      );
     const jobs = items.map((item, position): Job => ({ step: name, round, position, item, state: "pending" }));
     ledger.transaction(() => {
       for (const job of jobs) ledger.workflows.saveJob(runId, job);

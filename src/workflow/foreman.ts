@@ -40,6 +40,9 @@ export class Foreman {
       this.#caller.signal.throwIfAborted();
       crew.ledger.workflows.saveJob(this.#caller.runId, { ...job, childId, state: "started", error: undefined });
     };
+    // Work that the user threw away is to be done again.
+    if (job.childId && crew.ledger.runs.get(job.childId).progress.worktree?.state === "discarded")
+      job.childId = undefined;
     if (job.childId) this.#takeUp(job.childId, input, begin);
     else if (followUp) this.#tell(followUp.childId, followUp.prompt, input, begin);
     job.childId ??= followUp?.childId ?? (await crew.start(input, this.#caller, begin)).runId;
@@ -54,11 +57,12 @@ export class Foreman {
       this.#tell(run.id, briefing.resolveConflicts(merged.files), input, begin);
       run = await this.#completion(run.id);
     }
-    Object.assign(job, {
-      state: "done",
-      error: undefined,
-      result: { text, data, filesChanged: crew.ledger.runs.get(run.id).progress.filesChanged },
-    });
+    const { filesChanged, worktree } = crew.ledger.runs.get(run.id).progress;
+    const result =
+      worktree?.state === "unmerged"
+        ? { text: `${text}\n\n(Its changes are not merged. They are in ${worktree.path}.)`, data, filesChanged: [] }
+        : { text, data, filesChanged };
+    Object.assign(job, { state: "done", error: undefined, result });
     crew.ledger.workflows.saveJob(this.#caller.runId, job);
   }
 

@@ -5,10 +5,10 @@ import { WORKFLOW_ENDING } from "../settings/trust.ts";
 import { messageOf } from "../text/errors.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { LineError, parseYamlWithLines } from "../text/yaml.ts";
-import { slotsIn } from "./check-command.ts";
+import { slotsIn } from "./check-slots.ts";
 import { Graph, placeholdersOf } from "./graph.ts";
 import { MAX_STEPS, type Step, StepError, type Steps, type WorkflowFile, workflowFile } from "./schema.ts";
-import { nameOf } from "./template.ts";
+import { nameOf, valueAt } from "./template.ts";
 
 const STEP_NAME = /^(?!__proto__$)[\p{L}\p{N}_-]{1,60}$/u;
 
@@ -63,11 +63,17 @@ function checkStep(name: string, step: Step, steps: Steps): void {
     const fault = faultIn(placeholder.path, placeholder.key, step, steps);
     if (fault) throw new StepError(name, [placeholder.key], `${nameOf(placeholder)} ${fault}`);
   }
-  try {
-    if (step.check) slotsIn(step.check.run);
-  } catch (error) {
-    throw new StepError(name, ["check"], messageOf(error));
-  }
+  const blame = (key: string, attempt: () => unknown) => {
+    try {
+      attempt();
+    } catch (error) {
+      throw new StepError(name, [key], messageOf(error));
+    }
+  };
+  blame("check", () => slotsIn(step.check?.run ?? ""));
+  for (const placeholder of placeholdersOf(step, steps).filter(({ path }) => path[0] === "item"))
+    for (const item of Array.isArray(step.foreach) ? step.foreach : [])
+      blame(placeholder.key, () => valueAt(placeholder, { input: "", item, steps: {} }));
 }
 
 function faultIn([root = "", name = "", part, ...rest]: string[], key: string, step: Step, steps: Steps) {

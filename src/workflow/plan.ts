@@ -42,15 +42,17 @@ export function optionsOf(step: Step): StartInput {
   };
 }
 
+export function quotesInput(steps: Steps): boolean {
+  return Object.values(steps).some((step) => placeholdersOf(step, steps).some(({ path }) => path[0] === "input"));
+}
+
 export function planOf(
   { name, path, steps, input: fallback }: Workflow,
   given: string | undefined,
   caller: Caller,
 ): Plan {
   const input = given?.trim() || fallback || "";
-  const usesInput = (step: Step) => placeholdersOf(step, steps).some(({ path }) => path[0] === "input");
-  if (!input && Object.values(steps).some(usesInput))
-    throw new Error(`The workflow "${name}" needs a task as its input.`);
+  if (!input && quotesInput(steps)) throw new Error(`The workflow "${name}" needs a task as its input.`);
   return { name, path, input, steps, model: caller.model, gaveUpAt: {} };
 }
 
@@ -102,6 +104,12 @@ async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context
   // An earlier step may be the one to make the folder.
   if (step.workingDirectory && step.needs.length + placeholdersIn(step.workingDirectory).length === 0)
     launch = await at("workingDirectory", () => plan(options));
+  if (!step.merge && !launch.isolate)
+    throw new StepError(
+      name,
+      ["merge"],
+      "without isolation: worktree its edits land at once, so merge: false cannot hold.",
+    );
   if (launch.isolate) await at("isolation", () => repositoryRoot(launch.spec.cwd, env));
   return launch;
 }

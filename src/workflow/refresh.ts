@@ -1,19 +1,54 @@
 import { existsSync } from "node:fs";
 import type { RunSpec } from "../crew/spec.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { Graph } from "./graph.ts";
+import { stepStates } from "./outline.ts";
 import { type Plan, type Preflight, preflight } from "./plan.ts";
 import type { Step, Steps } from "./schema.ts";
 
+/** What a child is given at its start, and cannot be told later. */
+const BRIEF = [
+  "task",
+  "preset",
+  "instructions",
+  "workingDirectory",
+  "isolation",
+  "context",
+  "outputSchema",
+  "merge",
+] as const;
+
 /**
- * The plan to resume with. The file is read again, so that mending a check or a limit helps, unless its steps are now
- * arranged otherwise, when the finished ones would no longer fit.
+ * Brings a run's plan up to date with its file, so that a mend helps the resume. Steps that are now arranged otherwise
+ * would not fit the finished ones, so the plan then stays.
  */
-export async function refreshed(plan: Plan, spec: RunSpec, context: Preflight): Promise<{ plan: Plan; note?: string }> {
-  const workflow = existsSync(plan.path) ? context.library.find(plan.name) : undefined;
-  if (workflow?.path !== plan.path || shapeOf(workflow.steps) !== shapeOf(plan.steps))
-    return { plan, note: `${plan.path} is gone or has other steps now, so the run follows it as it was.` };
-  await preflight(workflow, spec, context);
-  return { plan: { ...plan, steps: workflow.steps } };
+export async function refresh(
+  ledger: Ledger,
+  runId: string,
+  context: Preflight,
+): Promise<{ plan: Plan; notes: string[] }> {
+  const old = ledger.workflows.plan<Plan>(runId);
+  const workflow = existsSync(old.path) ? context.library.find(old.name) : undefined;
+  if (workflow?.path !== old.path || shapeOf(workflow.steps) !== shapeOf(old.steps))
+    return { plan: old, notes: [`${old.path} is gone or has other steps now, so the run follows it as it was.`] };
+  await preflight(workflow, ledger.runs.spec<RunSpec>(runId), context);
+  const plan = { ...old, steps: workflow.steps };
+  return ledger.transaction(() => {
+    ledger.workflows.setPlan(runId, plan);
+    const notes = stepStates(ledger, runId).flatMap(({ name, round, done }) => {
+      const changed = (key: keyof Step) =>
+        JSON.stringify(old.steps[name]?.[key]) !== JSON.stringify(plan.steps[name]?.[key]);
+      const [hasNewBrief, hasNewItems] = [BRIEF.some(changed), changed("foreach")];
+      if (!hasNewBrief && !hasNewItems) return [];
+      const open = ledger.workflows.jobs(runId, name, round).filter(({ state }) => state !== "done");
+      if (done === 0) ledger.workflows.dropJobs(runId, name, round);
+      else if (hasNewBrief)
+        for (const job of open) ledger.workflows.saveJob(runId, { ...job, state: "pending", childId: undefined });
+      if (done === 0 && round === 0) return [];
+      return `${name} was changed in the file, but what it had finished stands${hasNewItems ? ", and so do its items" : ""}.`;
+    });
+    return { plan, notes };
+  });
 }
 
 function shapeOf(steps: Steps): string {

@@ -28,7 +28,7 @@ const step = z.strictObject({
   check: orJust(
     "run",
     z.strictObject({
-      run: text,
+      run: text.max(10_000),
       retries: times.default(2),
       timeoutSeconds: quotable(z.number().positive().max(MAX_SECONDS)).default(600),
     }),

@@ -11,9 +11,14 @@ vi.mock("../../src/cline/package.ts", async () => ({ PACKAGE_ROOT: (await import
 function siteWith(files) {
   const folder = folderWith({ "app/README.md": "", ...files });
   const env = { HOME: folder.at("home") };
-  const { site } = openSite({ paths: resolvePaths(env), env, workspace: folder.at("app"), cwd: folder.at("app") });
+  const { site, library } = openSite({
+    paths: resolvePaths(env),
+    env,
+    workspace: folder.at("app"),
+    cwd: folder.at("app"),
+  });
   const found = (shelf) => shelf.list().entries.flatMap(({ name, source }) => (source === "bundled" ? [] : name));
-  const call = (tool, input) => libraryTools[tool](input, { site });
+  const call = (tool, input) => libraryTools[tool](input, { site, library });
   return { ...folder, ...site.catalog, found, call };
 }
 const file = (fields, body = "Body") => `---\n${fields}\n---\n${body}`;

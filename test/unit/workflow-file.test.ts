@@ -3,7 +3,8 @@ import { readdirSync } from "node:fs";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { failureOf } from "../../src/crew/command.ts";
-import { checkOf, slotsIn } from "../../src/workflow/check-command.ts";
+import { checkOf } from "../../src/workflow/check-command.ts";
+import { slotsIn } from "../../src/workflow/check-slots.ts";
 import { Library } from "../../src/workflow/library.ts";
 import { folderWith } from "../support/folder.ts";
 import { ROOT } from "../support/world.ts";
@@ -48,6 +49,7 @@ test.each([
     "a: { task: x }\n  b: { task: x }\n  c: { task: x, needs: [a, b], loop: a }\n  d: { task: x, needs: [a, b], loop: b }",
     /cycle: c -> d -> c/,
   ],
+  ["a: { task: '{{item.nme}}', foreach: [{ name: x }] }", /:2: .*there is no "nme"/],
   ["a: { preset: anvil }", /:2: steps.a.task: required/],
   ["a:\n    task: x\n    check: { run: y, retry: 1 }", /:4: unknown key "steps.a.check.retry". Did you mean "retries"/],
   ["a:\n    task: x\n    check: sh -c 'echo {{input}}'", /:4: .*would be run as code/],
@@ -67,8 +69,25 @@ test.each([
   "[[ {{input}} -eq 1 ]]",
   "sh <<E\n{{input}}\nE",
   "echo $({{input}})",
+  "timeout 60 {{input}}",
+  "echo {{input}} | sh",
+  "bash -c cat\\ {{input}}",
+  'awk "BEGIN { print {{input}} }"',
+  "CMD={{input}}; $CMD",
+  "test -v {{input}}",
 ])("a check that could not keep its value as text is refused: %s", (check) => {
   expect(() => slotsIn(check)).toThrow("{{input}}");
+});
+
+test.each([
+  "node -c {{input}}",
+  "timeout 60 npx vitest run {{input}}",
+  "FILE={{input}} npm test",
+  "awk -v f={{input}} 'END { print f }' {{input}}",
+  "cat {{input}} | node lint.js",
+  "sh -c 'wc $1' sh {{input}}",
+])("an ordinary check is accepted: %s", (check) => {
+  expect(slotsIn(check).length).toBeGreaterThan(0);
 });
 
 test("a value that would be an option is refused, unless -- comes first", () => {
