@@ -19,7 +19,10 @@ const step = z.strictObject({
     .union([z.literal("findings"), startFields.outputSchema], 'expected a JSON Schema or "findings"')
     .optional(),
   needs: z
-    .preprocess((names) => (typeof names === "string" ? names.split(",") : names), z.array(z.coerce.string().trim()))
+    .preprocess(
+      (names) => [names].flat().flatMap((name) => (typeof name === "string" ? name.split(",") : name)),
+      z.array(z.coerce.string().trim()),
+    )
     .default([]),
   foreach: z
     .union([text, z.array(z.unknown()).max(MAX_ITEMS)], "expected a list, a glob or steps.NAME.data")
