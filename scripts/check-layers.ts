@@ -5,7 +5,8 @@ import { dirname, join, relative, sep } from "node:path";
 /** Top to bottom. A folder may import only from the rows below its own. */
 const LAYERS = [
   ["plugin", "cli"],
-  ["tools", "dispatch"],
+  ["mcp", "web", "doctor"],
+  ["tools", "dispatch", "vscode"],
   ["cline"],
   ["workflow"],
   ["crew"],
