@@ -6,7 +6,7 @@ import { dirname, join, relative, sep } from "node:path";
 const LAYERS = [
   ["plugin", "cli"],
   ["mcp", "web", "doctor"],
-  ["tools", "dispatch", "vscode"],
+  ["tools", "dispatch", "view", "vscode"],
   ["cline"],
   ["workflow"],
   ["crew"],

@@ -6,6 +6,7 @@ import { printable } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
 import type { Outcome } from "./guard-commands.ts";
 import { install, readPackage, uninstall } from "./install.ts";
+import { addMcpCommands } from "./mcp-commands.ts";
 import { parseCount, say } from "./terminal.ts";
 import { addWorkCommands } from "./work-commands.ts";
 import { currentWorkspace } from "./workspace.ts";
@@ -22,6 +23,7 @@ const program = new Command("crew")
   .showHelpAfterError("Run crew --help for usage.");
 
 addWorkCommands(program, paths);
+addMcpCommands(program, paths);
 
 program
   .command("install")

@@ -3,11 +3,15 @@ import type { AgentResult } from "@cline/shared";
 import { BUILT_IN_TOOLS } from "../catalog/access.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import { isLocal, within } from "./backend.ts";
+import { MCP_SERVER_NAME } from "./mcp-settings.ts";
 import { asPlainPrompt } from "./messages.ts";
 import { pacedFetch } from "./paced-fetch.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
 
+const MCP_LAUNCHES = ["start_subagent", "message_subagent", "merge_subagent", "run_workflow"].map(
+  (name) => `${MCP_SERVER_NAME}__${name}`,
+);
 const PATIENCE_MS = 5_000;
 
 export interface SessionParts {
@@ -104,6 +108,8 @@ function toolPolicies({ access, tools }: Turn): ClineCoreStartInput["toolPolicie
     ...Object.fromEntries((access.deniedTools ?? []).map((name) => [name, { enabled: false }])),
     ...Object.fromEntries(allowed.map((name) => [name, { enabled: true }])),
     "*": { enabled: access.tools === null, autoApprove: true },
+    // Through our MCP server a child would reach a crew with limits of its own.
+    ...Object.fromEntries(MCP_LAUNCHES.map((name) => [name, { enabled: false }])),
     // Cline takes an empty allowlist for no allowlist.
     ...(access.skills?.length === 0 && { skills: { enabled: false } }),
   };

@@ -17,6 +17,8 @@ export interface Caller {
   /** The caller's conversation so far, fit to start a child from. */
   history(): unknown[];
   signal?: AbortSignal;
+  /** Set where an abort may be only a time-out, and so says nothing of what the user wants. */
+  runsOutliveAbort?: boolean;
 }
 
 /** The name under which results are owed to the caller. */

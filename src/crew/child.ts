@@ -258,7 +258,8 @@ export class Child implements Supervised, Hosted {
     this.#step = { cut, yieldsToMessage: () => true };
     this.readOrders();
     this.journal.save({ activity: "waiting for its subagents" });
-    await this.away(() => inbox.wait(id, { runIds, until: "all", signal: cut.signal }));
+    const ended = ledger.waits.begin(this.run.conversation, id, runIds);
+    await this.away(() => inbox.wait(id, { runIds, until: "all", signal: cut.signal }).finally(ended));
     ledger.transaction(() => {
       const news = inbox.announce(id);
       if (news) this.#mailbox.post(news.text);

@@ -122,8 +122,12 @@ export class Crew {
     this.#waits++;
     this.#keepPolling();
     try {
+      const ended = wait.deaf
+        ? undefined
+        : this.ledger.waits.begin(caller.conversation, recipientOf(caller), wait.runIds);
       const end = await this.inbox.wait(recipientOf(caller), { ...wait, signal: caller.signal });
-      if (end === "aborted" && !caller.runId && !this.#disposed) {
+      if (!this.#disposed) ended?.();
+      if (end === "aborted" && !caller.runId && !caller.runsOutliveAbort && !this.#disposed) {
         orderAbort(this.ledger, caller.conversation);
         this.#hosting.poll();
       }

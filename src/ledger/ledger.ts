@@ -8,6 +8,7 @@ import { Notices } from "./notices.ts";
 import { Orders } from "./orders.ts";
 import type { FinalStatus, Progress } from "./run.ts";
 import { Runs } from "./runs.ts";
+import { Waits } from "./waits.ts";
 import { Workflows } from "./workflows.ts";
 
 /** A lock file younger than this may be one that its host is about to lock. */
@@ -21,6 +22,7 @@ export class Ledger {
   readonly conversations: Conversations;
   readonly claims: Claims;
   readonly workflows: Workflows;
+  readonly waits: Waits;
   readonly #db: Database;
   readonly #locks: string;
   #lock?: HostLock;
@@ -34,6 +36,7 @@ export class Ledger {
     this.conversations = new Conversations(this.#db);
     this.claims = new Claims(this.#db);
     this.workflows = new Workflows(this.#db);
+    this.waits = new Waits(this.#db);
   }
 
   transaction<T>(work: () => T): T {

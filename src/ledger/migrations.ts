@@ -90,5 +90,15 @@ export const MIGRATIONS = [
     detail TEXT NOT NULL,
     PRIMARY KEY (run_id, step, round, position)
   );
+
+  CREATE TABLE waits (
+    id INTEGER PRIMARY KEY,
+    conversation TEXT NOT NULL,
+    waiter TEXT NOT NULL,
+    run_ids TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER
+  );
+  CREATE INDEX waits_by_conversation ON waits (conversation);
   `,
 ];

@@ -66,6 +66,7 @@ export interface Run {
   workspace: string;
   label: string;
   status: Status;
+  createdAt: number;
   updatedAt: number;
   usage: Usage;
   progress: Progress;

@@ -9,8 +9,10 @@ interface Row extends Omit<Run, "usage" | "progress"> {
   progress: string;
 }
 
-const COLUMNS = `id, conversation, parent_id AS parentId, workspace, label, status, updated_at AS updatedAt,
-  tokens, cost, unpriced, progress`;
+const COLUMNS = `id, conversation, parent_id AS parentId, workspace, label, status, created_at AS createdAt,
+  updated_at AS updatedAt, tokens, cost, unpriced, progress`;
+
+const IN_WORKSPACE = "instr(workspace || ?, ?) = 1";
 
 /** The runs, with their events and transcripts. A run has a host exactly while it is active. */
 export class Runs {
@@ -20,7 +22,7 @@ export class Runs {
     this.#db = db;
   }
 
-  add(run: Omit<Run, "status" | "usage" | "updatedAt">, spec: object, host: string): void {
+  add(run: Omit<Run, "status" | "usage" | "createdAt" | "updatedAt">, spec: object, host: string): void {
     const { id, conversation, parentId, workspace, label, progress } = run;
     this.#db.run(
       `INSERT INTO runs (id, conversation, parent_id, workspace, label, status, host, created_at, updated_at, progress, spec)
@@ -72,7 +74,15 @@ export class Runs {
 
   /** With those of sessions that were opened in one of its folders. */
   inWorkspace(workspace: string): Run[] {
-    return this.#where("instr(workspace || ?, ?) = 1", sep, join(workspace, sep));
+    return this.#where(IN_WORKSPACE, sep, join(workspace, sep));
+  }
+
+  /** Of every workspace, or of one. */
+  activeOrChangedSince(time: number, workspace?: string): Run[] {
+    const recent = "(host IS NOT NULL OR updated_at >= ?)";
+    return workspace
+      ? this.#where(`${recent} AND ${IN_WORKSPACE}`, time, sep, join(workspace, sep))
+      : this.#where(recent, time);
   }
 
   childrenOf(id: string): Run[] {
@@ -149,12 +159,13 @@ export class Runs {
     });
   }
 
-  transcript(id: string): unknown[] {
-    const rows = this.#db.all<{ body: string }>("SELECT body FROM messages WHERE run_id = ? ORDER BY id", id);
+  transcript(id: string, skip = 0): unknown[] {
+    const sql = "SELECT body FROM messages WHERE run_id = ? ORDER BY id LIMIT -1 OFFSET ?";
+    const rows = this.#db.all<{ body: string }>(sql, id, skip);
     return rows.map((row) => JSON.parse(row.body));
   }
 
-  #where(condition: string, ...values: string[]): Run[] {
+  #where(condition: string, ...values: (string | number)[]): Run[] {
     return this.#db
       .all<Row>(`SELECT ${COLUMNS} FROM runs WHERE ${condition} ORDER BY rowid`, ...values)
       .map(({ tokens, cost, unpriced, progress, ...run }) => ({

@@ -1,0 +1,65 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { PACKAGE_ROOT } from "../cline/package.ts";
+import type { Paths } from "../cline/paths.ts";
+import { printable } from "../text/clip.ts";
+import { messageOf } from "../text/errors.ts";
+import { readPackage } from "./install.ts";
+import { onlyTheUserCan } from "./only-user.ts";
+import { parseCount, say } from "./terminal.ts";
+
+const resolveSdk = () => import.meta.resolve("@cline/core");
+
+export function addMcpCommands(program: Command, paths: Paths): void {
+  const mcp = program
+    .command("mcp")
+    .description("serve the crew's tools to an MCP client on standard input and output")
+    .option("--workspace <folder>", "the project; default: what the client names, or else this folder")
+    .option("--timeout <seconds>", "how long the client lets a call take; default: Cline's setting, or 60", parseCount)
+    .option("--unless-plugin", "offer Cline's CLI nothing where it loads the plugin")
+    .action((options) => serve(paths, options));
+  mcp
+    .command("install")
+    .description("add the server to Cline's MCP settings")
+    .action(() => edit(paths, "installServer"));
+  mcp
+    .command("uninstall")
+    .description("remove it from them")
+    .action(() => edit(paths, "uninstallServer"));
+}
+
+async function serve(paths: Paths, options: { workspace?: string; timeout?: number; unlessPlugin?: boolean }) {
+  const { CrewServer } = await import("../mcp/server.ts");
+  const onFault = (error: unknown) => console.error(printable(`crew: ${messageOf(error)}`));
+  const server = new CrewServer({
+    paths,
+    env: process.env,
+    cwd: process.cwd(),
+    version: String(readPackage(PACKAGE_ROOT).version),
+    workspace: options.workspace && resolve(options.workspace),
+    timeoutSeconds: options.timeout,
+    unlessPlugin: options.unlessPlugin,
+    resolveSdk,
+    onFault,
+  });
+  const { promise: clientLeft, resolve: leave } = Promise.withResolvers();
+  process.stdin.on("end", leave);
+  process.stdout.on("error", leave);
+  process.on("SIGTERM", leave).on("SIGINT", leave);
+  if (process.stdin.isTTY) console.error("Waiting for an MCP client. To set Cline up as one: crew mcp install");
+  await server.serve();
+  await clientLeft;
+  await server.close().catch(onFault);
+  process.exit();
+}
+
+async function edit(paths: Paths, deed: "installServer" | "uninstallServer"): Promise<void> {
+  onlyTheUserCan("change Cline's MCP settings");
+  const edits = await (await import("../mcp/install.ts"))[deed](await import(resolveSdk()), paths, process.env);
+  const done = deed === "installServer" ? "Added to" : "Removed from";
+  for (const { file, fault } of edits) say(fault ? `${file} was left as it is: ${fault}` : `${done} ${file}`);
+  if (edits.length === 0) say("Cline has no MCP settings.");
+  if (edits.some(({ fault }) => fault)) process.exitCode = 1;
+  else if (deed === "installServer")
+    say("Where Cline's CLI loads the plugin, it uses that, and the server offers it nothing.");
+}

@@ -1,0 +1,49 @@
+import { existsSync, globSync } from "node:fs";
+import { join } from "node:path";
+import type { Environment } from "../settings/load.ts";
+import { readJsonFile } from "../text/json-file.ts";
+import type { Paths } from "./paths.ts";
+
+export const MCP_SERVER_NAME = "crew";
+/** The names that Cline gives when it connects. */
+export const CLINE_CLIENTS = { sdk: "@cline/core", extension: "Cline" };
+
+const FILE = "cline_mcp_settings.json";
+const IN_EDITOR = "User/globalStorage/saoudrizwan.claude-dev";
+
+export interface McpEntry {
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  timeout?: number;
+  transport?: McpEntry;
+}
+
+/** The file that the CLI and the newer extension share, then each editor's own, which the older extension reads. */
+export function mcpSettingsFiles(paths: Paths, env: Environment, platform = process.platform): string[] {
+  const { home } = paths;
+  const configs: Partial<Record<NodeJS.Platform, string>> = {
+    darwin: join(home, "Library", "Application Support"),
+    win32: env.APPDATA || join(home, "AppData", "Roaming"),
+  };
+  const config = configs[platform] ?? (env.XDG_CONFIG_HOME || join(home, ".config"));
+  const under = (cwd: string, pattern: string) =>
+    existsSync(cwd)
+      ? globSync(`${pattern}/${IN_EDITOR}`, { cwd }).map((found) => join(cwd, found, "settings", FILE))
+      : [];
+  const shared = env.CLINE_MCP_SETTINGS_PATH?.trim() || join(paths.settings, FILE);
+  return [shared, ...[...under(config, "*"), ...under(home, ".*-server*/data")].sort()];
+}
+
+/** The shortest time that any of Cline's files gives a call to our server. */
+export function clineTimeoutSeconds(paths: Paths, env: Environment): number | undefined {
+  const entries = mcpSettingsFiles(paths, env).flatMap(
+    (file) =>
+      (readJsonFile(file) as { mcpServers?: Record<string, McpEntry> } | undefined)?.mcpServers?.[MCP_SERVER_NAME] ??
+      [],
+  );
+  const limits = entries.map(({ timeout }) =>
+    typeof timeout === "number" ? Math.min(Math.max(timeout, 1), 3600) : 60,
+  );
+  return limits.length > 0 ? Math.min(...limits) : undefined;
+}

@@ -1,0 +1,99 @@
+import { realpathSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { defaultModel } from "../cline/default-model.ts";
+import type { Paths } from "../cline/paths.ts";
+import { openSite } from "../cline/site.ts";
+import { isAutoApproveOff } from "../cline/user-files.ts";
+import type { Caller } from "../crew/caller.ts";
+import type { Crew } from "../crew/crew.ts";
+import { randomCode } from "../crew/run-id.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import { type Environment, loadSettings } from "../settings/load.ts";
+import { clip } from "../text/clip.ts";
+import { pathWithin } from "../text/path-within.ts";
+import type { ToolContext } from "../tools/context.ts";
+import type { ToolName } from "../tools/definitions.ts";
+import { openCrew } from "../tools/open-crew.ts";
+import { repositoryRoot } from "../worktree/worktree.ts";
+import { LAUNCHES } from "./offer.ts";
+
+export interface DeskOptions {
+  paths: Paths;
+  env: Environment;
+  resolveSdk(): string;
+  onFault(error: unknown): void;
+}
+
+interface Project {
+  place: ReturnType<typeof openSite>;
+  crew?: Crew;
+}
+
+/** The crews of one client. Whatever projects it names, they count as one conversation, under one budget. */
+export class Desk {
+  readonly conversation = `mcp-${randomCode(10)}`;
+  readonly #options: DeskOptions;
+  readonly #projects = new Map<string, Project>();
+  #ledger?: Ledger;
+
+  constructor(options: DeskOptions) {
+    this.#options = options;
+  }
+
+  get ledger(): Ledger {
+    this.#ledger ??= new Ledger(this.#options.paths);
+    return this.#ledger;
+  }
+
+  async contextFor(tool: ToolName, folder: string, signal: AbortSignal): Promise<ToolContext> {
+    const project = await this.#projectAt(folder, LAUNCHES.includes(tool));
+    const { site, library, sources } = project.place;
+    const caller: Caller = {
+      conversation: this.conversation,
+      planMode: false,
+      receipt: randomCode(10),
+      history() {
+        throw new Error('context: "fork" needs the conversation, which an MCP server does not see.');
+      },
+      signal,
+      runsOutliveAbort: true,
+    };
+    if (LAUNCHES.includes(tool)) {
+      const { providerId, modelId } = loadSettings(sources).defaults;
+      caller.model = defaultModel(this.#options.paths, { providerId, modelId });
+    }
+    return { site, library, caller, crew: () => this.#crewOf(project) };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#projects.values()].map(({ crew }) => crew?.dispose()));
+    this.#ledger?.close();
+  }
+
+  async #projectAt(folder: string, isForWork: boolean): Promise<Project> {
+    const { paths, env } = this.#options;
+    if (!isAbsolute(folder) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      throw new Error(`workspace must be the absolute path of a folder, and "${clip(folder, 200)}" is not.`);
+    const cwd = realpathSync(folder);
+    // The guard is more lenient inside a workspace, so none may be that wide.
+    if (isForWork && pathWithin(cwd, paths.home) !== undefined)
+      throw new Error(`${cwd} is no project. Give the project's folder as workspace.`);
+    if (!this.#projects.has(cwd)) {
+      const workspace = await repositoryRoot(cwd, env).catch(() => cwd);
+      this.#projects.set(cwd, this.#projects.get(cwd) ?? { place: openSite({ paths, env, cwd, workspace }) });
+    }
+    return this.#projects.get(cwd) as Project;
+  }
+
+  #crewOf(project: Project): Crew {
+    const { conversation, ledger } = this;
+    const { place } = project;
+    const settings = () => {
+      const loaded = loadSettings(place.sources);
+      return { ...loaded, approvals: loaded.approvals ?? (isAutoApproveOff(this.#options.paths) ? "ask" : "auto") };
+    };
+    ledger.recover();
+    project.crew ??= openCrew({ ...this.#options, conversation, place, ledger, settings });
+    return project.crew;
+  }
+}

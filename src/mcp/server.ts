@@ -1,0 +1,151 @@
+import { fileURLToPath } from "node:url";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+} from "@modelcontextprotocol/sdk/types.js";
+import { CLINE_CLIENTS, clineTimeoutSeconds } from "../cline/mcp-settings.ts";
+import { CHILD_MARK } from "../cline/orphan-watch.ts";
+import { isPluginInstalled } from "../cline/our-copies.ts";
+import { PACKAGE_NAME } from "../cline/package.ts";
+import { clip, oneLine } from "../text/clip.ts";
+import type { ToolName } from "../tools/definitions.ts";
+import { failure, runTool } from "../tools/run-tool.ts";
+import { WAIT_ROUND } from "../tools/wait-round.ts";
+import { Desk, type DeskOptions } from "./desk.ts";
+import { INSTRUCTIONS, LAUNCHES, MCP_TOOLS, NOTHING_IS_PUSHED, offer } from "./offer.ts";
+
+/** The default of the official SDK's client, and of Cline's. */
+const USUAL_TIMEOUT_SECONDS = 60;
+const PROGRESS_MS = 1_000;
+
+export interface ServeOptions extends DeskOptions {
+  version: string;
+  cwd: string;
+  /** Absent: the call's, else the client's first root, else `cwd`. */
+  workspace?: string;
+  /** How long the client lets a call take. */
+  timeoutSeconds?: number;
+  unlessPlugin?: boolean;
+}
+
+type Input = Record<string, unknown>;
+
+/** The crew's tools for one MCP client, over standard input and output. */
+export class CrewServer {
+  readonly #options: ServeOptions;
+  readonly #server: Server;
+  readonly #desk: Desk;
+  #lastNamed?: string;
+  #waits = 0;
+
+  constructor(options: ServeOptions) {
+    this.#options = options;
+    this.#desk = new Desk(options);
+    const abilities = { capabilities: { tools: {} }, instructions: INSTRUCTIONS };
+    this.#server = new Server({ name: PACKAGE_NAME, version: options.version }, abilities);
+    this.#server.setRequestHandler(ListToolsRequestSchema, () => ({
+      tools: this.#standsAside() ? [] : offer(this.#workspaceRule()),
+    }));
+    this.#server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+      const name = MCP_TOOLS.find((known) => known === params.name);
+      if (!name || this.#standsAside())
+        throw new McpError(ErrorCode.InvalidParams, `Unknown tool: ${clip(params.name, 80)}`);
+      const progressToken = params._meta?.progressToken;
+      let progress = 0;
+      const report = () => {
+        if (progressToken === undefined) return;
+        const params = { progressToken, progress: ++progress, message: this.#activity() };
+        sendNotification({ method: "notifications/progress", params }).catch(options.onFault);
+      };
+      const timer = setInterval(report, PROGRESS_MS);
+      const result = await this.#call(name, params.arguments ?? {}, signal).catch(failure);
+      clearInterval(timer);
+      return resultOf(result, this.#client === CLINE_CLIENTS.sdk);
+    });
+  }
+
+  serve(): Promise<void> {
+    return this.#server.connect(new StdioServerTransport());
+  }
+
+  async close(): Promise<void> {
+    await this.#server.close();
+    await this.#desk.close();
+  }
+
+  get #client(): string | undefined {
+    return this.#server.getClientVersion()?.name;
+  }
+
+  /** A subagent that reached a crew of its own would escape its limits, and Cline with the plugin has these tools. */
+  #standsAside(): boolean {
+    const { env, paths, cwd, unlessPlugin } = this.#options;
+    if (env[CHILD_MARK]) return true;
+    return Boolean(unlessPlugin) && this.#client === CLINE_CLIENTS.sdk && isPluginInstalled(paths, cwd);
+  }
+
+  /** The extension starts its servers wherever the editor was started, and tells them no root. */
+  #workspaceRule(): Parameters<typeof offer>[0] {
+    if (this.#options.workspace) return "fixed";
+    return this.#client === CLINE_CLIENTS.extension ? "required" : "optional";
+  }
+
+  async #call(name: ToolName, { workspace, ...input }: Input, signal: AbortSignal): Promise<object> {
+    const named = typeof workspace === "string" && workspace.trim() ? workspace.trim() : undefined;
+    if (LAUNCHES.includes(name) && this.#workspaceRule() === "required" && !(named ?? this.#lastNamed))
+      throw new Error("workspace is required: the absolute path of your project.");
+    const folder = this.#options.workspace ?? named ?? this.#lastNamed ?? (await this.#root()) ?? this.#options.cwd;
+    const context = await this.#desk.contextFor(name, folder, signal);
+    this.#lastNamed = named ?? this.#lastNamed;
+    if (name !== "wait_subagents") {
+      const result = await runTool(name, input, context);
+      const isUnderWay = "status" in result && /^(queued|running)$/.test(String(result.status));
+      return isUnderWay && name !== "get_subagent" ? { ...result, next: NOTHING_IS_PUSHED } : result;
+    }
+
+    const longest = this.#longestWait();
+    const timeoutSeconds = Number(input.timeoutSeconds ?? Infinity) > longest ? longest : input.timeoutSeconds;
+    const result = await runTool(name, { ...input, timeoutSeconds }, { ...context, defaultWaitSeconds: longest });
+    if (!("status" in result) || result.status !== "timeout") return result;
+    // Cline ends a run that repeats one identical call.
+    return { ...result, next: `Nothing is lost. Call wait_subagents again, with ${WAIT_ROUND}: ${++this.#waits}.` };
+  }
+
+  /** A result that came after the client had given up would be lost, and few clients restart their clock on progress. */
+  #longestWait(): number {
+    const { timeoutSeconds, paths, env } = this.#options;
+    const isCline = Object.values(CLINE_CLIENTS).includes(this.#client ?? "");
+    const limit = timeoutSeconds ?? (isCline ? clineTimeoutSeconds(paths, env) : undefined) ?? USUAL_TIMEOUT_SECONDS;
+    return limit - Math.min(10, limit / 3);
+  }
+
+  async #root(): Promise<string | undefined> {
+    if (!this.#server.getClientCapabilities()?.roots) return undefined;
+    const { roots } = await this.#server.listRoots(undefined, { timeout: 5_000 }).catch(() => ({ roots: [] }));
+    return roots[0] && fileURLToPath(roots[0].uri);
+  }
+
+  #activity(): string {
+    const active = this.#desk.ledger.runs
+      .active()
+      .filter(({ conversation }) => conversation === this.#desk.conversation);
+    const doings = active.slice(0, 5).map(({ label, status, progress }) => `${label}: ${progress.activity ?? status}`);
+    return oneLine(`${active.length} active. ${doings.join("; ")}`, 400);
+  }
+}
+
+/**
+ * Cline's SDK shows its model the whole reply as JSON. Text within that would be escaped twice, and so grow past the
+ * size at which Cline cuts it.
+ */
+function resultOf(result: object, showsWholeReply: boolean): CallToolResult {
+  // A run that failed is news, not a fault of the call.
+  const isError = "error" in result && !("status" in result);
+  if (showsWholeReply) return { content: [], structuredContent: { ...result }, isError };
+  return { content: [{ type: "text", text: JSON.stringify(result) }], isError };
+}

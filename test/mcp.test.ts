@@ -1,0 +1,138 @@
+import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { call } from "../src/testing/index.ts";
+import { cwdOf, shell } from "./support/steps.ts";
+import { createWorld, gate, toolNames, until } from "./support/world.ts";
+
+const LOCAL = { env: { CLINE_SESSION_BACKEND_MODE: "local" } };
+let world;
+let settingsFile;
+beforeEach(async () => {
+  world = await createWorld({ install: false });
+  settingsFile = join(world.dataDir, "settings/cline_mcp_settings.json");
+});
+afterEach(() => world.close());
+
+/** The official SDK's client. Like an editor, it starts the server outside the project. */
+async function connect({ name = "test", args = [], root } = {}) {
+  const client = new Client({ name, version: "1" }, { capabilities: root ? { roots: {} } : {} });
+  if (root) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
+  const server = { command: process.execPath, args: [world.crewBin, "mcp", ...args], env: world.env, cwd: world.home };
+  await client.connect(new StdioClientTransport(server));
+  world.onClose(() => client.close());
+  async function use(name, input = {}, options) {
+    const { content, isError } = await client.callTool({ name, arguments: input }, undefined, options);
+    return { ...JSON.parse(content[0].text), isError };
+  }
+  return { client, use };
+}
+
+test("a wait reports progress, ends before the client's time-out, survives a cancel, and loses nothing", async () => {
+  const { client, use } = await connect({ args: ["--timeout", "3"], root: world.workspace });
+  expect((await client.listTools()).tools.map(({ name }) => name)).toHaveLength(12);
+  const held = gate("Found it.");
+  const child = world.role(held);
+  const { sessionId, next } = await use("start_subagent", { task: child.task, label: "scout" });
+  expect(next).toContain("wait_subagents");
+  await until(() => child.requests.length > 0);
+  expect(cwdOf(child.requests[0])).toBe(world.workspace);
+
+  const progress = [];
+  const waited = await use("wait_subagents", { timeoutSeconds: 900 }, { onprogress: (note) => progress.push(note) });
+  expect(waited).toMatchObject({ status: "timeout", stillActive: [sessionId] });
+  expect(progress[0]).toMatchObject({ progress: 1, message: "1 active. scout: thinking" });
+  await expect(use("wait_subagents", {}, { timeout: 100 })).rejects.toThrow(/timed out/);
+  held.open();
+  expect((await use("wait_subagents", { _round: 1 })).results).toMatchObject([
+    { status: "completed", text: "Found it." },
+  ]);
+  expect(await use("start_subagent", { tsak: "x" })).toMatchObject({
+    isError: true,
+    error: expect.stringContaining('Did you mean "task"'),
+  });
+  await expect(use("ask_parent")).rejects.toThrow("Unknown tool");
+});
+
+test("the extension must name its project, and a client that leaves takes the server and its commands along", async () => {
+  const { client, use } = await connect({ name: "Cline" });
+  const { tools } = await client.listTools();
+  expect(tools[0].inputSchema.required).toEqual(["task", "workspace"]);
+  const { task } = world.role(shell("sleep 984"), "Resumed.");
+  expect((await use("start_subagent", { task })).error).toContain("workspace is required");
+  expect((await use("start_subagent", { task, workspace: world.home })).error).toContain("is no project");
+  const { sessionId } = await use("start_subagent", { task, preset: "anvil", workspace: world.workspace });
+  await until(() => world.processes().includes("sleep 984"));
+  await client.close();
+  await until(() => world.processes().length === 0);
+
+  const later = await connect({ args: ["--workspace", world.workspace] });
+  expect(await later.use("get_subagent", { sessionId })).toMatchObject({ status: "interrupted", isError: false });
+  await later.use("message_subagent", { sessionId, prompt: "Go on." });
+  expect((await later.use("wait_subagents")).results[0].text).toBe("Resumed.");
+});
+
+test("install keeps what is there, reaches an older extension's file, and leaves a broken one alone", async () => {
+  const theirs = { other: { command: "other", args: ["x"], odd: true } };
+  world.write(settingsFile, JSON.stringify({ note: "mine", mcpServers: theirs }), 0o600);
+  const storage = (editor) => join(world.home, editor, "User/globalStorage/saoudrizwan.claude-dev");
+  mkdirSync(storage(".config/Code"), { recursive: true });
+  const broken = world.write(
+    join(storage(".cursor-server/data"), "settings/cline_mcp_settings.json"),
+    '{"mcpServers": {',
+  );
+  const read = (file) => JSON.parse(readFileSync(file, "utf8"));
+
+  expect(await world.crew(["mcp", "install"])).toEqual({
+    code: 1,
+    output: expect.stringContaining(`${broken} was left`),
+  });
+  expect(readFileSync(broken, "utf8")).toBe('{"mcpServers": {');
+  const { crew } = read(join(storage(".config/Code"), "settings/cline_mcp_settings.json")).mcpServers;
+  expect(read(settingsFile)).toEqual({ note: "mine", mcpServers: { ...theirs, crew } });
+  expect(statSync(settingsFile).mode & 0o077).toBe(0);
+
+  world.write(
+    settingsFile,
+    JSON.stringify({ mcpServers: { ...theirs, crew: { ...crew, timeout: 30, command: "old" } } }),
+  );
+  await world.crew(["mcp", "install"]);
+  expect(read(settingsFile).mcpServers.crew).toEqual({ ...crew, timeout: 30 });
+  await world.crew(["mcp", "uninstall"]);
+  expect(read(settingsFile).mcpServers).toEqual(theirs);
+});
+
+test("the real Cline, without the plugin, delegates through it, and the child gets no crew of its own", async () => {
+  await world.crew(["mcp", "install"]);
+  const { mcpServers } = JSON.parse(readFileSync(settingsFile, "utf8"));
+  world.write(settingsFile, JSON.stringify({ mcpServers: { crew: { ...mcpServers.crew, timeout: 6 } } }));
+  const long = `${'"quoted"\n'.repeat(1500)}The end.`;
+  const held = gate(long);
+  const child = world.role(held);
+  const pages = [];
+  const parent = world.role(
+    call("crew__start_subagent", { task: child.task, preset: "anvil" }),
+    call("crew__wait_subagents"),
+    () => held.open() ?? call("crew__wait_subagents", { _round: 1 }),
+    ({ results }) => {
+      const result = results.at(-1).value.structuredContent;
+      const { text, nextOffset, sessionId } = result.results?.[0] ?? result;
+      pages.push(text);
+      return nextOffset ? call("crew__get_subagent", { sessionId, offset: nextOffset }) : "Done.";
+    },
+  );
+  const { code, output } = await world.cline(["--act", parent.task], LOCAL);
+  expect(code, output).toBe(0);
+  expect(parent.requests[2].results[1].text).toContain("Call wait_subagents again");
+  expect(pages.join("")).toBe(long);
+  expect(toolNames(child.requests[0]).filter((name) => name.includes("subagent"))).toEqual([]);
+
+  await world.crew(["install"]);
+  const withBoth = world.role("Seen.");
+  await world.cline(["--act", withBoth.task], LOCAL);
+  expect(toolNames(withBoth.requests[0]).filter((name) => name.includes("start_subagent"))).toEqual(["start_subagent"]);
+});
