@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { guarantees } from "./support/guarantees.ts";
 import { startHost } from "./support/host.ts";
-import { busywork, createWorld, gate, until } from "./support/world.ts";
+import { busywork, createWorld, gate, toolNames, until } from "./support/world.ts";
 
 let world, host, parent;
 beforeAll(async () => {
@@ -37,6 +37,17 @@ test("the guard's denial does not end a hub child's run, though the file hook se
   await world.crew(["hooks", "uninstall"]);
   expect(result).toMatchObject({ status: "completed", text: "Went on." });
   expect(child.lastResult().text).toContain("git-discard");
+});
+
+test("a hub child cannot start a crew of its own through our MCP server", async () => {
+  const server = { command: process.execPath, args: [world.crewBin, "mcp"] };
+  world.write(`${world.dataDir}/settings/cline_mcp_settings.json`, JSON.stringify({ mcpServers: { crew: server } }));
+  const child = world.role("Looked.");
+  await parent.run({ task: child.task, preset: "anvil" });
+  await world.crew(["mcp", "uninstall"]);
+  const offered = toolNames(child.requests[0]);
+  expect(offered).not.toContain("crew__start_subagent");
+  expect(offered).toContain("crew__list_skills");
 });
 
 test("ended children are not left in cline history", async () => {

@@ -1,9 +1,6 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Request, type Run } from "../ledger/run.ts";
 import { printable } from "../text/clip.ts";
-import { briefing } from "./briefing.ts";
-import type { RunSpec } from "./spec.ts";
-import { prompt } from "./start-fields.ts";
 
 /** Orders a run and all below it to stop. Any process may call this; the host obeys. */
 export function orderStop(ledger: Ledger, runId: string, reason: string): void {
@@ -23,22 +20,6 @@ export function orderAbort(ledger: Ledger, conversation: string): void {
     for (const run of ledger.runs.active()) {
       if (run.conversation === conversation) ledger.orders.give(run.id, "stop", "Its parent was aborted.");
     }
-  });
-}
-
-/** Leaves the user's words for an active child. They steer it, or answer its question. */
-export function orderMessage(ledger: Ledger, runId: string, text: string): void {
-  const checked = prompt.safeParse(text);
-  if (!checked.success) throw new Error(`The message is ${text.trim() ? "too long" : "empty"}.`);
-  ledger.transaction(() => {
-    const { status, progress } = ledger.runs.get(runId);
-    if (ledger.runs.spec<RunSpec>(runId).kind === "workflow")
-      throw new Error(`${runId} is a workflow. Send the message to one of its steps.`);
-    if (!isActive(status) || ledger.orders.pending(runId).some(({ kind }) => kind === "stop"))
-      throw new Error(`${runId} has ended or is ending. crew send continues it.`);
-    ledger.orders.give(runId, "message", briefing.fromUser(checked.data));
-    ledger.runs.log(runId, "message", checked.data);
-    if (progress.request?.kind === "question") ledger.notices.withdrawRequests(runId);
   });
 }
 
