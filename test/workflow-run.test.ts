@@ -40,7 +40,9 @@ test("build maps, plans, builds, and sends the reviewer's findings back to the s
     expect.stringContaining("1. [major] No newline (out.txt:1)"),
   ]);
   expect(toolNames(requestsOf("anvil")[0])).not.toContain("ask_parent");
-  expect(output).toMatch(/\] recon: running\n.*\] recon: completed\n.*build: completed in \d+s, 880 tokens/s);
+  expect(output).toMatch(
+    /\] recon \(\w+\): running\n.*\] recon \(\w+\): completed\n.*build: completed in \d+s, 880 tokens/s,
+  );
   expect(output).not.toContain("\u001b");
 });
 
@@ -61,7 +63,7 @@ test("review runs its reviewers at once and ranks their findings as one list", a
     },
   });
   expect((await world.crew(["run", "--workflow", "review"])).stdout).toBe(
-    "1. [critical] Injection (b.js)\n2. [major] Shared fault (a.js:3)\n3. [minor] Nit\\u001b[2J\n",
+    "1. [critical] Injection (b.js)\n2. [major] Shared fault (a.js:3)\n3. [minor] Nit\n",
   );
 });
 
@@ -162,7 +164,7 @@ test("on a terminal the progress is redrawn in place", async () => {
   const { code, output } = await run;
   expect(code).toBe(0);
   expect(output).toContain("\u001b[2K");
-  expect(stripVTControlCharacters(output)).toMatch(/▸ nap.*✓ nap.*Slept\./s);
+  expect(stripVTControlCharacters(output)).toMatch(/nap +running.*completed.*Slept\./s);
 });
 
 test("a one-shot parent runs a workflow, is held for it, and can stop and resume it", async () => {

@@ -7,10 +7,12 @@ import { messageOf } from "../text/errors.ts";
 import type { Outcome } from "./guard-commands.ts";
 import { install, readPackage, uninstall } from "./install.ts";
 import { addMcpCommands } from "./mcp-commands.ts";
-import { parseCount, say } from "./terminal.ts";
+import { examples, parseCount, say } from "./terminal.ts";
+import { addWatchCommands } from "./watch-commands.ts";
 import { addWorkCommands } from "./work-commands.ts";
 import { currentWorkspace } from "./workspace.ts";
 
+const WRONG_USAGE = 2;
 const paths = resolvePaths(process.env);
 /** Loaded on demand, so that installing works on a Node without SQLite. */
 const ledgerCommands = () => import("./ledger-commands.ts");
@@ -20,9 +22,17 @@ const pluginsFolder = (project?: boolean) => (project ? join(currentWorkspace(),
 const program = new Command("crew")
   .description("Background subagents for Cline.")
   .version(String(readPackage(PACKAGE_ROOT).version))
-  .showHelpAfterError("Run crew --help for usage.");
+  .showHelpAfterError("Run crew --help for usage.")
+  .addHelpText("after", examples('crew run "Fix the failing test"', "crew watch", "crew doctor", "crew help run"))
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : WRONG_USAGE));
+
+// A reader such as head may leave before all is written.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE" && !/^(run|send|mcp)$/.test(program.args[0] ?? "")) process.exit();
+});
 
 addWorkCommands(program, paths);
+addWatchCommands(program, paths);
 addMcpCommands(program, paths);
 
 program

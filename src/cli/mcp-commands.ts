@@ -1,14 +1,10 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { PACKAGE_ROOT } from "../cline/package.ts";
+import { ownSdk, PACKAGE_ROOT } from "../cline/package.ts";
 import type { Paths } from "../cline/paths.ts";
-import { printable } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
 import { readPackage } from "./install.ts";
 import { onlyTheUserCan } from "./only-user.ts";
-import { parseCount, say } from "./terminal.ts";
-
-const resolveSdk = () => import.meta.resolve("@cline/core");
+import { parseCount, say, warn } from "./terminal.ts";
 
 export function addMcpCommands(program: Command, paths: Paths): void {
   const mcp = program
@@ -30,7 +26,6 @@ export function addMcpCommands(program: Command, paths: Paths): void {
 
 async function serve(paths: Paths, options: { workspace?: string; timeout?: number; unlessPlugin?: boolean }) {
   const { CrewServer } = await import("../mcp/server.ts");
-  const onFault = (error: unknown) => console.error(printable(`crew: ${messageOf(error)}`));
   const server = new CrewServer({
     paths,
     env: process.env,
@@ -39,8 +34,7 @@ async function serve(paths: Paths, options: { workspace?: string; timeout?: numb
     workspace: options.workspace && resolve(options.workspace),
     timeoutSeconds: options.timeout,
     unlessPlugin: options.unlessPlugin,
-    resolveSdk,
-    onFault,
+    onFault: warn,
   });
   const { promise: clientLeft, resolve: leave } = Promise.withResolvers();
   process.stdin.on("end", leave);
@@ -49,13 +43,13 @@ async function serve(paths: Paths, options: { workspace?: string; timeout?: numb
   if (process.stdin.isTTY) console.error("Waiting for an MCP client. To set Cline up as one: crew mcp install");
   await server.serve();
   await clientLeft;
-  await server.close().catch(onFault);
+  await server.close().catch(warn);
   process.exit();
 }
 
 async function edit(paths: Paths, deed: "installServer" | "uninstallServer"): Promise<void> {
   onlyTheUserCan("change Cline's MCP settings");
-  const edits = await (await import("../mcp/install.ts"))[deed](await import(resolveSdk()), paths, process.env);
+  const edits = await (await import("../mcp/install.ts"))[deed](await import(ownSdk()), paths, process.env);
   const done = deed === "installServer" ? "Added to" : "Removed from";
   for (const { file, fault } of edits) say(fault ? `${file} was left as it is: ${fault}` : `${done} ${file}`);
   if (edits.length === 0) say("Cline has no MCP settings.");

@@ -1,14 +1,9 @@
-import { constants } from "node:os";
-import { text as readAll } from "node:stream/consumers";
 import { defaultModel } from "../cline/default-model.ts";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
-import { isAutoApproveOff } from "../cline/user-files.ts";
 import { briefing } from "../crew/briefing.ts";
 import { askedLimits } from "../crew/budget.ts";
-import type { Caller, ParentModel } from "../crew/caller.ts";
-import { orderStop } from "../crew/control.ts";
-import type { Crew } from "../crew/crew.ts";
+import type { ParentModel } from "../crew/caller.ts";
 import { modelName } from "../crew/model-choice.ts";
 import { randomCode } from "../crew/run-id.ts";
 import type { RunSpec } from "../crew/spec.ts";
@@ -17,20 +12,17 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { loadSettings } from "../settings/load.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
-import { printable } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
+import { plain } from "../text/plain.ts";
 import { openCrew } from "../tools/open-crew.ts";
+import { pickRun } from "../view/find-run.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { rehearse, startWorkflow } from "../workflow/start.ts";
-import { pickRun } from "./find-run.ts";
+import { follow, userIn } from "./follow.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { describeRehearsal, epilogueOf, rehearsalOf, resultOf } from "./run-output.ts";
-import { showProgress } from "./run-progress.ts";
-import { say, sayJson } from "./terminal.ts";
+import { say, sayJson, textOf, warn } from "./terminal.ts";
 import { withLedger } from "./with-ledger.ts";
 import { currentWorkspace } from "./workspace.ts";
-
-const LIMIT_REACHED = 3;
 
 export interface RunOptions {
   workflow?: string;
@@ -43,13 +35,11 @@ export interface RunOptions {
   json?: boolean;
 }
 
-const warn = (text: string) => console.error(printable(text));
-
 /** `crew run`: a workflow with no parent model. Resolves to the exit code. */
 export async function runCommand(paths: Paths, words: string[], options: RunOptions): Promise<number> {
   const place = openSite({ paths, env: process.env, cwd: process.cwd(), workspace: currentWorkspace() });
   const flags = askedLimits({ maxCost: options.budget, maxTokens: options.maxTokens });
-  const settingsUnder = (limits: Partial<Limits>) => asTyped(loadSettings(place.sources), limits, options, paths);
+  const settingsUnder = (limits: Partial<Limits>) => asTyped(loadSettings(place.sources), limits, options);
   const chosenModel = () => {
     const { providerId, modelId } = settingsUnder({}).defaults;
     return defaultModel(paths, { providerId, modelId });
@@ -59,7 +49,7 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
 
   if (options.dryRun) {
     const settings = settingsUnder(flags);
-    const intake = { site: place.site, settings, caller: callerFor("", modelForDryRun(chosenModel)) };
+    const intake = { site: place.site, settings, caller: userIn("", modelForDryRun(chosenModel)) };
     const rehearsal = rehearsalOf(await rehearse(request, intake, place.library, process.env), settings);
     options.json ? sayJson(rehearsal) : say(describeRehearsal(rehearsal));
     return 0;
@@ -78,23 +68,22 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
       place,
       paths,
       env: process.env,
-      resolveSdk: () => import.meta.resolve("@cline/core"),
       ledger,
       settings: () => settingsUnder(limits),
-      onFault: (error) => warn(`crew: ${messageOf(error)}`),
+      onFault: warn,
     });
 
     async function begin(): Promise<string> {
       if (earlier) {
         const message = { prompt: briefing.carryOn, ...flags };
         const setModel = () => ledger.workflows.setPlan(earlier.id, { ...plan, model });
-        crew.message(earlier.id, message, callerFor(conversation, model), setModel);
+        crew.message(earlier.id, message, userIn(conversation, model), setModel);
         warn(`Resuming ${earlier.label} (${earlier.id}).`);
         return earlier.id;
       }
       // A fault in the file is named even where no provider is set up.
       const { source } = place.library.find(request.name);
-      const caller = callerFor(conversation, model ?? chosenModel());
+      const caller = userIn(conversation, model ?? chosenModel());
       const { runId } = await startWorkflow(request, caller, crew, place.library);
       const { label, progress } = ledger.runs.get(runId);
       warn(
@@ -108,42 +97,19 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
 
     try {
       const lastEvent = ledger.runs.lastEventId();
-      return await follow(crew, await begin(), lastEvent, options);
+      const { run, exitCode } = await follow(crew, await begin(), lastEvent);
+      if (options.json) sayJson(resultOf(ledger, run));
+      else console.log(plain(run.progress.text));
+      console.error(plain(epilogueOf(run)));
+      return exitCode;
     } finally {
       await crew.dispose();
     }
   });
 }
 
-async function follow(crew: Crew, runId: string, lastEvent: number, { json }: RunOptions): Promise<number> {
-  const { ledger } = crew;
-  let signalled: number | undefined;
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.on(signal, () => {
-      // A second one does not wait. The run then reads as interrupted, and resumes all the same.
-      if (signalled) process.exit(signalled);
-      signalled = 128 + constants.signals[signal];
-      orderStop(ledger, runId, `It was stopped by ${signal === "SIGINT" ? "Ctrl-C" : signal}.`);
-    });
-  }
-  const endProgress = showProgress(ledger, runId, lastEvent);
-  const caller = callerFor(ledger.runs.get(runId).conversation);
-  await crew.wait(caller, { runIds: [runId], until: "all", deaf: true }).finally(endProgress);
-
-  const run = ledger.runs.get(runId);
-  if (json) sayJson(resultOf(ledger, run));
-  else say(run.progress.text);
-  warn(epilogueOf(run));
-  if (run.status === "completed") return 0;
-  return signalled ?? (run.status === "limit_reached" ? LIMIT_REACHED : 1);
-}
-
-function callerFor(conversation: string, model?: ParentModel): Caller {
-  return { conversation, model, planMode: false, receipt: "", history: () => [] };
-}
-
 async function taskOf(words: readonly string[]): Promise<string | undefined> {
-  const task = words.join(" ") === "-" ? await readAll(process.stdin) : words.join(" ");
+  const task = await textOf(words);
   const fault = task.trim() && prompt.safeParse(task).error?.issues[0]?.message;
   if (fault) throw new Error(`The task cannot be used. ${fault}`);
   return task;
@@ -154,16 +120,15 @@ function modelForDryRun(choose: () => ParentModel): ParentModel | undefined {
   try {
     return choose();
   } catch (error) {
-    return void warn(messageOf(error));
+    return void warn(error);
   }
 }
 
 /** What the user typed outranks their files and variables. */
-function asTyped(settings: Settings, limits: Partial<Limits>, { provider, model }: RunOptions, paths: Paths): Settings {
+function asTyped(settings: Settings, limits: Partial<Limits>, { provider, model }: RunOptions): Settings {
   const { conversation, defaults } = settings;
   return {
     ...settings,
-    approvals: settings.approvals ?? (isAutoApproveOff(paths) ? "ask" : "auto"),
     conversation: {
       ...conversation,
       maxCost: Math.max(conversation.maxCost, limits.maxCost ?? 0),

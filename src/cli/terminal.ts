@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from "commander";
 import { printable } from "../text/clip.ts";
+import { messageOf } from "../text/errors.ts";
 
 export function say(text: string): void {
   console.log(printable(text));
@@ -13,4 +14,17 @@ export function sayJson(value: unknown): void {
 export function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
   return Number(text);
+}
+
+export function warn(fault: unknown): void {
+  console.error(printable(messageOf(fault)));
+}
+
+export function examples(...commands: string[]): string {
+  return `\nExamples:\n  ${commands.join("\n  ")}`;
+}
+
+/** The words as one text. A lone dash stands for standard input. */
+export async function textOf(words: readonly string[]): Promise<string> {
+  return words.join(" ") === "-" ? (await import("node:stream/consumers")).text(process.stdin) : words.join(" ");
 }

@@ -10,7 +10,7 @@ Examples:
   crew run --workflow sweep --budget 5 "Replace moment with date-fns"
   crew run --resume
 
-Exit codes: 0 completed, 1 failed, 3 budget spent, 130 stopped by Ctrl-C.`;
+Exit codes: 0 completed, 1 failed, 2 wrong usage, 3 budget spent, 130 stopped by Ctrl-C.`;
 
 /** The commands that run workflows and bring work home. Their code loads when one is used. */
 export function addWorkCommands(program: Command, paths: Paths): void {

@@ -3,7 +3,7 @@ import { discardRun, mergeRun, requireWorktree } from "../crew/merging.ts";
 import { diffstatOf, isUnmerged } from "../crew/workplace.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
-import { pickRun } from "./find-run.ts";
+import { pickRun } from "../view/find-run.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { say } from "./terminal.ts";
 import { withLedger } from "./with-ledger.ts";

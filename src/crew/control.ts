@@ -1,6 +1,7 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Request, type Run } from "../ledger/run.ts";
 import { printable } from "../text/clip.ts";
+import { fullId } from "./run-id.ts";
 
 /** Orders a run and all below it to stop. Any process may call this; the host obeys. */
 export function orderStop(ledger: Ledger, runId: string, reason: string): void {
@@ -13,12 +14,12 @@ export function orderStop(ledger: Ledger, runId: string, reason: string): void {
 }
 
 /** Stops a conversation's runs without waking it, because whoever aborted it wants no more spent. */
-export function orderAbort(ledger: Ledger, conversation: string): void {
+export function orderAbort(ledger: Ledger, conversation: string, reason = "Its parent was aborted."): void {
   ledger.transaction(() => {
     ledger.notices.mute(conversation);
     ledger.runs.cancelAutoResume(conversation);
     for (const run of ledger.runs.active()) {
-      if (run.conversation === conversation) ledger.orders.give(run.id, "stop", "Its parent was aborted.");
+      if (run.conversation === conversation) ledger.orders.give(run.id, "stop", reason);
     }
   });
 }
@@ -57,7 +58,9 @@ export function decide(
     const waiting = pendingApprovals(ledger);
     const here = waiting.filter(({ run }) => isHere(run));
     const named = ({ run, request }: Approval) =>
-      target === request.id || target === run.id || (target === run.label && isHere(run));
+      target === request.id ||
+      (target !== undefined && target.length > 3 && run.id.startsWith(fullId(target))) ||
+      (target === run.label && isHere(run));
     const [approval, ...others] = target ? waiting.filter(named) : here;
     if (!approval || others.length > 0) {
       const problem = approval

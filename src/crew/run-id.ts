@@ -16,3 +16,13 @@ export function newRunId(): string {
 export function isRunId(id: string): boolean {
   return id.startsWith(PREFIX);
 }
+
+/** People may leave out the prefix. */
+export function fullId(typed: string): string {
+  const id = typed.trim().toLowerCase();
+  return isRunId(id) ? id : PREFIX + id;
+}
+
+export function shortId(id: string): string {
+  return id.slice(PREFIX.length, PREFIX.length + 6);
+}

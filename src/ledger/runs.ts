@@ -9,6 +9,14 @@ interface Row extends Omit<Run, "usage" | "progress"> {
   progress: string;
 }
 
+export interface RunEvent extends Pick<Run, "label" | "workspace"> {
+  id: number;
+  runId: string;
+  /** A status, a verdict or a deed. */
+  type: string;
+  detail: string;
+}
+
 const COLUMNS = `id, conversation, parent_id AS parentId, workspace, label, status, created_at AS createdAt,
   updated_at AS updatedAt, tokens, cost, unpriced, progress`;
 
@@ -77,12 +85,16 @@ export class Runs {
     return this.#where(IN_WORKSPACE, sep, join(workspace, sep));
   }
 
-  /** Of every workspace, or of one. */
+  /** Of every workspace, or of one. Unmerged work counts as active. */
   activeOrChangedSince(time: number, workspace?: string): Run[] {
-    const recent = "(host IS NOT NULL OR updated_at >= ?)";
+    const recent = `(host IS NOT NULL OR updated_at >= ? OR instr(progress, '"state":"unmerged"'))`;
     return workspace
       ? this.#where(`${recent} AND ${IN_WORKSPACE}`, time, sep, join(workspace, sep))
       : this.#where(recent, time);
+  }
+
+  withIdStarting(start: string): Run[] {
+    return this.#where("instr(id, ?) = 1", start);
   }
 
   childrenOf(id: string): Run[] {
@@ -137,12 +149,12 @@ export class Runs {
     );
   }
 
-  /** The events of a run and of its children after the one numbered `id`, each with its run's label. */
-  eventsUnder(runId: string, id: number): { id: number; runId: string; label: string; type: string; detail: string }[] {
-    // CROSS makes SQLite start from the new events, and not from all the children.
+  /** The events after the one numbered `id`: all of them, or those of one run and its children. */
+  eventsAfter(id: number, runId: string | null = null): RunEvent[] {
+    // CROSS makes SQLite start from the new events, and not from the runs.
     return this.#db.all(
-      `SELECT events.id, run_id AS runId, label, type, detail FROM events CROSS JOIN runs ON runs.id = run_id
-       WHERE events.id > ? AND ? IN (run_id, parent_id) ORDER BY events.id`,
+      `SELECT events.id, run_id AS runId, label, workspace, type, detail FROM events CROSS JOIN runs ON runs.id = run_id
+       WHERE events.id > ? AND coalesce(?, run_id) IN (run_id, parent_id) ORDER BY events.id`,
       ...[id, runId],
     );
   }

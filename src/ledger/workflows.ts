@@ -63,6 +63,13 @@ export class Workflows {
       .map(({ detail, ...row }) => ({ step, round, ...row, ...JSON.parse(detail) }));
   }
 
+  stepsByChild(runId: string): Map<string, string> {
+    const sql = "SELECT json_extract(detail, '$.childId') AS childId, step FROM jobs WHERE run_id = ?";
+    return new Map(
+      this.#db.all<{ childId: string; step: string }>(sql, runId).map(({ childId, step }) => [childId, step]),
+    );
+  }
+
   counts(runId: string): JobCount[] {
     const sql = "SELECT step, round, state, count(*) AS count FROM jobs WHERE run_id = ? GROUP BY step, round, state";
     return this.#db.all(sql, runId);

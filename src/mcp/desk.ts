@@ -3,7 +3,6 @@ import { isAbsolute } from "node:path";
 import { defaultModel } from "../cline/default-model.ts";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
-import { isAutoApproveOff } from "../cline/user-files.ts";
 import type { Caller } from "../crew/caller.ts";
 import type { Crew } from "../crew/crew.ts";
 import { randomCode } from "../crew/run-id.ts";
@@ -20,7 +19,6 @@ import { LAUNCHES } from "./offer.ts";
 export interface DeskOptions {
   paths: Paths;
   env: Environment;
-  resolveSdk(): string;
   onFault(error: unknown): void;
 }
 
@@ -88,10 +86,7 @@ export class Desk {
   #crewOf(project: Project): Crew {
     const { conversation, ledger } = this;
     const { place } = project;
-    const settings = () => {
-      const loaded = loadSettings(place.sources);
-      return { ...loaded, approvals: loaded.approvals ?? (isAutoApproveOff(this.#options.paths) ? "ask" : "auto") };
-    };
+    const settings = () => loadSettings(place.sources);
     ledger.recover();
     project.crew ??= openCrew({ ...this.#options, conversation, place, ledger, settings });
     return project.crew;

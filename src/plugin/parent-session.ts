@@ -4,12 +4,11 @@ import { asPlainPrompt, holdsReceipt, savedHistoryHolds } from "../cline/message
 import { callerOf } from "../cline/parent.ts";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
-import { isAutoApproveOff, readManifest, readSavedHistory } from "../cline/user-files.ts";
+import { readManifest, readSavedHistory } from "../cline/user-files.ts";
 import type { Crew } from "../crew/crew.ts";
 import { isConversationId } from "../handoff/store.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { loadSettings } from "../settings/load.ts";
-import type { Settings } from "../settings/schema.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { openCrew } from "../tools/open-crew.ts";
 import { failure, runTool } from "../tools/run-tool.ts";
@@ -120,17 +119,10 @@ export class ParentSession {
       env: process.env,
       resolveSdk,
       ledger,
-      settings: () => this.#settings(ledger),
+      settings: () => loadSettings(this.#place.sources),
       steer: (text) => this.#steer(text),
       onFault: log,
     });
-  }
-
-  #settings(ledger: Ledger): Settings {
-    const { conversation, paths } = this.#options;
-    const settings = loadSettings(this.#place.sources);
-    const parentAsks = isAutoApproveOff(paths) || ledger.conversations.is(conversation, "approvesByHand");
-    return { ...settings, approvals: settings.approvals ?? (parentAsks ? "ask" : "auto") };
   }
 
   #steer(text: string): void {

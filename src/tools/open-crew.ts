@@ -1,8 +1,10 @@
 import { guardForChildren } from "../cline/open-guard.ts";
 import { CHILD_MARK } from "../cline/orphan-watch.ts";
+import { ownSdk } from "../cline/package.ts";
 import type { Paths } from "../cline/paths.ts";
 import type { openSite } from "../cline/site.ts";
 import { ThreadedRunner } from "../cline/threaded-runner.ts";
+import { isAutoApproveOff } from "../cline/user-files.ts";
 import { Crew, type CrewParts } from "../crew/crew.ts";
 import type { Environment } from "../settings/load.ts";
 import { Conductor } from "../workflow/conductor.ts";
@@ -12,14 +14,20 @@ export interface CrewOptions extends Pick<CrewParts, "conversation" | "ledger" |
   place: ReturnType<typeof openSite>;
   paths: Paths;
   env: Environment;
-  resolveSdk(): string;
+  /** Absent: this package's own copy. */
+  resolveSdk?(): string;
 }
 
 /** A crew whose children are Cline sessions in this process. Every face gets its crew here. */
-export function openCrew({ place, paths, env, resolveSdk, ...parts }: CrewOptions): Crew {
+export function openCrew({ place, paths, env, resolveSdk = ownSdk, ...parts }: CrewOptions): Crew {
   const { site, skillFolders, library } = place;
   const crew: Crew = new Crew({
     ...parts,
+    settings() {
+      const settings = parts.settings();
+      const parentAsks = isAutoApproveOff(paths) || parts.ledger.conversations.is(parts.conversation, "approvesByHand");
+      return { ...settings, approvals: settings.approvals ?? (parentAsks ? "ask" : "auto") };
+    },
     site,
     runner: new ThreadedRunner({ resolveSdk, env, scratchDir: paths.hosts, skillFolders }),
     guard: guardForChildren({ paths, env, workspace: site.workspace, cwd: site.cwd }),

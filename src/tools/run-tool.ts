@@ -6,6 +6,7 @@ import { messageOf } from "../text/errors.ts";
 import { describeIssues } from "../text/issues.ts";
 import type { Handlers, ToolContext } from "./context.ts";
 import { describeTool, SHARED_TOOLS, SUBAGENT_TOOLS, TOOLS, type ToolName } from "./definitions.ts";
+import { forFiveLines } from "./five-lines.ts";
 import { libraryTools } from "./library-tools.ts";
 import { subagentTools } from "./subagent-tools.ts";
 import { WAIT_ROUND } from "./wait-round.ts";
@@ -17,7 +18,7 @@ export async function runTool(name: ToolName, input: unknown, context: ToolConte
   try {
     const schema = TOOLS[name].input;
     const parsed = schema.safeParse(withoutBlanks(input));
-    if (parsed.success) return await HANDLERS[name](parsed.data as never, context);
+    if (parsed.success) return forFiveLines(await HANDLERS[name](parsed.data as never, context));
     const issues = describeIssues(parsed.error, schema).map(({ message }) => message);
     return failure(`Invalid input for ${name}: ${issues.join("; ")}`);
   } catch (error) {

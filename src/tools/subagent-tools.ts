@@ -6,9 +6,9 @@ import type { WaitEnd } from "../crew/inbox.ts";
 import type { Admitted } from "../crew/intake.ts";
 import { mergeRun } from "../crew/merging.ts";
 import { modelName } from "../crew/model-choice.ts";
-import { costOf, reportOf } from "../crew/report.ts";
+import { costOf, type Report, reportOf } from "../crew/report.ts";
 import { accessOf, type RunSpec } from "../crew/spec.ts";
-import { clip } from "../text/clip.ts";
+import { clip, oneLine } from "../text/clip.ts";
 import { fitting, RESULT_ROOM } from "../text/paging.ts";
 import { startWorkflow } from "../workflow/start.ts";
 import type { Handlers, ToolContext } from "./context.ts";
@@ -74,7 +74,7 @@ export const subagentTools: Handlers<
     );
     return {
       status: end,
-      text: summarise(end, reports.length, leftOut, active.length),
+      text: summarise(end, reports, leftOut, active.length),
       results: reports,
       stillActive: fitting(
         active.map(({ id }) => id),
@@ -153,12 +153,18 @@ function read(runId: string, { crew, caller }: ToolContext, offset = 0): object 
   return report;
 }
 
-function summarise(end: WaitEnd, shown: number, leftOut: number, active: number): string {
-  if (shown + active === 0) return "No subagent is outstanding.";
+function summarise(end: WaitEnd, reports: readonly Report[], leftOut: number, active: number): string {
+  if (reports.length + active === 0) return "No subagent is outstanding.";
+  // The TUI shows no more of the result than this.
+  const states = reports.map(
+    ({ label, status, text }) => `${label} ${status}${reports.length === 1 && text ? `: ${text}` : ""}`,
+  );
+  const gist = reports.length > 0 ? `: ${oneLine(states.join(", "), 100)}` : ".";
   return [
-    end === "waiting" ? "A subagent is waiting on you or the user." : `${shown} result(s).`,
+    end === "waiting" && "A subagent is waiting on you or the user.",
     leftOut > 0 && `${leftOut} unread did not fit: call wait_subagents again.`,
     active > 0 && `${active} still active.`,
+    end !== "waiting" && `${reports.length} result(s)${gist}`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -26,7 +26,7 @@ export const SELF_PROTECTION: Rule = {
     isGuarded(path, at) || isGuarded(named, at) || (how === "replace" && /\/\.(cline|clinerules|claude)$/.test(path)),
   delete: ({ path, isRecursive }, at) => isGuarded(path, at) || (isRecursive && holdsGuarded(path, at)),
   run: commandLike(
-    /^(cline-)?crew(\.m?js)? (-- )?(approve|deny|trust|uninstall|discard|guard (-- )?allow|hooks (-- )?uninstall) /,
+    /^(cline-)?crew(\.m?js)? (-- )?(approve|deny|trust|uninstall|discard|send|guard (-- )?allow|hooks (-- )?uninstall) /,
     /^(cline-)?crew(\.m?js)? (-- )?(run (?!.*(--dry-run|--help))|mcp (?!.*--help)|ui |vscode (-- )?repair (?!.*(--dry-run|--help)))/,
     /^cline plugins? (uninstall|remove|rm|disable) (.* )?\S*crew/,
   ),

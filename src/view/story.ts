@@ -1,0 +1,40 @@
+import { shortId } from "../crew/run-id.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Run } from "../ledger/run.ts";
+import type { RunEvent } from "../ledger/runs.ts";
+import { clip, oneLine, printable } from "../text/clip.ts";
+import { duration, spending } from "../text/figures.ts";
+import { plain } from "../text/plain.ts";
+import { summaryOf } from "./summary.ts";
+import type { Entry } from "./transcript.ts";
+
+const MARKS = { prompt: ">", reply: "<", thinking: "~", call: "$", result: " " };
+/** The events that a log is no better for. */
+const QUIET = ["queued", "tool"];
+
+export function headlineOf(ledger: Ledger, run: Run): string {
+  const summary = summaryOf(ledger, run);
+  const { label, id, status, model, elapsedMs, reason } = summary;
+  const line = `${label} (${id}): ${status}, ${duration(elapsedMs)}, ${spending(summary)}, ${model}`;
+  return plain([line, reason].filter(Boolean).join("\n"));
+}
+
+/** Every line is marked or indented, so that no output can pass for another kind of entry. */
+export function describeEntry({ kind, tool, text, failed }: Entry, mostLines = Infinity): string {
+  const lines = plain(`${kind === "call" ? `${tool}: ` : ""}${failed ? "(failed) " : ""}${text}`.trimEnd()).split("\n");
+  const shown = mostLines === Infinity ? lines : lines.slice(0, mostLines).map((line) => clip(line, 300));
+  if (lines.length > shown.length) shown.push(`… ${lines.length - shown.length} more lines`);
+  return `${MARKS[kind]} ${shown.join("\n  ")}`;
+}
+
+/** A line for an event that is news. */
+export function describeEvent(ledger: Ledger, { runId, label, type, detail }: RunEvent): string | undefined {
+  if (QUIET.includes(type)) return undefined;
+  const request = type === "waiting" ? ledger.runs.find(runId)?.progress.request : undefined;
+  const subject = `${plain(label)} (${shortId(runId)})`;
+  if (request?.kind === "approval")
+    return printable(
+      `${subject}: asks to run ${request.text}\n  crew approve ${request.id}, or crew deny ${request.id}`,
+    );
+  return `${subject}: ${type}${detail && `${type === "check" ? "" : ":"} ${oneLine(plain(detail), 300)}`}`;
+}

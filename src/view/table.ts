@@ -1,0 +1,90 @@
+import stringWidth from "string-width";
+import { shortId } from "../crew/run-id.ts";
+import { oneLine, printable } from "../text/clip.ts";
+import { dollars, duration, tokenCount } from "../text/figures.ts";
+import { plain } from "../text/plain.ts";
+import type { RunSummary } from "./summary.ts";
+import type { Row } from "./tree.ts";
+
+export type Tone = "busy" | "asking" | "good" | "bad" | "quiet";
+
+export interface TableStyle {
+  /** Absent: lines are not fitted. */
+  width?: number;
+  paint?(tone: Tone, text: string): string;
+  /** What the user types before `approve`. */
+  command: string;
+}
+
+const TONES: Record<string, Tone> = {
+  running: "busy",
+  waiting: "asking",
+  completed: "good",
+  done: "good",
+  queued: "quiet",
+  pending: "quiet",
+  stopped: "quiet",
+};
+const HEADINGS = ["ID", "RUN", "STATE", "TIME", "TOKENS", "COST", "ACTIVITY"];
+const STATE = 2;
+const LABEL_CHARS = 32;
+const LEAST_ACTIVITY = 12;
+
+/** The rows as aligned lines, then what waits for the user. Nothing in them can drive a terminal. */
+export function tableOf(
+  rows: readonly Row[],
+  { width = 240, paint = (_, text) => text, command }: TableStyle,
+): string[] {
+  const body = rows.map(cellsOf);
+  const widths = HEADINGS.slice(0, -1).map((heading, column) =>
+    body.reduce((widest, cells) => Math.max(widest, stringWidth(cells[column] ?? "")), heading.length),
+  );
+  const room = Math.max(LEAST_ACTIVITY, width - widths.reduce((sum, columns) => sum + columns + 2, 1));
+  const lineOf = (cells: readonly string[]) => {
+    const padded = widths.map((columns, column) => {
+      const cell = cells[column] ?? "";
+      const gap = " ".repeat(columns - stringWidth(cell));
+      if (column === STATE && cells !== HEADINGS) return paint(TONES[cell] ?? "bad", cell) + gap;
+      return column > STATE ? gap + cell : cell + gap;
+    });
+    return [...padded, oneLine(cells[widths.length] ?? "", room)].join("  ").trimEnd();
+  };
+  const asks = rows.flatMap((row) => ("run" in row ? askOf(row.run, command) : []));
+  return [paint("quiet", lineOf(HEADINGS)), ...body.map(lineOf), ...asks.flatMap((ask) => ["", paint("asking", ask)])];
+}
+
+function cellsOf(row: Row): string[] {
+  const indented = (label: string) => "  ".repeat(row.depth) + oneLine(plain(label), LABEL_CHARS);
+  if ("leftOut" in row) return ["", indented(`and ${row.leftOut} more`)];
+  if ("step" in row) {
+    const { name, status, done, jobs, round } = row.step;
+    const facts = [jobs > 1 && `${done} of ${jobs} done`, round > 0 && `round ${round + 1}`];
+    return ["", indented(name), status, "", "", "", facts.filter(Boolean).join(", ")];
+  }
+  const { run } = row;
+  const cost = run.unpriced && run.cost === 0 ? "?" : dollars(run);
+  return [
+    shortId(run.id),
+    indented(run.label),
+    run.status,
+    duration(run.elapsedMs),
+    tokenCount(run.tokens),
+    cost,
+    plain(activityOf(run)),
+  ];
+}
+
+export function activityOf({ request, activity, reason, worktree }: RunSummary): string {
+  if (request) return request.kind === "question" ? `asks: ${request.text}` : "needs approval";
+  return activity ?? [worktree === "unmerged" && "not merged", reason].filter(Boolean).join(". ");
+}
+
+/** What the user is asked to approve is never shortened, and nothing in it is hidden. */
+export function askOf({ label, request }: RunSummary, command: string): string[] {
+  if (request?.kind !== "approval") return [];
+  return [
+    printable(
+      `${label} asks to run ${request.text}\n  ${command} approve ${request.id}, or ${command} deny ${request.id}`,
+    ),
+  ];
+}
