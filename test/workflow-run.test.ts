@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { call, startScriptedModel } from "../src/testing/index.ts";
 import { actThenSay, cwdOf, findings, shell } from "./support/steps.ts";
+import { openTerminal } from "./support/terminal.ts";
 import { createWorld, gate, STALL, toolNames, until } from "./support/world.ts";
 
 let world;
@@ -158,13 +158,12 @@ test("with no provider it says how to get one, and that advice works", async () 
 test("on a terminal the progress is redrawn in place", async () => {
   const held = gate("Slept.");
   world.workflow("w", { steps: { nap: { task: world.role(held).task } } });
-  const command = `stty cols 80 rows 24; '${process.execPath}' '${world.crewBin}' run -w w`;
-  const run = world.exec("script", ["-qec", command, "/dev/null"], { env: { TERM: "xterm" } });
-  run.child.stdout.on("data", (data) => String(data).includes("thinking") && held.open());
-  const { code, output } = await run;
-  expect(code).toBe(0);
-  expect(output).toContain("\u001b[2K");
-  expect(stripVTControlCharacters(output)).toMatch(/nap +running.*completed.*Slept\./s);
+  const terminal = openTerminal(world, [world.crewBin, "run", "-w", "w"]);
+  await terminal.shows(/nap +running.*thinking/);
+  held.open();
+  expect(await terminal.exited).toBe(0);
+  await terminal.shows(/nap +completed.*\nSlept\./);
+  expect(terminal.screen()).not.toContain("thinking");
 });
 
 test("a one-shot parent runs a workflow, is held for it, and can stop and resume it", async () => {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { ownSdk, PACKAGE_ROOT } from "../cline/package.ts";
+import { ownSdk } from "../cline/own-sdk.ts";
+import { PACKAGE_ROOT } from "../cline/package.ts";
 import type { Paths } from "../cline/paths.ts";
 import { readPackage } from "./install.ts";
 import { onlyTheUserCan } from "./only-user.ts";

@@ -5,6 +5,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
 import { oneLine } from "../text/clip.ts";
+import { plain } from "../text/plain.ts";
 import { briefing } from "./briefing.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "./budget.ts";
 import { type Caller, recipientOf } from "./caller.ts";
@@ -61,7 +62,7 @@ export function admitRun(id: string, input: StartInput, { spec, model, notes }: 
   const { ledger, site, settings, caller } = intake;
   const { conversation } = caller;
   const { workspace } = site;
-  const label = oneLine(input.label ?? spec.preset, LABEL_CHARS);
+  const label = oneLine(plain(input.label ?? spec.preset), LABEL_CHARS);
   const progress = { model, notes, text: "", filesChanged: [], iterations: 0, elapsedMs: 0 };
   const forked = input.context === "fork";
 

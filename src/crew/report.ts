@@ -1,6 +1,7 @@
 import { isActive, type Run } from "../ledger/run.ts";
 import { clip } from "../text/clip.ts";
 import { fitting, jsonLength, pageOf, RESULT_ROOM } from "../text/paging.ts";
+import { plain } from "../text/plain.ts";
 import { modelName } from "./model-choice.ts";
 
 /** Less text than this tells the reader nothing, so a crowded result holds fewer runs instead. */
@@ -46,7 +47,8 @@ export function reportsWithin(runs: readonly Run[], room: number): Report[] {
 /** Reports as a message, marked so that no part of them can pass for the user's words. */
 export function announcement(reports: readonly Report[], receipt: string): string {
   const blocks = reports.map(({ text, ...facts }) => {
-    const body = `${JSON.stringify(facts)}\n${text}`.replace(/<(\/?subagent_output)/gi, "&lt;$1");
+    // The TUI writes a steer to the terminal as it is.
+    const body = plain(`${JSON.stringify(facts)}\n${text}`).replace(/<(\/?subagent_output)/gi, "&lt;$1");
     const rest =
       facts.nextOffset === undefined ? "" : `\n(get_subagent with offset ${facts.nextOffset} gives the rest.)`;
     return `<subagent_output>\n${body}\n</subagent_output>${rest}`;

@@ -1,4 +1,5 @@
 import { oneLine } from "../text/clip.ts";
+import { plain } from "../text/plain.ts";
 
 const LONGEST_SHOWN = 300;
 
@@ -11,5 +12,11 @@ export function forFiveLines(result: object): object {
   if (typeof text !== "string" || text.length <= LONGEST_SHOWN) return result;
   const fields = Object.entries(rest).filter(([, value]) => value !== undefined);
   const size = fields.length < 3 ? { lines: text.split("\n").length, characters: text.length } : {};
-  return { ...Object.fromEntries(fields.slice(0, 1)), begins: oneLine(text, 100), ...size, ...rest, text };
+  return {
+    ...Object.fromEntries(fields.slice(0, 1)),
+    begins: oneLine(plain(text.slice(0, 400)), 80),
+    ...size,
+    ...rest,
+    text,
+  };
 }

@@ -1,6 +1,6 @@
 import { guardForChildren } from "../cline/open-guard.ts";
 import { CHILD_MARK } from "../cline/orphan-watch.ts";
-import { ownSdk } from "../cline/package.ts";
+import { ownSdk } from "../cline/own-sdk.ts";
 import type { Paths } from "../cline/paths.ts";
 import type { openSite } from "../cline/site.ts";
 import { ThreadedRunner } from "../cline/threaded-runner.ts";

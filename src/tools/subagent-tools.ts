@@ -10,6 +10,7 @@ import { costOf, type Report, reportOf } from "../crew/report.ts";
 import { accessOf, type RunSpec } from "../crew/spec.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { fitting, RESULT_ROOM } from "../text/paging.ts";
+import { plain } from "../text/plain.ts";
 import { startWorkflow } from "../workflow/start.ts";
 import type { Handlers, ToolContext } from "./context.ts";
 import { pageOfList } from "./listing.ts";
@@ -159,7 +160,7 @@ function summarise(end: WaitEnd, reports: readonly Report[], leftOut: number, ac
   const states = reports.map(
     ({ label, status, text }) => `${label} ${status}${reports.length === 1 && text ? `: ${text}` : ""}`,
   );
-  const gist = reports.length > 0 ? `: ${oneLine(states.join(", "), 100)}` : ".";
+  const gist = reports.length > 0 ? `: ${oneLine(plain(states.join(", ")), 80)}` : ".";
   return [
     end === "waiting" && "A subagent is waiting on you or the user.",
     leftOut > 0 && `${leftOut} unread did not fit: call wait_subagents again.`,
