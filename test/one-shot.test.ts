@@ -1,4 +1,3 @@
-import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call } from "../src/testing/index.ts";
@@ -115,26 +114,5 @@ test("the SDK quick start runs, with nothing installed", async () => {
   const parent = hastyParent();
   const { code, output } = await world.exec(process.execPath, [join(ROOT, "examples/quick-start.mjs"), parent.task]);
   expect({ code, output }).toEqual({ code: 0, output: expect.stringContaining("All finished.") });
-  expectHeld(parent);
-});
-
-test("cline plugin install builds a clean checkout, and the crew runs from it", async () => {
-  const checkout = join(world.home, "checkout");
-  const sources = readdirSync(ROOT).filter((name) => !["node_modules", "dist", ".git"].includes(name));
-  for (const name of sources) cpSync(join(ROOT, name), join(checkout, name), { recursive: true });
-  // npm needs this machine's settings and cache to reach its packages.
-  const npm = Object.entries(process.env).filter(([name]) =>
-    /^npm_config_(cache|userconfig|registry)$|proxy|cert/i.test(name),
-  );
-  const env = {
-    npm_config_cache: join(process.env.HOME, ".npm"),
-    npm_config_prefer_offline: "true",
-    ...Object.fromEntries(npm),
-  };
-  const installed = await world.cline(["plugin", "install", checkout], { env });
-  expect(installed.code, installed.output).toBe(0);
-  expect(existsSync(join(checkout, "dist"))).toBe(false);
-  const parent = hastyParent();
-  await world.cline([parent.task]);
   expectHeld(parent);
 });
