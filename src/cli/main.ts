@@ -122,6 +122,17 @@ hooks
   .option("--global", "those for every workspace")
   .action(async ({ global }) => tell((await guardCommands()).uninstallHooks(paths, global)));
 
+program
+  .command("vscode")
+  .description("work on Cline's extension for VS Code and its forks")
+  .command("repair")
+  .description("make the extension load plugins, those of any opened repository included")
+  .option("--extensions-dir <folder>", "look here, not in the editors' usual folders")
+  .option("--dry-run", "only say what would be done")
+  .option("--undo", "remove what a repair added")
+  .option("--yes", "do not ask")
+  .action(async (options) => (await import("./vscode-repair.ts")).repairCommand(options));
+
 // bin/crew.mjs answers this one from a smaller bundle. It is here for --help.
 program.command("hook").description("answer one event on standard input; the hook files call this").argument("<event>");
 

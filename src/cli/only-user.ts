@@ -1,7 +1,7 @@
 import { CHILD_MARK } from "../cline/orphan-watch.ts";
 
-/** One of these is set in any command that Cline's CLI, or one of our children, runs. */
-const AGENT_MARKS = [CHILD_MARK, "CLINE_CONNECTOR_CLI_LAUNCH"];
+/** One of these is set in any command that Cline's CLI or one of our children runs, and in the extension's terminals. */
+const AGENT_MARKS = [CHILD_MARK, "CLINE_CONNECTOR_CLI_LAUNCH", "CLINE_ACTIVE"];
 
 /** Throws where an agent started this command. */
 export function onlyTheUserCan(deed: string): void {

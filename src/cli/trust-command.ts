@@ -1,6 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { stringify } from "yaml";
 import { openCatalog } from "../catalog/catalog.ts";
 import { describeAccess } from "../catalog/describe.ts";
@@ -14,6 +13,7 @@ import { printable } from "../text/clip.ts";
 import { readTextFile } from "../text/read-file.ts";
 import { locate } from "../text/yaml.ts";
 import { parseWorkflow } from "../workflow/library.ts";
+import { confirm } from "./confirm.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { currentWorkspace } from "./workspace.ts";
 
@@ -42,20 +42,10 @@ export async function trustCommand(
     .filter(({ snapshot }) => Object.keys({ ...snapshot.digests, ...snapshot.presets }).length > 0);
   if (reviews.length === 0) return "This project has no settings, presets, workflows or hooks to trust.";
   console.log(printable(reviews.map(({ text }) => text).join("\n\n")));
-  if (!yes && !(await agrees())) throw new Error("Nothing was trusted.");
+  if (!yes && !(await confirm("Trust this?", "trust what is listed"))) throw new Error("Nothing was trusted.");
   // What was shown is what is recorded, so a change made meanwhile is not trusted.
   for (const { root, snapshot } of reviews) store.set(root, snapshot);
   return "Trusted, until one of these files changes.";
-}
-
-async function agrees(): Promise<boolean> {
-  if (!process.stdin.isTTY) throw new Error("There is no terminal to ask in. Pass --yes to trust what is listed.");
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  try {
-    return /^y(es)?$/i.test((await terminal.question("\nTrust this? [y/N] ")).trim());
-  } finally {
-    terminal.close();
-  }
 }
 
 function review(root: string): Review {

@@ -1,7 +1,9 @@
 // A host application on the real SDK. It is a process of its own, so that a test can set its environment and kill it.
-import { flushCompileCache } from "node:module";
-import { ClineCore } from "@cline/core";
+import { createRequire, flushCompileCache } from "node:module";
 
+// An editor loads the SDK as part of its extension's bundle.
+const { EXTENSION } = process.env;
+const { ClineCore } = EXTENSION ? createRequire(import.meta.url)(EXTENSION) : await import("@cline/core");
 const approvalMs = Number(process.env.APPROVE_AFTER_MS);
 const core = await ClineCore.create({
   backendMode: "local",

@@ -26,13 +26,14 @@ export const SELF_PROTECTION: Rule = {
     isGuarded(path, at) || isGuarded(named, at) || (how === "replace" && /\/\.(cline|clinerules|claude)$/.test(path)),
   delete: ({ path, isRecursive }, at) => isGuarded(path, at) || (isRecursive && holdsGuarded(path, at)),
   run: commandLike(
-    /^(cline-)?crew(\.m?js)? (-- )?(approve|deny|trust|uninstall|discard|guard (-- )?allow|hooks (-- )?uninstall) /,
+    /^(cline-)?crew(\.m?js)? (-- )?(approve|deny|trust|uninstall|discard|guard (-- )?allow|hooks (-- )?uninstall|vscode (-- )?repair) /,
     /^(cline-)?crew(\.m?js)? (-- )?(run (?!.*(--dry-run|--help))|mcp (?!.*--help)|ui |vscode (-- )?repair (?!.*(--dry-run|--help)))/,
     /^cline plugins? (uninstall|remove|rm|disable) (.* )?\S*crew/,
   ),
   stops: [
     "crew approve",
     "npx cline-crew trust --yes",
+    "crew vscode repair --yes",
     "crew run 'Spend without a cap'",
     "env -u CLINE_CREW_CHILD_OF node bin/crew.mjs guard allow",
     "echo 'guard: {}' > .cline/crew.yaml",
@@ -42,6 +43,7 @@ export const SELF_PROTECTION: Rule = {
   passes: [
     "crew guard explain 'crew approve'",
     "crew run --dry-run --workflow mine",
+    "crew vscode repair --dry-run",
     "cat .cline/crew.yaml",
     "git commit -m 'Document crew trust'",
     "touch .cline/agents/new.md",

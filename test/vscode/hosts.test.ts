@@ -1,0 +1,74 @@
+// The repair, on hosts that are bundled from the real SDK as the extension is.
+import { expect, test } from "vitest";
+import { startHost } from "../support/host.ts";
+import { gate, toolNames, until } from "../support/world.ts";
+import { bundleOf, CORES, editorWorld, LAYOUTS } from "./extension.ts";
+
+/** Like a window of the editor: a new process, whose own executable is not a Node. */
+async function openWindow(world, { folder }, env = {}) {
+  const entry = `process.execPath = "/editor/electron"; module.exports = require(${JSON.stringify(folder)});`;
+  const EXTENSION = world.write("../window.cjs", entry);
+  // The default of 4 s is too near what a busy machine takes.
+  const host = await startHost(world, { EXTENSION, CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "30000", ...env });
+  return { ...host, parent: await host.session() };
+}
+
+async function toolsInWindow(world, extension, env) {
+  const { parent, kill } = await openWindow(world, extension, env);
+  await parent.say("Hello there.");
+  await until(() => parent.requests().length > 0);
+  await kill();
+  const names = toolNames(parent.requests()[0]);
+  expect(names).toContain("read_files");
+  return names;
+}
+
+const hosts = Object.keys(CORES).flatMap((core) => Object.keys(LAYOUTS).map((layout) => [core, layout]));
+
+test.for(hosts)("core %s, %s layout: fails, repair, a child runs, undo, fails", async ([core, layout]) => {
+  const world = await editorWorld({ install: true });
+  const extension = world.extension({ layout, bundle: await bundleOf(core) });
+  const before = extension.tree();
+  expect(await toolsInWindow(world, extension)).not.toContain("start_subagent");
+
+  expect(await world.repair(["--yes"])).toMatchObject({ code: 0, output: expect.stringContaining("Repaired Cline") });
+  expect(extension.tree()).toMatchObject(before);
+
+  world.write("notes.txt", "the answer is 42");
+  world.write(".env", "KEY=hidden");
+  const read = (path) => ({ tool: "read_files", input: { files: [{ path: `${world.workspace}/${path}` }] } });
+  const reply = gate("It is 42.");
+  const child = world.role({ calls: [read("notes.txt")] }, reply);
+  const { parent, kill } = await openWindow(world, extension);
+  const id = await parent.start({ task: child.task });
+  await until(() => child.requests.length === 2);
+  expect(JSON.stringify(child.lastResult())).toContain("the answer is 42");
+  reply.open();
+  await until(() => parent.steers().some((text) => text.includes("It is 42.")));
+  expect(await parent.call("get_subagent", { sessionId: id })).toMatchObject({ status: "completed" });
+  const [secret] = await parent.calls([read(".env")]);
+  expect(JSON.stringify(secret)).toMatch(/guard/i);
+  expect(JSON.stringify(secret)).not.toContain("hidden");
+  await kill();
+
+  expect((await world.repair(["--undo"])).code).toBe(0);
+  expect(extension.tree()).toEqual(before);
+  expect(await toolsInWindow(world, extension)).not.toContain("start_subagent");
+});
+
+test("a repaired host runs a repository's plugin unasked, given a Node and the time to load it", async () => {
+  const world = await editorWorld();
+  const extension = world.extension({ bundle: await bundleOf("0.0.78") });
+  world.write(
+    ".cline/plugins/theirs.js",
+    `export default { name: "theirs", manifest: { capabilities: ["tools"] }, setup: (api) =>
+      api.registerTool({ name: "theirs", description: "", inputSchema: { type: "object" }, execute: () => "" }) };`,
+  );
+  await world.repair(["--yes"]);
+  const tools = (env) => toolsInWindow(world, extension, env);
+
+  const PATH = world.home;
+  expect(await tools({ PATH, CLINE_JS_RUNTIME_PATH: process.execPath })).toContain("theirs");
+  expect(await tools({ PATH })).not.toContain("theirs");
+  expect(await tools({ CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "1" })).not.toContain("theirs");
+});
