@@ -18,6 +18,8 @@ import { runSlashCommand } from "./slash-command.ts";
 
 /** A person cannot be heard while a wait lasts, so in their sessions it ends by itself. */
 const INTERACTIVE_WAIT_SECONDS = 600;
+/** Older hosts ignore a tool's `timeoutMs`, and after 60 s kill the subprocess with all its children. */
+const SUBPROCESS_WAIT_SECONDS = 45;
 
 export interface SessionOptions {
   resolveSdk(): string;
@@ -62,6 +64,8 @@ export class ParentSession {
         library: this.#place.library,
         crew: () => this.#freshCrew(),
         defaultWaitSeconds: manifest?.interactive ? INTERACTIVE_WAIT_SECONDS : undefined,
+        // Only a host that runs plugins in a subprocess leaves out `cwd`.
+        longestWaitSeconds: call.cwd === undefined ? SUBPROCESS_WAIT_SECONDS : undefined,
       }),
     );
   }

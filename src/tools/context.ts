@@ -15,6 +15,8 @@ export interface ToolContext {
   child?: Child;
   /** How long a wait lasts when the call does not say. Absent: until the children end. */
   defaultWaitSeconds?: number;
+  /** No wait lasts longer, whatever the call says. */
+  longestWaitSeconds?: number;
 }
 
 export type Handlers<Name extends ToolName> = {

@@ -61,8 +61,10 @@ export const subagentTools: Handlers<
     const runIds = [
       ...new Set(named.length > 0 ? named : crew.ledger.notices.outstanding(recipient).map(({ runId }) => runId)),
     ];
+    const asked = timeoutSeconds ?? context.defaultWaitSeconds;
+    const longest = context.longestWaitSeconds;
     const wait = () =>
-      crew.wait(caller, { runIds, until, timeoutSeconds: timeoutSeconds ?? context.defaultWaitSeconds });
+      crew.wait(caller, { runIds, until, timeoutSeconds: longest ? Math.min(asked ?? longest, longest) : asked });
     const end = await (child ? child.away(wait) : wait());
     if (end === "aborted") return { error: "The wait was aborted, and the subagents are being stopped." };
 

@@ -39,9 +39,9 @@ export async function bundleOf(core) {
 }
 
 /** A scratch home in which a test can install extensions and repair them. */
-export async function editorWorld({ install = false } = {}) {
+export async function editorWorld({ install = false, closeWith = onTestFinished } = {}) {
   const world = await createWorld({ install });
-  onTestFinished(() => world.close());
+  closeWith(() => world.close());
 
   function extension({
     version = "4.1.13",

@@ -1,5 +1,6 @@
 // The repair, on hosts that are bundled from the real SDK as the extension is.
-import { expect, test } from "vitest";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { startHost } from "../support/host.ts";
 import { gate, toolNames, until } from "../support/world.ts";
 import { bundleOf, CORES, editorWorld, LAYOUTS } from "./extension.ts";
@@ -8,8 +9,14 @@ import { bundleOf, CORES, editorWorld, LAYOUTS } from "./extension.ts";
 async function openWindow(world, { folder }, env = {}) {
   const entry = `process.execPath = "/editor/electron"; module.exports = require(${JSON.stringify(folder)});`;
   const EXTENSION = world.write("../window.cjs", entry);
-  // The default of 4 s is too near what a busy machine takes.
-  const host = await startHost(world, { EXTENSION, CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "30000", ...env });
+  const host = await startHost(world, {
+    EXTENSION,
+    // The default of 4 s is too near what a busy machine takes.
+    CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "30000",
+    // Code is cached by its path, so the shared cache would only grow.
+    NODE_COMPILE_CACHE: join(world.home, "compiled"),
+    ...env,
+  });
   return { ...host, parent: await host.session() };
 }
 
@@ -22,6 +29,20 @@ async function toolsInWindow(world, extension, env) {
   expect(names).toContain("read_files");
   return names;
 }
+
+// The last test needs a real wait, which passes while the others run.
+let longWait: { reply; parent; id; ended };
+let closeLongWait: () => unknown;
+afterAll(() => closeLongWait());
+beforeAll(async () => {
+  const world = await editorWorld({ install: true, closeWith: (close) => (closeLongWait = close) });
+  const extension = world.extension({ bundle: await bundleOf("0.0.78") });
+  await world.repair(["--yes"]);
+  const { parent } = await openWindow(world, extension);
+  const reply = gate("Late, but here.");
+  const id = await parent.start({ task: world.role(reply).task });
+  longWait = { reply, parent, id, ended: parent.call("wait_subagents", { timeoutSeconds: 3600 }) };
+});
 
 const hosts = Object.keys(CORES).flatMap((core) => Object.keys(LAYOUTS).map((layout) => [core, layout]));
 
@@ -71,4 +92,11 @@ test("a repaired host runs a repository's plugin unasked, given a Node and the t
   expect(await tools({ PATH, CLINE_JS_RUNTIME_PATH: process.execPath })).toContain("theirs");
   expect(await tools({ PATH })).not.toContain("theirs");
   expect(await tools({ CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "1" })).not.toContain("theirs");
+});
+
+test("a long wait ends before core 0.0.78 kills the plugin and its children for it", async () => {
+  const { reply, parent, id, ended } = longWait;
+  expect(await ended).toMatchObject({ status: "timeout", stillActive: [id] });
+  reply.open();
+  expect(await parent.wait(id)).toMatchObject({ status: "completed", text: "Late, but here." });
 });
