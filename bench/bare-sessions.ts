@@ -6,7 +6,7 @@ import type { Supervisor } from "../src/crew/runner.ts";
 import { SCRIPTED } from "../src/testing/index.ts";
 
 const cwd = process.cwd();
-const pool = new SessionPool(sdk, { sdkUrl: "", mark: "bench", scratchDir: cwd, skillFolders: [] });
+const pool = new SessionPool(sdk, { sdkUrl: "", mark: "bench", scratchDir: cwd, providersFile: "", skillFolders: [] });
 const idle = new Proxy({}, { get: () => async () => undefined }) as Supervisor;
 const roles = ["You are phantom", ...process.argv.slice(2).map(() => "You are anvil")];
 
@@ -22,6 +22,7 @@ for (const [index, role] of roles.entries()) {
     access: FULL_ACCESS,
     tools: [],
     remote: {},
+    context: {},
     signal: new AbortController().signal,
   };
   await pool.run({ ...turn, backend: "local" }, idle);

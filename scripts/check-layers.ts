@@ -10,7 +10,7 @@ const LAYERS = [
   ["cline"],
   ["workflow"],
   ["crew"],
-  ["catalog", "handoff", "ledger", "worktree", "guard"],
+  ["catalog", "handoff", "ledger", "worktree", "guard", "context"],
   ["settings"],
   ["text"],
   ["testing"],

@@ -1,19 +1,23 @@
 import type { AgentHooks, AgentMessage, AgentRuntimeStateSnapshot } from "@cline/shared";
+import type { Limits } from "../context/limits.ts";
+import { CHARS_PER_TOKEN } from "../context/size.ts";
 import type { Supervisor, Turn } from "../crew/runner.ts";
 import type { Usage } from "../ledger/run.ts";
 import { editTargets, succeeded, toolCallOf, withAbsolutePaths } from "./calls.ts";
+import { foldRequest } from "./folding.ts";
 import { textOf, toSavedMessage } from "./messages.ts";
 import type { OrphanWatch } from "./orphan-watch.ts";
 import type { ShellChanges } from "./shell-changes.ts";
 
 const STOP = { stop: true };
-const CHARS_PER_TOKEN = 3;
 
 export interface SessionWatches {
   /** Absent where the files are on another machine. */
   shell?: ShellChanges;
   /** Absent where another process runs the commands. */
   orphans?: OrphanWatch;
+  /** Present where the session cannot be given a builder, so that its requests must be folded here. */
+  foldTo?: Limits;
 }
 
 /** Translates one session's hooks for its supervisor. Cline goes on after a hook that throws, so none of these do. */
@@ -43,14 +47,16 @@ export class SessionHooks {
         this.#save(snapshot.messages);
         await this.#collectShellChanges();
         const text = await this.#supervisor.beforeRequest();
-        if (!text) return undefined;
+        const { foldTo } = this.#watches;
+        const messages = foldTo ? foldRequest(request.messages, foldTo) : request.messages;
+        if (!text) return messages === request.messages ? undefined : { messages };
         const reminder: AgentMessage = {
           id: "crew_reminder",
           role: "user",
           content: [{ type: "text", text }],
           createdAt: Date.now(),
         };
-        return { messages: [...request.messages, reminder] };
+        return { messages: [...messages, reminder] };
       }),
 
     afterModel: ({ snapshot, assistantMessage: reply }) =>

@@ -1,9 +1,11 @@
 import type { ClineCore, CoreSessionEvent } from "@cline/core";
+import { type Limits, policyFor } from "../context/limits.ts";
 import { randomCode } from "../crew/run-id.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import type { Model } from "../ledger/run.ts";
 import { messageOf } from "../text/errors.ts";
 import { connectToHub, isLocal, type Sdk, startLocal } from "./backend.ts";
+import { windowInCatalog, windowInSettings } from "./model-window.ts";
 import { OrphanWatch } from "./orphan-watch.ts";
 import { runSession } from "./session.ts";
 import { SessionHooks } from "./session-hooks.ts";
@@ -15,6 +17,8 @@ import { UserExtensions } from "./user-extensions.ts";
 export class SessionPool {
   readonly #sdk: Sdk;
   readonly #scratchDir: string;
+  readonly #providersFile: string;
+  readonly #windows = new Map<string, Promise<number | undefined>>();
   readonly #supervisors = new Map<string, Supervisor>();
   readonly #prices = new Map<string, Promise<boolean>>();
   readonly #shell = new ShellChanges();
@@ -22,9 +26,10 @@ export class SessionPool {
   readonly #extensions: UserExtensions;
   #local?: Promise<ClineCore>;
 
-  constructor(sdk: Sdk, { mark, scratchDir, skillFolders }: ThreadOptions) {
+  constructor(sdk: Sdk, { mark, scratchDir, providersFile, skillFolders }: ThreadOptions) {
     this.#sdk = sdk;
     this.#scratchDir = scratchDir;
+    this.#providersFile = providersFile;
     this.#orphans = new OrphanWatch(mark);
     this.#extensions = new UserExtensions(sdk, skillFolders);
   }
@@ -38,12 +43,20 @@ export class SessionPool {
     try {
       const opened = local ? await this.#localCore() : this.#watched(await connectToHub(this.#sdk, turn));
       core = opened;
+      const limits = await this.#limitsFor(turn);
       const watcher = new SessionHooks(turn, supervisor, await this.#isPriced(turn.model), {
         shell: turn.backend === "remote" ? undefined : this.#shell,
         orphans: local ? this.#orphans : undefined,
+        foldTo: local ? undefined : limits,
       });
       return await this.#extensions.use(turn, (extensions) =>
-        runSession(turn, supervisor, { core: opened, sessionId, extensions, watcher }),
+        runSession(turn, supervisor, {
+          core: opened,
+          sessionId,
+          extensions,
+          watcher,
+          foldTo: local ? limits : undefined,
+        }),
       );
     } catch (error) {
       const { token } = turn.remote;
@@ -76,6 +89,15 @@ export class SessionPool {
     if (type !== "agent_event" || payload.event.type !== "content_start") return;
     const { contentType, text } = payload.event;
     if (contentType === "text" && text) this.#supervisors.get(payload.sessionId)?.streamed(text);
+  }
+
+  /** Nothing where folding is off. */
+  async #limitsFor({ context, model }: Turn): Promise<Limits | undefined> {
+    const key = JSON.stringify([model.providerId, model.modelId]);
+    if (!this.#windows.has(key)) this.#windows.set(key, windowInCatalog(this.#sdk, model));
+    const window = windowInSettings(this.#providersFile, model) ?? (await this.#windows.get(key));
+    const policy = policyFor(context, model, window);
+    return policy.enabled ? policy : undefined;
   }
 
   /** Cline reports a cost of 0 both for a free model and for one that it has no price for. */

@@ -1,8 +1,10 @@
 import type { ClineCore, ClineCoreStartInput } from "@cline/core";
 import type { AgentResult } from "@cline/shared";
 import { BUILT_IN_TOOLS } from "../catalog/access.ts";
+import type { Limits } from "../context/limits.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import { isLocal, within } from "./backend.ts";
+import { foldingExtension } from "./folding.ts";
 import { asPlainPrompt } from "./messages.ts";
 import { pacedFetch } from "./paced-fetch.ts";
 import type { SessionHooks } from "./session-hooks.ts";
@@ -15,11 +17,13 @@ export interface SessionParts {
   sessionId: string;
   extensions: Extensions;
   watcher: SessionHooks;
+  /** Present where a builder is to fold the history. */
+  foldTo?: Limits;
 }
 
 /** One turn as one Cline session, which is gone again when this returns. */
 export async function runSession(turn: Turn, supervisor: Supervisor, parts: SessionParts): Promise<TurnEnd> {
-  const { core, sessionId, extensions, watcher } = parts;
+  const { core, sessionId, extensions, watcher, foldTo } = parts;
   const { access, signal } = turn;
   const http = pacedFetch(supervisor);
   let mistakes: string | undefined;
@@ -41,7 +45,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
       skills: access.skills ?? undefined,
       // Each session starts every MCP server anew, which is wasted on one that may use none of their tools.
       disableMcpSettingsTools: access.tools?.every((tool) => BUILT_IN_TOOLS.includes(tool)),
-      // The other strategy calls the model where no hook can meter it.
+      // A backstop to folding. The other strategy calls the model where no hook can meter it.
       compaction: { enabled: true, strategy: "basic" },
       // The supervisor's own detection can say why it stopped the child.
       execution: { loopDetection: false },
@@ -51,6 +55,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
     plugins: WITHOUT_US,
     localRuntime: {
       ...extensions.localRuntime,
+      ...(foldTo && { extensions: [...(extensions.localRuntime?.extensions ?? []), foldingExtension(foldTo)] }),
       hooks: watcher.hooks,
       extraTools: turn.tools,
       onConsecutiveMistakeLimitReached({ consecutiveMistakes, details }) {

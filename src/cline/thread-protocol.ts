@@ -12,6 +12,8 @@ export interface ThreadOptions {
   mark: string;
   /** A folder that exists. Nothing is written there. */
   scratchDir: string;
+  /** Cline's `providers.json`, which may give a model's window. */
+  providersFile: string;
   /** Our skill folders, for Cline's own `skills` tool to offer as well. */
   skillFolders: string[];
 }
@@ -21,6 +23,8 @@ export interface ThreadSide {
   load(): Promise<void>;
   run(turn: TurnData): Promise<TurnEnd>;
   abort(runId: string): void;
+  /** Needs no `load`. */
+  windowInCatalog(model: Turn["model"]): Promise<number | undefined>;
 }
 
 /** What the crew does for the session thread. */

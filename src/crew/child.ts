@@ -213,6 +213,7 @@ export class Child implements Supervised, Hosted {
       tools: this.#host.toolsFor(this),
       backend: this.#settings.backend,
       remote: this.#settings.remote,
+      context: this.#settings.context,
       signal: cut.signal,
     };
     const throttle = this.#host.throttleFor(turn.model.providerId);

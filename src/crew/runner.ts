@@ -9,7 +9,7 @@ export interface Runner {
   dispose(): Promise<void>;
 }
 
-export interface Turn extends Pick<Settings, "backend" | "remote"> {
+export interface Turn extends Pick<Settings, "backend" | "remote" | "context"> {
   runId: string;
   model: Model;
   systemPrompt: string;

@@ -1,17 +1,25 @@
 import { existsSync } from "node:fs";
 import type { AgentExtension, Message } from "@cline/shared";
+import { CONTEXT_BUILDER } from "../cline/folding.ts";
 import { PACKAGE_NAME } from "../cline/package.ts";
 import { resolvePaths } from "../cline/paths.ts";
 import { readManifest } from "../cline/user-files.ts";
+import { fold } from "../context/fold.ts";
+import { policyFor } from "../context/limits.ts";
+import { mostTokensIn } from "../context/size.ts";
 import { isRunId } from "../crew/run-id.ts";
 import { messageOf } from "../text/errors.ts";
 import { DELEGATION_RULE, describeTool, PARENT_TOOLS } from "../tools/definitions.ts";
+import type { ParentContext } from "./parent-context.ts";
 import type { ParentSession } from "./parent-session.ts";
 
 /** A time-out would kill the worker and every child in it, so the tools keep time themselves. */
 const NEVER_MS = 2 ** 31 - 1;
 /** Long enough for a prompt that comes with the resume to have started its turn, which a steer must not race. */
 const RESUME_DELAY_MS = 2_000;
+/** A shorter history is never folded, so a short session reads no settings. */
+const FOLDS_FROM_TOKENS = 8_000;
+const DEFAULT_POLICY = policyFor({});
 
 export interface EntryOptions {
   /** The URL of the host's `@cline/core`. */
@@ -43,6 +51,23 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
         if (opening || manifest) await session().then(work).catch(log);
       };
 
+      let parentContext: ParentContext | undefined;
+      let latest: Message[] | undefined;
+      const openContext = async () => {
+        const { ParentContext } = await import("./parent-context.ts");
+        parentContext ??= new ParentContext({ ...options, conversation: conversation ?? "", paths, context, log });
+        return parentContext;
+      };
+      const isLong = (messages: Message[]) => mostTokensIn(messages) >= FOLDS_FROM_TOKENS;
+      const beforeFolding = async (messages: Message[]) => {
+        await whenInUse((parent) => parent.observe(messages));
+        if (isLong(messages))
+          await openContext()
+            .then((opened) => opened.prepare(messages))
+            .catch(log);
+        return messages;
+      };
+
       for (const name of PARENT_TOOLS) {
         api.registerTool({
           ...describeTool(name),
@@ -59,19 +84,26 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
       api.registerRule({ id: "cline-crew-delegation", content: DELEGATION_RULE });
       api.registerCommand({
         name: "crew",
-        description: "List this conversation's subagents, or answer one: /crew approve|deny [id]",
+        description: "List this conversation's subagents, answer one (/crew approve|deny [id]), or see /crew context",
         handler: (input) =>
-          session()
-            .then((parent) => parent.runCommand(input))
-            .catch(messageOf),
+          (input.trim() === "context"
+            ? openContext().then((opened) => opened.describe(latest))
+            : session().then((parent) => parent.runCommand(input))
+          ).catch(messageOf),
       });
-      // Unlike a hook, a builder may take a minute. It changes nothing: it shows what the parent's model is about to see.
+      // Unlike a hook, a builder may take a minute. This one changes nothing: it looks for receipts in the unfolded
+      // history, and does the waiting that the next one must not.
       api.registerMessageBuilder({
         name: "cline-crew-receipts",
-        build: (messages) =>
-          opening || manifest
-            ? whenInUse((parent) => parent.observe(messages as Message[])).then(() => messages)
-            : messages,
+        build: (messages) => (opening || manifest || isLong(messages) ? beforeFolding(messages) : messages),
+      });
+      api.registerMessageBuilder({
+        name: CONTEXT_BUILDER,
+        build(messages) {
+          latest = messages;
+          const policy = parentContext?.policy ?? DEFAULT_POLICY;
+          return policy.enabled ? fold(messages, policy, log) : messages;
+        },
       });
 
       if (manifest?.interactive) setTimeout(() => whenInUse((parent) => parent.wake()), RESUME_DELAY_MS).unref();

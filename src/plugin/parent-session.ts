@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
-import { asPlainPrompt, holdsReceipt, savedHistoryHolds } from "../cline/messages.ts";
+import { asPlainPrompt, holdsReceipt, savedHistoryHolds, toSavedMessage } from "../cline/messages.ts";
 import { callerOf } from "../cline/parent.ts";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
@@ -61,6 +61,7 @@ export class ParentSession {
         site: this.#place.site,
         library: this.#place.library,
         crew: () => this.#freshCrew(),
+        transcript: () => (call.snapshot?.messages ?? []).map(toSavedMessage),
         defaultWaitSeconds: manifest?.interactive ? INTERACTIVE_WAIT_SECONDS : undefined,
       }),
     );

@@ -10,7 +10,7 @@ export function runSlashCommand(input: string, crew: Crew, conversation: string)
   const [verb, ...words] = input.trim().split(/\s+/);
   const isHere = (run: Run) => run.conversation === conversation;
   if (verb === "approve" || verb === "deny") return decide(crew.ledger, verb, words.join(" ") || undefined, isHere);
-  if (verb) return "Usage: /crew, /crew approve [id], /crew deny [id]";
+  if (verb) return "Usage: /crew, /crew context, /crew approve [id], /crew deny [id]";
 
   const runs = crew.list({ conversation }).slice(-SHOWN_RUNS);
   const approvals = pendingApprovals(crew.ledger).filter(({ run }) => isHere(run));

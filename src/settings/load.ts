@@ -45,6 +45,7 @@ function merged(base: Settings, file: SettingsFile): Settings {
     ...file,
     limits: { ...base.limits, ...file.limits },
     worktrees: { ...base.worktrees, ...file.worktrees },
+    context: { ...base.context, ...file.context, models: { ...base.context.models, ...file.context?.models } },
     conversation: { ...base.conversation, ...file.conversation },
     costCapChosen: base.costCapChosen || (file.limits?.maxCost ?? file.conversation?.maxCost) !== undefined,
   };

@@ -21,6 +21,14 @@ export const isolation = z.enum(["none", "worktree"]);
 
 const paths = z.array(z.string().trim().min(1)).max(100).optional();
 
+const folding = {
+  enabled: z.boolean().optional(),
+  maxInputTokens: quotable(z.int().min(12_000)).optional(),
+  compactAt: quotable(z.number().min(0.1).max(0.9)).optional(),
+  keepRecentTokens: count,
+};
+const context = z.strictObject({ ...folding, models: z.record(z.string(), z.strictObject(folding)).optional() });
+
 export const BACKENDS = ["auto", "local", "hub", "remote"] as const;
 
 export const settingsFile = z.strictObject({
@@ -37,12 +45,14 @@ export const settingsFile = z.strictObject({
   backend: z.enum(BACKENDS).optional(),
   remote: z.strictObject({ url: z.string().optional(), token: z.string().optional() }).optional(),
   worktrees: z.strictObject({ link: paths, copy: paths, prepare: z.string().trim().min(1).optional() }).optional(),
+  context: context.optional(),
   ...policyFields,
 });
 
 export type SettingsFile = z.output<typeof settingsFile>;
 export type FallbackModel = z.output<typeof fallbackModel>;
 export type Limits = Record<keyof typeof limitFields, number>;
+export type ContextSettings = z.output<typeof context>;
 export type Isolation = z.output<typeof isolation>;
 export type Backend = (typeof BACKENDS)[number];
 
@@ -63,6 +73,8 @@ export interface Settings {
   remote: { url?: string; token?: string };
   /** What a worktree gets of the ignored files, and a command to run in it first. */
   worktrees: { link: string[]; copy: string[]; prepare?: string };
+  /** Only what was chosen: the rest depends on the model. */
+  context: ContextSettings;
   /** From the environment only. */
   defaults: { providerId?: string; modelId?: string; preset: string; cwd?: string };
   /** Whether a person set a cost cap, and so should hear when it cannot be enforced. */
@@ -84,6 +96,7 @@ export const DEFAULT_SETTINGS: Settings = {
   backend: "auto",
   remote: {},
   worktrees: { link: ["**/node_modules"], copy: [] },
+  context: {},
   defaults: { preset: "phantom" },
   costCapChosen: false,
   ignored: [],

@@ -11,6 +11,8 @@ export interface ToolContext {
   library: Library;
   /** Opens the ledger, so only the tools that need it call this. */
   crew(): Crew;
+  /** The caller's whole conversation, as Cline saves it. Absent where the host does not show it. */
+  transcript?(): readonly unknown[];
   /** Set when the caller is a child. */
   child?: Child;
   /** How long a wait lasts when the call does not say. Absent: until the children end. */

@@ -77,6 +77,10 @@ export const TOOLS = {
     description: "Read a shared note. Without path, lists the notes.",
     input: z.strictObject({ path: name.optional(), offset }),
   },
+  recall_output: {
+    description: "Get back, exactly, a call, result or reply that was folded out of this conversation.",
+    input: z.strictObject({ id: name.optional(), query, offset }),
+  },
   ask_parent: {
     description: "Ask your parent a question, and wait for the answer.",
     input: z.strictObject({ question: z.string().trim().min(1).max(5000) }),
@@ -95,7 +99,7 @@ export const SUBAGENT_TOOLS = [
   "merge_subagent",
   "list_agent_presets",
 ] as const;
-export const SHARED_TOOLS = ["list_skills", "get_skill", "save_handoff", "read_handoff"] as const;
+export const SHARED_TOOLS = ["list_skills", "get_skill", "save_handoff", "read_handoff", "recall_output"] as const;
 export const PARENT_TOOLS = [...SUBAGENT_TOOLS, "run_workflow", ...SHARED_TOOLS] as const;
 
 /** Checked when a call comes, so the model need not pay to read them. */

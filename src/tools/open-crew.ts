@@ -21,7 +21,13 @@ export function openCrew({ place, paths, env, resolveSdk, ...parts }: CrewOption
   const crew: Crew = new Crew({
     ...parts,
     site,
-    runner: new ThreadedRunner({ resolveSdk, env, scratchDir: paths.hosts, skillFolders }),
+    runner: new ThreadedRunner({
+      resolveSdk,
+      env,
+      scratchDir: paths.hosts,
+      providersFile: paths.providers,
+      skillFolders,
+    }),
     guard: guardForChildren({ paths, env, workspace: site.workspace, cwd: site.cwd }),
     // A check runs code that a child has edited, so it must not pass for the user either.
     machine: { env: { ...env, [CHILD_MARK]: "check" }, worktrees: paths.worktrees },

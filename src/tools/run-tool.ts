@@ -7,10 +7,11 @@ import { describeIssues } from "../text/issues.ts";
 import type { Handlers, ToolContext } from "./context.ts";
 import { describeTool, SHARED_TOOLS, SUBAGENT_TOOLS, TOOLS, type ToolName } from "./definitions.ts";
 import { libraryTools } from "./library-tools.ts";
+import { recallTool } from "./recall-tool.ts";
 import { subagentTools } from "./subagent-tools.ts";
 import { WAIT_ROUND } from "./wait-round.ts";
 
-const HANDLERS: Handlers<ToolName> = { ...subagentTools, ...libraryTools };
+const HANDLERS: Handlers<ToolName> = { ...subagentTools, ...libraryTools, ...recallTool };
 
 /** Never throws, because five thrown errors in a row switch a plugin off. */
 export async function runTool(name: ToolName, input: unknown, context: ToolContext): Promise<object> {
@@ -65,7 +66,7 @@ export function childTools(child: Child, shared: Pick<ToolContext, "site" | "lib
           history: () => forkOf(runs.transcript(id)),
           signal: child.signal,
         };
-        return runTool(name, input, { ...shared, child, caller });
+        return runTool(name, input, { ...shared, child, caller, transcript: () => runs.transcript(id) });
       },
     };
   });

@@ -1,0 +1,81 @@
+import { isEntry } from "./messages.ts";
+import type { Call, Output } from "./steps.ts";
+
+/** Their results are words that the user typed, or that a child's parent wrote. */
+const QUESTIONS = new Set(["ask_question", "ask_followup_question", "ask_parent"]);
+/** Their results are a subagent's work, or instructions that still hold. */
+const REPORTS = new Set([
+  "wait_subagents",
+  "get_subagent",
+  "stop_subagent",
+  "spawn_agent",
+  "team_run_task",
+  "team_await_runs",
+  "submit_and_exit",
+  "skills",
+  "get_skill",
+]);
+
+export const isQuestion = ({ use }: Call) => QUESTIONS.has(use.name ?? "");
+export const isReport = ({ use }: Call) => REPORTS.has(use.name ?? "");
+
+/** A call's sight or change of one file. */
+export interface Touch {
+  path: string;
+  changes: boolean;
+  /** Whether it shows all of the file, so that what came before is out of date. */
+  isWhole: boolean;
+  /** What a read showed. An edit's text is in its input. */
+  output?: Output;
+  /** The lines that a read showed. */
+  range?: string;
+  /** The text that it showed or wrote, and the text that an edit replaced. */
+  text?: string;
+  replaced?: string;
+}
+
+const NONE: readonly Touch[] = [];
+const asText = (value: unknown) => (typeof value === "string" ? value : undefined);
+
+export function touchesOf(call: Call): readonly Touch[] {
+  const { name, input } = call.use;
+  if (name === "read_files") return call.outputs.flatMap(readOf);
+  if ((name !== "editor" && name !== "apply_patch") || hasFailed(call, call.outputs[0])) return NONE;
+  const { path, old_text, new_text, insert_line, input: patch = input } = (input ?? {}) as Record<string, unknown>;
+  if (name === "editor")
+    return typeof path === "string"
+      ? [
+          {
+            path,
+            changes: true,
+            isWhole: !old_text && insert_line == null,
+            replaced: asText(old_text),
+            text: asText(new_text),
+          },
+        ]
+      : NONE;
+  return String(patch)
+    .split(/^(?=\*\*\* (?:Add|Update|Delete) File: )/m)
+    .flatMap((text) => {
+      const [, verb, file] = /^\*\*\* (Add|Update|Delete) File: (.+)/.exec(text) ?? [];
+      if (!file) return [];
+      const replaced = text.match(/^[- ].*/gm)?.map((line) => line.slice(1));
+      return { path: file.trim(), changes: true, isWhole: verb !== "Update", replaced: replaced?.join("\n"), text };
+    });
+}
+
+function readOf(output: Output): Touch | [] {
+  const { value } = output;
+  if (!isEntry(value) || value.success === false) return [];
+  const range = /:\d+-(?:\d+|EOF)$/.exec(value.query)?.[0];
+  const path = range ? value.query.slice(0, -range.length) : value.query;
+  return { path, changes: false, isWhole: !range || range === ":1-EOF", output, range, text: asText(value.result) };
+}
+
+/** Cline's tools mostly report a failure inside their result, and the edit tools do so in JSON text. */
+export function hasFailed({ result }: Call, output?: Output): boolean {
+  if (!output || result?.is_error) return true;
+  const { value } = output;
+  if (typeof value === "string") return value.startsWith('{"error":') || value.slice(-200).includes('"success":false');
+  return isEntry(value) && value.success === false;
+}

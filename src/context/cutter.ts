@@ -1,0 +1,131 @@
+import { isQuestion, isReport } from "./calls.ts";
+import type { Limits } from "./limits.ts";
+import { blocksOf, isThinking } from "./messages.ts";
+import { BLOCK_ENVELOPE, CHARS_PER_TOKEN, sizeOf } from "./size.ts";
+import type { Output, Reply, Step } from "./steps.ts";
+import { lastingBlock, STUB_SIZE } from "./stubs.ts";
+import { type Piece, piecesInUse, WorkingSet } from "./working-set.ts";
+
+/** The most that each kind of old material may take, as a share of the size by which a history is folded. */
+const SHARE = { filesInUse: 0.5, lastEdits: 0.1, lastEditsOfOneFile: 0.0075, reports: 0.015, record: 0.02, all: 0.8 };
+const LEAST_RECORD = 2_500;
+const MOST_REPORTS = 8;
+const NO_OUTPUTS: Output[] = [];
+
+export interface Cut {
+  /** The index of the first step that is sent as it is. */
+  recent: number;
+  /** The earlier steps that stay, and those of their large outputs that do. */
+  kept: Set<Step | Output>;
+  recordRoom: number;
+  /** The size of the request that it was made for. */
+  size: number;
+}
+
+/** Whether the reply is never folded: it holds the user's answer to a question, or is no longer than its stub. */
+export function isPinned({ calls, size }: Reply): boolean {
+  return calls.length === 0 ? size <= STUB_SIZE * 2 : calls.some(isQuestion);
+}
+
+/** Is told the steps one by one, and can say at any point what a cut would keep. */
+export class Cutter {
+  readonly #steps: readonly Step[];
+  readonly #ceiling: number;
+  readonly #recentRoom: number;
+  readonly #work = new WorkingSet();
+  /** The latest answers, subagent results, skills and attachments, newest first. */
+  readonly #reports: { step: Step; outputs: Output[] }[] = [];
+  /** For each step, what is left of those before it when they are folded. */
+  readonly #residues: number[] = [];
+  #residue = 0;
+  #end = 0;
+  #recent = -1;
+  #lastReply = -1;
+  /** The first reply of the present turn, where it holds reasoning. Providers check that a turn opens with it. */
+  #opener?: Reply;
+
+  constructor(steps: readonly Step[], { foldBy, keepRecent }: Limits) {
+    this.#steps = steps;
+    this.#ceiling = foldBy * CHARS_PER_TOKEN;
+    this.#recentRoom = keepRecent * CHARS_PER_TOKEN;
+  }
+
+  note(step: Step): void {
+    const index = this.#residues.push(this.#residue) - 1;
+    const residue = residueOf(step);
+    this.#residue += residue;
+    this.#end = step.start + step.size;
+    if (residue < step.size && (step.kind === "said" || step.calls.length === 0 || step.calls.some(isReport))) {
+      const outputs = step.kind === "said" ? [] : step.calls.filter(isReport).flatMap((call) => call.outputs);
+      if (this.#reports.unshift({ step, outputs }) > MOST_REPORTS) this.#reports.pop();
+    }
+    if (step.kind === "said") return;
+    if (this.#steps[index - 1]?.kind !== "reply")
+      this.#opener = step.messages.flatMap(blocksOf).some(isThinking) ? step : undefined;
+    this.#lastReply = index;
+    this.#work.note(step);
+  }
+
+  cut(): Cut | undefined {
+    if (this.#lastReply === -1) return undefined;
+    const recent = this.#findRecent();
+    const { start } = this.#steps[recent] as Step;
+    const share = (part: keyof typeof SHARE) => this.#ceiling * SHARE[part];
+    const recordRoom = Math.max(LEAST_RECORD, Math.round(share("record")));
+    const kept: Cut["kept"] = new Set();
+    let size = this.#end - start + (this.#residues[recent] as number) + recordRoom;
+
+    const upTo = (part: keyof typeof SHARE) => Math.min(size + share(part), share("all"));
+    const keep = (step: Step, outputs: readonly Output[], limit: number) => {
+      if (step.start >= start || (step.kind === "reply" && isPinned(step))) return true;
+      let extra = kept.has(step) ? 0 : shellOf(step) - residueOf(step);
+      for (const output of outputs) if (!kept.has(output)) extra += excessOf(output);
+      if (extra > 0 && size + extra > limit) return false;
+      size += extra;
+      kept.add(step);
+      for (const output of outputs) kept.add(output);
+      return true;
+    };
+    // Newest first, and no further than the first that does not fit: older text without it would be out of date.
+    const keepAll = (pieces: readonly Piece[], limit: number) =>
+      pieces.every(({ reply, touch: { output } }) => keep(reply, output ? [output] : NO_OUTPUTS, limit));
+
+    if (this.#opener) keep(this.#opener, NO_OUTPUTS, Number.POSITIVE_INFINITY);
+    let limit = upTo("filesInUse");
+    for (const file of this.#work.files) keepAll(piecesInUse(file, this.#end - this.#recentRoom), limit);
+    limit = upTo("reports");
+    for (const { step, outputs } of this.#reports) keep(step, outputs, limit);
+    // An agent often returns to the lines that it last changed, and they are cheap to keep.
+    limit = upTo("lastEdits");
+    for (const { pieces, isChanged } of this.#work.files)
+      if (isChanged) keepAll(pieces, Math.min(limit, upTo("lastEditsOfOneFile")));
+    return { recent, kept, recordRoom, size };
+  }
+
+  /** The earliest reply from which on the history fits in the recent part. Never past the latest, which is unread. */
+  #findRecent(): number {
+    for (; this.#recent < this.#lastReply; this.#recent++) {
+      const step = this.#steps[this.#recent];
+      if (step?.kind === "reply" && this.#end - step.start <= this.#recentRoom) break;
+    }
+    return this.#recent;
+  }
+}
+
+/** What is left of a step when it is folded. */
+function residueOf(step: Step): number {
+  if (step.kind === "reply") return isPinned(step) ? step.size : step.calls.length === 0 ? STUB_SIZE : 0;
+  const block = lastingBlock(step.block);
+  return block === step.block ? step.size : BLOCK_ENVELOPE + sizeOf(block);
+}
+
+/** The size of a step with stubs for its large outputs. */
+function shellOf(step: Step): number {
+  let { size } = step;
+  if (step.kind === "reply") for (const call of step.calls) for (const output of call.outputs) size -= excessOf(output);
+  return size;
+}
+
+function excessOf({ size }: Output): number {
+  return Math.max(0, size - STUB_SIZE);
+}

@@ -1,0 +1,52 @@
+import { courseOf } from "./course.ts";
+import { type Cut, isPinned } from "./cutter.ts";
+import type { Limits } from "./limits.ts";
+import type { Block, Message } from "./messages.ts";
+import { recordOf } from "./record.ts";
+import { type Reply, type Step, stepsOf } from "./steps.ts";
+import { answerStub, lastingBlock, trimmedResult } from "./stubs.ts";
+
+/** The history as it is to be sent: a pure function of its arguments. On any fault, the history itself. */
+export function fold<T extends Message>(messages: T[], limits: Limits, onFault?: (error: unknown) => void): T[] {
+  try {
+    const steps = stepsOf(messages);
+    const { cut } = courseOf(steps, limits);
+    if (!cut) return messages;
+    const recent = messages.slice((steps[cut.recent] as Reply).at);
+    return [...(foldedPart(steps.slice(0, cut.recent), cut) as T[]), ...recent];
+  } catch (error) {
+    onFault?.(error);
+    return messages;
+  }
+}
+
+function foldedPart(steps: readonly Step[], { kept, recordRoom }: Cut): Message[] {
+  const messages: Message[] = [];
+  let said: Block[] | undefined;
+  // Some models refuse two user messages in a row.
+  const say = (block: Block) => {
+    if (said) return void said.push(block);
+    said = [block];
+    messages.push({ role: "user", content: said });
+  };
+  // Later than the user's last words, the record would start a new turn, which the replies' thinking is not part of.
+  const recordAt = steps.findLastIndex(({ kind }) => kind === "said");
+  const record = { type: "text", text: recordOf(steps, recordRoom) };
+  if (recordAt === -1) say(record);
+
+  for (const [index, step] of steps.entries()) {
+    if (step.kind === "said") {
+      say(kept.has(step) ? step.block : lastingBlock(step.block));
+      if (index === recordAt) say(record);
+    } else if (kept.has(step) || isPinned(step)) {
+      said = undefined;
+      const results = step.calls.flatMap((call) => {
+        if (!call.result) return [];
+        return isPinned(step) ? call.result : trimmedResult(call, call.result, kept);
+      });
+      messages.push(...step.messages);
+      if (results.length > 0) messages.push({ role: "user", content: results });
+    } else if (step.calls.length === 0) say(answerStub(step));
+  }
+  return messages;
+}

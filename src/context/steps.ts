@@ -1,0 +1,101 @@
+import { type Block, blocksOf, isEntry, type Message } from "./messages.ts";
+import { BLOCK_ENVELOPE, REPLY_ENVELOPE, resultCap, sizeOf } from "./size.ts";
+
+const RESULT_KEYS = '{"type":"tool_result","tool_use_id":"","name":"","content":[]}'.length;
+
+/** A result, or one entry of a result that is a list. */
+export interface Output {
+  value: unknown;
+  size: number;
+}
+
+export interface Call {
+  use: Block;
+  /** Absent where the call was interrupted. */
+  result?: Block;
+  outputs: Output[];
+}
+
+interface Extent {
+  /** The size of all the steps before it. */
+  start: number;
+  size: number;
+}
+
+/** One reply of the model, with the results of its calls. It is kept or folded as one, so no result is orphaned. */
+export interface Reply extends Extent {
+  kind: "reply";
+  /** The index of its first message. */
+  at: number;
+  messages: Message[];
+  calls: Call[];
+}
+
+/** One block of a user message that is not a result. */
+export interface Said extends Extent {
+  kind: "said";
+  block: Block;
+}
+
+export type Step = Reply | Said;
+
+/** The same steps, with the same sizes, however the history's results are grouped into messages. */
+export function stepsOf(messages: readonly Message[]): Step[] {
+  const steps: Step[] = [];
+  let reply: Reply | undefined;
+  for (let at = 0; at < messages.length; at++) {
+    const message = messages[at] as Message;
+    if (message.role === "assistant") {
+      if (!reply || messages[at - 1]?.role !== "assistant") {
+        reply = { kind: "reply", at, messages: [], calls: [], start: 0, size: 0 };
+        steps.push(reply);
+      }
+      reply.messages.push(message);
+      reply.size += REPLY_ENVELOPE;
+      for (const block of blocksOf(message)) {
+        reply.size += sizeOf(block);
+        if (block.type === "tool_use") reply.calls.push({ use: block, result: undefined, outputs: [] });
+      }
+      continue;
+    }
+    for (const block of blocksOf(message)) {
+      if (block.type !== "tool_result") {
+        const cap = block.type === "file" ? resultCap("read") : undefined;
+        steps.push({ kind: "said", block, start: 0, size: BLOCK_ENVELOPE + sizeOf(block, cap) });
+      } else if (reply) addResult(reply, block);
+    }
+  }
+  let start = 0;
+  for (const step of steps) {
+    step.start = start;
+    start += step.size;
+  }
+  return steps;
+}
+
+function addResult(reply: Reply, result: Block): void {
+  const call = reply.calls.find((open) => !open.result && open.use.id === result.tool_use_id);
+  // Providers refuse a result without its call, so the folded part is better off without it.
+  if (!call) return;
+  const { content, tool_use_id = "", name = "" } = result;
+  const cap = resultCap(call.use.name);
+  call.result = result;
+  reply.size += BLOCK_ENVELOPE + RESULT_KEYS + tool_use_id.length + name.length;
+  for (const value of isEntryList(content) ? content : [content]) {
+    const size = sizeOf(value, cap);
+    call.outputs.push({ value, size });
+    reply.size += size;
+  }
+}
+
+export function isEntryList(content: unknown): content is unknown[] {
+  return Array.isArray(content) && content.length > 0 && content.every(isEntry);
+}
+
+/** The text of a reply, or its reasoning. */
+export function wordsOf({ messages }: Reply, field: "text" | "thinking" = "text"): string {
+  return messages
+    .flatMap(blocksOf)
+    .flatMap((block) => block[field] ?? [])
+    .join("\n");
+}

@@ -1,0 +1,66 @@
+import { type Touch, touchesOf } from "./calls.ts";
+import type { Reply } from "./steps.ts";
+
+/** These bound the work of one cut, however long the history. */
+const MOST_FILES = 40;
+const MOST_PIECES = 60;
+const TELLING_CHARS = 600;
+
+/** A part of what the conversation knows of a file's text. */
+export interface Piece {
+  touch: Touch;
+  reply: Reply;
+  /** Where the history stood when an edit last quoted from it. */
+  quotedAt: number;
+}
+
+export interface File {
+  /** Its last whole text and all that followed, newest first. A piece is out of date without the newer edits. */
+  pieces: Piece[];
+  isChanged: boolean;
+}
+
+/** Follows which files are being worked on, and where in the history their current text is. */
+export class WorkingSet {
+  /** The most recently touched first. */
+  readonly files: (File & { path: string })[] = [];
+
+  note(reply: Reply): void {
+    for (const call of reply.calls) for (const touch of touchesOf(call)) this.#add(touch, reply);
+  }
+
+  #add(touch: Touch, reply: Reply): void {
+    const { path, isWhole, range, replaced } = touch;
+    const known = this.files.findIndex((file) => file.path === path);
+    const [file = { path, pieces: [], isChanged: false }] = known === -1 ? [] : this.files.splice(known, 1);
+    if (this.files.unshift(file) > MOST_FILES) this.files.pop();
+    file.isChanged ||= touch.changes;
+
+    if (replaced) {
+      const line = tellingLine(replaced);
+      const source = file.pieces.find((piece) => piece.touch.text?.includes(line));
+      if (source) source.quotedAt = reply.start;
+    }
+    if (isWhole) file.pieces = [];
+    else if (range) file.pieces = file.pieces.filter((piece) => piece.touch.range !== range);
+    if (file.pieces.unshift({ touch, reply, quotedAt: -1 }) > MOST_PIECES) file.pieces.pop();
+  }
+}
+
+/** Reads number their lines, so only a single line can be found in one. The longest is the least ambiguous. */
+function tellingLine(text: string): string {
+  let longest = "";
+  for (const line of text.slice(0, TELLING_CHARS).split("\n")) if (line.length > longest.length) longest = line;
+  return longest.trim();
+}
+
+/** For a file that was touched since `since`: its latest read, what edits have quoted since, and the edits after those. */
+export function piecesInUse({ pieces }: File, since: number): Piece[] {
+  if ((pieces[0]?.reply.start ?? -1) < since) return [];
+  const latestSight = pieces.findIndex(({ touch }) => touch.isWhole || !touch.changes);
+  const oldestQuoted = pieces.findLastIndex(({ quotedAt }) => quotedAt >= since);
+  const last = latestSight === -1 ? pieces.length : Math.max(latestSight, oldestQuoted);
+  return pieces.filter(
+    ({ touch, quotedAt }, index) => index <= last && (touch.changes || index === latestSight || quotedAt >= since),
+  );
+}

@@ -1,0 +1,111 @@
+import { CatalogWindows } from "../cline/catalog-windows.ts";
+import { windowInSettings } from "../cline/model-window.ts";
+import { openSite } from "../cline/site.ts";
+import { readManifest, readSavedHistory } from "../cline/user-files.ts";
+import { type Policy, policyFor } from "../context/limits.ts";
+import type { Message } from "../context/messages.ts";
+import { mostTokensIn } from "../context/size.ts";
+import { statusOf } from "../context/status.ts";
+import type { Model } from "../ledger/run.ts";
+import { loadSettings, type SettingsSources } from "../settings/load.ts";
+import { printable } from "../text/clip.ts";
+import { messageOf } from "../text/errors.ts";
+import { tokenCount } from "../text/figures.ts";
+import type { SessionOptions } from "./parent-session.ts";
+
+/** A shorter history is not worth a second's wait for Cline's catalog. */
+const CATALOG_FROM_TOKENS = 14_000;
+
+/** Settles the limits for the parent's history, which the builder itself has no time or means to look up. */
+export class ParentContext {
+  /** Absent until the first `prepare`. */
+  policy?: Policy;
+  readonly #options: SessionOptions;
+  readonly #sources: SettingsSources;
+  readonly #catalog: CatalogWindows;
+  #model?: Model;
+  #notes: string[] = [];
+
+  constructor(options: SessionOptions) {
+    this.#options = options;
+    const { paths, context, resolveSdk, log } = options;
+    const cwd = context.cwd ?? process.cwd();
+    this.#sources = openSite({
+      paths,
+      cwd,
+      workspace: context.workspaceInfo?.rootPath ?? cwd,
+      env: process.env,
+    }).sources;
+    this.#catalog = new CatalogWindows(paths, resolveSdk, log);
+  }
+
+  /** Only the counting call names the model. The sending call that follows must get the same limits. */
+  async prepare(messages: readonly Message[]): Promise<void> {
+    if (!this.policy || modelIn(messages)) await this.#settle(messages, mostTokensIn(messages) >= CATALOG_FROM_TOKENS);
+  }
+
+  /** `/crew context`, for the latest request or else the saved history. */
+  async describe(latest?: readonly Message[]): Promise<string> {
+    const { paths, conversation } = this.#options;
+    const messages: readonly Message[] =
+      latest ?? JSON.parse(readSavedHistory(paths, conversation) ?? "{}").messages ?? [];
+    const policy = await this.#settle(messages, true);
+    const status = statusOf(messages, policy);
+    const model = this.#model ? `${this.#model.providerId}/${this.#model.modelId}` : "the model";
+    const lines = policy.enabled
+      ? [...describeStatus(status), describePolicy(policy, model)]
+      : [`Size: about ${tokenCount(status.whole)} tokens.`, "Folding is off: crew.yaml has context.enabled: false."];
+    return printable([...lines, ...this.#notes].join("\n"));
+  }
+
+  async #settle(messages: readonly Message[], mayLoadCatalog: boolean): Promise<Policy> {
+    const { paths, conversation } = this.#options;
+    const { provider: providerId, model: modelId } = readManifest(paths, conversation) ?? {};
+    const model = modelIn(messages) ?? this.#model ?? (providerId && modelId ? { providerId, modelId } : undefined);
+    const settings = this.#readSettings();
+    const window =
+      model && policyFor(settings, model).enabled
+        ? (windowInSettings(paths.providers, model) ?? (await this.#catalog.windowOf(model, mayLoadCatalog)))
+        : undefined;
+    this.#model = model;
+    this.policy = policyFor(settings, model, window);
+    return this.policy;
+  }
+
+  /** A broken file stops launches. It must not stop the conversation in which it is mended. */
+  #readSettings() {
+    try {
+      const { context, ignored } = loadSettings(this.#sources);
+      this.#notes = ignored.filter((note) => note.includes('"context"'));
+      return context;
+    } catch (error) {
+      this.#notes = [`The settings are not applied: ${messageOf(error)}`];
+      return {};
+    }
+  }
+}
+
+function modelIn(messages: readonly Message[]): Model | undefined {
+  const { provider, id } = messages.findLast(({ modelInfo }) => modelInfo)?.modelInfo ?? {};
+  return provider && id ? { providerId: provider, modelId: id } : undefined;
+}
+
+function describeStatus({ sent, whole, cuts, foldedReplies, foldedCalls, saving }: ReturnType<typeof statusOf>) {
+  if (cuts === 0) return [`Size: about ${tokenCount(whole)} tokens. Nothing is folded.`];
+  const calls = foldedCalls.slice(0, 6).map(([tool, count]) => `${count} ${tool}`);
+  const percent = Math.round(saving * 100);
+  return [
+    `Size: about ${tokenCount(sent)} tokens sent, of ${tokenCount(whole)} in the history.`,
+    `Folded: ${foldedReplies} replies in ${cuts} cut(s)${calls.length > 0 ? `, with ${calls.join(", ")}` : ""}. recall_output brings any back.`,
+    `Estimated saving: ${percent > 0 ? `${percent}% of the input's cost so far` : "none yet"}, at the usual prices of a prompt cache.`,
+  ];
+}
+
+function describePolicy({ maxInputTokens, basis, foldBy, keepRecent }: Policy, model: string): string {
+  const source = {
+    settings: "from crew.yaml",
+    window: `the window of ${model}`,
+    default: `the default, because the window of ${model} is unknown`,
+  }[basis];
+  return `Limit: ${tokenCount(maxInputTokens)} tokens, ${source}. Folds by ${tokenCount(foldBy)} and keeps the recent ${tokenCount(keepRecent)}.`;
+}
