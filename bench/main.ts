@@ -1,32 +1,37 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { catalog } from "./catalog.ts";
+import { context } from "./context.ts";
 import { fanOut } from "./fan-out.ts";
 import { guard } from "./guard.ts";
 import { queue } from "./queue.ts";
+import { replay } from "./replay.ts";
 import { startUp } from "./start-up.ts";
 import { sweep } from "./sweep.ts";
 
-const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, sweep, guard, catalog };
+const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, sweep, guard, catalog, context, replay };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { type: "string", default: "5" } },
+  options: { rounds: { type: "string", default: "5" }, transcripts: { type: "string" }, window: { type: "string" } },
 });
 const unknown = positionals.find((name) => !(name in BENCHMARKS));
 const rounds = Number(values.rounds);
 if (unknown || !(rounds >= 1)) {
-  console.error(`Usage: npm run bench -- [${Object.keys(BENCHMARKS).join("] [")}] [--rounds N]`);
+  console.error(
+    `Usage: npm run bench -- [${Object.keys(BENCHMARKS).join("] [")}] [--rounds N] [--transcripts DIR] [--window N]`,
+  );
   process.exit(2);
 }
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}, medians of interleaved rounds\n`);
 for (const [name, run] of Object.entries(BENCHMARKS)) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;
-  for (const { work, measured, against, baseline, unit, target } of await run(rounds)) {
+  for (const { work, measured, against, baseline, unit, target } of await run(rounds, values)) {
     const ratio = measured / baseline;
+    const times = Number.isFinite(ratio) ? `; ${ratio.toFixed(2)}×` : "";
     const verdict = target === undefined ? "" : ` (target ${target}×: ${ratio <= target ? "met" : "MISSED"})`;
     const figure = (value: number) => `${value.toFixed(value < 100 ? 1 : 0)} ${unit}`;
-    console.log(`${work}: ${figure(measured)}; ${against}: ${figure(baseline)}; ${ratio.toFixed(2)}×${verdict}`);
+    console.log(`${work}: ${figure(measured)}; ${against}: ${figure(baseline)}${times}${verdict}`);
   }
 }

@@ -32,9 +32,10 @@ describe("starting", () => {
 
   test("the parent has the twelve tools, in under 6,500 bytes, and the rule", () => {
     const [request] = parent.requests();
-    const ours = request.tools.filter(({ name }) => /subagent|handoff|_skill|presets|workflow/.test(name));
-    expect(ours).toHaveLength(12);
+    const ours = request.tools.filter(({ name }) => /subagent|handoff|_skill|presets|workflow|recall/.test(name));
+    expect(ours).toHaveLength(13);
     expect(JSON.stringify(ours).length).toBeLessThan(6500);
+    expect(JSON.stringify(ours.find(({ name }) => name === "recall_output")).length).toBeLessThan(400);
     expect(request.system).toContain("Delegate with start_subagent");
   });
 

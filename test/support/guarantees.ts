@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, describe, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
+import { expectRecalled, isFolded, reading, recalling, SMALL_CONTEXT } from "./long-conversation.ts";
 import { busywork, gate, STALL, toolNames, until } from "./world.ts";
 
 /**
@@ -31,6 +32,21 @@ export function guarantees(stage) {
   }
 
   describe("working", () => {
+    test("a child's long history is folded, kept whole in the ledger, and recalled after a steer", async () => {
+      settings({ context: SMALL_CONTEXT });
+      const child = world.role(...reading(world, 8), STALL, ...recalling, "Recalled.");
+      const sessionId = await start(child);
+      await until(() => child.requests.length === 9);
+      expect(isFolded(child.requests[8])).toBe(true);
+      await message(sessionId, "Look at the first again.", { notifyParent: false });
+      expect(await parent.wait(sessionId)).toMatchObject({ status: "completed", text: "Recalled." });
+      expectRecalled(child.requests);
+      expect(child.requests.at(-1).prompts.join()).toContain("Look at the first again.");
+      const saved = world.query("SELECT body FROM messages WHERE run_id = ?", sessionId).map(({ body }) => body);
+      expect(saved.join()).toContain("chapter 1, line 219");
+      expect(saved.join()).not.toContain("This record");
+    });
+
     test("a child edits, runs commands and hands off; the result has its tokens, cost, time and files", async () => {
       world.write("dirty.txt", "the user's own change");
       const usage = { input: 1000, output: 50, cost: 0.25 };
