@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { inCheckout } from "../scripts/processes.ts";
 import { PRICE } from "../src/context/course.ts";
 import { fold } from "../src/context/fold.ts";
 import { policyFor } from "../src/context/limits.ts";
 import { blocksOf, type Message } from "../src/context/messages.ts";
-import { resultCap } from "../src/context/size.ts";
 import { madeUpConversation } from "./conversation.ts";
 import type { Comparison } from "./stage.ts";
 
@@ -14,6 +15,7 @@ export interface ReplayOptions {
   window?: string;
 }
 
+type Sdk = typeof import("@cline/core") & { Shortener: new () => { buildForApi: Builder } };
 type Builder = (history: Message[]) => Message[];
 
 /** Sends recorded conversations again, request by request, with Cline's `basic` compaction alone and behind ours. */
@@ -27,8 +29,9 @@ export async function replay(
         .map((file) => JSON.parse(readFileSync(join(transcripts, file), "utf8")))
     : [madeUpConversation(400_000)];
   const limits = policyFor({}, undefined, Number(window));
-  const basic = await totals(conversations, Number(window), (history) => history);
-  const ours = await totals(conversations, Number(window), (history) => fold(history, limits));
+  const sdk = await loadSdk();
+  const basic = await totals(sdk, conversations, Number(window), (history) => history);
+  const ours = await totals(sdk, conversations, Number(window), (history) => fold(history, limits));
   const row = (work: string, key: keyof typeof ours, unit: string): Comparison => ({
     work,
     measured: ours[key],
@@ -44,12 +47,12 @@ export async function replay(
   ];
 }
 
-async function totals(conversations: Message[][], maxInputTokens: number, build: Builder) {
-  const sdk = await import("@cline/core");
+async function totals(sdk: Sdk, conversations: Message[][], maxInputTokens: number, build: Builder) {
   const sum = { cost: 0, blind: 0, unread: 0, compactions: 0 };
-  const toSend = (history: unknown) => build(history as Message[]).map(capped);
   for (const conversation of conversations) {
     const all = conversation.map((message, index) => ({ ...message, id: `message-${index}`, ts: index }));
+    const shortener = new sdk.Shortener();
+    const toSend = (history: unknown) => shortener.buildForApi(build(history as Message[]));
     let state: never | undefined;
     const compact = sdk.createCompactionStateAwarePrepareTurn({
       compact: sdk.createContextCompactionPrepareTurn({
@@ -73,9 +76,8 @@ async function totals(conversations: Message[][], maxInputTokens: number, build:
         ...{ messages, apiMessages: toSend(messages), abortSignal: new AbortController().signal },
         model: { id: "replay", provider: "replay", info: { id: "replay", maxInputTokens, maxTokens: 8192 } },
       } as never);
-      const request = JSON.stringify(
-        toSend(compacted?.messages ?? messages).map(({ role, content }) => [role, content]),
-      );
+      const sent = toSend(compacted?.messages ?? messages);
+      const request = JSON.stringify(sent.map(({ role, content }) => ({ role, content })));
       const cached = commonLength(last, request);
       last = request;
       sum.cost += (cached * PRICE.cached + (request.length - cached) * PRICE.written) / 4 / 1000;
@@ -87,20 +89,14 @@ async function totals(conversations: Message[][], maxInputTokens: number, build:
   return sum;
 }
 
-const cappedMessages = new WeakMap<Message, Message>();
-
-/** Cline's own cut of long results, which it does not export. */
-function capped(message: Message): Message {
-  const shorten = (cap: number) => (_: string, value: unknown) =>
-    typeof value === "string" && value.length > cap ? value.slice(0, cap / 2) + value.slice(-cap / 2) : value;
-  const known = cappedMessages.get(message) ?? {
-    ...message,
-    content: blocksOf(message).map((block) =>
-      block.type === "tool_result" ? JSON.parse(JSON.stringify(block, shorten(resultCap(block.name)))) : block,
-    ),
-  };
-  cappedMessages.set(message, known);
-  return known;
+/** Cline shortens long and outdated results with a class that it does not export, so a copy of its SDK is made to. */
+async function loadSdk(): Promise<Sdk> {
+  const source = readFileSync(inCheckout("node_modules/@cline/core/dist/index.js"), "utf8");
+  const name = /\.messageBuilder=new ([\w$]+)/.exec(source)?.[1];
+  if (!name) throw new Error("Cline's SDK no longer has the message builder that the replay needs.");
+  const copy = inCheckout("dist/replay-sdk.mjs");
+  writeFileSync(copy, `${source}\nexport { ${name} as Shortener };`);
+  return import(pathToFileURL(copy).href).finally(() => rmSync(copy));
 }
 
 function commonLength(a: string, b: string): number {

@@ -1,8 +1,6 @@
 import { isEntry } from "./messages.ts";
 import type { Call, Output } from "./steps.ts";
 
-/** Their results are words that the user typed, or that a child's parent wrote. */
-const QUESTIONS = new Set(["ask_question", "ask_followup_question", "ask_parent"]);
 /** Their results are a subagent's work, or instructions that still hold. */
 const REPORTS = new Set([
   "wait_subagents",
@@ -16,7 +14,6 @@ const REPORTS = new Set([
   "get_skill",
 ]);
 
-export const isQuestion = ({ use }: Call) => QUESTIONS.has(use.name ?? "");
 export const isReport = ({ use }: Call) => REPORTS.has(use.name ?? "");
 
 /** A call's sight or change of one file. */

@@ -8,6 +8,8 @@ export const PRICE = { cached: 0.1, written: 1.25 };
 /** As shares of the ceiling: how much growth prompts a new look, and how much a cut must gain to be worth a broken cache. */
 const LOOK_EVERY = 0.02;
 const LEAST_GAIN = 0.1;
+/** A cut costs more than the broken cache, because the agent reads some of what was folded again. */
+const WITH_REREADING = 1.4;
 
 export interface Course {
   /** The latest cut. */
@@ -25,7 +27,7 @@ export interface Course {
  * Goes through the history as it grew, and makes each cut from what was known then. So a cut never moves when messages
  * are added, and nothing has to be remembered between requests.
  *
- * A cut is made at the ceiling, or sooner once carrying what it would fold has cost as much as writing the cache anew.
+ * A cut is made at the ceiling, or sooner once carrying what it would fold has cost as much as the cut will.
  */
 export function courseOf(steps: readonly Step[], limits: Limits): Course {
   const cutter = new Cutter(steps, limits);
@@ -45,7 +47,7 @@ export function courseOf(steps: readonly Step[], limits: Limits): Course {
     lastLook = requests;
     nextLook = course.wholeSize + ceiling * LOOK_EVERY;
     if (!cut || gain < ceiling * LEAST_GAIN) return;
-    if (course.size <= ceiling && wasted < cut.size * (PRICE.written - PRICE.cached)) return;
+    if (course.size <= ceiling && wasted < cut.size * (PRICE.written - PRICE.cached) * WITH_REREADING) return;
     course.cut = cut;
     course.cuts++;
     course.size = cut.size;

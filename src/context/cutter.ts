@@ -1,16 +1,15 @@
-import { isQuestion, isReport } from "./calls.ts";
+import { isReport } from "./calls.ts";
 import type { Limits } from "./limits.ts";
 import { blocksOf, isThinking } from "./messages.ts";
-import { BLOCK_ENVELOPE, CHARS_PER_TOKEN, sizeOf } from "./size.ts";
+import { BLOCK_ENVELOPE, CHARS_PER_TOKEN, STUB_SIZE, sizeOf } from "./size.ts";
 import type { Output, Reply, Step } from "./steps.ts";
-import { lastingBlock, STUB_SIZE } from "./stubs.ts";
-import { type Piece, piecesInUse, WorkingSet } from "./working-set.ts";
+import { lastingBlock } from "./stubs.ts";
+import { type Piece, WorkingSet } from "./working-set.ts";
 
 /** The most that each kind of old material may take, as a share of the size by which a history is folded. */
-const SHARE = { filesInUse: 0.5, lastEdits: 0.1, lastEditsOfOneFile: 0.0075, reports: 0.015, record: 0.02, all: 0.8 };
+const SHARE = { filesInUse: 0.5, lastEdits: 0.05, lastEditsOfOneFile: 0.0075, reports: 0.015, record: 0.02, all: 0.8 };
 const LEAST_RECORD = 2_500;
 const MOST_REPORTS = 8;
-const NO_OUTPUTS: Output[] = [];
 
 export interface Cut {
   /** The index of the first step that is sent as it is. */
@@ -20,11 +19,6 @@ export interface Cut {
   recordRoom: number;
   /** The size of the request that it was made for. */
   size: number;
-}
-
-/** Whether the reply is never folded: it holds the user's answer to a question, or is no longer than its stub. */
-export function isPinned({ calls, size }: Reply): boolean {
-  return calls.length === 0 ? size <= STUB_SIZE * 2 : calls.some(isQuestion);
 }
 
 /** Is told the steps one by one, and can say at any point what a cut would keep. */
@@ -77,9 +71,9 @@ export class Cutter {
 
     const upTo = (part: keyof typeof SHARE) => Math.min(size + share(part), share("all"));
     const keep = (step: Step, outputs: readonly Output[], limit: number) => {
-      if (step.start >= start || (step.kind === "reply" && isPinned(step))) return true;
-      let extra = kept.has(step) ? 0 : shellOf(step) - residueOf(step);
-      for (const output of outputs) if (!kept.has(output)) extra += excessOf(output);
+      if (step.start >= start || (step.kind === "reply" && step.isPinned)) return true;
+      let extra = kept.has(step) ? 0 : step.size - step.excess - residueOf(step);
+      for (const output of outputs) if (!kept.has(output)) extra += output.excess;
       if (extra > 0 && size + extra > limit) return false;
       size += extra;
       kept.add(step);
@@ -87,18 +81,22 @@ export class Cutter {
       return true;
     };
     // Newest first, and no further than the first that does not fit: older text without it would be out of date.
-    const keepAll = (pieces: readonly Piece[], limit: number) =>
-      pieces.every(({ reply, touch: { output } }) => keep(reply, output ? [output] : NO_OUTPUTS, limit));
+    const keepAll = (pieces: readonly Piece[], limit: number) => {
+      for (const { reply, outputs } of pieces) if (!keep(reply, outputs, limit)) return;
+    };
 
-    if (this.#opener) keep(this.#opener, NO_OUTPUTS, Number.POSITIVE_INFINITY);
+    if (this.#opener) keep(this.#opener, [], Number.POSITIVE_INFINITY);
     let limit = upTo("filesInUse");
-    for (const file of this.#work.files) keepAll(piecesInUse(file, this.#end - this.#recentRoom), limit);
+    for (const pieces of this.#work.inUseSince(this.#end - this.#recentRoom)) keepAll(pieces, limit);
     limit = upTo("reports");
     for (const { step, outputs } of this.#reports) keep(step, outputs, limit);
     // An agent often returns to the lines that it last changed, and they are cheap to keep.
     limit = upTo("lastEdits");
-    for (const { pieces, isChanged } of this.#work.files)
-      if (isChanged) keepAll(pieces, Math.min(limit, upTo("lastEditsOfOneFile")));
+    const perFile = share("lastEditsOfOneFile");
+    for (const { pieces, isChanged } of this.#work.files) {
+      if (size + perFile > limit) break;
+      if (isChanged) keepAll(pieces, size + perFile);
+    }
     return { recent, kept, recordRoom, size };
   }
 
@@ -114,18 +112,7 @@ export class Cutter {
 
 /** What is left of a step when it is folded. */
 function residueOf(step: Step): number {
-  if (step.kind === "reply") return isPinned(step) ? step.size : step.calls.length === 0 ? STUB_SIZE : 0;
+  if (step.kind === "reply") return step.isPinned ? step.size : step.calls.length === 0 ? STUB_SIZE : 0;
   const block = lastingBlock(step.block);
   return block === step.block ? step.size : BLOCK_ENVELOPE + sizeOf(block);
-}
-
-/** The size of a step with stubs for its large outputs. */
-function shellOf(step: Step): number {
-  let { size } = step;
-  if (step.kind === "reply") for (const call of step.calls) for (const output of call.outputs) size -= excessOf(output);
-  return size;
-}
-
-function excessOf({ size }: Output): number {
-  return Math.max(0, size - STUB_SIZE);
 }

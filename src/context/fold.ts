@@ -1,5 +1,5 @@
 import { courseOf } from "./course.ts";
-import { type Cut, isPinned } from "./cutter.ts";
+import type { Cut } from "./cutter.ts";
 import type { Limits } from "./limits.ts";
 import type { Block, Message } from "./messages.ts";
 import { recordOf } from "./record.ts";
@@ -38,11 +38,11 @@ function foldedPart(steps: readonly Step[], { kept, recordRoom }: Cut): Message[
     if (step.kind === "said") {
       say(kept.has(step) ? step.block : lastingBlock(step.block));
       if (index === recordAt) say(record);
-    } else if (kept.has(step) || isPinned(step)) {
+    } else if (kept.has(step) || step.isPinned) {
       said = undefined;
       const results = step.calls.flatMap((call) => {
         if (!call.result) return [];
-        return isPinned(step) ? call.result : trimmedResult(call, call.result, kept);
+        return step.isPinned ? call.result : trimmedResult(call, call.result, kept);
       });
       messages.push(...step.messages);
       if (results.length > 0) messages.push({ role: "user", content: results });

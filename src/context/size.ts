@@ -2,6 +2,8 @@ import type { Message } from "./messages.ts";
 
 /** Sizes here are characters of JSON, which Cline divides by three for its tokens. */
 export const CHARS_PER_TOKEN = 3;
+/** About the most that a stub takes. Anything smaller is not worth replacing. */
+export const STUB_SIZE = 300;
 const IMAGE_CHARS = 1600 * CHARS_PER_TOKEN;
 const SAMPLES = 128;
 /** The fractional parts of its multiples spread evenly, and keep step with no line length. */

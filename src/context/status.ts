@@ -1,5 +1,4 @@
 import { courseOf } from "./course.ts";
-import { isPinned } from "./cutter.ts";
 import type { Limits } from "./limits.ts";
 import type { Message } from "./messages.ts";
 import { CHARS_PER_TOKEN } from "./size.ts";
@@ -11,7 +10,7 @@ export function statusOf(messages: readonly Message[], limits: Limits) {
   const { cut, cuts, size, wholeSize, cost, wholeCost } = courseOf(steps, limits);
   const folded = steps
     .slice(0, cut?.recent ?? 0)
-    .flatMap((step) => (step.kind === "said" || isPinned(step) || cut?.kept.has(step) ? [] : step));
+    .flatMap((step) => (step.kind === "said" || step.isPinned || cut?.kept.has(step) ? [] : step));
   const calls = new Map<string, number>();
   for (const { use } of folded.flatMap((reply) => reply.calls))
     calls.set(use.name ?? "", (calls.get(use.name ?? "") ?? 0) + 1);

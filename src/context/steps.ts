@@ -1,12 +1,15 @@
 import { type Block, blocksOf, isEntry, type Message } from "./messages.ts";
-import { BLOCK_ENVELOPE, REPLY_ENVELOPE, resultCap, sizeOf } from "./size.ts";
+import { BLOCK_ENVELOPE, REPLY_ENVELOPE, resultCap, STUB_SIZE, sizeOf } from "./size.ts";
 
+/** Their results are words that the user typed, or that a child's parent wrote. */
+const QUESTIONS = new Set<unknown>(["ask_question", "ask_followup_question", "ask_parent"]);
 const RESULT_KEYS = '{"type":"tool_result","tool_use_id":"","name":"","content":[]}'.length;
 
 /** A result, or one entry of a result that is a list. */
 export interface Output {
   value: unknown;
-  size: number;
+  /** What a stub in its place would save. */
+  excess: number;
 }
 
 export interface Call {
@@ -20,6 +23,8 @@ interface Extent {
   /** The size of all the steps before it. */
   start: number;
   size: number;
+  /** What stubs in place of its outputs would save. */
+  excess: number;
 }
 
 /** One reply of the model, with the results of its calls. It is kept or folded as one, so no result is orphaned. */
@@ -29,6 +34,8 @@ export interface Reply extends Extent {
   at: number;
   messages: Message[];
   calls: Call[];
+  /** Whether it is never folded: it holds the user's answer to a question, or is hardly longer than its stub. */
+  isPinned: boolean;
 }
 
 /** One block of a user message that is not a result. */
@@ -47,7 +54,7 @@ export function stepsOf(messages: readonly Message[]): Step[] {
     const message = messages[at] as Message;
     if (message.role === "assistant") {
       if (!reply || messages[at - 1]?.role !== "assistant") {
-        reply = { kind: "reply", at, messages: [], calls: [], start: 0, size: 0 };
+        reply = { kind: "reply", at, messages: [], calls: [], isPinned: false, start: 0, size: 0, excess: 0 };
         steps.push(reply);
       }
       reply.messages.push(message);
@@ -61,7 +68,7 @@ export function stepsOf(messages: readonly Message[]): Step[] {
     for (const block of blocksOf(message)) {
       if (block.type !== "tool_result") {
         const cap = block.type === "file" ? resultCap("read") : undefined;
-        steps.push({ kind: "said", block, start: 0, size: BLOCK_ENVELOPE + sizeOf(block, cap) });
+        steps.push({ kind: "said", block, start: 0, size: BLOCK_ENVELOPE + sizeOf(block, cap), excess: 0 });
       } else if (reply) addResult(reply, block);
     }
   }
@@ -69,6 +76,9 @@ export function stepsOf(messages: readonly Message[]): Step[] {
   for (const step of steps) {
     step.start = start;
     start += step.size;
+    if (step.kind === "reply")
+      step.isPinned =
+        step.calls.length === 0 ? step.size <= STUB_SIZE * 2 : step.calls.some(({ use }) => QUESTIONS.has(use.name));
   }
   return steps;
 }
@@ -83,7 +93,9 @@ function addResult(reply: Reply, result: Block): void {
   reply.size += BLOCK_ENVELOPE + RESULT_KEYS + tool_use_id.length + name.length;
   for (const value of isEntryList(content) ? content : [content]) {
     const size = sizeOf(value, cap);
-    call.outputs.push({ value, size });
+    const excess = Math.max(0, size - STUB_SIZE);
+    call.outputs.push({ value, excess });
+    reply.excess += excess;
     reply.size += size;
   }
 }

@@ -2,12 +2,11 @@ import { oneLine } from "../text/clip.ts";
 import { hasFailed } from "./calls.ts";
 import { callId, textId } from "./ids.ts";
 import type { Block, Entry } from "./messages.ts";
+import { STUB_SIZE } from "./size.ts";
 import { type Call, isEntryList, type Output, type Reply, wordsOf } from "./steps.ts";
 
 // What stands in for folded things. None of it is put in the model's own mouth, where it would be imitated.
 
-/** About the most that a stub takes. Anything smaller is not worth replacing. */
-export const STUB_SIZE = 300;
 const GLIMPSE = 80;
 const DELIVERY = /^(?:<user_input[^>]*>)?\[crew\] Subagent output follows\. .*\(delivery \w+\)\n/;
 const [OPEN, CLOSE] = ["<subagent_output>\n", "\n</subagent_output>"];
@@ -22,7 +21,7 @@ export function answerStub(reply: Reply): Block {
 
 /** The call's result, with only the outputs that are small or `wanted`. */
 export function trimmedResult(call: Call, result: Block, wanted: ReadonlySet<object>): Block {
-  const stays = (output: Output) => output.size <= STUB_SIZE || wanted.has(output);
+  const stays = (output: Output) => output.excess === 0 || wanted.has(output);
   if (call.outputs.every(stays)) return result;
   const stub = (output?: Output) =>
     `[${hasFailed(call, output) ? "Failed" : "Done"}. Folded: ${wayBack(callId(call))}]`;

@@ -1,5 +1,5 @@
 import { type Touch, touchesOf } from "./calls.ts";
-import type { Reply } from "./steps.ts";
+import type { Output, Reply } from "./steps.ts";
 
 /** These bound the work of one cut, however long the history. */
 const MOST_FILES = 40;
@@ -10,11 +10,14 @@ const TELLING_CHARS = 600;
 export interface Piece {
   touch: Touch;
   reply: Reply;
+  /** The part of the reply's results that holds it. None where it is in a call's input. */
+  outputs: Output[];
   /** Where the history stood when an edit last quoted from it. */
   quotedAt: number;
 }
 
-export interface File {
+interface File {
+  path: string;
   /** Its last whole text and all that followed, newest first. A piece is out of date without the newer edits. */
   pieces: Piece[];
   isChanged: boolean;
@@ -23,10 +26,16 @@ export interface File {
 /** Follows which files are being worked on, and where in the history their current text is. */
 export class WorkingSet {
   /** The most recently touched first. */
-  readonly files: (File & { path: string })[] = [];
+  readonly files: File[] = [];
 
   note(reply: Reply): void {
     for (const call of reply.calls) for (const touch of touchesOf(call)) this.#add(touch, reply);
+  }
+
+  /** The text that the model works from, for each file that it has touched since that point of the history. */
+  inUseSince(since: number): Piece[][] {
+    const idle = this.files.findIndex(({ pieces }) => (pieces[0] as Piece).reply.start < since);
+    return this.files.slice(0, idle === -1 ? undefined : idle).map((file) => piecesInUse(file, since));
   }
 
   #add(touch: Touch, reply: Reply): void {
@@ -43,7 +52,8 @@ export class WorkingSet {
     }
     if (isWhole) file.pieces = [];
     else if (range) file.pieces = file.pieces.filter((piece) => piece.touch.range !== range);
-    if (file.pieces.unshift({ touch, reply, quotedAt: -1 }) > MOST_PIECES) file.pieces.pop();
+    if (file.pieces.unshift({ touch, reply, outputs: touch.output ? [touch.output] : [], quotedAt: -1 }) > MOST_PIECES)
+      file.pieces.pop();
   }
 }
 
@@ -54,9 +64,8 @@ function tellingLine(text: string): string {
   return longest.trim();
 }
 
-/** For a file that was touched since `since`: its latest read, what edits have quoted since, and the edits after those. */
-export function piecesInUse({ pieces }: File, since: number): Piece[] {
-  if ((pieces[0]?.reply.start ?? -1) < since) return [];
+/** A file's latest read, what edits have quoted since, and the edits after those. */
+function piecesInUse({ pieces }: File, since: number): Piece[] {
   const latestSight = pieces.findIndex(({ touch }) => touch.isWhole || !touch.changes);
   const oldestQuoted = pieces.findLastIndex(({ quotedAt }) => quotedAt >= since);
   const last = latestSight === -1 ? pieces.length : Math.max(latestSight, oldestQuoted);
