@@ -9,6 +9,8 @@ import { blocksOf, type Message } from "../src/context/messages.ts";
 import { madeUpConversation } from "./conversation.ts";
 import type { Comparison } from "./stage.ts";
 
+const WINDOW = "120000";
+
 export interface ReplayOptions {
   /** A folder of conversations, each a JSON list of Cline's messages. Absent: a made-up one. */
   transcripts?: string;
@@ -19,10 +21,7 @@ type Sdk = typeof import("@cline/core") & { Shortener: new () => { buildForApi: 
 type Builder = (history: Message[]) => Message[];
 
 /** Sends recorded conversations again, request by request, with Cline's `basic` compaction alone and behind ours. */
-export async function replay(
-  _rounds: number,
-  { transcripts, window = "120000" }: ReplayOptions,
-): Promise<Comparison[]> {
+export async function replay(_rounds: number, { transcripts, window = WINDOW }: ReplayOptions): Promise<Comparison[]> {
   const conversations: Message[][] = transcripts
     ? readdirSync(transcripts)
         .filter((file) => file.endsWith(".json"))
@@ -40,7 +39,10 @@ export async function replay(
     unit,
   });
   return [
-    { ...row("Input, at the prices of a prompt cache", "cost", "thousand tokens"), target: 0.85 },
+    {
+      ...row("Input, at the prices of a prompt cache", "cost", "thousand tokens"),
+      target: transcripts && window === WINDOW ? 0.85 : undefined,
+    },
     row("Edits of text that was not in the request", "blind", "edits"),
     row("Requests without the latest result", "unread", "requests"),
     row("Compactions by Cline", "compactions", "times"),

@@ -86,7 +86,7 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
         name: "crew",
         description: "List this conversation's subagents, answer one (/crew approve|deny [id]), or see /crew context",
         handler: (input) =>
-          (input.trim() === "context"
+          (/^\s*context\b/i.test(input)
             ? openContext().then((opened) => opened.describe(latest))
             : session().then((parent) => parent.runCommand(input))
           ).catch(messageOf),

@@ -11,6 +11,8 @@ import {
   reading,
   recalling,
   SMALL_CONTEXT,
+  setWindow,
+  wasCompacted,
 } from "../support/long-conversation.ts";
 import { createWorld, until } from "../support/world.ts";
 
@@ -21,16 +23,11 @@ beforeAll(async () => {
 });
 afterAll(() => world.close());
 
-function setWindow(contextWindow) {
-  const scripted = { apiKey: "key", model: SCRIPTED.modelId, baseUrl: `${world.model.origin}/v1`, contextWindow };
-  world.setProviders({ [SCRIPTED.providerId]: scripted, cline: { apiKey: "key" } });
-}
 beforeEach(() => {
-  setWindow(undefined);
+  setWindow(world, undefined);
   world.settings({});
 });
 
-const wasCompacted = (request) => request.prompts.some((text) => text.includes("Earlier context was compacted"));
 const BASIC = { compaction: { enabled: true, strategy: "basic" } };
 async function readAll(parent, count) {
   for (const { calls } of reading(world, count)) await parent.calls(calls);
@@ -51,7 +48,7 @@ test("a long one-shot folds at the defaults, keeps its task and its prefix, and 
 });
 
 test("in a small window it acts before Cline does, which it would without; /crew context tells of both", async () => {
-  setWindow(32_000);
+  setWindow(world, 32_000);
   const parent = await host.session({ config: BASIC });
   await readAll(parent, 12);
   expect(isFolded(parent.requests().at(-1))).toBe(true);

@@ -1,10 +1,17 @@
 import { expect } from "vitest";
-import { call } from "../../src/testing/index.ts";
+import { call, SCRIPTED } from "../../src/testing/index.ts";
 
 export const SMALL_CONTEXT = { maxInputTokens: 20_000 };
 export const chapter = (number) =>
   Array.from({ length: 220 }, (_, line) => `chapter ${number}, line ${line}: "é" \\ ends`).join("\n");
 export const isFolded = (request) => request.prompts.some((text) => text.includes("This record"));
+export const wasCompacted = (request) => request.prompts.some((text) => text.includes("Earlier context was compacted"));
+
+/** Tells Cline the scripted model's window, and sets up the `cline` provider beside it. */
+export function setWindow(world, contextWindow) {
+  const scripted = { apiKey: "key", model: SCRIPTED.modelId, baseUrl: `${world.model.origin}/v1`, contextWindow };
+  world.setProviders({ [SCRIPTED.providerId]: scripted, cline: { apiKey: "key" } });
+}
 
 /** Steps that read long files one by one. */
 export function reading(world, count) {
