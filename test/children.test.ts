@@ -30,7 +30,7 @@ describe("starting", () => {
     });
   });
 
-  test("the parent has the twelve tools, in under 6,500 bytes, and the rule", () => {
+  test("the parent has the thirteen tools, in under 6,500 bytes, and the rule", () => {
     const [request] = parent.requests();
     const ours = request.tools.filter(({ name }) => /subagent|handoff|_skill|presets|workflow|recall/.test(name));
     expect(ours).toHaveLength(13);

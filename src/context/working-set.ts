@@ -34,7 +34,9 @@ export class WorkingSet {
 
   /** The text that the model works from, for each file that it has touched since that point of the history. */
   inUseSince(since: number): Piece[][] {
-    const idle = this.files.findIndex(({ pieces }) => (pieces[0] as Piece).reply.start < since);
+    // By its end, so that a large read is not lost for reaching back beyond that point.
+    const isEarlier = ({ reply }: Piece) => reply.start + reply.size <= since;
+    const idle = this.files.findIndex(({ pieces }) => isEarlier(pieces[0] as Piece));
     return this.files.slice(0, idle === -1 ? undefined : idle).map((file) => piecesInUse(file, since));
   }
 

@@ -58,6 +58,12 @@ describe("folding", () => {
     expect(sentText([...history, ...noise(20)])).not.toContain("alpha149");
   });
 
+  test("a read that is larger than the recent part is not folded for that", () => {
+    const history = [user("Go."), ...noise(30), ...step([read({ "/p/large.ts": filler("large", 13_000) })])];
+    for (let count = 0; count < 15; count++) history.push(...step([run(`echo ${count}`, "short")]));
+    expect(sentText(history)).toContain(JSON.stringify(filler("large", 13_000)));
+  });
+
   test("apply_patch counts as editing, and a newer read replaces an older one", () => {
     const history = [user("Go."), ...["old", "new"].flatMap((name) => step([read({ "/p/a.ts": source(name) })]))];
     for (let at = 0; at < 12; at++) {
