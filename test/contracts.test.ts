@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { madeUpConversation } from "../bench/conversation.ts";
 import { BUILT_IN_TOOLS } from "../src/catalog/access.ts";
 import { openCatalog } from "../src/catalog/catalog.ts";
 import { parsePreset } from "../src/catalog/definitions.ts";
@@ -10,9 +11,12 @@ import { mcpName } from "../src/catalog/tool-names.ts";
 import { startLocal } from "../src/cline/backend.ts";
 import { editTargets, withAbsolutePaths } from "../src/cline/calls.ts";
 import { toSavedMessage } from "../src/cline/messages.ts";
+import { windowInCatalog, windowInSettings } from "../src/cline/model-window.ts";
 import { retryAfterMs } from "../src/cline/paced-fetch.ts";
 import { resolvePaths } from "../src/cline/paths.ts";
 import { readProviders } from "../src/cline/user-files.ts";
+import { policyFor } from "../src/context/limits.ts";
+import { statusOf } from "../src/context/status.ts";
 import { KNOWN_MODELS } from "../src/crew/model-names.ts";
 import { call, SCRIPTED } from "../src/testing/index.ts";
 import { RESULT_ROOM } from "../src/text/paging.ts";
@@ -71,6 +75,32 @@ test("the bundled presets name models that Cline's catalog prices, and Cline's f
   const { free } = sdk.FALLBACK_CLINE_RECOMMENDED_MODELS;
   expect(free.length).toBeGreaterThan(0);
   for (const { id } of free) expect(id).toMatch(/\bfree\b/);
+});
+
+test("we count a history as Cline does, to within 3%", async () => {
+  const { estimateRequestInputTokens } = await import("@cline/shared");
+  const ofReply = {
+    modelInfo: { id: "anthropic/claude-opus-4.6", provider: "cline" },
+    metrics: { inputTokens: 50_000, outputTokens: 200, cacheReadTokens: 0, cacheWriteTokens: 0 },
+  };
+  const messages = madeUpConversation(90_000).map((message) => ({
+    ...{ id: "msg_12345678", ts: Date.now(), ...message },
+    ...(message.role === "assistant" && ofReply),
+  }));
+  const ratio = statusOf(messages, policyFor({})).whole / estimateRequestInputTokens({ messages });
+  expect(Math.abs(ratio - 1)).toBeLessThan(0.03);
+});
+
+test("we read the windows in models.json as Cline does", async () => {
+  const models = { whole: { contextWindow: 50_000 }, both: { contextWindow: 50_000, maxInputTokens: 40_000 } };
+  const providers = { own: { provider: { name: "Own", baseUrl: world.model.origin }, models } };
+  world.write("own/models.json", JSON.stringify({ version: 1, providers }));
+  const filePath = world.write("own/providers.json", '{"version":1,"providers":{}}');
+  new sdk.ProviderSettingsManager({ filePath });
+  for (const [modelId, window] of Object.entries({ whole: 45_000, both: 40_000 })) {
+    const model = { providerId: "own", modelId };
+    expect([windowInSettings(filePath, model), await windowInCatalog(sdk, model)]).toEqual([window, window]);
+  }
 });
 
 test("Cline's idle limit is 30 minutes, and this variable sets it", () => {
