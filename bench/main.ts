@@ -2,14 +2,31 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { catalog } from "./catalog.ts";
 import { context } from "./context.ts";
-import { fanOut } from "./fan-out.ts";
+import { fanOut, teams } from "./fan-out.ts";
 import { guard } from "./guard.ts";
+import { firstChild, latency } from "./latency.ts";
+import { memory } from "./memory.ts";
 import { queue } from "./queue.ts";
 import { replay } from "./replay.ts";
+import { schemas } from "./schemas.ts";
 import { startUp } from "./start-up.ts";
 import { sweep } from "./sweep.ts";
 
-const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, sweep, guard, catalog, context, replay };
+const BENCHMARKS = {
+  "fan-out": fanOut,
+  teams,
+  memory,
+  latency,
+  "first-child": firstChild,
+  schemas,
+  "start-up": startUp,
+  queue,
+  sweep,
+  guard,
+  catalog,
+  context,
+  replay,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

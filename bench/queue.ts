@@ -1,6 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { type Comparison, median, onStage } from "./stage.ts";
-import { type Engine, TEAM, wavesScript } from "./waves.ts";
+import { type Comparison, median, onStage, residentMegabytes } from "./stage.ts";
+import { type Engine, TEAM, type Wave, wavesScript } from "./waves.ts";
 
 const [WARM_UP, FEW, MANY] = [100, 100, 1000];
 
@@ -17,7 +16,7 @@ async function measure(launcher: string, engine: Engine): Promise<Comparison[]> 
   const sizes = [WARM_UP, FEW, MANY];
   const waves = sizes.map((size) => ({ size, wallMs: Number.NaN, memory: [] as number[] }));
   const current = () => waves.find(({ wallMs }) => Number.isNaN(wallMs));
-  const onWaveEnd = (_: number, wallMs: number) => Object.assign(current() ?? {}, { wallMs });
+  const onWaveEnd = ({ wallMs }: Wave) => Object.assign(current() ?? {}, { wallMs });
   const script = wavesScript({
     engine,
     sizes: sizes.map((size) => (engine === "leads" ? size / TEAM : size)),
@@ -56,17 +55,4 @@ async function measure(launcher: string, engine: Engine): Promise<Comparison[]> 
       target,
     },
   ];
-}
-
-/** Of the largest process in that home, which is Cline. */
-function residentMegabytes(home: string): number {
-  const sizes = readdirSync("/proc").map((pid) => {
-    try {
-      if (!readFileSync(`/proc/${pid}/environ`, "utf8").includes(`HOME=${home}\0`)) return 0;
-      return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024;
-    } catch {
-      return 0;
-    }
-  });
-  return Math.max(...sizes);
 }

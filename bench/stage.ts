@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLINE, CREW, runNode } from "../scripts/processes.ts";
 import { createScratchHome, type ScratchHome, type Script, startScriptedModel } from "../src/testing/index.ts";
@@ -39,6 +40,30 @@ export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
+}
+
+/** Measures each contender in turn, `rounds` times over. The result gives the median of any figure of theirs. */
+export async function interleave<Name extends string, Sample>(
+  rounds: number,
+  contenders: Record<Name, () => Promise<Sample>>,
+): Promise<(name: Name, figure: (sample: Sample) => number | number[] | undefined) => number> {
+  const samples: { name: Name; sample: Sample }[] = [];
+  for (let round = 0; round < rounds; round++)
+    for (const name of Object.keys(contenders) as Name[]) samples.push({ name, sample: await contenders[name]() });
+  return (name, figure) => median(samples.flatMap((it) => (it.name === name ? (figure(it.sample) ?? []) : [])));
+}
+
+/** Of the largest process in that home, which is Cline. Linux only. */
+export function residentMegabytes(home: string): number {
+  const sizes = readdirSync("/proc").map((pid) => {
+    try {
+      if (!readFileSync(`/proc/${pid}/environ`, "utf8").includes(`HOME=${home}\0`)) return 0;
+      return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024;
+    } catch {
+      return 0;
+    }
+  });
+  return Math.max(...sizes);
 }
 
 export interface Comparison {
