@@ -6,7 +6,7 @@ import { describeCall } from "./record.ts";
 import { type Call, type Step, stepsOf, wordsOf } from "./steps.ts";
 import { attachedOrSaid } from "./stubs.ts";
 
-export const RECALL_TOOL = "recall_output";
+const RECALL_TOOL = "recall_output";
 const MOST_MATCHES = 30;
 const AROUND_MATCH = 100;
 

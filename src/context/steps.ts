@@ -39,7 +39,7 @@ export interface Reply extends Extent {
 }
 
 /** One block of a user message that is not a result. */
-export interface Said extends Extent {
+interface Said extends Extent {
   kind: "said";
   block: Block;
 }

@@ -96,7 +96,7 @@ export const DEFAULT_SETTINGS: Settings = {
   backend: "auto",
   remote: {},
   worktrees: { link: ["**/node_modules"], copy: [] },
-  context: {},
+  context: { models: {} },
   defaults: { preset: "phantom" },
   costCapChosen: false,
   ignored: [],

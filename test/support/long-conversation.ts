@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { call, SCRIPTED } from "../../src/testing/index.ts";
 
 export const SMALL_CONTEXT = { maxInputTokens: 20_000 };
-export const chapter = (number) =>
+const chapter = (number) =>
   Array.from({ length: 220 }, (_, line) => `chapter ${number}, line ${line}: "é" \\ ends`).join("\n");
 export const isFolded = (request) => request.prompts.some((text) => text.includes("This record"));
 export const wasCompacted = (request) => request.prompts.some((text) => text.includes("Earlier context was compacted"));
