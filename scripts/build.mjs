@@ -1,5 +1,6 @@
 // Also runs as `prepare` under `cline plugin install`: on any Node, and without dev dependencies.
-import { rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -9,6 +10,7 @@ const entries = {
   guard: "src/plugin/guard-entry.ts",
   sessions: "src/cline/thread.ts",
   cli: "src/cli/main.ts",
+  probe: "src/cline/probe-process.ts",
   testing: "src/testing/index.ts",
 };
 
@@ -66,3 +68,8 @@ await build({
   ],
   logLevel: "warning",
 });
+
+// The types of cline-crew/testing. A copy that Cline installs has no compiler, and no use for them.
+const tsc = "node_modules/typescript/bin/tsc";
+if ([tsc, "node_modules/@types/node"].every((path) => existsSync(new URL(`../${path}`, import.meta.url))))
+  execFileSync(process.execPath, [tsc, "--project", "src/testing"], { cwd: root, stdio: "inherit" });

@@ -4,6 +4,7 @@ import { PACKAGE_ROOT } from "../cline/package.ts";
 import { resolvePaths } from "../cline/paths.ts";
 import { printable } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
+import { addDoctorCommands } from "./doctor-commands.ts";
 import type { Outcome } from "./guard-commands.ts";
 import { install, readPackage, uninstall } from "./install.ts";
 import { parseCount, say } from "./terminal.ts";
@@ -56,7 +57,7 @@ program
 
 program
   .command("trust")
-  .description("let this project's settings, presets, workflows and hooks apply in full, until they change")
+  .description("let this project's settings, presets, workflows, hooks and plugins apply in full, until they change")
   .option("--yes", "do not ask")
   .option("--revoke", "withdraw the trust")
   .action(async (options) => say(await (await import("./trust-command.ts")).trustCommand(paths, options)));
@@ -78,6 +79,8 @@ for (const kind of ["agent", "skill"] as const) {
     .option("--global", "for every workspace", false)
     .action(async (name, { global }) => say((await import("./starters.ts")).writeStarter(paths, kind, name, global)));
 }
+
+addDoctorCommands(program, create, paths);
 
 const guard = program.command("guard").description("look into the guard, or answer it");
 guard

@@ -9,6 +9,7 @@ import type { Paths } from "../cline/paths.ts";
 import { readClaudeHooks } from "../settings/claude-hooks.ts";
 import { HOOK_EVENTS } from "../settings/hook-events.ts";
 import { readSettingsFile } from "../settings/load.ts";
+import { projectPlugins } from "../settings/project-plugins.ts";
 import { digestOf, fromRoot, type Snapshot, snapshotOf, TrustStore, WORKFLOW_ENDING } from "../settings/trust.ts";
 import { printable } from "../text/clip.ts";
 import { readTextFile } from "../text/read-file.ts";
@@ -39,8 +40,8 @@ export async function trustCommand(
   }
   const reviews = roots
     .map(review)
-    .filter(({ snapshot }) => Object.keys({ ...snapshot.digests, ...snapshot.presets }).length > 0);
-  if (reviews.length === 0) return "This project has no settings, presets, workflows or hooks to trust.";
+    .filter(({ snapshot }) => snapshot.plugins || Object.keys({ ...snapshot.digests, ...snapshot.presets }).length > 0);
+  if (reviews.length === 0) return "This project has no settings, presets, workflows, hooks or plugins to trust.";
   console.log(printable(reviews.map(({ text }) => text).join("\n\n")));
   if (!yes && !(await agrees())) throw new Error("Nothing was trusted.");
   // What was shown is what is recorded, so a change made meanwhile is not trusted.
@@ -60,6 +61,7 @@ async function agrees(): Promise<boolean> {
 
 function review(root: string): Review {
   const before = snapshotOf(root, []);
+  const plugins = projectPlugins(root);
   const { hooks: ownHooks = {}, ...settings } = readSettingsFile(join(root, ".cline", "crew.yaml"));
   const claude = readClaudeHooks(root);
   const hooks = [
@@ -102,13 +104,19 @@ function review(root: string): Review {
       hooks.map(({ event, command }) => `${event}: ${command}`),
     ),
     ...section("Files that they name:", scripts),
+    ...section("Plugins, which `crew doctor` will run:", plugins?.names ?? []),
     ...section("Problems:", [...claude.problems, ...problems.map(({ message }) => message)]),
   ].join("\n");
   const snapshot = snapshotOf(root, scripts);
   return {
     root,
     text,
-    snapshot: { scripts, digests: { ...snapshot.digests, ...before.digests }, presets: presetDigests },
+    snapshot: {
+      scripts,
+      digests: { ...snapshot.digests, ...before.digests },
+      presets: presetDigests,
+      plugins: plugins?.digest,
+    },
   };
 }
 

@@ -15,6 +15,8 @@ export interface Snapshot {
   digests: Record<string, string>;
   /** Its other agent files. A change to one costs only that file its trust, so the guard need not hash them all. */
   presets?: Record<string, string>;
+  /** Of all that is in `.cline/plugins`, for the doctor alone. Absent: no plugin is trusted. */
+  plugins?: string;
 }
 
 export interface Trust {
@@ -83,6 +85,11 @@ export class TrustStore {
     const file = fromRoot(root, path);
     const seen = digests?.[file] ?? presets?.[file];
     return seen !== undefined && this.isTrusted(root) && existsSync(path) && seen === digestOf(path);
+  }
+
+  /** Whether `digest` is that of the plugins which the user saw. */
+  coversPlugins(root: string, digest: string): boolean {
+    return this.#all()[root]?.plugins === digest && this.isTrusted(root);
   }
 
   /** Without a snapshot, withdraws the trust. */

@@ -33,6 +33,15 @@ export function call(tool: string, input: unknown = {}): ScriptedReply {
   return { calls: [{ tool, input }] };
 }
 
+/** A script that gives these replies in order in each conversation, and then ends the run. */
+export function replies(...steps: (string | ScriptedReply)[]): Script {
+  return ({ turn, tools }) =>
+    steps[turn] ??
+    (tools.some(({ name }) => name === "submit_and_exit")
+      ? call("submit_and_exit", { summary: "The script has ended.", verified: true })
+      : "The script has ended.");
+}
+
 /** Serves `script` on loopback as streamed OpenAI chat completions. */
 export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];

@@ -1,0 +1,99 @@
+import { openSite } from "../../cline/site.ts";
+import { faultsOf } from "../../guard/examples.ts";
+import { loadSettings, readSettingsFile, type SettingsSources } from "../../settings/load.ts";
+import { DEFAULT_SETTINGS, type Settings } from "../../settings/schema.ts";
+import { messageOf } from "../../text/errors.ts";
+import { pathWithin } from "../../text/path-within.ts";
+import { type Check, error, info, type Observation, ok, warning } from "../check.ts";
+import { quietGuard } from "./guard.ts";
+
+const SHOWN_PROBLEMS = 20;
+
+/** For the other checks. Broken settings are a finding of this one. */
+export function settingsOrDefaults(sources: SettingsSources): Settings {
+  try {
+    return loadSettings(sources);
+  } catch {
+    return DEFAULT_SETTINGS;
+  }
+}
+
+function faultOf(read: () => unknown): string[] {
+  try {
+    read();
+    return [];
+  } catch (fault) {
+    return [messageOf(fault)];
+  }
+}
+
+export const settings: Check = {
+  subject: "Settings",
+  async run(patient) {
+    const { sources } = openSite(patient);
+    const guard = quietGuard(patient);
+    const policy = await guard.policy();
+    const broken = new Set([
+      ...[sources.globalFile, ...sources.projectFiles].flatMap((file) => faultOf(() => readSettingsFile(file))),
+      ...faultOf(() => loadSettings({ ...sources, globalFile: "", projectFiles: [] })),
+    ]);
+    // The guard reads the same files, and words their faults at more length.
+    const guardsOwn = policy.problems.filter((problem) => ![...broken].some((fault) => problem.includes(fault)));
+    const examples = policy.rules.flatMap((rule) =>
+      faultsOf(rule, { scene: guard.scene(policy), policy }).map((fault) => `${rule.file}: ${rule.rule}: ${fault}`),
+    );
+    const found = [
+      ...[...broken].map((fault) => error("no subagent can start", fault, "Correct that line or variable.")),
+      ...guardsOwn.map((problem) =>
+        error(
+          "the guard runs without some of them",
+          problem,
+          "Correct the file, and renew `crew trust` if it is a project's.",
+        ),
+      ),
+      ...examples.map((fault) =>
+        error("a guard rule fails its own example", fault, "Correct the rule or the example."),
+      ),
+    ];
+    const ignored = [...settingsOrDefaults(sources).ignored, ...policy.ignored].map(info);
+    return [...(found.length > 0 ? found : [ok("no faults")]), ...ignored];
+  },
+};
+
+export const definitions: Check = {
+  subject: "Definitions",
+  run(patient) {
+    const { site, library, sources } = openSite(patient);
+    const lists = [site.catalog.presets.list(), site.catalog.skills.list(), library.shelf.list()] as const;
+    const [presets, skills, workflows] = lists;
+    // A file in another tool's folder may be right for that tool.
+    const isOurs = (path: string) =>
+      /[/\\]\.cline[/\\]/.test(path) || pathWithin(patient.paths.settings, path) !== undefined;
+    const problems: Observation[] = [
+      ...faultOf(() => site.catalog.presets.find(settingsOrDefaults(sources).defaults.preset)).map((fault) =>
+        error("the default preset cannot be used", fault, "Correct CLINE_SUBAGENT_DEFAULT_PRESET, or the preset."),
+      ),
+      ...lists
+        .flatMap((list) => list.problems)
+        .sort((a, b) => Number(isOurs(b.path)) - Number(isOurs(a.path)))
+        .map(({ path, message }) =>
+          (isOurs(path) ? error : warning)("a file is skipped", message, "Correct or remove it."),
+        ),
+      ...[...presets.entries, ...skills.entries].flatMap(({ name, notes = [] }) =>
+        notes.length > 0
+          ? warning(`${name} gets less than it asks for`, notes.join("\n"), "Edit the file, if it needs that part.")
+          : [],
+      ),
+    ];
+    const unshown = problems.length - SHOWN_PROBLEMS;
+    return [
+      ok(
+        `${presets.entries.length} presets, ${skills.entries.length} skills and ${workflows.entries.length} workflows load`,
+      ),
+      ...problems.slice(0, SHOWN_PROBLEMS),
+      ...(unshown > 0
+        ? [info(`${unshown} more problems; see \`crew agents\`, \`crew skills\` and \`crew workflows\``)]
+        : []),
+    ];
+  },
+};

@@ -1,0 +1,83 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { PACKAGE_NAME } from "../../cline/package.ts";
+import { projectPluginFolder, userPluginFolders } from "../../cline/plugin-files.ts";
+import { loadBudgetMs, Probe } from "../../cline/probe.ts";
+import { projectPlugins } from "../../settings/project-plugins.ts";
+import { TrustStore } from "../../settings/trust.ts";
+import { messageOf } from "../../text/errors.ts";
+import { readJsonFile } from "../../text/json-file.ts";
+import { pathWithin } from "../../text/path-within.ts";
+import { about, type Check, error, info, type Observation, type Patient } from "../check.ts";
+import { clashes, type Entry } from "../plugins/clashes.ts";
+import { diagnose, inspect, tryLoading } from "../plugins/diagnosis.ts";
+import { readImports } from "../plugins/imports.ts";
+import { layoutFaults } from "../plugins/layout.ts";
+import { usualModel } from "../plugins/usual-model.ts";
+
+const NOT_INSTALLED = info(`${PACKAGE_NAME} is not among them; \`crew install\` puts it into Cline`);
+
+export const plugins: Check = {
+  subject: "Plugins",
+  async run(patient) {
+    const folders = [...new Set([...userPluginFolders(patient.paths), projectPluginFolder(patient.workspace)])].filter(
+      (folder) => existsSync(folder) && statSync(folder).isDirectory() && readdirSync(folder).length > 0,
+    );
+    if (folders.length === 0) return [info("none; `crew install` puts the crew into Cline")];
+    const probe = new Probe(patient.env, patient.workspace);
+    try {
+      return await examineAll(probe, folders, patient);
+    } catch (fault) {
+      const fix =
+        "Correct any package.json that is named here. Otherwise, install cline-crew again with its dependencies.";
+      return [
+        error("Cline's loader could not search for them", messageOf(fault), fix),
+        ...folders.flatMap((folder) => layoutFaults(folder, [])),
+      ];
+    } finally {
+      probe.close();
+    }
+  },
+};
+
+async function examineAll(probe: Probe, folders: string[], patient: Patient): Promise<Observation[]> {
+  const { paths, env, workspace } = patient;
+  const { entries, disabled } = await probe.ask((remote) => remote.discover({ workspace }));
+  const mayRun = await runnableEntries(probe, patient);
+  const found: Observation[] = folders.flatMap((folder) => layoutFaults(folder, entries));
+  const loaded: Entry[] = [];
+
+  async function examine(path: string): Promise<Observation[]> {
+    if (disabled.includes(path)) return [info("found, and turned off in Cline's settings")];
+    const imports = await readImports(path);
+    if (!mayRun(path))
+      return [
+        info("found, and only inspected. Cline runs it; the doctor does so after `crew trust`, or by `crew check`"),
+        ...inspect(imports),
+      ];
+    const load = await tryLoading(probe, { entry: path, cwd: workspace, ...usualModel(paths) });
+    await probe.release();
+    loaded.push({ ...load, path });
+    return diagnose(load, imports, loadBudgetMs(env));
+  }
+  for (const path of entries) found.push(...about(`Plugin ${path}`, await examine(path)));
+  return [...found, ...clashes(loaded), ...(entries.some(isOurs) ? [] : [NOT_INSTALLED])];
+}
+
+const isOurs = (entry: string) =>
+  (readJsonFile(join(entry, "..", "..", "package.json")) as { name?: string } | null)?.name === PACKAGE_NAME;
+
+/** The user's own, and those that lie in the project's folder as the user trusted it. A manifest can point anywhere. */
+async function runnableEntries(probe: Probe, { paths, workspace }: Patient): Promise<(entry: string) => boolean> {
+  const { entries: usersOwn } = await probe.ask((remote) => remote.discover({ workspace: "" }));
+  const folder = projectPluginFolder(workspace);
+  let isTrusted: boolean;
+  try {
+    isTrusted = new TrustStore(paths.trust).coversPlugins(workspace, projectPlugins(workspace)?.digest ?? "");
+  } catch {
+    // What can no longer be read has changed.
+    isTrusted = false;
+  }
+  return (entry) =>
+    usersOwn.includes(entry) || (isTrusted && pathWithin(realpathSync(folder), realpathSync(entry)) !== undefined);
+}

@@ -1,0 +1,43 @@
+import type { Place } from "../cline/site.ts";
+import { messageOf } from "../text/errors.ts";
+import { about, type Check, error } from "./check.ts";
+import { definitions, settings } from "./checks/configuration.ts";
+import { guard } from "./checks/guard.ts";
+import { documents, hookFiles, hooksEnabled } from "./checks/hooks.ts";
+import { ledger } from "./checks/ledger.ts";
+import { plugins } from "./checks/plugins.ts";
+import { cline, node } from "./checks/programs.ts";
+import { bypassingProviders, providers } from "./checks/providers.ts";
+import type { Finding } from "./finding.ts";
+import { withScratch } from "./scratch.ts";
+
+const CHECKS: Check[] = [
+  node,
+  cline,
+  providers,
+  bypassingProviders,
+  settings,
+  definitions,
+  ledger,
+  plugins,
+  hookFiles,
+  documents,
+  hooksEnabled,
+  guard,
+];
+
+/** Runs the checks in turn, so that none slows the plugins that are being timed. */
+export function examine(place: Place): Promise<{ findings: Finding[] }> {
+  return withScratch(async (scratch) => {
+    const findings: Finding[] = [];
+    for (const { subject, run } of CHECKS) {
+      try {
+        findings.push(...about(subject, await run({ ...place, scratch })));
+      } catch (fault) {
+        const fix = "Mend what the cause names, and run `crew doctor` again.";
+        findings.push(...about(subject, [error("could not be checked", messageOf(fault), fix)]));
+      }
+    }
+    return { findings };
+  });
+}

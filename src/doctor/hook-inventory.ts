@@ -1,0 +1,71 @@
+import { spawnSync } from "node:child_process";
+import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { cliEventOf, editorEventOf, type HookFolder, hookFolders } from "../cline/hook-discovery.ts";
+import type { Place } from "../cline/site.ts";
+import { ADOPTED } from "../dispatch/hook-scripts.ts";
+import type { HookEvent } from "../settings/hook-events.ts";
+
+const START_BYTES = 8_192;
+/** How the extension asks each system. */
+const ASK_FOR_DOCUMENTS: Partial<Record<NodeJS.Platform, string[]>> = {
+  linux: ["xdg-user-dir", "DOCUMENTS"],
+  win32: ["powershell", "-NoProfile", "-Command", "[Environment]::GetFolderPath('MyDocuments')"],
+};
+
+export interface HookFile {
+  path: string;
+  name: string;
+  folder: HookFolder;
+  isLink: boolean;
+  /** Its first few kilobytes. Absent where it cannot be read. */
+  start?: string;
+  /** The event that its name and folder give it in each host. */
+  cli?: HookEvent;
+  editor?: HookEvent;
+}
+
+/** The Documents folder as the extension finds it. */
+export function documentsFolder({ paths, env }: Place): string {
+  const usual = join(paths.home, "Documents");
+  const [program, ...args] = ASK_FOR_DOCUMENTS[process.platform] ?? [];
+  const answer = program && spawnSync(program, args, { env, encoding: "utf8", timeout: 10_000 }).stdout?.trim();
+  const real = (documents: string) => {
+    const hooks = join(documents, "Cline", "Hooks");
+    return existsSync(hooks) ? realpathSync(hooks) : hooks;
+  };
+  return answer && real(answer) !== real(usual) ? answer : usual;
+}
+
+/** Every file in a folder from which either host takes hooks. */
+export function listHookFiles(place: Place): HookFile[] {
+  return hookFolders(place.paths, place.workspace, documentsFolder(place))
+    .filter(({ path }) => existsSync(path) && statSync(path).isDirectory())
+    .flatMap((folder) =>
+      readdirSync(folder.path, { withFileTypes: true })
+        .filter((entry) => !entry.isDirectory() && !entry.name.startsWith(".") && !entry.name.startsWith(ADOPTED))
+        .map((entry) => ({
+          path: join(folder.path, entry.name),
+          name: entry.name,
+          folder,
+          isLink: entry.isSymbolicLink(),
+          start: startOf(join(folder.path, entry.name)),
+          cli: folder.inCli ? cliEventOf(entry.name) : undefined,
+          editor: folder.inEditor ? editorEventOf(entry.name) : undefined,
+        })),
+    );
+}
+
+function startOf(path: string): string | undefined {
+  try {
+    if (!statSync(path).isFile()) return undefined;
+    const [file, bytes] = [openSync(path, "r"), Buffer.alloc(START_BYTES)];
+    try {
+      return bytes.toString("utf8", 0, readSync(file, bytes));
+    } finally {
+      closeSync(file);
+    }
+  } catch {
+    return undefined;
+  }
+}
