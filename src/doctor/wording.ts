@@ -11,4 +11,4 @@ export function some(names: readonly string[]): string {
   return names.length > SHOWN_NAMES ? `${shown} and ${names.length - SHOWN_NAMES} more` : shown;
 }
 
-export const seconds = (ms: number) => `${Number((ms / 1000).toFixed(2))} s`;
+export const seconds = (ms: number) => (ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(1))} s`);

@@ -6,6 +6,7 @@ import { messageOf } from "../../text/errors.ts";
 import { pathWithin } from "../../text/path-within.ts";
 import { type Check, error, info, type Observation, ok, warning } from "../check.ts";
 import { quietGuard } from "./guard.ts";
+import { IS_NODE_NEW_ENOUGH } from "./programs.ts";
 
 const SHOWN_PROBLEMS = 20;
 
@@ -64,8 +65,8 @@ export const definitions: Check = {
   subject: "Definitions",
   run(patient) {
     const { site, library, sources } = openSite(patient);
-    const lists = [site.catalog.presets.list(), site.catalog.skills.list(), library.shelf.list()] as const;
-    const [presets, skills, workflows] = lists;
+    const [presets, skills] = [site.catalog.presets.list(), site.catalog.skills.list()];
+    const workflows = IS_NODE_NEW_ENOUGH ? library.shelf.list() : undefined;
     // A file in another tool's folder may be right for that tool.
     const isOurs = (path: string) =>
       /[/\\]\.cline[/\\]/.test(path) || pathWithin(patient.paths.settings, path) !== undefined;
@@ -73,8 +74,7 @@ export const definitions: Check = {
       ...faultOf(() => site.catalog.presets.find(settingsOrDefaults(sources).defaults.preset)).map((fault) =>
         error("the default preset cannot be used", fault, "Correct CLINE_SUBAGENT_DEFAULT_PRESET, or the preset."),
       ),
-      ...lists
-        .flatMap((list) => list.problems)
+      ...[...presets.problems, ...skills.problems, ...(workflows?.problems ?? [])]
         .sort((a, b) => Number(isOurs(b.path)) - Number(isOurs(a.path)))
         .map(({ path, message }) =>
           (isOurs(path) ? error : warning)("a file is skipped", message, "Correct or remove it."),
@@ -88,7 +88,7 @@ export const definitions: Check = {
     const unshown = problems.length - SHOWN_PROBLEMS;
     return [
       ok(
-        `${presets.entries.length} presets, ${skills.entries.length} skills and ${workflows.entries.length} workflows load`,
+        `${presets.entries.length} presets, ${skills.entries.length} skills, ${workflows ? `${workflows.entries.length} workflows` : "and workflows unread on this Node"}`,
       ),
       ...problems.slice(0, SHOWN_PROBLEMS),
       ...(unshown > 0

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { distance } from "fastest-levenshtein";
 import { cliInterpreterOf } from "../../cline/hook-discovery.ts";
+import { MARK } from "../../dispatch/hook-scripts.ts";
 import { quoted } from "../../guard/shell/shell.ts";
 import { HOOK_EVENTS, type HookEvent } from "../../settings/hook-events.ts";
 import { readJsonFile } from "../../text/json-file.ts";
@@ -28,14 +29,15 @@ function intendedEvent(name: string): HookEvent | undefined {
 
 /** The first that applies is a file's finding. */
 const FAULTS: ((file: HookFile, patient: Patient) => Observation | false | undefined)[] = [
-  ({ name, cli, editor }) => {
+  ({ name, folder, cli, editor, start }) => {
     const event = intendedEvent(name);
-    if (cli || editor || !event) return undefined;
+    // We write the same files for both hosts, although the CLI lacks one of their events.
+    if (cli || editor || !event || (event === "PreCompact" && start?.includes(MARK))) return undefined;
     return name === event
       ? error(
           "never runs",
           `No host that reads this folder has the event ${event}.`,
-          "Move it to .clinerules/hooks, or remove it.",
+          `Move it to ${folder.inEditor ? ".cline/hooks" : ".clinerules/hooks"}, or remove it.`,
         )
       : error(
           "never runs",

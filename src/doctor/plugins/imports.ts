@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { BuildFailure, Plugin } from "esbuild";
+import { readJsonFile } from "../../text/json-file.ts";
 
 export interface Imports {
-  /** Packages and files that are not there. */
-  unresolved: { name: string; importer: string }[];
+  /** Packages and files that are not there. A lazy one is imported only when its line runs. */
+  unresolved: { name: string; importer: string; isLazy: boolean }[];
   /** With file and line. */
   syntaxErrors: string[];
   /** Whether it imports `@cline/core` for more than types, as it loads. */
@@ -23,11 +24,12 @@ export async function readImports(entry: string): Promise<Imports> {
     name: "recorder",
     setup: ({ onResolve }) =>
       onResolve({ filter: /./ }, ({ path: name, importer, kind }) => {
+        const isLazy = kind !== "import-statement";
         const isOwnFile = name.startsWith(".") || isAbsolute(name);
         if (kind === "entry-point") return undefined;
         if (isOwnFile && fileIsThere(resolve(dirname(importer), name))) return undefined;
-        imports.loadsSdk ||= name === "@cline/core" && kind === "import-statement";
-        if (isOwnFile || !packageIsThere(name, dirname(importer))) imports.unresolved.push({ name, importer });
+        imports.loadsSdk ||= name === "@cline/core" && !isLazy;
+        if (isOwnFile || !packageIsThere(name, dirname(importer))) imports.unresolved.push({ name, importer, isLazy });
         return { external: true };
       }),
   };
@@ -52,5 +54,6 @@ function packageIsThere(specifier: string, folder: string): boolean {
   if (isBuiltin(specifier) || /^(@cline\/|#|\w+:)/.test(specifier)) return true;
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
   if (existsSync(join(folder, "node_modules", name))) return true;
+  if ((readJsonFile(join(folder, "package.json")) as { name?: string } | null)?.name === name) return true;
   return dirname(folder) !== folder && packageIsThere(specifier, dirname(folder));
 }
