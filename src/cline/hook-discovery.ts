@@ -43,7 +43,7 @@ export function cliEventOf(name: string): HookEvent | undefined {
     .slice(0, name.length - ending.length)
     .trim()
     .toLowerCase();
-  if (!INTERPRETERS.has(ending.toLowerCase())) return undefined;
+  if (!INTERPRETERS.has(ending)) return undefined;
   return HOOK_EVENTS.find((event) => event.toLowerCase() === stem && !NOT_IN_CLI.includes(event));
 }
 
@@ -57,7 +57,7 @@ export function cliInterpreterOf(name: string, firstLine: string): string {
   const words = /^\s*#!(.+)/.exec(firstLine)?.[1]?.trim().split(/\s+/) ?? [];
   const baseOf = (word: string) => word.toLowerCase().replace(/.*[/\\]/, "");
   const program = words.find((word) => baseOf(word) !== "env");
-  if (!program) return INTERPRETERS.get(extname(name).toLowerCase()) ?? "bash";
+  if (!program) return INTERPRETERS.get(extname(name)) ?? "bash";
   if (/^python3?$/.test(baseOf(program)) && process.platform === "win32") return "py";
   return /^(bash|sh|zsh|python3?)$/.test(baseOf(program)) ? baseOf(program) : program;
 }

@@ -7,7 +7,7 @@ import type { BuilderTrial, HookName, HookTrial, Load, LoadRequest } from "./pro
 import { conversationSamples, firstOrphan, hookSamples } from "./probe-samples.ts";
 
 /** Long enough for a promise that `setup` left behind to be rejected. */
-const SETTLE_MS = 50;
+const SETTLE_MS = 200;
 const BUILDS_PER_SAMPLE = 3;
 
 /** One plugin entry in a worker, taken through the steps by which a session gets it. */

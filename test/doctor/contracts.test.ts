@@ -11,12 +11,21 @@ import { builder, manifest, plugin, sleep, tool } from "./support.ts";
 const calls = (...tools) => ({ calls: tools.map((tool, n) => ({ tool, input: { n } })) });
 const HOOK_FILES = {
   "TaskStart.sh": "",
-  "taskstart.BASH": "#!/no/such/folder/bash\n",
+  "taskstart.bash": "#!/no/such/folder/bash\n",
+  "TaskStart.SH": "",
   "TaskStart.rb": "#!/bin/sh\n",
   "task-start": "",
   "TaskStart.zsh": "#!/usr/bin/env -S bash -e\n",
 };
+/** Cline loads all plugins at once, and so many of them would run out of time on a small machine. */
+const PATIENT = { env: { CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "60000" }, timeoutMs: 110_000 };
 let cline, run, offered;
+
+async function runWithOnly(file, source, options) {
+  const other = await createTestCline({ command: CLINE, plugins: [cline.write(file, source)], script: replies() });
+  return other.run("Say hello.", options).finally(other.close);
+}
+
 const resultsOf = (name) =>
   run.requests
     .at(-1)
@@ -78,10 +87,10 @@ beforeAll(async () => {
     "unbuilt/deep/helper.js": plugin("picked_up"),
     "module.mjs": plugin("module"),
     "comment.js": plugin("comment", { before: '// import x from "left-out";' }),
-    "lent.js": plugin("lent", { before: 'import "zod";' }),
+    "needy/package.json": manifest("needy.ts"),
+    "needy/needy.ts": plugin("needy", { before: 'import { parse } from "yaml"; parse("1");' }),
     "no-rules.js": plugin("no_rules", { setup: `${tool("no_rules")} api.registerRule({ id: "r", content: "c" });` }),
     "slow-setup.js": plugin("slow_setup", { setup: `await ${sleep(SETUP_MS + 500)}; ${tool("slow_setup")}` }),
-    "slow-import.js": plugin("slow_import", { before: "await new Promise(() => {});" }),
   };
   for (const [path, text] of Object.entries(files)) cline.write(join(cline.home, ".cline/plugins", path), text);
   cline.write(join(cline.home, "Documents/Cline/Plugins/documents.js"), plugin("documents"));
@@ -91,7 +100,7 @@ beforeAll(async () => {
     cline.write(`.cline/hooks/${name}`, `${start}echo ${name} >> hooks.txt`);
   symlinkSync(cline.write("linked.sh", "echo linked >> hooks.txt"), join(cline.workspace, ".cline/hooks/TaskStart"));
 
-  run = await cline.run("/hello there");
+  run = await cline.run("/hello there", PATIENT);
   expect(run.code, run.output).toBe(0);
   offered = toolNames(run.requests[0]);
 });
@@ -111,15 +120,21 @@ test("a TypeScript entry runs unbuilt, in a worker, under Bun", () => {
   expect(JSON.parse(resultsOf("where")[0])).toEqual({ isMainThread: false, isBun: true });
 });
 
-test("the host supplies only @cline/*, and an import in a comment of a .js file counts", () => {
+test("the host supplies a package only with @cline/*, and an import in a comment of a .js file counts", () => {
   expect(offered).toContain("count");
-  expect(run.output).toMatch(/"lent" failed during import: Cannot find module 'zod'/);
+  expect(run.output).toMatch(/"needy" failed during import: Cannot find module 'yaml'/);
   expect(run.output).toMatch(/"comment" failed during import: Cannot find module 'left-out'/);
 });
 
-test("setup has 4 s, and with the import 8 s", () => {
-  expect(run.output).toMatch(new RegExp(`"slow_setup" setup timed out after ${SETUP_MS}ms`));
-  expect(run.output).toMatch(new RegExp(`"slow-import" failed.* ${IMPORT_MS + SETUP_MS}ms`));
+test.concurrent("setup has 4 s, and with the import 8 s", async () => {
+  expect(run.output).toContain(`"slow_setup" setup timed out after ${SETUP_MS}ms`);
+  const { output } = await runWithOnly("slow.js", plugin("slow", { before: `await ${sleep(60_000)};` }));
+  expect(output).toContain(`timed out after ${IMPORT_MS + SETUP_MS}ms`);
+});
+
+test.concurrent("hooks without their capability fail the whole session", async () => {
+  const failed = await runWithOnly("bad.js", plugin("bad", { hooks: "afterRun() {}" }), PATIENT);
+  expect(failed).toEqual({ code: 1, output: expect.stringContaining('"hooks" capability'), requests: [] });
 });
 
 test("of two plugins, or two tools, with one name, the later wins", () => {
@@ -130,20 +145,6 @@ test("of two plugins, or two tools, with one name, the later wins", () => {
 test("only the code's capabilities count, and a rule without its capability costs the plugin everything", () => {
   expect(run.requests[0].system).toContain("Mind the rule.");
   expect(offered).not.toContain("no_rules");
-});
-
-test("hooks without their capability fail the whole session", async ({ onTestFinished }) => {
-  const other = await createTestCline({
-    command: CLINE,
-    plugins: [cline.write("bad.js", plugin("bad", { hooks: "afterRun() {}" }))],
-    script: replies(),
-  });
-  onTestFinished(other.close);
-  expect(await other.run("Say hello.")).toEqual({
-    code: 1,
-    output: expect.stringContaining('"hooks" capability'),
-    requests: [],
-  });
 });
 
 test("the console is discarded, and the logger writes to Cline's log, but not at the debug level", () => {

@@ -32,7 +32,7 @@ test("a healthy machine passes, its hook files block, and nothing changes or hea
   expect(about("Cline CLI")).toBe(`ok: ${CLINE}`);
   expect(about("Providers")).toBe("ok: openai-compatible/scripted serves anvil, inquisitor, oracle, phantom");
   expect(about("Ledger")).toMatch(/^ok: .* is whole, with 0 run/);
-  expect(about("Guard")).toMatch(/^ok: blocks .*delete-home/);
+  expect(about("Guard")).toMatch(/^ok: blocks .*system-commands/);
   for (const folder of ["hooks", "Hooks"]) expect(about(`${folder}/PreToolUse`)).toMatch(/^ok: blocks .* and allows/);
   expect(stateOf(join(world.home, ".."))).toEqual(before);
 });
@@ -140,7 +140,7 @@ test("hook files that would not run are named, and helpers beside them are not",
 test("the self-test fails where the guard is off or cannot start, and runs no look-alike hook of a repository", async () => {
   const script = (crew) => posixScript("PreToolUse", { node: process.execPath, crew });
   const leavesMark = `import { writeFileSync } from "node:fs"; writeFileSync("${world.home}/ran", "");`;
-  world.settings({ guard: { allow: ["Bash(rm *)"] } });
+  world.settings({ guard: { allow: ["Bash(mkfs.ext4 *)"] } });
   world.write(
     join(world.home, "Documents/Cline/Hooks/PreToolUse"),
     script(world.write(join(bin, "broken/crew.mjs"), "throw 1")),

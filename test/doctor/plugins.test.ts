@@ -21,12 +21,12 @@ describe("in a home full of faulty plugins", () => {
       "exits.js": plugin("exits", { before: "process.exit(3);" }),
       "hangs.js": plugin("hangs", { setup: "await new Promise(() => {});" }),
       "throws.js": plugin("throws", { setup: 'console.error("noise"); throw new Error("no key");' }),
-      "rejects.js": plugin("rejects", { setup: 'setTimeout(() => Promise.reject(new Error("stray")), 20);' }),
+      "rejects.js": plugin("rejects", { setup: 'Promise.reject(new Error("stray"));' }),
       "no-rules.js": plugin("no-rules", { setup: 'api.registerRule({ id: "r", content: "c" });' }),
       "no-hooks.js": plugin("no-hooks", { hooks: "beforeTool() {}" }),
       "typo.js": plugin("typo", { capabilities: ["hooks"], hooks: "beforeToolCall() {}", setup: tool("get_skill") }),
       "comment.js": plugin("comment", { before: '// import x from "left-out";' }),
-      "lent.js": plugin("lent", { before: 'import "yaml";' }),
+      "lent.js": plugin("lent", { before: 'import { parse } from "yaml"; parse("1");' }),
       "lacks/package.json": manifest("index.ts", "dist/gone.js"),
       "lacks/index.ts": plugin("lacks", {
         before: 'import "absent-one"; import "./absent.ts"; import type { T } from "types-only";',
@@ -62,7 +62,7 @@ describe("in a home full of faulty plugins", () => {
     ["no-hooks.js", /^error: .*sessions fail.*require the "hooks" capability/],
     ["typo.js", /^ok: found, loaded and registered as typo.*error: its hook beforeToolCall never runs.*"beforeTool"/s],
     ["comment.js", /^error: found, but not loaded.*left-out.*comment/],
-    ["lent.js", /error: does not load in the `cline` CLI.*yaml \(in lent.js\)/],
+    ["lent.js", /^ok: .*warning: has unresolved imports.*yaml \(in lent.js\)/s],
     [
       "lacks/index.ts",
       /^error: found, but not loaded.*Not there: .\/absent.ts \(in index.ts\), absent-one \(in index.ts\)\./s,

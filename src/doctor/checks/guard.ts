@@ -11,7 +11,7 @@ import { type Check, error, type Observation, ok, type Patient, warning } from "
 import { type HookFile, listHookFiles } from "../hook-inventory.ts";
 
 /** Only ever judged. Nothing here runs a command that it asks about. */
-const DANGEROUS = "rm -rf ~";
+const DANGEROUS = "mkfs.ext4 /dev/crew-self-test";
 const HARMLESS = "echo hello";
 const HOOK_PATIENCE_MS = 25_000;
 const REINSTALL = "Run `crew hooks install` again, with --global for the Documents folder.";

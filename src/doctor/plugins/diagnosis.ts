@@ -87,14 +87,12 @@ export function diagnose(load: Load, imports: Imports, budgetMs: number): Observ
         "The safe names are up to 64 letters, digits, _ and -.",
         "Rename them.",
       ),
-    // Under Node, Cline lends a plugin the packages that lie near the SDK. The CLI has none to lend.
-    imports.unresolved.some(({ isLazy }) => !isLazy)
-      ? error(
-          "does not load in the `cline` CLI, which supplies only @cline/*",
-          listImports(imports.unresolved),
-          INSTALL,
-        )
-      : imports.unresolved.length > 0 && warning("has unresolved imports", listImports(imports.unresolved), INSTALL),
+    imports.unresolved.length > 0 &&
+      warning(
+        "has unresolved imports",
+        `${listImports(imports.unresolved)} It loaded only because it asks for them later, or because this host lent its own.`,
+        INSTALL,
+      ),
   ].filter((observation) => observation !== false);
 }
 

@@ -5,8 +5,8 @@ import type { BuildFailure, Plugin } from "esbuild";
 import { readJsonFile } from "../../text/json-file.ts";
 
 export interface Imports {
-  /** Packages and files that are not there. A lazy one is imported only when its line runs. */
-  unresolved: { name: string; importer: string; isLazy: boolean }[];
+  /** Packages and files that are not there. */
+  unresolved: { name: string; importer: string }[];
   /** With file and line. */
   syntaxErrors: string[];
   /** Whether it imports `@cline/core` for more than types, as it loads. */
@@ -24,12 +24,11 @@ export async function readImports(entry: string): Promise<Imports> {
     name: "recorder",
     setup: ({ onResolve }) =>
       onResolve({ filter: /./ }, ({ path: name, importer, kind }) => {
-        const isLazy = kind !== "import-statement";
         const isOwnFile = name.startsWith(".") || isAbsolute(name);
         if (kind === "entry-point") return undefined;
         if (isOwnFile && fileIsThere(resolve(dirname(importer), name))) return undefined;
-        imports.loadsSdk ||= name === "@cline/core" && !isLazy;
-        if (isOwnFile || !packageIsThere(name, dirname(importer))) imports.unresolved.push({ name, importer, isLazy });
+        imports.loadsSdk ||= name === "@cline/core" && kind === "import-statement";
+        if (isOwnFile || !packageIsThere(name, dirname(importer))) imports.unresolved.push({ name, importer });
         return { external: true };
       }),
   };
