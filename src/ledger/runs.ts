@@ -9,8 +9,18 @@ interface Row extends Omit<Run, "usage" | "progress"> {
   progress: string;
 }
 
-const COLUMNS = `id, conversation, parent_id AS parentId, workspace, label, status, updated_at AS updatedAt,
-  tokens, cost, unpriced, progress`;
+export interface RunEvent extends Pick<Run, "label" | "workspace"> {
+  id: number;
+  runId: string;
+  /** A status, a verdict or a deed. */
+  type: string;
+  detail: string;
+}
+
+const COLUMNS = `id, conversation, parent_id AS parentId, workspace, label, status, created_at AS createdAt,
+  updated_at AS updatedAt, tokens, cost, unpriced, progress`;
+
+const IN_WORKSPACE = "instr(workspace || ?, ?) = 1";
 
 /** The runs, with their events and transcripts. A run has a host exactly while it is active. */
 export class Runs {
@@ -20,7 +30,7 @@ export class Runs {
     this.#db = db;
   }
 
-  add(run: Omit<Run, "status" | "usage" | "updatedAt">, spec: object, host: string): void {
+  add(run: Omit<Run, "status" | "usage" | "createdAt" | "updatedAt">, spec: object, host: string): void {
     const { id, conversation, parentId, workspace, label, progress } = run;
     this.#db.run(
       `INSERT INTO runs (id, conversation, parent_id, workspace, label, status, host, created_at, updated_at, progress, spec)
@@ -72,7 +82,19 @@ export class Runs {
 
   /** With those of sessions that were opened in one of its folders. */
   inWorkspace(workspace: string): Run[] {
-    return this.#where("instr(workspace || ?, ?) = 1", sep, join(workspace, sep));
+    return this.#where(IN_WORKSPACE, sep, join(workspace, sep));
+  }
+
+  /** Of every workspace, or of one. Unmerged work counts as active. */
+  activeOrChangedSince(time: number, workspace?: string): Run[] {
+    const recent = `(host IS NOT NULL OR updated_at >= ? OR instr(progress, '"state":"unmerged"'))`;
+    return workspace
+      ? this.#where(`${recent} AND ${IN_WORKSPACE}`, time, sep, join(workspace, sep))
+      : this.#where(recent, time);
+  }
+
+  withIdStarting(start: string): Run[] {
+    return this.#where("instr(id, ?) = 1", start);
   }
 
   childrenOf(id: string): Run[] {
@@ -127,12 +149,12 @@ export class Runs {
     );
   }
 
-  /** The events of a run and of its children after the one numbered `id`, each with its run's label. */
-  eventsUnder(runId: string, id: number): { id: number; runId: string; label: string; type: string; detail: string }[] {
-    // CROSS makes SQLite start from the new events, and not from all the children.
+  /** The events after the one numbered `id`: all of them, or those of one run and its children. */
+  eventsAfter(id: number, runId: string | null = null): RunEvent[] {
+    // CROSS makes SQLite start from the new events, and not from the runs.
     return this.#db.all(
-      `SELECT events.id, run_id AS runId, label, type, detail FROM events CROSS JOIN runs ON runs.id = run_id
-       WHERE events.id > ? AND ? IN (run_id, parent_id) ORDER BY events.id`,
+      `SELECT events.id, run_id AS runId, label, workspace, type, detail FROM events CROSS JOIN runs ON runs.id = run_id
+       WHERE events.id > ? AND coalesce(?, run_id) IN (run_id, parent_id) ORDER BY events.id`,
       ...[id, runId],
     );
   }
@@ -149,12 +171,13 @@ export class Runs {
     });
   }
 
-  transcript(id: string): unknown[] {
-    const rows = this.#db.all<{ body: string }>("SELECT body FROM messages WHERE run_id = ? ORDER BY id", id);
+  transcript(id: string, skip = 0): unknown[] {
+    const sql = "SELECT body FROM messages WHERE run_id = ? ORDER BY id LIMIT -1 OFFSET ?";
+    const rows = this.#db.all<{ body: string }>(sql, id, skip);
     return rows.map((row) => JSON.parse(row.body));
   }
 
-  #where(condition: string, ...values: string[]): Run[] {
+  #where(condition: string, ...values: (string | number)[]): Run[] {
     return this.#db
       .all<Row>(`SELECT ${COLUMNS} FROM runs WHERE ${condition} ORDER BY rowid`, ...values)
       .map(({ tokens, cost, unpriced, progress, ...run }) => ({
