@@ -11,8 +11,12 @@ export function addDoctorCommands(program: Command, create: Command, paths: Path
   program
     .command("doctor")
     .description("find out why a plugin, a hook or the crew does not run")
+    .option("--extensions-dir <dir>", "an editor's extensions folder, in place of the usual ones")
     .option("--json", "as JSON", false)
-    .action(async ({ json }) => report(await (await import("../doctor/doctor.ts")).examine(place()), json));
+    .action(async ({ extensionsDir, json }) => {
+      const { examine } = await import("../doctor/doctor.ts");
+      report(await examine({ ...place(), extensionsDir }), json);
+    });
 
   program
     .command("check")

@@ -4,6 +4,8 @@ import type { Finding } from "./finding.ts";
 export interface Patient extends Place {
   /** For whatever a check must write. It is removed afterwards. */
   scratch: string;
+  /** Replaces the search for editors. */
+  extensionsDir?: string;
 }
 
 type Each<Union> = Union extends Finding ? Omit<Union, "subject"> & { subject?: string } : never;

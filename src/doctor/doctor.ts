@@ -1,6 +1,5 @@
-import type { Place } from "../cline/site.ts";
 import { messageOf } from "../text/errors.ts";
-import { about, type Check, error } from "./check.ts";
+import { about, type Check, error, type Patient } from "./check.ts";
 import { definitions, settings } from "./checks/configuration.ts";
 import { guard } from "./checks/guard.ts";
 import { documents, hookFiles, hooksEnabled } from "./checks/hooks.ts";
@@ -8,6 +7,7 @@ import { ledger } from "./checks/ledger.ts";
 import { plugins } from "./checks/plugins.ts";
 import { cline, node } from "./checks/programs.ts";
 import { bypassingProviders, providers } from "./checks/providers.ts";
+import { editorFindings } from "./editors.ts";
 import type { Finding } from "./finding.ts";
 import { withScratch } from "./scratch.ts";
 
@@ -24,10 +24,11 @@ const CHECKS: Check[] = [
   documents,
   hooksEnabled,
   guard,
+  { subject: "Editors", run: editorFindings },
 ];
 
 /** Runs the checks in turn, so that none slows the plugins that are being timed. */
-export function examine(place: Place): Promise<{ findings: Finding[] }> {
+export function examine(place: Omit<Patient, "scratch">): Promise<{ findings: Finding[] }> {
   return withScratch(async (scratch) => {
     const findings: Finding[] = [];
     for (const { subject, run } of CHECKS) {
