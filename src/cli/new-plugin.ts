@@ -23,11 +23,12 @@ export function writePlugin(typed: string): string {
   for (const [target, source] of Object.entries(FILES)) {
     const text = readFileSync(join(TEMPLATE, source), "utf8").replaceAll(PLACEHOLDER, name);
     mkdirSync(dirname(join(folder, target)), { recursive: true });
-    writeFileSync(join(folder, target), target === "package.json" ? withTestKit(text) : text, { flag: "wx" });
+    writeFileSync(join(folder, target), text, { flag: "wx" });
   }
-  // The link that `npm install` would make, so that the test runs without it.
-  mkdirSync(join(folder, "node_modules"));
-  symlinkSync(resolve(PACKAGE_ROOT), join(folder, "node_modules", PACKAGE_NAME), "junction");
+  // Not a `file:` dependency, whose `prepare` npm would run at every install. In test/, npm does not prune the link.
+  const packages = join(folder, "test", "node_modules");
+  mkdirSync(packages);
+  symlinkSync(resolve(PACKAGE_ROOT), join(packages, PACKAGE_NAME), "junction");
   return [
     `Wrote the plugin ${name} in ${folder}. Edit src/index.ts, and in that folder run:`,
     "  crew check .              to see what it registers and logs",
@@ -47,9 +48,4 @@ function nameFor(folderName: string): string {
   if (name === PACKAGE_NAME || name === GUARD_NAME)
     throw new Error(`A plugin named ${name} would replace the crew's own. Choose another folder name.`);
   return name;
-}
-
-function withTestKit(manifest: string): string {
-  const devDependencies = { [PACKAGE_NAME]: `file:${resolve(PACKAGE_ROOT)}` };
-  return `${JSON.stringify({ ...JSON.parse(manifest), devDependencies }, null, 2)}\n`;
 }

@@ -11,7 +11,7 @@ beforeAll(async () => {
 });
 afterAll(() => world.close());
 
-test("a new plugin passes crew check, and its own test passes in the real Cline, with no install", async () => {
+test("a new plugin passes crew check and its own test with no install, and Cline installs it", async () => {
   expect((await world.crew(["new", "plugin", "Wörter zählen"])).code).toBe(0);
   const cwd = join(world.workspace, "Wörter zählen");
   const { code, entries } = await findingsOf(world, ["check", "."], { cwd });
@@ -34,12 +34,13 @@ test("a new plugin passes crew check, and its own test passes in the real Cline,
 
   const tested = await world.exec("npm", ["test"], { cwd, env: { PATH: `${dirname(CLINE)}:${world.env.PATH}` } });
   expect(tested).toMatchObject({ code: 0, output: expect.stringMatching(/pass 1\b/) });
+  expect(await world.cline(["plugin", "install", "."], { cwd })).toMatchObject({ code: 0 });
 });
 
 test("cline-crew/testing has types that refuse a wrong call", async () => {
   await world.crew(["new", "plugin", "typed"]);
   world.write(
-    "typed/use.ts",
+    "typed/test/use.ts",
     'import { createTestCline, replies } from "cline-crew/testing";\n(await createTestCline({ script: replies() })).run(7);',
   );
   const flags = [
@@ -55,9 +56,9 @@ test("cline-crew/testing has types that refuse a wrong call", async () => {
   const { output } = await world.exec(process.execPath, [
     join(ROOT, "node_modules/typescript/bin/tsc"),
     ...flags,
-    "typed/use.ts",
+    "typed/test/use.ts",
   ]);
-  expect(output.trim()).toMatch(/^typed\/use.ts\(2,\d+\): error TS2345: .*'number'.*'string'\.$/);
+  expect(output.trim()).toMatch(/^typed\/test\/use.ts\(2,\d+\): error TS2345: .*'number'.*'string'\.$/);
 });
 
 test("crew check finds slow and failing hooks, and slow, impure, failing and orphaning builders", async () => {

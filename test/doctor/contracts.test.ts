@@ -55,6 +55,7 @@ beforeAll(async () => {
         'api.registerCommand({ name: "hello", handler: () => "handled" });',
         tool("where", '() => ({ isMainThread, isBun: "bun" in process.versions })'),
         tool("long", '() => "<" + "x".repeat(20_000) + ">"'),
+        tool("delayed"),
         tool("echo", "(input) => input"),
         tool("builds", "() => seen"),
         builder(
@@ -70,7 +71,7 @@ beforeAll(async () => {
     "hooks.js": plugin("hooks", {
       before: 'import { createTool } from "@cline/shared"; let count = 0;',
       capabilities: ["hooks"],
-      setup: tool("count", "() => ++count") + tool("refused") + tool("delayed"),
+      setup: tool("count", "() => ++count") + tool("refused"),
       hooks: `async beforeTool({ toolCall: { toolName } }) {
         if (toolName === "delayed") await ${sleep(HOOK_MS + 2_000)};
         if (toolName === "delayed" || toolName === "refused") return { skip: true, reason: "Not today." };
@@ -85,6 +86,9 @@ beforeAll(async () => {
     "twin-3.js": plugin("third", { setup: tool("twin", '() => "later"') }),
     "unbuilt/package.json": manifest("dist/index.js"),
     "unbuilt/deep/helper.js": plugin("picked_up"),
+    "marked/package.json": `\uFEFF${manifest("../main/other.js")}`,
+    "skills/plugin.json": "{}",
+    "skills/index.js": plugin("beside_plugin_json"),
     "module.mjs": plugin("module"),
     "comment.js": plugin("comment", { before: '// import x from "left-out";' }),
     "needy/package.json": manifest("needy.ts"),
@@ -106,12 +110,13 @@ beforeAll(async () => {
 });
 afterAll(() => cline.close());
 
-test("plugins come from three folders, with no question of trust; links and .mjs files are passed over", () => {
+test("plugins come from three folders, with no question of trust; links, .mjs files and folders with a plugin.json are passed over", () => {
   expect(offered).toEqual(expect.arrayContaining(["where", "documents", "workspace"]));
-  expect(offered.filter((name) => ["linked", "module"].includes(name))).toEqual([]);
+  expect(offered.filter((name) => ["linked", "module", "beside_plugin_json"].includes(name))).toEqual([]);
 });
 
 test("a manifest chooses the entries, and one whose entries are missing lets every file in", () => {
+  // The one manifest that names it starts with a byte order mark.
   expect(offered).not.toContain("undeclared");
   expect(offered).toContain("picked_up");
 });
@@ -120,7 +125,7 @@ test("a TypeScript entry runs unbuilt, in a worker, under Bun", () => {
   expect(JSON.parse(resultsOf("where")[0])).toEqual({ isMainThread: false, isBun: true });
 });
 
-test("the host supplies a package only with @cline/*, and an import in a comment of a .js file counts", () => {
+test("the host supplies a package with nothing but @cline/*, and an import in a comment of a .js file counts", () => {
   expect(offered).toContain("count");
   expect(run.output).toMatch(/"needy" failed during import: Cannot find module 'yaml'/);
   expect(run.output).toMatch(/"comment" failed during import: Cannot find module 'left-out'/);

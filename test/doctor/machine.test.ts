@@ -87,6 +87,12 @@ test("a ledger that is torn inside, or from a newer version, is an error", async
   database.close();
 });
 
+test("each editor's extension is looked at", async () => {
+  world.write("extensions/saoudrizwan.claude-dev-4.0.5/dist/extension.js", "// No loader.");
+  const { about } = await findingsOf(world, ["doctor", "--extensions-dir", "extensions"]);
+  expect(about("")).toMatch(/^warning: It cannot load plugins/m);
+});
+
 test("providers are listed with their presets, and one that bypasses hooks is named", async () => {
   world.setProviders({
     ollama: { baseUrl: "http://127.0.0.1", model: "small" },
