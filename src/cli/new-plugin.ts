@@ -31,9 +31,9 @@ export function writePlugin(typed: string): string {
   symlinkSync(resolve(PACKAGE_ROOT), join(packages, PACKAGE_NAME), "junction");
   return [
     `Wrote the plugin ${name} in ${folder}. Edit src/index.ts, and in that folder run:`,
-    "  crew check .              to see what it registers and logs",
-    "  npm test                  to try it in the real Cline, with a scripted model",
-    "  cline plugin install .    to use it; not needed under .cline/plugins",
+    "  crew check .                   to see what it registers and logs",
+    "  npm test                       to try it in the real Cline, with a scripted model",
+    '  cline plugin install "$PWD"    to use it; not needed under .cline/plugins',
   ].join("\n");
 }
 

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createTestCline, replies } from "../../src/testing/index.ts";
-import { CLINE, createWorld, ROOT } from "../support/world.ts";
+import { call, createTestCline, replies } from "../../src/testing/index.ts";
+import { CLINE, createWorld, ROOT, toolNames } from "../support/world.ts";
 import { builder, findingsOf, manifest, plugin, sleep } from "./support.ts";
 
 let world;
@@ -34,7 +34,10 @@ test("a new plugin passes crew check and its own test with no install, and Cline
 
   const tested = await world.exec("npm", ["test"], { cwd, env: { PATH: `${dirname(CLINE)}:${world.env.PATH}` } });
   expect(tested).toMatchObject({ code: 0, output: expect.stringMatching(/pass 1\b/) });
-  expect(await world.cline(["plugin", "install", "."], { cwd })).toMatchObject({ code: 0 });
+  expect(await world.cline(["plugin", "install", cwd])).toMatchObject({ code: 0 });
+  const parent = world.role(call("submit_and_exit", { summary: "Nothing to do here.", verified: true }));
+  await world.cline([parent.task]);
+  expect(toolNames(parent.requests[0])).toContain("count_words");
 });
 
 test("cline-crew/testing has types that refuse a wrong call", async () => {

@@ -1,6 +1,8 @@
 // The facts of docs/plugin-authors.md, and those that the doctor relies on, in the real Cline CLI.
+
+import { execFileSync } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { cliEventOf, cliInterpreterOf } from "../../src/cline/hook-discovery.ts";
 import { HOOK_MS, IMPORT_MS, SETUP_MS } from "../../src/cline/probe-protocol.ts";
@@ -19,7 +21,7 @@ const HOOK_FILES = {
 };
 /** Cline loads all plugins at once, and so many of them would run out of time on a small machine. */
 const PATIENT = { env: { CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "60000" }, timeoutMs: 110_000 };
-let cline, run, offered;
+let cline, installed, run, offered;
 
 async function runWithOnly(file, source, options) {
   const other = await createTestCline({ command: CLINE, plugins: [cline.write(file, source)], script: replies() });
@@ -104,6 +106,10 @@ beforeAll(async () => {
     cline.write(`.cline/hooks/${name}`, `${start}echo ${name} >> hooks.txt`);
   symlinkSync(cline.write("linked.sh", "echo linked >> hooks.txt"), join(cline.workspace, ".cline/hooks/TaskStart"));
 
+  cline.write("dotted/package.json", manifest("index.js"));
+  const cwd = dirname(cline.write("dotted/index.js", plugin("dotted")));
+  installed = execFileSync(CLINE, ["plugin", "install", "."], { cwd, env: cline.env, encoding: "utf8" });
+
   run = await cline.run("/hello there", PATIENT);
   expect(run.code, run.output).toBe(0);
   offered = toolNames(run.requests[0]);
@@ -113,6 +119,11 @@ afterAll(() => cline.close());
 test("plugins come from three folders, with no question of trust; links, .mjs files and folders with a plugin.json are passed over", () => {
   expect(offered).toEqual(expect.arrayContaining(["where", "documents", "workspace"]));
   expect(offered.filter((name) => ["linked", "module", "beside_plugin_json"].includes(name))).toEqual([]);
+});
+
+test("`cline plugin install .` succeeds, into a dot folder that is never searched", () => {
+  expect(installed).toContain("/_installed/local/.-");
+  expect(offered).not.toContain("dotted");
 });
 
 test("a manifest chooses the entries, and one whose entries are missing lets every file in", () => {

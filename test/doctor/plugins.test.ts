@@ -35,6 +35,8 @@ describe("in a home full of faulty plugins", () => {
       "off.js": plugin("off", leavesMark(mark)),
       "marked/package.json": `\uFEFF${manifest("index.mjs")}`,
       "flat/package.json": JSON.stringify({ cline: { plugins: ["./index.js"] } }),
+      "_installed/local/.-1a2b/package.json": manifest("index.js"),
+      "_installed/local/.-1a2b/index.js": plugin("dotted"),
       "loose.mjs": plugin("loose"),
     };
     for (const [path, text] of Object.entries(files)) world.write(at(path), text);
@@ -53,7 +55,7 @@ describe("in a home full of faulty plugins", () => {
   afterAll(() => world.close());
 
   test.each([
-    ["a-kills.js", /^error: found, but it took down the process.*SIGKILL/],
+    ["a-kills.js", /^error: found, but it ended or blocked the process.*SIGKILL/],
     ["exits.js", /^error: found, but not loaded.*exited/],
     ["hangs.js", /^error: loaded, but not registered \([\d.]+ s of 8 s under Node\).*setup timed out after 4000ms/],
     ["throws.js", /^error: loaded, but not registered.*no key/],
@@ -73,6 +75,7 @@ describe("in a home full of faulty plugins", () => {
     ["marked", /^error: .*byte order mark.*every .js and .ts file/],
     ["flat", /^error: .*has no plugins\[\].paths/],
     ["loose.mjs", /^warning: not found by Cline/],
+    ["_installed/local/.-1a2b", /^error: installed, but not found by Cline.*\$PWD/],
     ["link", /^error: not found by Cline/],
     [
       "cline-crew/plugin/crew.ts",

@@ -29,7 +29,7 @@ const FIXES: [RegExp, string][] = [
 ];
 const SUMMARIES: Record<NonNullable<Load["failure"]>["phase"], string> = {
   import: "found, but not loaded",
-  process: "found, but it took down the process that loaded it",
+  process: "found, but it ended or blocked the process that loaded it",
   setup: "loaded, but not registered",
   manifest: "loaded, but not registered, and Cline's sessions fail while it is there",
   running: "loaded, and then switched off",

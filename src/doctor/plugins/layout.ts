@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { declaredEntries, declaredPaths, ENTRY_ENDING, isFile } from "../../cline/plugin-files.ts";
 import { messageOf } from "../../text/errors.ts";
 import { about, error, info, type Observation, warning } from "../check.ts";
@@ -17,6 +17,14 @@ export function layoutFaults(root: string, entries: readonly string[]): Finding[
     return readdirSync(folder, { withFileTypes: true }).flatMap((item) => {
       const path = join(folder, item.name);
       const found = (...observations: Observation[]) => about(`Plugin ${path}`, observations);
+      if (item.name.startsWith(".") && basename(dirname(folder)) === "_installed" && declaredEntries(path).length > 0)
+        return found(
+          error(
+            "installed, but not found by Cline",
+            "`cline plugin install .` names the copy after the dot, and Cline skips folders that start with one.",
+            'Remove this folder, and install by the full path: `cline plugin install "$PWD"`.',
+          ),
+        );
       if (item.name.startsWith(".") || item.name === "node_modules") return [];
       if (item.isDirectory()) {
         const faults = found(...manifestFaults(path));
