@@ -4,6 +4,7 @@ import { PACKAGE_ROOT } from "../cline/package.ts";
 import { resolvePaths } from "../cline/paths.ts";
 import { printable } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
+import { addDoctorCommands } from "./doctor-commands.ts";
 import type { Outcome } from "./guard-commands.ts";
 import { install, readPackage, uninstall } from "./install.ts";
 import { addMcpCommands } from "./mcp-commands.ts";
@@ -68,7 +69,7 @@ program
 
 program
   .command("trust")
-  .description("let this project's settings, presets, workflows and hooks apply in full, until they change")
+  .description("let this project's settings, presets, workflows, hooks and plugins apply in full, until they change")
   .option("--yes", "do not ask")
   .option("--revoke", "withdraw the trust")
   .action(async (options) => say(await (await import("./trust-command.ts")).trustCommand(paths, options)));
@@ -90,6 +91,8 @@ for (const kind of ["agent", "skill"] as const) {
     .option("--global", "for every workspace", false)
     .action(async (name, { global }) => say((await import("./starters.ts")).writeStarter(paths, kind, name, global)));
 }
+
+addDoctorCommands(program, create, paths);
 
 const guard = program.command("guard").description("look into the guard, or answer it");
 guard
@@ -131,6 +134,17 @@ hooks
   .description("remove the hook files, and put adopted hooks back")
   .option("--global", "those for every workspace")
   .action(async ({ global }) => tell((await guardCommands()).uninstallHooks(paths, global)));
+
+program
+  .command("vscode")
+  .description("work on Cline's extension for VS Code and its forks")
+  .command("repair")
+  .description("make the extension load plugins, those of any opened repository included")
+  .option("--extensions-dir <folder>", "look here, not in the editors' usual folders")
+  .option("--dry-run", "only say what would be done")
+  .option("--undo", "remove what a repair added")
+  .option("--yes", "do not ask")
+  .action(async (options) => (await import("./vscode-repair.ts")).repairCommand(options));
 
 // bin/crew.mjs answers this one from a smaller bundle. It is here for --help.
 program.command("hook").description("answer one event on standard input; the hook files call this").argument("<event>");

@@ -1,6 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { stringify } from "yaml";
 import { openCatalog } from "../catalog/catalog.ts";
 import { describeAccess } from "../catalog/describe.ts";
@@ -9,11 +8,13 @@ import type { Paths } from "../cline/paths.ts";
 import { readClaudeHooks } from "../settings/claude-hooks.ts";
 import { HOOK_EVENTS } from "../settings/hook-events.ts";
 import { readSettingsFile } from "../settings/load.ts";
+import { projectPlugins } from "../settings/project-plugins.ts";
 import { digestOf, fromRoot, type Snapshot, snapshotOf, TrustStore, WORKFLOW_ENDING } from "../settings/trust.ts";
 import { printable } from "../text/clip.ts";
 import { readTextFile } from "../text/read-file.ts";
 import { locate } from "../text/yaml.ts";
 import { parseWorkflow } from "../workflow/library.ts";
+import { confirm } from "./confirm.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { currentWorkspace } from "./workspace.ts";
 
@@ -39,27 +40,18 @@ export async function trustCommand(
   }
   const reviews = roots
     .map(review)
-    .filter(({ snapshot }) => Object.keys({ ...snapshot.digests, ...snapshot.presets }).length > 0);
-  if (reviews.length === 0) return "This project has no settings, presets, workflows or hooks to trust.";
+    .filter(({ snapshot }) => snapshot.plugins || Object.keys({ ...snapshot.digests, ...snapshot.presets }).length > 0);
+  if (reviews.length === 0) return "This project has no settings, presets, workflows, hooks or plugins to trust.";
   console.log(printable(reviews.map(({ text }) => text).join("\n\n")));
-  if (!yes && !(await agrees())) throw new Error("Nothing was trusted.");
+  if (!yes && !(await confirm("Trust this?", "trust what is listed"))) throw new Error("Nothing was trusted.");
   // What was shown is what is recorded, so a change made meanwhile is not trusted.
   for (const { root, snapshot } of reviews) store.set(root, snapshot);
   return "Trusted, until one of these files changes.";
 }
 
-async function agrees(): Promise<boolean> {
-  if (!process.stdin.isTTY) throw new Error("There is no terminal to ask in. Pass --yes to trust what is listed.");
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  try {
-    return /^y(es)?$/i.test((await terminal.question("\nTrust this? [y/N] ")).trim());
-  } finally {
-    terminal.close();
-  }
-}
-
 function review(root: string): Review {
   const before = snapshotOf(root, []);
+  const plugins = projectPlugins(root);
   const { hooks: ownHooks = {}, ...settings } = readSettingsFile(join(root, ".cline", "crew.yaml"));
   const claude = readClaudeHooks(root);
   const hooks = [
@@ -102,13 +94,19 @@ function review(root: string): Review {
       hooks.map(({ event, command }) => `${event}: ${command}`),
     ),
     ...section("Files that they name:", scripts),
+    ...section("Plugins, which `crew doctor` will run:", plugins?.names ?? []),
     ...section("Problems:", [...claude.problems, ...problems.map(({ message }) => message)]),
   ].join("\n");
   const snapshot = snapshotOf(root, scripts);
   return {
     root,
     text,
-    snapshot: { scripts, digests: { ...snapshot.digests, ...before.digests }, presets: presetDigests },
+    snapshot: {
+      scripts,
+      digests: { ...snapshot.digests, ...before.digests },
+      presets: presetDigests,
+      plugins: plugins?.digest,
+    },
   };
 }
 
