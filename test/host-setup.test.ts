@@ -116,7 +116,7 @@ test("the environment sets the provider, model, preset, folder, backend and data
   expect(existsSync(join(dataDir, "plugins/subagents/handoffs", session.sessionId, "n.md"))).toBe(true);
 });
 
-test("the SDK is not loaded before the first child, and a failed load is tried again", async () => {
+test("the SDK is not loaded before a child is in sight, and a failed load is tried again", async () => {
   // A plugin's own copy of the SDK wins over the host's. This one notes each load, and fails the first.
   const copy = join(world.home, ".cline/plugins/cline-crew/node_modules/@cline/core");
   const loads = join(world.home, "loads");
@@ -129,7 +129,7 @@ test("the SDK is not loaded before the first child, and a failed load is tried a
      if (fs.statSync(${JSON.stringify(loads)}).size === 1) throw new Error("first load fails");`,
   );
   const session = await host.session();
-  await session.calls(["list_agent_presets", "get_subagent", "wait_subagents"].map((tool) => ({ tool, input: {} })));
+  await session.calls(["list_skills", "get_subagent", "wait_subagents"].map((tool) => ({ tool, input: {} })));
   expect(existsSync(loads)).toBe(false);
   const input = quiet(world.role("ok"));
   expect(await session.run(input)).toMatchObject({
@@ -137,4 +137,12 @@ test("the SDK is not loaded before the first child, and a failed load is tried a
     error: "Cline's SDK did not load: first load fails",
   });
   expect((await session.run(input)).status).toBe("completed");
+
+  // Each session has a thread of its own, which a sign of delegating starts early, and its child then uses.
+  const [asked, listing] = [await host.session(), await host.session()];
+  await asked.say("Have a subagent look at this.");
+  await expect.poll(() => readFileSync(loads, "utf8"), { timeout: 30_000 }).toBe("xxx");
+  expect((await asked.run(input)).status).toBe("completed");
+  await listing.call("list_agent_presets");
+  await expect.poll(() => readFileSync(loads, "utf8"), { timeout: 30_000 }).toBe("xxxx");
 });

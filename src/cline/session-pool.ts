@@ -34,6 +34,10 @@ export class SessionPool {
     this.#extensions = new UserExtensions(sdk, skillFolders);
   }
 
+  async warmUp(): Promise<void> {
+    await this.#localCore();
+  }
+
   async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {
     const local = isLocal(turn);
     let core: ClineCore | undefined;

@@ -21,6 +21,8 @@ export interface ThreadOptions {
 /** What the session thread does for the crew. */
 export interface ThreadSide {
   load(): Promise<void>;
+  /** Does ahead of time what the first local turn would. */
+  warmUp(): Promise<void>;
   run(turn: TurnData): Promise<TurnEnd>;
   abort(runId: string): void;
   /** Needs no `load`. */

@@ -18,6 +18,7 @@ const crew = link<CrewSide, ThreadSide>(parentPort as MessagePort, {
   async load() {
     pool = new SessionPool(await import(options.sdkUrl), options);
   },
+  warmUp: () => pool.warmUp(),
   async run(turn): Promise<TurnEnd> {
     const { runId } = turn;
     const abort = new AbortController();
@@ -42,9 +43,17 @@ function supervisorOf(runId: string): Supervisor {
     (method: keyof Supervisor) =>
     (...args: unknown[]) =>
       void crew.tell(runId, method, args);
+  let isAdmitted = false;
   return {
-    beforeRequest: () => crew.ask(runId, "beforeRequest", []),
-    beforeAttempt: async () => void (await crew.ask(runId, "beforeAttempt", [])),
+    beforeRequest() {
+      isAdmitted = true;
+      return crew.ask(runId, "beforeRequest", []);
+    },
+    // The answer to `beforeRequest` covers the first attempt.
+    async beforeAttempt() {
+      if (!isAdmitted) await crew.ask(runId, "beforeAttempt", []);
+      isAdmitted = false;
+    },
     beforeTool: (call) => crew.ask(runId, "beforeTool", [call]),
     record: tell("record"),
     rateLimited: tell("rateLimited"),

@@ -10,7 +10,7 @@ import { PACKAGE_ROOT } from "./package.ts";
 import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
 
 export interface ThreadedOptions extends Omit<ThreadOptions, "sdkUrl" | "mark"> {
-  /** Not called until a child needs the SDK. */
+  /** Not called until a child needs the SDK, or is expected to. */
   resolveSdk(): string;
   env: Environment;
 }
@@ -38,6 +38,14 @@ export class ThreadedRunner implements Runner {
 
   constructor(options: ThreadedOptions) {
     this.#options = options;
+  }
+
+  /** Loads the SDK for a child that is likely to come. A failure is left for that child to meet. */
+  warmUp(): void {
+    if (this.#thread) return;
+    this.#thread = this.#startThread();
+    const { rpc, loaded } = this.#thread;
+    loaded.then(() => rpc.warmUp()).catch(() => {});
   }
 
   async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {

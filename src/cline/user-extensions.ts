@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { StartSessionInput, UserInstructionConfigService } from "@cline/core";
 import type { RuntimeConfigExtensionKind, WorkspaceInfo } from "@cline/shared";
 import type { Turn } from "../crew/runner.ts";
@@ -13,6 +13,8 @@ const INSTRUCTIONS: RuntimeConfigExtensionKind[] = ["rules", "skills", "workflow
 /** Learning the branch and commit takes four git processes and a pause, and only hooks are told them. */
 const INFO_LASTS_MS = 10_000;
 const NO_FOLDER = join(PACKAGE_ROOT, "no-such-folder");
+/** Even a git that cannot start costs a fork, which stalls every thread. With a NUL in its folder it is not tried. */
+const NO_PATH = `${NO_FOLDER}\0`;
 
 /** The parts of a session's input that bring in the user's rules, skills, hooks and plugins. */
 export interface Extensions {
@@ -22,7 +24,6 @@ export interface Extensions {
 
 interface Loaded {
   userInstructionService: UserInstructionConfigService;
-  workspaceInfo: WorkspaceInfo;
   hasOtherPlugins: boolean;
 }
 
@@ -32,7 +33,7 @@ export class UserExtensions {
   readonly #skillFolders: string[];
   #shared?: Promise<Loaded>;
   #users = 0;
-  #info?: { value: WorkspaceInfo; at: number };
+  #info?: { value: Promise<WorkspaceInfo>; at: number };
 
   constructor(sdk: Sdk, skillFolders: string[]) {
     this.#sdk = sdk;
@@ -44,7 +45,7 @@ export class UserExtensions {
     this.#shared ??= this.#load(turn.workspace);
     const shared = this.#shared;
     try {
-      return await work(this.#extensions(turn, await shared));
+      return await work(await this.#extensions(turn, await shared));
     } finally {
       if (--this.#users === 0) {
         this.#shared = undefined;
@@ -53,23 +54,30 @@ export class UserExtensions {
     }
   }
 
-  #extensions(turn: Turn, loaded: Loaded): Extensions {
+  #workspaceInfo(workspace: string): Promise<WorkspaceInfo> {
+    if (!this.#info || Date.now() - this.#info.at > INFO_LASTS_MS)
+      this.#info = { value: this.#sdk.generateWorkspaceInfo(workspace), at: Date.now() };
+    return this.#info.value;
+  }
+
+  async #extensions(turn: Turn, loaded: Loaded): Promise<Extensions> {
     const { workspace, cwd, runId } = turn;
-    const { userInstructionService, workspaceInfo, hasOtherPlugins } = loaded;
+    const { userInstructionService, hasOtherPlugins } = loaded;
     if (hasOtherPlugins || !isLocal(turn)) {
       const configExtensions: RuntimeConfigExtensionKind[] = [...INSTRUCTIONS, "hooks", "plugins"];
       return { workspaceRoot: workspace, localRuntime: { userInstructionService, configExtensions } };
     }
     // Cline asks git about the root four times a session, and waits 50 ms for one answer. With no plugins to find
     // there, it can be given a root that fails at once, and be handed what it would have learned.
-    const hooks = this.#sdk.createHookConfigFileExtension({
-      cwd,
-      workspacePath: workspace,
-      rootSessionId: runId,
-      workspaceInfo,
-    });
+    const place = { cwd, workspacePath: workspace, rootSessionId: runId };
+    const hasHooks = this.#sdk.createHookConfigFileExtension(place) !== undefined;
+    const workspaceInfo = hasHooks
+      ? await this.#workspaceInfo(workspace)
+      : { rootPath: workspace, hint: basename(workspace) };
+    const hooks = hasHooks && this.#sdk.createHookConfigFileExtension({ ...place, workspaceInfo });
     return {
-      workspaceRoot: NO_FOLDER,
+      // An @ makes Cline list the root's files, and that must find nothing rather than throw.
+      workspaceRoot: turn.prompt.includes("@") ? NO_FOLDER : NO_PATH,
       localRuntime: {
         userInstructionService,
         configExtensions: INSTRUCTIONS,
@@ -91,11 +99,8 @@ export class UserExtensions {
       await registry.preload({ pluginPaths: ours.filter((path) => registry.get(path).length === 0) });
 
     const directories = [...this.#skillFolders, ...sdk.resolveSkillsConfigSearchPaths(workspacePath)];
-    if (!this.#info || Date.now() - this.#info.at > INFO_LASTS_MS)
-      this.#info = { value: await sdk.generateWorkspaceInfo(workspacePath), at: Date.now() };
     return {
       hasOtherPlugins,
-      workspaceInfo: this.#info.value,
       userInstructionService: sdk.createUserInstructionConfigService({
         skills: { workspacePath, directories, includePluginSkills: true },
         rules: { workspacePath },

@@ -81,8 +81,9 @@ export class Budget {
   constructor(ledger: Ledger, runId: string, settings: Settings) {
     this.#ledger = ledger;
     this.#settings = settings;
-    this.#conversation = ledger.runs.get(runId).conversation;
-    this.#payers = ledger.runs.lineage(runId).map(({ id }) => {
+    const run = ledger.runs.get(runId);
+    this.#conversation = run.conversation;
+    this.#payers = [run, ...ledger.runs.lineage(run.parentId)].map(({ id }) => {
       const spec = ledger.runs.spec<RunSpec>(id);
       return { id, limits: limitsOf(spec, settings), isWorkflow: spec.kind === "workflow" };
     });
@@ -104,7 +105,7 @@ export class Budget {
       { name: "timeoutSeconds", used: Math.round(elapsedMs) / 1000, limit: this.limits.timeoutSeconds, step: 0 },
       ...this.#payers.flatMap(({ id, limits, isWorkflow }, generation) => {
         const owner = generation === 0 ? "" : isWorkflow ? "the workflow's " : `${id}'s `;
-        return spendingGauges(owner, this.#ledger.runs.get(id).usage, limits, this.#last);
+        return spendingGauges(owner, this.#ledger.runs.spent(id), limits, this.#last);
       }),
       ...conversationGauges(this.#ledger, this.#conversation, this.#settings, this.#last),
     ];

@@ -54,6 +54,8 @@ export class Child implements Supervised, Hosted {
   readonly costCapChosen: boolean;
   readonly #settings: Settings;
   readonly #host: ChildHost;
+  /** Its own id, then its ancestors'. */
+  readonly #lineage: string[];
   readonly #mailbox: Mailbox;
   readonly #examiner: Examiner;
   readonly #workplace?: Workplace;
@@ -69,6 +71,7 @@ export class Child implements Supervised, Hosted {
     this.run = run;
     this.#settings = settings;
     this.#host = host;
+    this.#lineage = [run, ...host.ledger.runs.lineage(run.parentId)].map(({ id }) => id);
     this.guard = host.guard;
     this.journal = new Journal(host.ledger, run);
     this.budget = new Budget(host.ledger, run.id, settings);
@@ -87,8 +90,8 @@ export class Child implements Supervised, Hosted {
   /** Read afresh, because a plan-mode message to it or to an ancestor changes it. */
   get spec(): RunSpec {
     const { runs } = this.#host.ledger;
-    const specs = runs.lineage(this.run.id).map(({ id }) => runs.spec<RunSpec>(id));
-    return { ...(specs[0] as RunSpec), planMode: specs.some(({ planMode }) => planMode) };
+    const specs = this.#lineage.map((id) => runs.spec<RunSpec | null>(id));
+    return { ...(specs[0] as RunSpec), planMode: specs.some((spec) => spec?.planMode) };
   }
 
   /** Aborted when what the child is doing now is cut short. */

@@ -123,7 +123,7 @@ export class Supervision implements Supervisor {
   async beforeTool(call: ToolCall): Promise<string | undefined> {
     this.#child.readOrders();
     if (this.#turn.signal.aborted) return undefined;
-    this.#child.journal.called(oneLine(call.description, 160));
+    this.#ledger.transaction(() => this.#child.journal.called(oneLine(call.description, 160)));
     if (this.#turn.tools.some(({ name }) => name === call.name)) return undefined;
     const { guard, ownership } = this.#child;
     const screening = await guard.screen(call, this.#turn);

@@ -51,11 +51,11 @@ export class Database {
 
   transaction<T>(work: () => T): T {
     if (this.#inTransaction) return work();
-    this.#exec("BEGIN IMMEDIATE");
+    this.run("BEGIN IMMEDIATE");
     this.#inTransaction = true;
     try {
       const result = work();
-      this.#exec("COMMIT");
+      this.run("COMMIT");
       return result;
     } catch (error) {
       try {

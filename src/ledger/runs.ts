@@ -60,6 +60,11 @@ export class Runs {
     this.#db.run(sql, tokens, cost, Number(unpriced), id);
   }
 
+  /** Cheaper than the whole row, which every request would otherwise read for each of its payers. */
+  spent(id: string): Pick<Usage, "tokens" | "cost"> {
+    return this.#db.all<Usage>("SELECT tokens, cost FROM runs WHERE id = ?", id)[0] ?? this.get(id).usage;
+  }
+
   find(id: string): Run | undefined {
     return this.#where("id = ?", id)[0];
   }

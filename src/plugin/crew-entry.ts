@@ -10,6 +10,7 @@ import { mostTokensIn } from "../context/size.ts";
 import { isRunId } from "../crew/run-id.ts";
 import { messageOf } from "../text/errors.ts";
 import { DELEGATION_RULE, describeTool, PARENT_TOOLS } from "../tools/definitions.ts";
+import { foretellsChild } from "./intent.ts";
 import type { ParentContext } from "./parent-context.ts";
 import type { ParentSession } from "./parent-session.ts";
 
@@ -17,6 +18,8 @@ import type { ParentSession } from "./parent-session.ts";
 const NEVER_MS = 2 ** 31 - 1;
 /** Long enough for a prompt that comes with the resume to have started its turn, which a steer must not race. */
 const RESUME_DELAY_MS = 2_000;
+/** Lets the parent's request leave first. */
+const WARM_UP_DELAY_MS = 100;
 /** A shorter history is never folded, so a short session reads no settings. */
 const FOLDS_FROM_TOKENS = 8_000;
 const DEFAULT_POLICY = policyFor({});
@@ -51,6 +54,7 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
         if (opening || manifest) await session().then(work).catch(log);
       };
 
+      let isWarm = false;
       let parentContext: ParentContext | undefined;
       let latest: Message[] | undefined;
       const openContext = async () => {
@@ -101,6 +105,16 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
         name: CONTEXT_BUILDER,
         build(messages) {
           latest = messages;
+          if (!isWarm && foretellsChild(messages)) {
+            isWarm = true;
+            setTimeout(
+              () =>
+                session()
+                  .then((parent) => parent.warmUp())
+                  .catch(log),
+              WARM_UP_DELAY_MS,
+            ).unref();
+          }
           const policy = parentContext?.policy ?? DEFAULT_POLICY;
           return policy.enabled ? fold(messages, policy, log) : messages;
         },

@@ -10,7 +10,7 @@ import { isConversationId } from "../handoff/store.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { loadSettings } from "../settings/load.ts";
 import type { ToolName } from "../tools/definitions.ts";
-import { openCrew } from "../tools/open-crew.ts";
+import { openCrew, openRunner } from "../tools/open-crew.ts";
 import { failure, runTool } from "../tools/run-tool.ts";
 import { KeepAwake } from "./keep-awake.ts";
 import { runSlashCommand } from "./slash-command.ts";
@@ -33,13 +33,15 @@ export class ParentSession {
   readonly #options: SessionOptions;
   readonly #place: ReturnType<typeof openSite>;
   readonly #keepAwake: KeepAwake;
+  readonly #runner: ReturnType<typeof openRunner>;
   #crew?: Crew;
 
   constructor(options: SessionOptions) {
     this.#options = options;
-    const { paths, context } = options;
+    const { paths, context, resolveSdk } = options;
     const cwd = context.cwd ?? process.cwd();
     this.#place = openSite({ paths, cwd, workspace: context.workspaceInfo?.rootPath ?? cwd, env: process.env });
+    this.#runner = openRunner({ place: this.#place, paths, env: process.env, resolveSdk });
     this.#keepAwake = new KeepAwake(
       process.env,
       () => this.#crew,
@@ -48,6 +50,10 @@ export class ParentSession {
     );
     // One stray rejection would otherwise switch the plugin off.
     process.on("unhandledRejection", options.log);
+  }
+
+  warmUp(): void {
+    this.#runner.warmUp();
   }
 
   async runTool(name: ToolName, input: unknown, call: AgentToolContext): Promise<object> {
@@ -90,7 +96,7 @@ export class ParentSession {
 
   async dispose(): Promise<void> {
     this.#keepAwake.stop();
-    await this.#crew?.dispose();
+    await (this.#crew ?? this.#runner).dispose();
     this.#crew?.ledger.close();
   }
 
@@ -114,7 +120,7 @@ export class ParentSession {
   }
 
   #openCrew(): Crew {
-    const { conversation, paths, resolveSdk, log } = this.#options;
+    const { conversation, paths, log } = this.#options;
     if (!isConversationId(conversation)) throw new Error(`"${conversation}" is not a valid conversation id.`);
     const ledger = new Ledger(paths);
     return openCrew({
@@ -122,7 +128,7 @@ export class ParentSession {
       place: this.#place,
       paths,
       env: process.env,
-      resolveSdk,
+      runner: this.#runner,
       ledger,
       settings: () => loadSettings(this.#place.sources),
       steer: (text) => this.#steer(text),

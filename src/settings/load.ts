@@ -16,6 +16,9 @@ export interface SettingsSources {
   env: Environment;
 }
 
+/** Every launch reads the files, and they seldom change. */
+const parsed = new Map<string, { text: string; file: SettingsFile }>();
+
 /** Throws on any fault: a mistyped cap must not pass for no cap. */
 export function loadSettings({ globalFile, projectFiles, isTrusted, env }: SettingsSources): Settings {
   const fromUser = merged(DEFAULT_SETTINGS, crewSettingsIn(globalFile));
@@ -33,7 +36,11 @@ function crewSettingsIn(path: string): SettingsFile {
 export function readSettingsFile(path: string): SettingsFile {
   if (!existsSync(path)) return {};
   try {
-    return parseYaml(readTextFile(path, MAX_FILE_BYTES), settingsFile);
+    const text = readTextFile(path, MAX_FILE_BYTES);
+    const known = parsed.get(path);
+    const file = known?.text === text ? known.file : parseYaml(text, settingsFile);
+    parsed.set(path, { text, file });
+    return file;
   } catch (error) {
     throw new Error(locate(path, error));
   }

@@ -16,11 +16,20 @@ export interface CrewOptions extends Pick<CrewParts, "conversation" | "ledger" |
   env: Environment;
   /** Absent: this package's own copy. */
   resolveSdk?(): string;
+  /** For a face that has opened it ahead of the crew. */
+  runner?: ThreadedRunner;
+}
+
+type RunnerOptions = Pick<CrewOptions, "place" | "paths" | "env" | "resolveSdk">;
+
+export function openRunner({ place, paths, env, resolveSdk = ownSdk }: RunnerOptions): ThreadedRunner {
+  const { skillFolders } = place;
+  return new ThreadedRunner({ resolveSdk, env, scratchDir: paths.hosts, providersFile: paths.providers, skillFolders });
 }
 
 /** A crew whose children are Cline sessions in this process. Every face gets its crew here. */
-export function openCrew({ place, paths, env, resolveSdk = ownSdk, ...parts }: CrewOptions): Crew {
-  const { site, skillFolders, library } = place;
+export function openCrew({ place, paths, env, resolveSdk, ...parts }: CrewOptions): Crew {
+  const { site, library } = place;
   const crew: Crew = new Crew({
     ...parts,
     settings() {
@@ -29,13 +38,7 @@ export function openCrew({ place, paths, env, resolveSdk = ownSdk, ...parts }: C
       return { ...settings, approvals: settings.approvals ?? (parentAsks ? "ask" : "auto") };
     },
     site,
-    runner: new ThreadedRunner({
-      resolveSdk,
-      env,
-      scratchDir: paths.hosts,
-      providersFile: paths.providers,
-      skillFolders,
-    }),
+    runner: parts.runner ?? openRunner({ place, paths, env, resolveSdk }),
     guard: guardForChildren({ paths, env, workspace: site.workspace, cwd: site.cwd }),
     // A check runs code that a child has edited, so it must not pass for the user either.
     machine: { env: { ...env, [CHILD_MARK]: "check" }, worktrees: paths.worktrees },
