@@ -1,18 +1,10 @@
+import { stripToSessions } from "./floor.ts";
 import { type Comparison, interleave } from "./stage.ts";
 import { playWaves, type Wave } from "./waves.ts";
 
 const SIZES = [16, 64];
 const WARM_UP = 24;
 const sizes = [WARM_UP, ...SIZES];
-
-/** Two entries of our shape that do nothing: what Cline itself spends on passing the launches to a plugin. */
-const STUB = {
-  "tool.js": `export default { name: "tool", manifest: { capabilities: ["tools"] }, setup(api) {
-    api.registerTool({ name: "start_subagent", description: "d", inputSchema: { type: "object" },
-      executionMode: "parallel", execute: ({ task }) => task.replace("job", "answer") });
-  } };`,
-  "hooks.js": `export default { name: "hooks", manifest: { capabilities: ["hooks"] }, hooks: { beforeTool() {}, onEvent() {} } };`,
-};
 
 const wallOf = (size: number) => (waves: Wave[]) => waves.find((wave) => wave.size === size)?.wallMs;
 const children = (size: number) => `${size} warm children, three 200 ms turns each`;
@@ -21,13 +13,13 @@ export async function fanOut(rounds: number): Promise<Comparison[]> {
   const of = await interleave(rounds, {
     crew: () => playWaves({ engine: "crew", sizes }),
     builtIn: () => playWaves({ engine: "spawn_agent", sizes }),
-    stub: () => playWaves({ engine: "crew", sizes, plugins: STUB }),
+    floor: () => playWaves({ engine: "crew", sizes, onStart: stripToSessions }),
   });
   return SIZES.flatMap((size) => {
     const base = { against: "spawn_agent", baseline: of("builtIn", wallOf(size)), unit: "ms" };
     return [
       { ...base, work: children(size), measured: of("crew", wallOf(size)), target: 1.25 },
-      { ...base, work: `${size} calls to a plugin that does nothing`, measured: of("stub", wallOf(size)) },
+      { ...base, work: `${size} bare Cline sessions in a plugin`, measured: of("floor", wallOf(size)) },
     ];
   });
 }

@@ -108,18 +108,15 @@ export function wavesScript({ engine, sizes, turnMs, onWaveEnd, onLastTurn, firs
 export interface Play extends Omit<Waves, "onWaveEnd" | "turnMs"> {
   turnMs?: number;
   prompt?: string;
-  /** Files for `.cline/plugins`, which take the place of our plugin. */
-  plugins?: Record<string, string>;
   onStart?(stage: Stage): void;
 }
 
 /** Plays the waves in a new Cline. Its own engines run without our plugin, whose hooks would slow them. */
-export async function playWaves({ prompt = "Run the waves.", plugins, onStart, ...waves }: Play): Promise<Wave[]> {
+export async function playWaves({ prompt = "Run the waves.", onStart, ...waves }: Play): Promise<Wave[]> {
   const ended: Wave[] = [];
   await onStage(wavesScript({ turnMs: 200, ...waves, onWaveEnd: (wave) => ended.push(wave) }), async (stage) => {
     for (const turn of [0, 1]) stage.write(`file${turn}.txt`, "text\n");
-    for (const [name, source] of Object.entries(plugins ?? {})) stage.write(`.cline/plugins/${name}`, source);
-    if (waves.engine === "crew" && !plugins) await stage.install(Math.max(...waves.sizes));
+    if (waves.engine === "crew") await stage.install(Math.max(...waves.sizes));
     onStart?.(stage);
     const output = await stage.cline("--act", prompt);
     if (ended.length < waves.sizes.length) throw new Error(`The waves did not all end:\n${output.slice(-2000)}`);
