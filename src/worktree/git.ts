@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type StdioOptions, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { isMissing } from "../text/errors.ts";
 
@@ -82,7 +82,8 @@ export class Git {
     return new Promise((resolve, reject) => {
       // In a group of its own, git outlives a Ctrl-C or a kill of ours, and so leaves no lock in the user's repository.
       const detached = process.platform !== "win32";
-      const child = spawn("git", [...SETTINGS, ...args], { cwd: this.#cwd, env: this.#env, detached });
+      const stdio: StdioOptions = [input ? "pipe" : "ignore", "pipe", "pipe"];
+      const child = spawn("git", [...SETTINGS, ...args], { cwd: this.#cwd, env: this.#env, detached, stdio });
       const output: Buffer[] = [];
       const complaint: Buffer[] = [];
       child.on("error", (error) => reject(isMissing(error) ? this.#missing() : error));
