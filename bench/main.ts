@@ -3,11 +3,12 @@ import { parseArgs } from "node:util";
 import { catalog } from "./catalog.ts";
 import { fanOut } from "./fan-out.ts";
 import { guard } from "./guard.ts";
+import { page } from "./page.ts";
 import { queue } from "./queue.ts";
 import { startUp } from "./start-up.ts";
 import { sweep } from "./sweep.ts";
 
-const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, sweep, guard, catalog };
+const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, sweep, guard, catalog, page };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

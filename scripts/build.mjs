@@ -36,6 +36,22 @@ await Promise.all(
   ),
 );
 
+// The page of `crew ui` and `crew report`. Both files are put inline when it is served or written.
+await build({
+  absWorkingDir: root,
+  entryPoints: [
+    { in: "src/web/page/main.tsx", out: "page" },
+    { in: "src/web/page/styles/index.css", out: "page" },
+  ],
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  jsx: "automatic",
+  jsxImportSource: "preact",
+  logLevel: "warning",
+});
+
 // The file hook starts anew for every tool call, and CommonJS starts faster. It cannot be split, so the two parts that
 // are seldom needed are entries of their own.
 await build({

@@ -43,7 +43,7 @@ function faultsIn(file: string): string[] {
   return faults;
 }
 
-const files = globSync(join(source, "**/*.ts"));
+const files = globSync(join(source, "**/*.{ts,tsx}"));
 const faults = files.flatMap((file) => faultsIn(file).map((fault) => `${file}: ${fault}`));
 console.log(faults.join("\n") || `Imports point downward in ${files.length} files.`);
 process.exitCode = faults.length > 0 || files.length === 0 ? 1 : 0;

@@ -19,6 +19,7 @@ const TASKS = {
   check: [
     [bin("@biomejs/biome/bin/biome"), "ci", "--error-on-warnings"],
     [bin("typescript/bin/tsc")],
+    [bin("typescript/bin/tsc"), "--project", "src/web/page"],
     ["scripts/check-layers.ts"],
   ],
 };

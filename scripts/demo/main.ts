@@ -1,6 +1,7 @@
 // `npm start`: the whole flow through the real Cline CLI, on a scratch copy of examples/invoice.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { resolvePaths } from "../../src/cline/paths.ts";
 import { readProviders } from "../../src/cline/user-files.ts";
 import { createScratchHome, startScriptedModel } from "../../src/testing/index.ts";
@@ -53,6 +54,13 @@ try {
   console.log(
     `${completed} of ${runs.length} subagents completed, and the example's tests ${tests.code === 0 ? "pass" : "FAIL"}.`,
   );
+  if (runs.length > 0) {
+    const report = inCheckout("demo-report.html");
+    await runNode([CREW, "report", "--out", report], workspace, env);
+    console.log(
+      `\nThe timeline, transcripts and edits are in its report. Open it in a browser:\n${pathToFileURL(report)}`,
+    );
+  }
   process.exitCode = cline.code === 0 && tests.code === 0 ? 0 : 1;
 } finally {
   await model.close();

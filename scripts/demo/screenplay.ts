@@ -12,9 +12,9 @@ const BRIEFS = [
   { preset: "inquisitor", task: "Review the change against plan.md, and run the tests." },
 ];
 
-const BUGGY = `  const share = Math.round(cents / count);
+export const BUGGY = `  const share = Math.round(cents / count);
   return Array.from({ length: count }, () => share);`;
-const FIXED = `  const share = Math.floor(cents / count);
+export const FIXED = `  const share = Math.floor(cents / count);
   const leftOver = cents - share * count;
   return Array.from({ length: count }, (_, index) => (index < leftOver ? share + 1 : share));`;
 

@@ -9,6 +9,7 @@ import { install, readPackage, uninstall } from "./install.ts";
 import { addMcpCommands } from "./mcp-commands.ts";
 import { examples, parseCount, say } from "./terminal.ts";
 import { addWatchCommands } from "./watch-commands.ts";
+import { addWebCommands } from "./web-commands.ts";
 import { addWorkCommands } from "./work-commands.ts";
 import { currentWorkspace } from "./workspace.ts";
 
@@ -34,6 +35,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 addWorkCommands(program, paths);
 addWatchCommands(program, paths);
 addMcpCommands(program, paths);
+addWebCommands(program, paths);
 
 program
   .command("install")

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Claims } from "./claims.ts";
 import { Conversations } from "./conversations.ts";
 import { Database } from "./database.ts";
+import { History } from "./history.ts";
 import { HostLock, isHostAlive, removeLock } from "./host-lock.ts";
 import { Notices } from "./notices.ts";
 import { Orders } from "./orders.ts";
@@ -23,6 +24,7 @@ export class Ledger {
   readonly claims: Claims;
   readonly workflows: Workflows;
   readonly waits: Waits;
+  readonly history: History;
   readonly #db: Database;
   readonly #locks: string;
   #lock?: HostLock;
@@ -37,6 +39,7 @@ export class Ledger {
     this.claims = new Claims(this.#db);
     this.workflows = new Workflows(this.#db);
     this.waits = new Waits(this.#db);
+    this.history = new History(this.#db);
   }
 
   transaction<T>(work: () => T): T {

@@ -1,0 +1,74 @@
+import { join, sep } from "node:path";
+import type { Database } from "./database.ts";
+import type { Status } from "./run.ts";
+
+export interface ConversationDigest {
+  id: string;
+  workspace: string;
+  /** The label of its first run. */
+  label: string;
+  runs: number;
+  active: number;
+  startedAt: number;
+}
+
+export interface StatusChange {
+  runId: string;
+  status: Status;
+  at: number;
+}
+
+export interface TimedEvent {
+  at: number;
+  type: string;
+  detail: string;
+}
+
+/** What happened when, for the page that draws it. */
+export class History {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Changes with every write by any process, and reads no table. Only one connection's values can be compared. */
+  revision(): string {
+    const sql = "SELECT data_version || '.' || total_changes() AS revision FROM pragma_data_version";
+    return this.#db.all<{ revision: string }>(sql)[0]?.revision ?? "";
+  }
+
+  /** The active ones, then the latest. Active ones go by their start, so that two of them do not keep swapping. */
+  conversations(limit: number, workspace?: string): ConversationDigest[] {
+    return this.#db.all(
+      `SELECT conversation AS id, workspace, label, runs, active, created_at AS startedAt FROM (
+         SELECT min(rowid) AS first, count(*) AS runs, count(host) AS active, max(updated_at) AS updated
+         FROM runs WHERE instr(workspace || ?, ?) = 1 GROUP BY conversation
+       ) JOIN runs ON runs.rowid = first
+       ORDER BY active > 0 DESC, iif(active > 0, first, updated) DESC, first DESC LIMIT ?`,
+      ...[sep, workspace ? join(workspace, sep) : "", limit],
+    );
+  }
+
+  /** An interruption may be noticed days later, so it is dated by the run's last sign of life. */
+  statusChanges(conversation: string): StatusChange[] {
+    return this.#db.all(
+      `SELECT run_id AS runId, type AS status,
+         iif(type = 'interrupted', (SELECT max(at) FROM events b WHERE b.run_id = e.run_id AND b.id < e.id), at) AS at
+       FROM runs JOIN events e ON run_id = runs.id
+       WHERE conversation = ?
+         AND type IN ('queued', 'running', 'waiting', 'completed', 'failed', 'stopped', 'limit_reached', 'interrupted')
+       ORDER BY e.id`,
+      conversation,
+    );
+  }
+
+  /** What a transcript does not show: checks, the user's verdicts, and what became of the worktree. */
+  deeds(runId: string): TimedEvent[] {
+    return this.#db.all(
+      `SELECT at, type, detail FROM events
+       WHERE run_id = ? AND type IN ('check', 'approve', 'deny', 'rebased', 'merged', 'discarded') ORDER BY id`,
+      runId,
+    );
+  }
+}

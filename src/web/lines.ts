@@ -1,0 +1,57 @@
+import { sep } from "node:path";
+import { oneLine } from "../text/clip.ts";
+import { plain } from "../text/plain.ts";
+import { entriesOf } from "../view/transcript.ts";
+import type { Line } from "./shapes.ts";
+
+const SUBJECT_CHARS = 300;
+
+export function fromRoot(text: string, root: string): string {
+  return text.replaceAll(root + sep, "");
+}
+
+/** A transcript with each call laid out for reading. `root` is the folder that the run works in. */
+export function linesOf(messages: readonly unknown[], root: string): Line[] {
+  return entriesOf(messages).map((entry) => {
+    if (entry.kind !== "call") return { ...entry, text: plain(entry.text) };
+    const fields = fieldsOf(entry.text);
+    const named = fields && [fields.path ?? fields.label ?? fields].flatMap(leavesOf).join("  ");
+    return {
+      ...entry,
+      text: fields ? Object.entries(fields).map(describeField).join("\n") : entry.text,
+      subject: oneLine(fromRoot(named ?? entry.text, root), SUBJECT_CHARS),
+      edit: fields && editOf(entry.tool, fields),
+    };
+  });
+}
+
+function fieldsOf(text: string): Record<string, unknown> | undefined {
+  try {
+    return text.startsWith("{") ? JSON.parse(text) : undefined;
+  } catch {
+    // A command may begin with a brace.
+    return undefined;
+  }
+}
+
+function leavesOf(value: unknown): unknown[] {
+  return typeof value === "object" ? Object.values(value ?? {}).flatMap(leavesOf) : [value];
+}
+
+function describeField([name, value]: [string, unknown]): string {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  return `${name}:${text.includes("\n") ? "\n" : " "}${text}`;
+}
+
+function editOf(tool: string | undefined, { old_text, new_text, input }: Record<string, unknown>): string | undefined {
+  if (tool === "apply_patch" && typeof input === "string") return input.replaceAll("\r\n", "\n");
+  if (tool !== "editor") return undefined;
+  const marked = (mark: string, text: unknown) =>
+    typeof text === "string" && text
+      ? text
+          .replace(/\r?\n$/, "")
+          .split(/\r?\n/)
+          .map((line) => mark + line)
+      : [];
+  return [...marked("-", old_text), ...marked("+", new_text)].join("\n");
+}

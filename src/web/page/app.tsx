@@ -1,0 +1,78 @@
+import { useContext, useEffect, useState } from "preact/hooks";
+import { isActive } from "../../ledger/run.ts";
+import { oneLine } from "../../text/clip.ts";
+import type { Board } from "../shapes.ts";
+import { type Choice, Header } from "./header.tsx";
+import { useBoard, useShortcuts } from "./hooks.ts";
+import { Empty } from "./parts.tsx";
+import { SceneView } from "./scene.tsx";
+import { SourceContext } from "./source.ts";
+
+export function App() {
+  const isLive = Boolean(useContext(SourceContext).act);
+  const [choice, choose] = useState<Choice>({});
+  const { value: board, error } = useBoard(choice.conversation);
+  const scene = board?.scene;
+  const title = titleOf(board);
+  useShortcuts();
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
+
+  return (
+    <>
+      <Header board={board} isStale={Boolean(error)} choice={choice} choose={choose} />
+      {error && board && (
+        <p class="banner fault" role="alert">
+          {error} What you see may be out of date.
+        </p>
+      )}
+      {board && !error && <Approvals approvals={board.approvals} choose={choose} />}
+      {error && !board && (
+        <Empty title="The crew cannot be shown" isFault>
+          {error}
+        </Empty>
+      )}
+      {board && !scene && (
+        <Empty title={`Nothing has run ${board.place ? `in ${board.place} ` : ""}yet`}>
+          Ask Cline to use subagents, or try <code>crew run "your task"</code>. Runs appear here as they start.
+        </Empty>
+      )}
+      {scene && (
+        <SceneView
+          key={scene.id}
+          board={board}
+          scene={scene}
+          isLive={isLive && !error}
+          runId={choice.runId}
+          select={(runId) => choose({ conversation: scene.id, runId })}
+        />
+      )}
+    </>
+  );
+}
+
+/** It can be read on a tab in the background. */
+function titleOf(board?: Board): string {
+  const active = board?.scene?.runs.filter(({ status, kind }) => isActive(status) && kind !== "workflow").length;
+  const news = board?.approvals.length ? `${board.approvals.length} to approve` : active && `${active} active`;
+  return [news, board?.place, "crew"].filter(Boolean).join(" · ");
+}
+
+function Approvals({ approvals, choose }: Pick<Board, "approvals"> & { choose(choice: Choice): void }) {
+  const [first] = approvals;
+  return (
+    <div role="status">
+      {first && (
+        <p class="banner attention">
+          <b>{oneLine(first.label, 40)} needs your approval</b>
+          <code class="clipped">{oneLine(first.request.text, 200)}</code>
+          {approvals.length > 1 && <span>and {approvals.length - 1} more</span>}
+          <button type="button" aria-keyshortcuts="a" onClick={() => choose(first)}>
+            Review <kbd aria-hidden>a</kbd>
+          </button>
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import type { Status } from "../../ledger/run.ts";
+import type { BoardRun, Flow } from "../shapes.ts";
+import { Mark } from "./parts.tsx";
+
+const NODE = { width: 104, height: 42 };
+const GAP = { x: 26, y: 8 };
+/** Below the nodes, for the arrow of a loop. */
+const LOOP_PX = 14;
+
+type Step = Flow["steps"][number];
+interface Point {
+  x: number;
+  y: number;
+}
+
+const MARKS: Record<Step["status"], Status> = {
+  pending: "queued",
+  running: "running",
+  unfinished: "interrupted",
+  failed: "failed",
+  done: "completed",
+};
+
+interface Props {
+  flow: Flow;
+  runs: readonly BoardRun[];
+  chosen?: BoardRun;
+  select(id: string): void;
+}
+
+export function Graph({ flow, runs, chosen, select }: Props) {
+  const places = layOut(flow.steps);
+  const placeOf = (name: string) => places.get(name) as Point;
+  const hasLoop = flow.steps.some(({ loopsTo }) => loopsTo);
+  const width = Math.max(...places.values().map(({ x }) => x)) + NODE.width;
+  const height = Math.max(...places.values().map(({ y }) => y)) + NODE.height + (hasLoop ? LOOP_PX : 0);
+  const own = runs.filter(({ parentId }) => parentId === flow.runId);
+  const byStep = Map.groupBy(own, ({ step }) => step);
+
+  return (
+    <section class="workflow" aria-label="Workflow">
+      <h2 class="clipped">Workflow · {runs.find(({ id }) => id === flow.runId)?.label}</h2>
+      <div class="scroller">
+        <div class="graph" style={{ width: `${width}px`, height: `${height}px` }}>
+          <svg width={width} height={height} aria-hidden="true">
+            {flow.steps.map(({ name, waitsFor, loopsTo }) => (
+              <g key={name}>
+                {waitsFor.map((need) => (
+                  <path key={need} class="edge" d={edge(placeOf(need), placeOf(name))} />
+                ))}
+                {loopsTo && <path class="edge loop" d={loop(placeOf(name), placeOf(loopsTo))} />}
+              </g>
+            ))}
+          </svg>
+          {flow.steps.map((step) => {
+            const { name, waitsFor, status } = step;
+            const { x, y } = placeOf(name);
+            const children = byStep.get(name) ?? [];
+            const asking = children.find(({ request }) => request);
+            const target = asking ?? children.find((run) => run.status !== "completed") ?? children[0];
+            return (
+              <button
+                key={name}
+                type="button"
+                class="step"
+                title={waitsFor.length > 0 ? `${name}, after ${waitsFor.join(", ")}` : name}
+                aria-current={chosen?.parentId === flow.runId && chosen.step === name}
+                disabled={!target}
+                style={{ left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` }}
+                onClick={() => target && select(target.id)}
+              >
+                <Mark status={asking ? "waiting" : MARKS[status]} />
+                <b class="clipped">{name}</b>
+                <small class="clipped">{progressOf(step, Boolean(asking))}</small>
+              </button>
+            );
+          })}
+        </div>
+      </div>
+    </section>
+  );
+}
+
+function progressOf({ status, done, jobs, round }: Step, isWaiting: boolean): string {
+  const progress = jobs > 1 ? `${done} of ${jobs}` : isWaiting ? "waiting" : status;
+  return round > 0 ? `${progress}, round ${round + 1}` : progress;
+}
+
+/** A column for each depth, with the shorter ones centred. */
+function layOut(steps: readonly Step[]): Map<string, Point> {
+  const depths = new Map<string, number>();
+  for (const { name, waitsFor } of steps)
+    depths.set(name, Math.max(-1, ...waitsFor.map((need) => depths.get(need) ?? 0)) + 1);
+  const columns = Map.groupBy(depths.keys(), (name) => depths.get(name) ?? 0);
+  const tallest = Math.max(...columns.values().map(({ length }) => length));
+  const places = new Map<string, Point>();
+  for (const [depth, names] of columns) {
+    for (const [index, name] of names.entries()) {
+      const y = (index + (tallest - names.length) / 2) * (NODE.height + GAP.y);
+      places.set(name, { x: depth * (NODE.width + GAP.x), y });
+    }
+  }
+  return places;
+}
+
+function edge(from: Point, to: Point): string {
+  const [y1, y2] = [from.y + NODE.height / 2, to.y + NODE.height / 2];
+  const bend = to.x - GAP.x / 2;
+  return `M${from.x + NODE.width} ${y1}H${to.x - GAP.x}C${bend} ${y1} ${bend - 4} ${y2} ${to.x - 5} ${y2}h4m-4 -3l4 3l-4 3`;
+}
+
+function loop(from: Point, to: Point): string {
+  const floor = Math.max(from.y, to.y) + NODE.height + LOOP_PX - 2;
+  const [x1, x2] = [from.x + NODE.width / 2, to.x + NODE.width / 2];
+  return `M${x1} ${from.y + NODE.height}V${floor}H${x2}V${to.y + NODE.height + 1}m-3 4l3 -4l3 4`;
+}

@@ -1,0 +1,73 @@
+import { useContext } from "preact/hooks";
+import type { ConversationDigest } from "../../ledger/history.ts";
+import { oneLine } from "../../text/clip.ts";
+import type { Board } from "../shapes.ts";
+import { counted, dayAndTime } from "./format.ts";
+import { SourceContext } from "./source.ts";
+
+/** Without a conversation, the page follows the latest. */
+export interface Choice {
+  conversation?: string;
+  runId?: string;
+}
+
+interface Props {
+  board?: Board;
+  isStale: boolean;
+  choice: Choice;
+  choose(choice: Choice): void;
+}
+
+export function Header({ board, isStale, choice, choose }: Props) {
+  const isReport = !useContext(SourceContext).act;
+  const [latest] = board?.conversations ?? [];
+  const nameOf = ({ label, runs, active, startedAt, workspace }: ConversationDigest) =>
+    [
+      board?.place ? "" : workspace.split(/[/\\]/).at(-1),
+      oneLine(label, 40),
+      counted(runs, "run") + (active > 0 ? `, ${active} active` : ""),
+      dayAndTime(startedAt),
+    ]
+      .filter(Boolean)
+      .join(" · ");
+
+  return (
+    <header class="top">
+      <h1>crew</h1>
+      {board && <span class="place clipped">{board.place ?? "every workspace"}</span>}
+      {latest && (
+        <select
+          aria-label="Conversation"
+          value={board?.scene?.id}
+          onChange={({ currentTarget }) => choose({ conversation: currentTarget.value })}
+        >
+          {board?.conversations.map((conversation) => (
+            <option key={conversation.id} value={conversation.id}>
+              {nameOf(conversation)}
+            </option>
+          ))}
+        </select>
+      )}
+      {latest && choice.conversation && choice.conversation !== latest.id && (
+        <button type="button" onClick={() => choose({})}>
+          Follow the latest
+        </button>
+      )}
+      <span class="connection" data-state={isReport ? "report" : isStale ? "lost" : "live"}>
+        {isReport ? board && `Read-only report of ${dayAndTime(board.now)}` : isStale ? "Offline" : "Live"}
+      </span>
+      <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
+        <svg width="14" height="14" viewBox="0 0 14 14" aria-hidden="true">
+          <circle cx="7" cy="7" r="6" fill="none" stroke="currentColor" />
+          <path d="M7 1a6 6 0 0 1 0 12z" fill="currentColor" />
+        </svg>
+      </button>
+    </header>
+  );
+}
+
+function switchTheme(): void {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = isDark ? "light" : "dark";
+}

@@ -1,0 +1,90 @@
+import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { redactWhole, secretsIn } from "../guard/redact.ts";
+import { readSettingsFile } from "../settings/load.ts";
+import { messageOf } from "../text/errors.ts";
+import { readTextFile } from "../text/read-file.ts";
+import { pageDocument, pageJson } from "./document.ts";
+import { Reader, type Sources } from "./reader.ts";
+import type { Board, Scene } from "./shapes.ts";
+
+const MAX_PROVIDERS_BYTES = 16 << 20;
+
+export interface Subject {
+  conversation: string;
+  /** Narrows the report to this run and those below it. */
+  runId?: string;
+}
+
+/** Writes the page with its data inside, and returns how many runs it holds. */
+export async function writeReport(sources: Sources, { conversation, runId }: Subject, file: string): Promise<number> {
+  const reader = new Reader(sources);
+  const known = knownSecrets(sources);
+  const { scene: whole, now, place } = reader.board(conversation);
+  if (whole?.id !== conversation) throw new Error(`The conversation ${conversation} is no longer in the ledger.`);
+  const scene = runId ? narrowed(whole, runId) : whole;
+  const board: Board = { revision: "", now, place, conversations: [], approvals: [], scene };
+  const { head, tail } = pageDocument("'none'");
+  // One element for each path, so that neither writing nor opening the file parses all of it at once.
+  const part = (path: string, value: unknown) =>
+    `<script type="application/json" id="${encodeURIComponent(path)}">${pageJson(value, (text) => redactWhole(text, known))}</script>\n`;
+
+  async function* parts() {
+    yield head + part("board", board);
+    if (scene.hasParent) yield part(`runs/${conversation}`, reader.detail(conversation));
+    for (const { id } of scene.runs)
+      yield part(`runs/${id}`, reader.detail(id)) + part(`runs/${id}/changes`, await reader.changes(id));
+    const handoffs = reader.handoffs(conversation);
+    yield part(`handoffs/${conversation}`, handoffs);
+    for (const handoff of handoffs)
+      yield part(`handoffs/${conversation}/${handoff.key}`, reader.handoffText(conversation, handoff));
+    yield tail;
+  }
+
+  const draft = `${file}.${process.pid}.partial`;
+  mkdirSync(dirname(file), { recursive: true });
+  try {
+    await pipeline(parts, createWriteStream(draft));
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  return scene.runs.length;
+}
+
+function narrowed(scene: Scene, runId: string): Scene {
+  const kept = new Set([runId]);
+  // A parent is always older than its children.
+  for (const { id, parentId } of scene.runs) if (parentId && kept.has(parentId)) kept.add(id);
+  return {
+    ...scene,
+    hasParent: false,
+    runs: scene.runs.filter(({ id }) => kept.has(id)),
+    waits: scene.waits.filter(({ waiter }) => kept.has(waiter)),
+    flows: scene.flows.filter((flow) => kept.has(flow.runId)),
+  };
+}
+
+/** Throws where the providers cannot be read, because their keys would then pass unnoticed. */
+function knownSecrets({ paths, env }: Sources): string[] {
+  let providers: unknown;
+  try {
+    providers = JSON.parse(readTextFile(paths.providers, MAX_PROVIDERS_BYTES).trim() || "{}");
+  } catch (error) {
+    // JSON's own error quotes the text, which may be a key.
+    const cause = error instanceof SyntaxError ? "it is not valid JSON" : messageOf(error);
+    if (existsSync(paths.providers))
+      throw new Error(`The keys in ${paths.providers} cannot be redacted, so nothing was written: ${cause}.`);
+  }
+  return secretsIn([providers, env, remoteIn(join(paths.settings, "crew.yaml"))]);
+}
+
+function remoteIn(settingsFile: string): unknown {
+  try {
+    return readSettingsFile(settingsFile).remote;
+  } catch {
+    // The report names the fault.
+    return undefined;
+  }
+}
