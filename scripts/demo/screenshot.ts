@@ -31,7 +31,7 @@ function partsIn(cwd: string): Record<string, ScriptedReply[]> {
   const read = (path: string) => call("read_files", { files: [{ path: join(cwd, path) }] });
   const edit = (path: string, fields: object) => call("editor", { path: join(cwd, path), ...fields });
   const run = (command: string) => call("run_commands", { commands: [command] });
-  const finding = { severity: "major", title: "The comment still says that shares are equal", file: "src/split.js" };
+  const finding = { severity: "major", title: "A refund's shares do not add up", file: "src/split.js" };
   return {
     "Map split.js": [read("src/split.js"), run("git log --oneline"), { text: "It rounds one share and repeats it." }],
     "Map invoice.js": [read("src/invoice.js"), { text: "Only bill() calls splitEvenly." }],
@@ -43,10 +43,10 @@ function partsIn(cwd: string): Record<string, ScriptedReply[]> {
     "Fix src/split.js": [
       call("read_handoff", { path: "plan.md" }),
       read("src/split.js"),
-      edit("src/split.js", { old_text: BUGGY, new_text: FIXED }),
+      edit("src/split.js", { old_text: BUGGY, new_text: FIXED.replace("floor", "trunc") }),
       { text: "splitEvenly now rounds down, and hands out the left-over cents." },
-      edit("src/split.js", { insert_line: 1, new_text: "// Shares differ by at most one cent." }),
-      { text: "The comment is mended. Now the tests.", ...run(LAST_CALL) },
+      edit("src/split.js", { old_text: "Math.trunc", new_text: "Math.floor" }),
+      { text: "Refunds now add up too. Now the tests.", ...run(LAST_CALL) },
     ],
     "Document the rule": [
       read("README.md"),
@@ -84,7 +84,7 @@ try {
     for (const { request } of pendingApprovals(ledger))
       if (!request.text.endsWith(LAST_CALL)) decide(ledger, "approve", request.id, () => true);
   }
-  const page = await browser.newPage({ viewport: { width: 1360, height: 700 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1360, height: 680 }, deviceScaleFactor: 1.25 });
   await page.goto(ui.link);
   await page.getByRole("tab", { name: "Changes" }).click();
   await page.locator(".patch").waitFor();

@@ -4,7 +4,7 @@ import { Mark } from "./parts.tsx";
 
 const NODE = { width: 104, height: 42 };
 const GAP = { x: 26, y: 8 };
-/** Below the nodes, for the arrow of a loop. */
+/** Above or below the nodes, for the arrow of a loop. */
 const LOOP_PX = 14;
 
 type Step = Flow["steps"][number];
@@ -31,9 +31,10 @@ interface Props {
 export function Graph({ flow, runs, chosen, select }: Props) {
   const places = layOut(flow.steps);
   const placeOf = (name: string) => places.get(name) as Point;
-  const hasLoop = flow.steps.some(({ loopsTo }) => loopsTo);
+  const loops = flow.steps.flatMap(({ name, loopsTo }) => (loopsTo ? isOverhead(placeOf(name), placeOf(loopsTo)) : []));
+  const margin = `${loops.includes(true) ? LOOP_PX : 0}px 0 ${loops.includes(false) ? LOOP_PX : 0}px`;
   const width = Math.max(...places.values().map(({ x }) => x)) + NODE.width;
-  const height = Math.max(...places.values().map(({ y }) => y)) + NODE.height + (hasLoop ? LOOP_PX : 0);
+  const height = Math.max(...places.values().map(({ y }) => y)) + NODE.height;
   const own = runs.filter(({ parentId }) => parentId === flow.runId);
   const byStep = Map.groupBy(own, ({ step }) => step);
 
@@ -41,7 +42,7 @@ export function Graph({ flow, runs, chosen, select }: Props) {
     <section class="workflow" aria-label="Workflow">
       <h2 class="clipped">Workflow · {runs.find(({ id }) => id === flow.runId)?.label}</h2>
       <div class="scroller">
-        <div class="graph" style={{ width: `${width}px`, height: `${height}px` }}>
+        <div class="graph" style={{ width: `${width}px`, height: `${height}px`, margin }}>
           <svg width={width} height={height} aria-hidden="true">
             {flow.steps.map(({ name, waitsFor, loopsTo }) => (
               <g key={name}>
@@ -109,8 +110,12 @@ function edge(from: Point, to: Point): string {
   return `M${from.x + NODE.width} ${y1}H${to.x - GAP.x}C${bend} ${y1} ${bend - 4} ${y2} ${to.x - 5} ${y2}h4m-4 -3l4 3l-4 3`;
 }
 
+const isOverhead = (from: Point, to: Point) => to.y < from.y;
+
 function loop(from: Point, to: Point): string {
-  const floor = Math.max(from.y, to.y) + NODE.height + LOOP_PX - 2;
   const [x1, x2] = [from.x + NODE.width / 2, to.x + NODE.width / 2];
-  return `M${x1} ${from.y + NODE.height}V${floor}H${x2}V${to.y + NODE.height + 1}m-3 4l3 -4l3 4`;
+  const [side, outward] = isOverhead(from, to) ? [0, -1] : [NODE.height, 1];
+  const [y1, y2] = [from.y + side, to.y + side];
+  const head = `m-3 ${4 * outward}l3 ${-4 * outward}l3 ${4 * outward}`;
+  return `M${x1} ${y1}V${y2 + (LOOP_PX - 2) * outward}H${x2}V${y2 + outward}${head}`;
 }

@@ -1,4 +1,4 @@
-import type { BoardRun, Line, Period, Scene, Wait } from "../shapes.ts";
+import type { BoardRun, Line, Scene, Wait } from "../shapes.ts";
 
 export interface Row {
   id: string;
@@ -42,31 +42,31 @@ export function linksOf({ runs, waits, flows }: Scene): Link[] {
   const byId = new Map(runs.map((run) => [run.id, run]));
   const byStep = Map.groupBy(runs, ({ parentId, step }) => `${parentId}/${step}`);
 
-  function release(awaited: BoardRun[], to: string, during: Period): Link[] {
-    const ends = awaited.flatMap(({ id, spans }) =>
-      spans.flatMap(({ to: at }, index) => (at && spans[index + 1]?.from !== at ? { from: id, to, at } : [])),
-    );
-    const within = ends.filter(({ at }) => at >= during.from && at <= (during.to ?? Infinity));
-    return within.sort((a, b) => b.at - a.at).slice(0, 1);
-  }
-
-  const ofWaits = waits.flatMap((wait) =>
-    wait.to
-      ? release(
-          wait.runIds.flatMap((id) => byId.get(id) ?? []),
-          wait.waiter,
-          wait,
-        )
-      : [],
-  );
+  const ofWaits = waits.flatMap(({ waiter, runIds, from, to }) => {
+    const awaited = runIds.flatMap((id) => byId.get(id) ?? []);
+    return to ? lastToEnd(awaited, waiter, from, to) : [];
+  });
   const ofNeeds = flows.flatMap(({ runId, steps }) =>
     steps.flatMap(({ name, waitsFor }) => {
       const [first] = byStep.get(`${runId}/${name}`) ?? [];
-      const needed = waitsFor.flatMap((need) => byStep.get(`${runId}/${need}`) ?? []);
-      return first ? release(needed, first.id, { from: 0, to: first.createdAt }) : [];
+      const reviewers = steps.flatMap((step) => (step.loopsTo === name ? step.name : []));
+      const needed = [...waitsFor, ...reviewers].flatMap((need) => byStep.get(`${runId}/${need}`) ?? []);
+      // Each pause before one of its spans was spent waiting, at first or in a later round.
+      return (first?.spans ?? []).flatMap(({ from }, index, spans) => {
+        const rested = spans[index - 1]?.to ?? 0;
+        return first && rested < from ? lastToEnd(needed, first.id, rested, from) : [];
+      });
     }),
   );
   return [...ofWaits, ...ofNeeds];
+}
+
+function lastToEnd(awaited: readonly BoardRun[], waiter: string, since: number, until: number): Link[] {
+  const ends = awaited.flatMap(({ id, spans }) =>
+    spans.flatMap(({ to: at }, index) => (at && spans[index + 1]?.from !== at ? { from: id, to: waiter, at } : [])),
+  );
+  const within = ends.filter(({ at }) => at >= since && at <= until);
+  return within.sort((a, b) => b.at - a.at).slice(0, 1);
 }
 
 export function resultsByCall(lines: readonly Line[]): Map<Line, Line> {
