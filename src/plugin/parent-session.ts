@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
-import { asPlainPrompt, holdsReceipt, savedHistoryHolds } from "../cline/messages.ts";
+import { asPlainPrompt, holdsReceipt, savedHistoryHolds, toSavedMessage } from "../cline/messages.ts";
 import { callerOf } from "../cline/parent.ts";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
@@ -17,6 +17,8 @@ import { runSlashCommand } from "./slash-command.ts";
 
 /** A person cannot be heard while a wait lasts, so in their sessions it ends by itself. */
 const INTERACTIVE_WAIT_SECONDS = 600;
+/** Older hosts ignore a tool's `timeoutMs`, and after 60 s kill the subprocess with all its children. */
+const SUBPROCESS_WAIT_SECONDS = 45;
 
 export interface SessionOptions {
   resolveSdk(): string;
@@ -60,7 +62,10 @@ export class ParentSession {
         site: this.#place.site,
         library: this.#place.library,
         crew: () => this.#freshCrew(),
+        transcript: () => (call.snapshot?.messages ?? []).map(toSavedMessage),
         defaultWaitSeconds: manifest?.interactive ? INTERACTIVE_WAIT_SECONDS : undefined,
+        // Only a host that runs plugins in a subprocess leaves out `cwd`.
+        longestWaitSeconds: call.cwd === undefined ? SUBPROCESS_WAIT_SECONDS : undefined,
       }),
     );
   }

@@ -5,6 +5,7 @@ import { entriesOf } from "../view/transcript.ts";
 import type { Line } from "./shapes.ts";
 
 const SUBJECT_CHARS = 300;
+const SELF_EVIDENT = /^(path|files|file_paths|commands?|quer(y|ies)|url|name|question)$/;
 
 export function fromRoot(text: string, root: string): string {
   return text.replaceAll(root + sep, "");
@@ -15,7 +16,7 @@ export function linesOf(messages: readonly unknown[], root: string): Line[] {
   return entriesOf(messages).map((entry) => {
     if (entry.kind !== "call") return { ...entry, text: plain(entry.text) };
     const fields = fieldsOf(entry.text);
-    const named = fields && [fields.path ?? fields.label ?? fields].flatMap(leavesOf).join("  ");
+    const named = fields && leavesOf(fields.path ?? fields.label ?? fields).join("  ");
     return {
       ...entry,
       text: fields ? Object.entries(fields).map(describeField).join("\n") : entry.text,
@@ -34,13 +35,15 @@ function fieldsOf(text: string): Record<string, unknown> | undefined {
   }
 }
 
-function leavesOf(value: unknown): unknown[] {
-  return typeof value === "object" ? Object.values(value ?? {}).flatMap(leavesOf) : [value];
+/** Other values keep their field's name, because redaction knows a password only by that. */
+function leavesOf(value: unknown, name = "path"): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => leavesOf(item, name));
+  if (typeof value === "object") return Object.entries(value ?? {}).flatMap(([key, inner]) => leavesOf(inner, key));
+  return [SELF_EVIDENT.test(name) ? String(value) : `${name}: ${JSON.stringify(value)}`];
 }
 
 function describeField([name, value]: [string, unknown]): string {
-  const text = typeof value === "string" ? value : JSON.stringify(value);
-  return `${name}:${text.includes("\n") ? "\n" : " "}${text}`;
+  return typeof value === "string" && value.includes("\n") ? `${name}:\n${value}` : `${name}: ${JSON.stringify(value)}`;
 }
 
 function editOf(tool: string | undefined, { old_text, new_text, input }: Record<string, unknown>): string | undefined {

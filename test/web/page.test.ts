@@ -44,7 +44,8 @@ test("a real workflow is watched, approved, messaged, stopped and merged from th
   expect(await page.locator(".step").allTextContents()).toEqual(["scoutdone", "buildwaiting", "dawdlerunning"]);
   expect([await page.locator(".edge").count(), await page.locator(".link").count()]).toEqual([2, 2]);
   await page.sees(".spending", "$0.25 of $3");
-  await page.button(/^Deny/).click();
+  await page.locator(".buttons :enabled").first().waitFor();
+  for (const key of ["a", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await page.sees(".notice pre", /^editor: .*"new_text":"new"/);
   await page.button(/^Approve/).click();
   await page.sees(".reply", "Built.");
@@ -153,6 +154,16 @@ test("a thousand runs are windowed, and reached by keyboard alone", async () => 
   expect(stage.ledger.orders.pending(ids[989])[0].body).toContain("j1 is text here");
   await page.keyboard.press("Escape");
   await press("ArrowDown", "src/module-991.js");
+
+  const replies = Array.from({ length: 300 }, (_, index) => ({ role: "assistant", content: `Reply ${index}.` }));
+  stage.ledger.runs.appendMessages(ids[991], replies);
+  await press("1", "src/module-991.js");
+  await press("Escape", "src/module-991.js");
+  await press("j", "src/module-992.js");
+  await page.button("Show earlier (101)").click();
+  stage.ledger.runs.appendMessages(ids[991], [{ role: "assistant", content: "The latest." }]);
+  await page.sees(".reply", "The latest.");
+  expect(await page.locator(".story .prose").count()).toBe(302);
 });
 
 test("it follows the latest conversation until a run is chosen, and says when it cannot go on", async () => {

@@ -15,7 +15,9 @@ test("a report hides the user's own keys and what looks like a secret, wherever 
   stage.setProviders({ mine: { apiKey: key, model: "a-long-model", headers: { "X-Gate": `Bearer ${header}` } } });
   stage.env.DEPLOY_TOKEN = variable;
   const late = `${"filler ".repeat(5000)}DB_PASSWORD=opensesame then ${key.slice(0, 5)}\u001b[0m${key.slice(5)} the end`;
-  const id = stage.add(`uses ${header}`, { messages: exchange("some_tool", { list: [key], variable }, late) });
+  const id = stage.add(`uses ${header}`, {
+    messages: exchange("some_tool", { list: [key], variable, password: "say opensesame" }, late),
+  });
   stage.ledger.runs.update(id, { ...PROGRESS, activity: `echo ${header.slice(0, -1)}…`, notes: ["a-long-model"] });
   new HandoffStore(stage.paths.handoffs, "talk").save(`${variable}.md`, `noted ${key}`);
 

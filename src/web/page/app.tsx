@@ -61,14 +61,19 @@ function titleOf(board?: Board): string {
 
 function Approvals({ approvals, choose }: Pick<Board, "approvals"> & { choose(choice: Choice): void }) {
   const [first] = approvals;
+  function review({ conversation, runId, request }: Board["approvals"][number]) {
+    choose({ conversation, runId });
+    // A call that is not on the page yet takes the focus when it comes.
+    document.getElementById(`request-${request.id}`)?.focus();
+  }
   return (
     <div role="status">
       {first && (
         <p class="banner attention">
-          <b>{oneLine(first.label, 40)} needs your approval</b>
+          <b class="clipped">{oneLine(first.label, 40)} needs your approval</b>
           <code class="clipped">{oneLine(first.request.text, 200)}</code>
           {approvals.length > 1 && <span>and {approvals.length - 1} more</span>}
-          <button type="button" aria-keyshortcuts="a" onClick={() => choose(first)}>
+          <button id="review" type="button" aria-keyshortcuts="a" onClick={() => review(first)}>
             Review <kbd aria-hidden>a</kbd>
           </button>
         </p>

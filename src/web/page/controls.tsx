@@ -73,6 +73,9 @@ function Confirmed({ action, name, actions }: { action: "stop" | "merge"; name: 
 /** The call is never shortened, and the buttons come after its end. */
 export function Question({ request: { id, kind, text }, actions }: { request: Request; actions?: Actions }) {
   const isSettled = useSettled();
+  useEffect(() => {
+    if (document.activeElement?.id === "review") document.getElementById(`request-${id}`)?.focus();
+  }, [id]);
   const answer = (action: "approve" | "deny", name: string) => (
     <button
       type="button"
@@ -84,7 +87,12 @@ export function Question({ request: { id, kind, text }, actions }: { request: Re
     </button>
   );
   return (
-    <section class="notice attention" aria-label={kind === "approval" ? "Approval" : "Question"}>
+    <section
+      id={`request-${id}`}
+      tabIndex={-1}
+      class="notice attention"
+      aria-label={kind === "approval" ? "Approval" : "Question"}
+    >
       <b>{kind === "approval" ? "It asks to make this call" : "It asks its parent"}</b>
       <pre>{text}</pre>
       {kind === "approval" && actions && (

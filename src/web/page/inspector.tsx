@@ -63,14 +63,15 @@ export function Inspector({ row, scene, awaited, revision, sinceBoard, isLive, t
         )}
         {run && <Meters meters={meters ?? []} />}
       </header>
-      <div class="notices">
+      {/* The key makes each new call start at its top. */}
+      <div key={run?.request?.id} class="notices">
         {run?.reason && <p class="notice problem">{run.reason}</p>}
         {detail?.notes.map((note) => (
           <p key={note} class="notice">
             {note}
           </p>
         ))}
-        {run?.request && <Question key={run.request.id} request={run.request} actions={actions} />}
+        {run?.request && <Question request={run.request} actions={actions} />}
       </div>
       <div class="tabs" role="tablist" onKeyDown={moveAmongTabs}>
         {TABS.map((name, index) => (

@@ -38,7 +38,10 @@ export function scaleOf(runs: readonly BoardRun[], now: number, mostTicks: numbe
     for (let time = from; time <= to; time += step) {
       const place = at(time);
       const isStart = time === from;
-      const isCrowded = place > 1 - room / 2 || place - (ticks.findLast(({ label }) => label)?.place ?? -1) < room;
+      const neighbour = ticks.findLast((tick) => tick.label && place - tick.place < room);
+      // The time at which work went on says more than an offset just before it.
+      if (isStart && neighbour?.label.startsWith("+")) neighbour.label = "";
+      const isCrowded = place > 1 - room / 2 || neighbour?.label;
       const label = isStart ? minuteOf(time) : `+${duration(time - from).replace(/ 0[ms]$/, "")}`;
       ticks.push({ place, label: isCrowded ? "" : label, isBreak: isStart && offset > 0 });
     }

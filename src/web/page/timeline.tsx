@@ -42,7 +42,7 @@ export function Timeline({ scene, rows, chosenId, awaited, now, sinceBoard, sele
   useLayoutEffect(() => {
     const observer = new ResizeObserver(measure);
     observer.observe(list.current as Element);
-    list.current?.focus({ preventScroll: true });
+    if (document.activeElement === document.body) list.current?.focus({ preventScroll: true });
     return () => observer.disconnect();
   }, []);
 
@@ -134,6 +134,9 @@ function Cells({ row, scale, now, sinceBoard }: { row: Row; scale: Scale } & Pic
     const style = { left: percent(left), width: percent(Math.max(0, right - left)) };
     return <i class="bar" data-kind={kind} title={`${title}: ${duration(to - from)}`} style={style} />;
   };
+  const name = oneLine(label, 200);
+  // Of a path that does not fit, the file's name is what tells runs apart.
+  const folder = name.slice(0, Math.max(0, name.lastIndexOf("/")));
   const isUnmerged = run?.worktree === "unmerged" && !isActive(run.status);
   const doing = run?.status === "running" ? run.activity : undefined;
   const note = run && (doing ?? (run.status === "completed" ? (isUnmerged ? "unmerged" : "") : stateOf(run)));
@@ -141,8 +144,13 @@ function Cells({ row, scale, now, sinceBoard }: { row: Row; scale: Scale } & Pic
     <>
       <span class="name" style={{ paddingLeft: `${depth * 14}px` }} title={label}>
         {run && <Mark status={run.status} />}
-        <span class="label clipped">{oneLine(label, 200)}</span>
-        <span class="note clipped">{note}</span>
+        <span class="label">
+          {folder && <span class="folder clipped">{folder}</span>}
+          <span class="clipped">{name.slice(folder.length)}</span>
+        </span>
+        <span class="note">
+          <span class="clipped">{note}</span>
+        </span>
         {run && <span class="unseen">{run.status}</span>}
       </span>
       <span class="track" data-status={run?.status} data-kind={run?.kind}>
