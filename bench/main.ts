@@ -4,12 +4,13 @@ import { catalog } from "./catalog.ts";
 import { context } from "./context.ts";
 import { fanOut } from "./fan-out.ts";
 import { guard } from "./guard.ts";
+import { page } from "./page.ts";
 import { queue } from "./queue.ts";
 import { replay } from "./replay.ts";
 import { startUp } from "./start-up.ts";
 import { sweep } from "./sweep.ts";
 
-const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, sweep, guard, catalog, context, replay };
+const BENCHMARKS = { "fan-out": fanOut, "start-up": startUp, queue, sweep, guard, catalog, context, replay, page };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
