@@ -21,6 +21,7 @@ const TASKS = {
     [bin("typescript/bin/tsc")],
     [bin("typescript/bin/tsc"), "--project", "src/web/page"],
     ["scripts/check-layers.ts"],
+    [bin("knip/bin/knip.js")],
   ],
 };
 

@@ -35,7 +35,7 @@ test("clean keeps recent handoffs unless told otherwise, and refuses a bad age",
   const note = world.write(join(world.dataDir, "plugins/subagents/handoffs/c/note.md"), "");
   expect((await world.crew(["clean"])).output).toMatch(/^Removed 0 run\(s\) and 0 handoff/);
   expect(await world.crew(["clean", "--older-than", "soon"])).toEqual({
-    code: 1,
+    code: 2,
     output: expect.stringContaining("number of days"),
   });
   expect(existsSync(note)).toBe(true);

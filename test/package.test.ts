@@ -71,7 +71,7 @@ test("the tarball holds only what runs, with its types, and passes publint", asy
   execFileSync("tar", ["-xzf", tarball, "-C", world.home]);
   const pkgDir = join(world.home, "package");
   expect(readdirSync(pkgDir).sort().join(" ")).toBe(
-    "LICENSE README.md agents bin dist package.json plugin skills templates workflows",
+    "LICENSE README.md agents bin dist node_modules package.json plugin skills templates workflows",
   );
   expect(readdirSync(join(pkgDir, "dist")).filter((name) => /\.(cache|map)$/.test(name))).toEqual([]);
   expect((await publint({ pkgDir, pack: false, strict: true, level: "warning" })).messages).toEqual([]);

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { sep } from "node:path";
 
-export const MAX_WALKED = 20_000;
+const MAX_WALKED = 20_000;
 const MAX_DEPTH = 10;
 
 export interface Visitor {

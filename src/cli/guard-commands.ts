@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
+import { globalHookFolders } from "../cline/hook-discovery.ts";
 import { openGuard } from "../cline/open-guard.ts";
 import { PACKAGE_ROOT } from "../cline/package.ts";
 import type { Paths } from "../cline/paths.ts";
@@ -73,27 +74,29 @@ export function logCommand(
   return { text: lines.join("\n") || `Nothing is recorded${options.all ? "" : " for this workspace"}.` };
 }
 
-const hooksFolder = (paths: Paths, global?: boolean) =>
-  global ? paths.globalHooks : join(currentWorkspace(), ".clinerules", "hooks");
+const hooksFolders = (paths: Paths, global?: boolean) =>
+  global ? globalHookFolders(paths, process.env) : [join(currentWorkspace(), ".clinerules", "hooks")];
 
 export async function installHooks(
   paths: Paths,
   options: { global?: boolean; adopt?: boolean; agentsMd?: boolean },
 ): Promise<Outcome> {
-  const folder = hooksFolder(paths, options.global);
-  const adopted = installHookFiles({
-    folder,
-    node: process.execPath,
-    crew: join(PACKAGE_ROOT, "bin", "crew.mjs"),
-    isWindows: process.platform === "win32",
-    adopt: options.adopt ?? false,
-  });
+  const folders = hooksFolders(paths, options.global);
+  const adopted = folders.flatMap((folder) =>
+    installHookFiles({
+      folder,
+      node: process.execPath,
+      crew: join(PACKAGE_ROOT, "bin", "crew.mjs"),
+      isWindows: process.platform === "win32",
+      adopt: options.adopt ?? false,
+    }),
+  );
   const policy = await guardHere(paths).policy();
   const workspace = currentWorkspace();
   if (options.agentsMd)
     writeAgentsSection(join(workspace, "AGENTS.md"), policy, join(workspace, ".cline", "crew.yaml"));
   const lines = [
-    `Installed the hooks in ${folder}.`,
+    `Installed the hooks in ${folders.join(" and ")}.`,
     ...adopted.map((name) => `Your ${name} now runs behind crew's.`),
     ...(options.agentsMd ? ["AGENTS.md states the rules."] : []),
     ...policy.problems,
@@ -104,13 +107,14 @@ export async function installHooks(
 
 export function uninstallHooks(paths: Paths, global?: boolean): Outcome {
   onlyTheUserCan("remove the hooks");
-  const folder = hooksFolder(paths, global);
-  const { removed, restored, stranded } = uninstallHookFiles(folder);
-  const lines = [
-    removed.length > 0 ? `Removed the hooks from ${folder}.` : `Nothing to remove in ${folder}.`,
-    ...restored.map((name) => `Your ${name} is back in its place.`),
-    ...stranded.map((name) => `${name} was left, because another file has taken its place.`),
-  ];
+  const lines = hooksFolders(paths, global).flatMap((folder) => {
+    const { removed, restored, stranded } = uninstallHookFiles(folder);
+    return [
+      removed.length > 0 ? `Removed the hooks from ${folder}.` : `Nothing to remove in ${folder}.`,
+      ...restored.map((name) => `Your ${name} is back in its place.`),
+      ...stranded.map((name) => `${name} was left, because another file has taken its place.`),
+    ];
+  });
   if (removeAgentsSection(join(currentWorkspace(), "AGENTS.md"))) lines.push("Removed the section from AGENTS.md.");
   return { text: lines.join("\n") };
 }

@@ -1,5 +1,8 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { HOOK_EVENTS, type HookEvent } from "../settings/hook-events.ts";
+import type { Environment } from "../settings/load.ts";
 import type { Paths } from "./paths.ts";
 
 const SHELL = ["", ".sh", ".bash", ".zsh"];
@@ -13,11 +16,33 @@ const INTERPRETERS = new Map([
 ]);
 const NOT_IN_CLI: HookEvent[] = ["PreCompact", "Notification"];
 const NOT_IN_EDITOR: HookEvent[] = ["TaskError", "SessionShutdown"];
+/** How the extension asks each system. */
+const ASK_FOR_DOCUMENTS: Partial<Record<NodeJS.Platform, string[]>> = {
+  linux: ["xdg-user-dir", "DOCUMENTS"],
+  win32: ["powershell", "-NoProfile", "-Command", "[Environment]::GetFolderPath('MyDocuments')"],
+};
 
 export interface HookFolder {
   path: string;
   inCli: boolean;
   inEditor: boolean;
+}
+
+/** The Documents folder as the extension finds it. */
+export function documentsFolder({ paths, env }: { paths: Paths; env: Environment }): string {
+  const usual = join(paths.home, "Documents");
+  const [program, ...args] = ASK_FOR_DOCUMENTS[process.platform] ?? [];
+  const answer = program && spawnSync(program, args, { env, encoding: "utf8", timeout: 10_000 }).stdout?.trim();
+  const real = (documents: string) => {
+    const hooks = join(documents, "Cline", "Hooks");
+    return existsSync(hooks) ? realpathSync(hooks) : hooks;
+  };
+  return answer && real(answer) !== real(usual) ? answer : usual;
+}
+
+/** One folder for most people. Two where the system keeps its documents under another name. */
+export function globalHookFolders(paths: Paths, env: Environment): string[] {
+  return [...new Set([paths.globalHooks, join(documentsFolder({ paths, env }), "Cline", "Hooks")])];
 }
 
 /** `documents` is the Documents folder as the extension finds it. The CLI's is always in the home folder. */

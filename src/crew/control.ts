@@ -38,7 +38,7 @@ export function pendingApprovals(ledger: Ledger): Approval[] {
   });
 }
 
-export function describeApprovals(approvals: readonly Approval[]): string {
+function describeApprovals(approvals: readonly Approval[]): string {
   return printable(
     approvals.map(({ run, request }) => `${request.id}  ${run.label} (${run.id}): ${request.text}`).join("\n"),
   );

@@ -1,17 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { cliEventOf, editorEventOf, type HookFolder, hookFolders } from "../cline/hook-discovery.ts";
+import { cliEventOf, documentsFolder, editorEventOf, type HookFolder, hookFolders } from "../cline/hook-discovery.ts";
 import type { Place } from "../cline/site.ts";
 import { ADOPTED } from "../dispatch/hook-scripts.ts";
 import type { HookEvent } from "../settings/hook-events.ts";
 
 const START_BYTES = 8_192;
-/** How the extension asks each system. */
-const ASK_FOR_DOCUMENTS: Partial<Record<NodeJS.Platform, string[]>> = {
-  linux: ["xdg-user-dir", "DOCUMENTS"],
-  win32: ["powershell", "-NoProfile", "-Command", "[Environment]::GetFolderPath('MyDocuments')"],
-};
 
 export interface HookFile {
   path: string;
@@ -23,18 +17,6 @@ export interface HookFile {
   /** The event that its name and folder give it in each host. */
   cli?: HookEvent;
   editor?: HookEvent;
-}
-
-/** The Documents folder as the extension finds it. */
-export function documentsFolder({ paths, env }: Place): string {
-  const usual = join(paths.home, "Documents");
-  const [program, ...args] = ASK_FOR_DOCUMENTS[process.platform] ?? [];
-  const answer = program && spawnSync(program, args, { env, encoding: "utf8", timeout: 10_000 }).stdout?.trim();
-  const real = (documents: string) => {
-    const hooks = join(documents, "Cline", "Hooks");
-    return existsSync(hooks) ? realpathSync(hooks) : hooks;
-  };
-  return answer && real(answer) !== real(usual) ? answer : usual;
 }
 
 /** Every file in a folder from which either host takes hooks. */

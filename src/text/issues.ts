@@ -25,7 +25,7 @@ export function describeIssues(error: z.ZodError, schema: z.ZodType): Issue[] {
 }
 
 /** The fields of the object that `schema` expects at `path`; none where it expects something else. */
-export function fieldsAt(schema: z.ZodType | undefined, path: readonly PropertyKey[]): Record<string, z.ZodType> {
+function fieldsAt(schema: z.ZodType | undefined, path: readonly PropertyKey[]): Record<string, z.ZodType> {
   const step = (shape: Shape, key: PropertyKey) =>
     typeof key === "number" ? shapeOf(shape.item) : shapeUnder(shape, String(key));
   return path.reduce(step, shapeOf(schema)).fields;

@@ -74,7 +74,7 @@ function cellsOf(row: Row): string[] {
   ];
 }
 
-export function activityOf({ request, activity, reason, worktree }: RunSummary): string {
+function activityOf({ request, activity, reason, worktree }: RunSummary): string {
   if (request) return request.kind === "question" ? `asks: ${request.text}` : "needs approval";
   return activity ?? [worktree === "unmerged" && "not merged", reason].filter(Boolean).join(". ");
 }

@@ -15,7 +15,7 @@ import { dropRefs, type Refs, readRefs } from "./refs.ts";
 import { headOf, leftCommitsBehind } from "./stranded.ts";
 import { type Work, workIn } from "./work.ts";
 
-export type { Changes, FileChange } from "./changes.ts";
+export type { Changes } from "./changes.ts";
 export { listFiles, repositoryRoot } from "./checkout.ts";
 export type { Env, Furnishing, MergeResult, WorktreePlace };
 

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
+import { globalHookFolders } from "../../cline/hook-discovery.ts";
 import { openGuard } from "../../cline/open-guard.ts";
 import { PACKAGE_ROOT } from "../../cline/package.ts";
 import { type Launcher, MARK, posixScript, powerShellScript } from "../../dispatch/hook-scripts.ts";
@@ -50,7 +51,7 @@ async function tryHookFile(file: HookFile, { env, scratch, workspace, paths }: P
   if (!launcher)
     return warning("was not tried", "It is not as this version of `crew hooks install` writes it.", REINSTALL);
   // Anyone can commit a file that looks like ours.
-  if (file.folder.path !== paths.globalHooks && !startsCrewFromOutside(launcher, workspace))
+  if (!globalHookFolders(paths, env).includes(file.folder.path) && !startsCrewFromOutside(launcher, workspace))
     return warning(
       "was not tried",
       `It starts ${launcher.crew} with ${launcher.node}, which may not be yours.`,

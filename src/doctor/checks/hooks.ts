@@ -1,12 +1,13 @@
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { distance } from "fastest-levenshtein";
-import { cliInterpreterOf } from "../../cline/hook-discovery.ts";
+import { cliInterpreterOf, documentsFolder } from "../../cline/hook-discovery.ts";
 import { MARK } from "../../dispatch/hook-scripts.ts";
 import { quoted } from "../../guard/shell/shell.ts";
 import { HOOK_EVENTS, type HookEvent } from "../../settings/hook-events.ts";
 import { readJsonFile } from "../../text/json-file.ts";
 import { type Check, error, info, type Observation, ok, type Patient, warning } from "../check.ts";
-import { documentsFolder, type HookFile, listHookFiles } from "../hook-inventory.ts";
+import { type HookFile, listHookFiles } from "../hook-inventory.ts";
 import { findProgram, isRunnable } from "../programs.ts";
 import { some } from "../wording.ts";
 
@@ -116,7 +117,9 @@ export const documents: Check = {
     const editors = join(documentsFolder(patient), "Cline", "Hooks");
     if (editors === globalHooks) return [ok(`the CLI and the editor both take global hooks from ${globalHooks}`)];
     const cause = `The editor takes them from ${editors}, and the CLI from ${globalHooks}.`;
-    return listHookFiles(patient).some(({ folder, cli }) => cli && folder.path === globalHooks)
+    return listHookFiles(patient).some(
+      ({ folder, cli, name }) => cli && folder.path === globalHooks && !existsSync(join(editors, name)),
+    )
       ? [
           warning(
             "the editor does not see your global hooks",

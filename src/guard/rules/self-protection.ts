@@ -3,7 +3,7 @@ import { commandLike, type Rule, type Situation } from "./rule.ts";
 
 /** In any folder, because a subagent or a later session may start there. */
 const PROJECT_FILES =
-  /\/\.cline\/(crew\.yaml$|hooks(\/|$)|plugins\/cline-crew(\/|$))|\/\.clinerules\/hooks(\/|$)|\/\.claude\/settings(\.local)?\.json$/i;
+  /\/\.cline\/(crew\.yaml$|hooks(\/|$)|plugins\/cline-crew(\/|$))|\/Cline\/Hooks\/PreToolUse(\.ps1)?$|\/\.clinerules\/hooks(\/|$)|\/\.claude\/settings(\.local)?\.json$/i;
 const BELOW_THEM = ["crew.yaml", "hooks", "settings.json", "settings.local.json", "plugins/cline-crew", "cline-crew"];
 
 const isGuarded = (path: string, { guarded }: Situation) =>

@@ -18,7 +18,7 @@ import { programNamed } from "./programs/index.ts";
 import { linesOf } from "./shell.ts";
 import { Words } from "./words.ts";
 
-export const MAX_COMMAND_CHARS = 256 * 1024;
+const MAX_COMMAND_CHARS = 256 * 1024;
 /** A loop's later rounds are taken to do what these did. */
 const MAX_ROUNDS = 200;
 /** These turn a file's lines into variables, and show nobody. */

@@ -3,7 +3,7 @@ import { absolute, basename, dirname, isWithin, portable, real } from "../paths.
 import type { Scene } from "../scene.ts";
 import type { Scope, Shell } from "./shell.ts";
 
-export const MAX_DEPTH = 64;
+const MAX_DEPTH = 64;
 const MAX_STEPS = 100_000;
 /** Bash sets these itself, to values that do not matter here. */
 const SET_BY_SHELL = /^([$?!#0_-]|RANDOM|SECONDS|LINENO|PPID|E?UID|BASH\w*|OSTYPE|HOSTNAME|EPOCH\w+|REPLY)$/;

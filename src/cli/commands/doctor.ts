@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import type { Paths } from "../cline/paths.ts";
-import type { Finding } from "../doctor/finding.ts";
-import { say, sayJson } from "./terminal.ts";
-import { currentWorkspace } from "./workspace.ts";
+import type { Paths } from "../../cline/paths.ts";
+import type { Finding } from "../../doctor/finding.ts";
+import { say, sayJson } from "../terminal.ts";
+import { currentWorkspace } from "../workspace.ts";
 
-/** `create` is the `new` group. */
-export function addDoctorCommands(program: Command, create: Command, paths: Paths): void {
+export function addDoctorCommands(program: Command, paths: Paths): void {
   const place = () => ({ paths, env: process.env, workspace: currentWorkspace(), cwd: process.cwd() });
 
   program
@@ -14,7 +13,7 @@ export function addDoctorCommands(program: Command, create: Command, paths: Path
     .option("--extensions-dir <dir>", "an editor's extensions folder, in place of the usual ones")
     .option("--json", "as JSON", false)
     .action(async ({ extensionsDir, json }) => {
-      const { examine } = await import("../doctor/doctor.ts");
+      const { examine } = await import("../../doctor/doctor.ts");
       report(await examine({ ...place(), extensionsDir }), json);
     });
 
@@ -26,15 +25,9 @@ export function addDoctorCommands(program: Command, create: Command, paths: Path
     .option("--model <id>", "for a plugin that is limited to some models")
     .option("--json", "as JSON", false)
     .action(async (dir, { provider, model, json }) => {
-      const { checkPlugin } = await import("../doctor/plugins/check-plugin.ts");
+      const { checkPlugin } = await import("../../doctor/plugins/check-plugin.ts");
       report(await checkPlugin(dir, place(), { providerId: provider, modelId: model }), json);
     });
-
-  create
-    .command("plugin")
-    .description("write a TypeScript plugin for Cline, with a test")
-    .argument("<dir>")
-    .action(async (dir) => say((await import("./new-plugin.ts")).writePlugin(dir)));
 }
 
 function report(result: { findings: Finding[] }, asJson: boolean): void {

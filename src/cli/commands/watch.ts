@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import type { Paths } from "../cline/paths.ts";
-import { examples } from "./terminal.ts";
+import type { Paths } from "../../cline/paths.ts";
+import { examples, say } from "../terminal.ts";
 
 const WHICH_RUN = "the run's id, the start of it, or its label";
 
 /** The commands that show the runs and step in. Their code loads when one is used. */
 export function addWatchCommands(program: Command, paths: Paths): void {
-  const looking = () => import("./status-commands.ts");
-  const steering = () => import("./steer-commands.ts");
+  const looking = () => import("../status-commands.ts");
+  const steering = () => import("../steer-commands.ts");
 
   program
     .command("status")
@@ -51,4 +51,12 @@ export function addWatchCommands(program: Command, paths: Paths): void {
     .argument("<text...>", "the message; - reads it from standard input")
     .addHelpText("after", examples('crew send anvil "Leave the public API as it is."'))
     .action(async (id, words) => (await steering()).sendCommand(paths, id, words));
+
+  for (const verdict of ["approve", "deny"] as const) {
+    program
+      .command(verdict)
+      .description(`${verdict} a subagent's waiting edit or command`)
+      .argument("[id]", "the request's id, or the run's id or label; not needed when only one is waiting here")
+      .action(async (id) => say(await (await import("../ledger-commands.ts")).decideCommand(paths, verdict, id)));
+  }
 }

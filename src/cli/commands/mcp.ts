@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { ownSdk } from "../cline/own-sdk.ts";
-import { PACKAGE_ROOT } from "../cline/package.ts";
-import type { Paths } from "../cline/paths.ts";
-import { readPackage } from "./install.ts";
-import { onlyTheUserCan } from "./only-user.ts";
-import { parseCount, say, warn } from "./terminal.ts";
+import { ownSdk } from "../../cline/own-sdk.ts";
+import { PACKAGE_ROOT } from "../../cline/package.ts";
+import type { Paths } from "../../cline/paths.ts";
+import { readPackage } from "../install.ts";
+import { onlyTheUserCan } from "../only-user.ts";
+import { parseCount, say, warn } from "../terminal.ts";
 
 export function addMcpCommands(program: Command, paths: Paths): void {
   const mcp = program
@@ -26,7 +26,7 @@ export function addMcpCommands(program: Command, paths: Paths): void {
 }
 
 async function serve(paths: Paths, options: { workspace?: string; timeout?: number; unlessPlugin?: boolean }) {
-  const { CrewServer } = await import("../mcp/server.ts");
+  const { CrewServer } = await import("../../mcp/server.ts");
   const server = new CrewServer({
     paths,
     env: process.env,
@@ -50,7 +50,7 @@ async function serve(paths: Paths, options: { workspace?: string; timeout?: numb
 
 async function edit(paths: Paths, deed: "installServer" | "uninstallServer"): Promise<void> {
   onlyTheUserCan("change Cline's MCP settings");
-  const edits = await (await import("../mcp/install.ts"))[deed](await import(ownSdk()), paths, process.env);
+  const edits = await (await import("../../mcp/install.ts"))[deed](await import(ownSdk()), paths, process.env);
   const done = deed === "installServer" ? "Added to" : "Removed from";
   for (const { file, fault } of edits) say(fault ? `${file} was left as it is: ${fault}` : `${done} ${file}`);
   if (edits.length === 0) say("Cline has no MCP settings.");

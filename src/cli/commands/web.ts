@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Paths } from "../cline/paths.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import type { Subject } from "../web/report.ts";
-import { onlyTheUserCan } from "./only-user.ts";
-import { say } from "./terminal.ts";
-import { currentWorkspace } from "./workspace.ts";
+import type { Paths } from "../../cline/paths.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import type { Subject } from "../../web/report.ts";
+import { onlyTheUserCan } from "../only-user.ts";
+import { say } from "../terminal.ts";
+import { currentWorkspace } from "../workspace.ts";
 
 const UI_EXAMPLES = `
 Examples:
@@ -40,7 +40,10 @@ export function addWebCommands(program: Command, paths: Paths): void {
 
 async function uiCommand(paths: Paths, { port = 0, all }: { port?: number; all?: boolean }): Promise<void> {
   onlyTheUserCan("open the crew's page, which can approve calls");
-  const [{ withLedger }, { servePage }] = await Promise.all([import("./with-ledger.ts"), import("../web/server.ts")]);
+  const [{ withLedger }, { servePage }] = await Promise.all([
+    import("../with-ledger.ts"),
+    import("../../web/server.ts"),
+  ]);
   await withLedger(paths, async (ledger) => {
     const workspace = all ? undefined : currentWorkspace();
     const server = await servePage({ ledger, paths, env: process.env, workspace }, port);
@@ -54,7 +57,10 @@ async function uiCommand(paths: Paths, { port = 0, all }: { port?: number; all?:
 }
 
 async function reportCommand(paths: Paths, name: string | undefined, file: string): Promise<void> {
-  const [{ withLedger }, { writeReport }] = await Promise.all([import("./with-ledger.ts"), import("../web/report.ts")]);
+  const [{ withLedger }, { writeReport }] = await Promise.all([
+    import("../with-ledger.ts"),
+    import("../../web/report.ts"),
+  ]);
   await withLedger(paths, async (ledger) => {
     const { workspace, ...subject } = await subjectNamed(ledger, name);
     const runs = await writeReport({ ledger, paths, env: process.env, workspace }, subject, file);
@@ -69,7 +75,7 @@ async function subjectNamed(ledger: Ledger, name?: string): Promise<Subject & { 
   if (conversation === undefined) throw new Error("Nothing has run here yet, so there is nothing to report.");
   const [first] = ledger.runs.inConversation(conversation);
   if (first) return { conversation, workspace: first.workspace };
-  const { findRun } = await import("../view/find-run.ts");
+  const { findRun } = await import("../../view/find-run.ts");
   const run = findRun(ledger, ledger.runs.inWorkspace(here), name ?? "");
   return { conversation: run.conversation, runId: run.id, workspace: run.workspace };
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Paths } from "../cline/paths.ts";
-import { messageOf } from "../text/errors.ts";
-import { parseCount, sayJson } from "./terminal.ts";
+import type { Paths } from "../../cline/paths.ts";
+import { messageOf } from "../../text/errors.ts";
+import { parseCount, sayJson } from "../terminal.ts";
 
 const RUN_EXAMPLES = `
 Examples:
@@ -14,7 +14,7 @@ Exit codes: 0 completed, 1 failed, 2 wrong usage, 3 budget spent, 130 stopped by
 
 /** The commands that run workflows and bring work home. Their code loads when one is used. */
 export function addWorkCommands(program: Command, paths: Paths): void {
-  const worktreeCommands = () => import("./worktree-commands.ts");
+  const worktreeCommands = () => import("../worktree-commands.ts");
   const whichRun = "the run's id, the start of it, or its label";
 
   program
@@ -37,7 +37,7 @@ export function addWorkCommands(program: Command, paths: Paths): void {
     .addHelpText("after", RUN_EXAMPLES)
     .action(async (words, options) => {
       try {
-        process.exitCode = await (await import("./run-command.ts")).runCommand(paths, words, options);
+        process.exitCode = await (await import("../run-command.ts")).runCommand(paths, words, options);
       } catch (error) {
         if (options.json) sayJson({ status: "failed", error: messageOf(error) });
         throw error;
@@ -47,7 +47,7 @@ export function addWorkCommands(program: Command, paths: Paths): void {
   program
     .command("workflows")
     .description("list the workflows that crew run accepts here, and the files that are broken")
-    .action(async () => (await import("./workflows-command.ts")).workflowsCommand(paths));
+    .action(async () => (await import("../workflows-command.ts")).workflowsCommand(paths));
 
   program
     .command("diff")

@@ -1,0 +1,37 @@
+import { Command } from "commander";
+import { PACKAGE_ROOT } from "../cline/package.ts";
+import type { Paths } from "../cline/paths.ts";
+import { addCatalogCommands } from "./commands/catalog.ts";
+import { addDoctorCommands } from "./commands/doctor.ts";
+import { addGuardCommands } from "./commands/guard.ts";
+import { addMcpCommands } from "./commands/mcp.ts";
+import { addSetUpCommands } from "./commands/set-up.ts";
+import { addWatchCommands } from "./commands/watch.ts";
+import { addWebCommands } from "./commands/web.ts";
+import { addWorkCommands } from "./commands/work.ts";
+import { readPackage } from "./install.ts";
+import { examples } from "./terminal.ts";
+
+const WRONG_USAGE = 2;
+const GROUPS = {
+  "Work:": [addWorkCommands],
+  "Watch and step in:": [addWatchCommands, addWebCommands],
+  "Agents, skills and plugins:": [addCatalogCommands, addDoctorCommands],
+  "Guard:": [addGuardCommands],
+  "Set-up:": [addSetUpCommands, addMcpCommands],
+};
+
+/** Each command loads its code when it is used, so that `crew` starts fast, and installs on a Node without SQLite. */
+export function createProgram(paths: Paths): Command {
+  const program = new Command("crew")
+    .description("Background subagents for Cline.")
+    .version(String(readPackage(PACKAGE_ROOT).version))
+    .showHelpAfterError("Run crew --help for usage.")
+    .addHelpText("after", examples('crew run "Fix the failing test"', "crew watch", "crew doctor", "crew help run"))
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : WRONG_USAGE));
+  for (const [heading, adders] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const add of adders) add(program, paths);
+  }
+  return program.helpCommand(true);
+}
