@@ -22,7 +22,7 @@ const SCROLL = `(async () => {
   return frames;
 })()`;
 
-type Sample = Record<"meanFrame" | "slowFrame" | "board" | "idle", number>;
+type Sample = Record<"frameWork" | "meanFrame" | "board" | "idle", number>;
 
 /** `crew ui` in Chromium, while sixteen runs keep changing. */
 export async function page(rounds: number): Promise<Comparison[]> {
@@ -48,8 +48,8 @@ export async function page(rounds: number): Promise<Comparison[]> {
     target,
   });
   return [
-    scaling("Mean frame while scrolling", "meanFrame", 1.25),
-    scaling("95th percentile frame", "slowFrame"),
+    scaling("The page's processor time per frame", "frameWork", 1.5),
+    scaling("Mean frame while scrolling", "meanFrame"),
     scaling("A poll after a change", "board", 10),
     scaling("A poll with nothing new", "idle", 1.5),
   ];
@@ -73,13 +73,17 @@ function sample(browser: Browser, count: number): Promise<Sample> {
 
         await tab.goto(ui.link);
         await tab.locator("#runs [role=option]").first().waitFor();
+        // The thread's own clock does not count the time that other programs take.
+        const devtools = await tab.context().newCDPSession(tab);
+        await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
         const work = setInterval(() => {
           for (const id of running) ledger.runs.update(id, { ...PROGRESS, activity: `step ${Date.now()}` });
         }, 200);
         const frames = await tab.evaluate<number[]>(SCROLL).finally(() => clearInterval(work));
         const meanFrame = frames.reduce((sum, ms) => sum + ms) / frames.length;
-        const slowFrame = frames.sort((a, b) => a - b)[Math.floor(frames.length * 0.95)] ?? Number.NaN;
-        return { meanFrame, slowFrame, board, idle };
+        const { metrics } = await devtools.send("Performance.getMetrics");
+        const seconds = metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN;
+        return { frameWork: (seconds * 1000) / frames.length, meanFrame, board, idle };
       } finally {
         await Promise.all([tab.close(), ui.stop()]);
         ledger.close();

@@ -84,7 +84,7 @@ try {
     for (const { request } of pendingApprovals(ledger))
       if (!request.text.endsWith(LAST_CALL)) decide(ledger, "approve", request.id, () => true);
   }
-  const page = await browser.newPage({ viewport: { width: 1360, height: 680 }, deviceScaleFactor: 1.25 });
+  const page = await browser.newPage({ viewport: { width: 1360, height: 740 } });
   await page.goto(ui.link);
   await page.getByRole("tab", { name: "Changes" }).click();
   await page.locator(".patch").waitFor();
