@@ -6,6 +6,7 @@ import { fanOut, teams } from "./fan-out.ts";
 import { guard } from "./guard.ts";
 import { firstChild, latency } from "./latency.ts";
 import { memory } from "./memory.ts";
+import { page } from "./page.ts";
 import { queue } from "./queue.ts";
 import { replay } from "./replay.ts";
 import { schemas } from "./schemas.ts";
@@ -26,6 +27,7 @@ const BENCHMARKS = {
   catalog,
   context,
   replay,
+  page,
 };
 
 const { values, positionals } = parseArgs({

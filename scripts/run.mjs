@@ -19,7 +19,9 @@ const TASKS = {
   check: [
     [bin("@biomejs/biome/bin/biome"), "ci", "--error-on-warnings"],
     [bin("typescript/bin/tsc")],
+    [bin("typescript/bin/tsc"), "--project", "src/web/page"],
     ["scripts/check-layers.ts"],
+    [bin("knip/bin/knip.js")],
   ],
 };
 
