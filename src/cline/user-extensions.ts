@@ -4,6 +4,7 @@ import type { StartSessionInput, UserInstructionConfigService } from "@cline/cor
 import type { RuntimeConfigExtensionKind, WorkspaceInfo } from "@cline/shared";
 import type { Turn } from "../crew/runner.ts";
 import { isLocal, type Sdk } from "./backend.ts";
+import { Instructions } from "./instructions.ts";
 import { PACKAGE_NAME, PACKAGE_ROOT } from "./package.ts";
 
 /** Cline matches this against an entry's package, so it covers both of ours. */
@@ -30,27 +31,27 @@ interface Loaded {
 /** Looks at the user's set-up once for all the sessions that run at the same time. */
 export class UserExtensions {
   readonly #sdk: Sdk;
-  readonly #skillFolders: string[];
+  readonly #instructions: Instructions;
   #shared?: Promise<Loaded>;
   #users = 0;
   #info?: { value: Promise<WorkspaceInfo>; at: number };
 
   constructor(sdk: Sdk, skillFolders: string[]) {
     this.#sdk = sdk;
-    this.#skillFolders = skillFolders;
+    this.#instructions = new Instructions(sdk, skillFolders);
   }
 
   async use<T>(turn: Turn, work: (extensions: Extensions) => Promise<T>): Promise<T> {
     this.#users++;
     this.#shared ??= this.#load(turn.workspace);
-    const shared = this.#shared;
     try {
-      return await work(await this.#extensions(turn, await shared));
+      return await work(await this.#extensions(turn, await this.#shared));
+    } catch (error) {
+      // The reader may be what failed, and it remembers a failed start.
+      this.#instructions.distrust();
+      throw error;
     } finally {
-      if (--this.#users === 0) {
-        this.#shared = undefined;
-        shared.then(({ userInstructionService }) => userInstructionService.stop()).catch(() => {});
-      }
+      if (--this.#users === 0) this.#shared = undefined;
     }
   }
 
@@ -98,14 +99,6 @@ export class UserExtensions {
     if (hasOtherPlugins)
       await registry.preload({ pluginPaths: ours.filter((path) => registry.get(path).length === 0) });
 
-    const directories = [...this.#skillFolders, ...sdk.resolveSkillsConfigSearchPaths(workspacePath)];
-    return {
-      hasOtherPlugins,
-      userInstructionService: sdk.createUserInstructionConfigService({
-        skills: { workspacePath, directories, includePluginSkills: true },
-        rules: { workspacePath },
-        workflows: { workspacePath },
-      }),
-    };
+    return { hasOtherPlugins, userInstructionService: this.#instructions.current(workspacePath, hasOtherPlugins) };
   }
 }
