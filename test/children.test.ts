@@ -170,6 +170,7 @@ describe("access", () => {
       "get_skill",
       "list_skills",
       "read_handoff",
+      "recall_output",
       "save_handoff",
     ]);
     expect(toolNames(unskilled.requests[0])).not.toContain("skills");
@@ -277,5 +278,27 @@ describe("bad input", () => {
     expect(
       await parent.run({ task: world.role("ok").task, label: null, modelId: "", maxTokens: "5000" }),
     ).toMatchObject({ status: "completed" });
+  });
+});
+
+describe("a final reply that is not whole", () => {
+  test("a blank one is asked for again, and never passes for a result", async () => {
+    const mended = world.role(" \n", "Found it.");
+    expect(await parent.run({ task: mended.task })).toMatchObject({ status: "completed", text: "Found it." });
+
+    const mute = world.role({ ...call("list_skills"), text: "Looking." }, " ", " ", " ");
+    expect(await parent.run({ task: mute.task })).toMatchObject({
+      status: "failed",
+      error: "Its final reply was blank.",
+      text: "Looking.",
+    });
+  });
+
+  test("after one that is cut at the output limit, the child is told that its parent gets only the next", async () => {
+    const child = world.role({ text: "First, the", finishReason: "length" }, "All of it.");
+    const result = await parent.run({ task: child.task });
+    expect(child.requests.at(-1).prompts.join()).toContain("Your parent receives only your last reply");
+    expect(result).toMatchObject({ status: "completed", text: "All of it." });
+    expect(result.notes.join()).toContain("output limit");
   });
 });

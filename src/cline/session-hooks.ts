@@ -59,13 +59,14 @@ export class SessionHooks {
         return { messages: [...messages, reminder] };
       }),
 
-    afterModel: ({ snapshot, assistantMessage: reply }) =>
+    afterModel: ({ snapshot, assistantMessage: reply, finishReason }) =>
       this.#step(async () => {
         this.#save([reply]);
         const calls = reply.content.flatMap((part) =>
           part.type === "tool-call" ? toolCallOf(part.toolName, part.input) : [],
         );
-        this.#supervisor.afterRequest({ text: textOf(reply), calls, usage: this.#usageOf(reply, snapshot) });
+        const usage = this.#usageOf(reply, snapshot);
+        this.#supervisor.afterRequest({ text: textOf(reply), calls, usage, isCut: finishReason === "max-tokens" });
         return undefined;
       }),
 

@@ -23,6 +23,11 @@ export class Examiner {
   }
 
   async examine(text: string, spec: RunSpec, signal: AbortSignal): Promise<Acceptance> {
+    // Cline fails a reply with nothing in it, but completes on one of white space or of reasoning alone.
+    if (!text.trim()) {
+      if (this.#mendings++ < MENDING_CHANCES) return { correction: briefing.blankReply };
+      return { status: "failed", reason: "Its final reply was blank." };
+    }
     const verdict = spec.outputSchema ? (await compileOutputSchema(spec.outputSchema))(text) : { data: undefined };
     if ("errors" in verdict) {
       if (this.#mendings++ < MENDING_CHANCES) return { correction: briefing.mend(verdict.errors) };

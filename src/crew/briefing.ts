@@ -36,6 +36,12 @@ export const briefing = {
   repeating:
     "[crew] You keep making the same call. Change your approach or give your final reply, or you will be stopped.",
 
+  blankReply:
+    "[crew] Your reply was blank, and is all that your parent would receive. Go on, or give your final reply.",
+
+  cutReply:
+    "[crew] Your parent receives only your last reply, so do not go on from the cut. Give a shorter one that is whole, with long material in handoffs.",
+
   takeOver: "[crew] The previous model failed, and you are taking over. Continue the task from where it stands.",
 
   carryOn: "[crew] Your work was interrupted. Check the effect of your last step, then continue the task.",

@@ -65,6 +65,8 @@ export interface Reply {
   text: string;
   calls: ToolCall[];
   usage: Usage;
+  /** Whether it ended at the model's output limit. */
+  isCut: boolean;
 }
 
 /** The runner reports each step here, and takes no further one once the turn's signal is aborted. */

@@ -42,6 +42,7 @@ export class Supervision implements Supervisor {
   #onPromptSaved?: () => void;
   #release?: Release;
   #wasRefused = false;
+  #wasCut = false;
 
   constructor(child: Supervised, turn: Turn, ledger: Ledger, throttle: Throttle, onPromptSaved: () => void) {
     this.#child = child;
@@ -75,6 +76,7 @@ export class Supervision implements Supervisor {
     if (near) journal.note(`It was told to wrap up near ${near.name}, so check that the work is whole.`);
     journal.save({ iterations: journal.progress.iterations + 1, activity: "thinking" });
     if (near) return briefing.wrapUp(near);
+    if (this.#wasCut) return briefing.cutReply;
     return this.#repeats.needsWarning ? briefing.repeating : undefined;
   }
 
@@ -95,11 +97,13 @@ export class Supervision implements Supervisor {
     this.#child.journal.streamed(text);
   }
 
-  afterRequest({ text, calls, usage }: Reply): void {
+  afterRequest({ text, calls, usage, isCut }: Reply): void {
     const { journal, budget } = this.#child;
     this.isRequesting = false;
     this.#wasRefused = false;
     this.releaseProvider();
+    this.#wasCut = isCut && calls.length === 0 && text.trim() !== "";
+    if (this.#wasCut) journal.note("A reply was cut at the model's output limit, so check that the result is whole.");
     if (usage.unpriced && this.#child.costCapChosen) {
       journal.note(
         `maxCost cannot be enforced: ${modelName(this.#turn.model)} has no known price. The other limits hold.`,

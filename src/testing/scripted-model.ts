@@ -17,6 +17,8 @@ export interface ScriptedReply {
   headers?: Record<string, string>;
   /** After `text`, `cut` drops the connection and `stall` leaves it open. */
   fault?: "cut" | "stall";
+  /** `length`: the reply ends at the model's output limit. */
+  finishReason?: "length";
 }
 
 export type Script = (request: ModelRequest) => string | ScriptedReply | Promise<string | ScriptedReply>;
@@ -98,7 +100,7 @@ function streamReply(response: ServerResponse, model: string, reply: ScriptedRep
     sendDelta({ tool_calls: [{ index, id: `call_${id.slice(0, 8)}_${index}`, type: "function", function: request }] });
   }
   send({
-    choices: [{ index: 0, delta: {}, finish_reason: calls.length > 0 ? "tool_calls" : "stop" }],
+    choices: [{ index: 0, delta: {}, finish_reason: reply.finishReason ?? (calls.length > 0 ? "tool_calls" : "stop") }],
     ...(usage && { usage: { prompt_tokens: usage.input, completion_tokens: usage.output, cost: usage.cost } }),
   });
   response.end("data: [DONE]\n\n");
