@@ -136,3 +136,19 @@ test("the real Cline, without the plugin, delegates through it, and the child ge
   await world.cline(["--act", withBoth.task], LOCAL);
   expect(toolNames(withBoth.requests[0]).filter((name) => name.includes("start_subagent"))).toEqual(["start_subagent"]);
 });
+
+test("a run stays within reach after its client has named another project", async () => {
+  const { use } = await connect({ name: "Cline" });
+  const other = join(world.home, "other");
+  mkdirSync(other);
+  const [first, second] = [world.role("One.", "One more."), world.role("Two.")];
+  const { sessionId } = await use("start_subagent", { task: first.task, workspace: world.workspace });
+  const later = await use("start_subagent", { task: second.task, workspace: other });
+
+  const waited = await use("wait_subagents", { sessionIds: [sessionId, later.sessionId] });
+  expect(waited).toMatchObject({ status: "done" });
+  expect(waited.results.map(({ text }) => text).sort()).toEqual(["One.", "Two."]);
+  expect(await use("message_subagent", { sessionId, prompt: "Go on." })).toMatchObject({ isError: false });
+  expect((await use("wait_subagents")).results[0].text).toBe("One more.");
+  expect(cwdOf(first.requests[1])).toBe(world.workspace);
+});

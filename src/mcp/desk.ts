@@ -63,6 +63,13 @@ export class Desk {
     return { site, library, caller, crew: () => this.#crewOf(project) };
   }
 
+  /** A folder of the project in which this client has a run, whichever project it has named since. */
+  folderOf(runId: unknown): string | undefined {
+    const run = typeof runId === "string" ? this.#ledger?.runs.find(runId.trim()) : undefined;
+    if (run?.conversation !== this.conversation) return undefined;
+    return [...this.#projects].find(([, { place, crew }]) => crew && place.site.workspace === run.workspace)?.[0];
+  }
+
   async close(): Promise<void> {
     await Promise.all([...this.#projects.values()].map(({ crew }) => crew?.dispose()));
     this.#ledger?.close();

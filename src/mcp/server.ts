@@ -57,12 +57,12 @@ export class CrewServer {
         throw new McpError(ErrorCode.InvalidParams, `Unknown tool: ${clip(params.name, 80)}`);
       const progressToken = params._meta?.progressToken;
       let progress = 0;
-      const report = () => {
+      const report = async () => {
         if (progressToken === undefined) return;
         const params = { progressToken, progress: ++progress, message: this.#activity() };
-        sendNotification({ method: "notifications/progress", params }).catch(options.onFault);
+        await sendNotification({ method: "notifications/progress", params });
       };
-      const timer = setInterval(report, PROGRESS_MS);
+      const timer = setInterval(() => report().catch(options.onFault), PROGRESS_MS);
       const result = await this.#call(name, params.arguments ?? {}, signal).catch(failure);
       clearInterval(timer);
       return resultOf(result, this.#client === CLINE_CLIENTS.sdk);
@@ -99,7 +99,8 @@ export class CrewServer {
     const named = typeof workspace === "string" && workspace.trim() ? workspace.trim() : undefined;
     if (LAUNCHES.includes(name) && this.#workspaceRule() === "required" && !(named ?? this.#lastNamed))
       throw new Error("workspace is required: the absolute path of your project.");
-    const folder = this.#options.workspace ?? named ?? this.#lastNamed ?? (await this.#root()) ?? this.#options.cwd;
+    const known = this.#options.workspace ?? this.#desk.folderOf(input.sessionId) ?? named ?? this.#lastNamed;
+    const folder = known ?? (await this.#root()) ?? this.#options.cwd;
     const context = await this.#desk.contextFor(name, folder, signal);
     this.#lastNamed = named ?? this.#lastNamed;
     if (name !== "wait_subagents") {

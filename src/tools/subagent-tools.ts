@@ -58,7 +58,9 @@ export const subagentTools: Handlers<
     const { caller, child } = context;
     const crew = context.crew();
     const recipient = recipientOf(caller);
-    const named = sessionIds?.map((id) => crew.find(id, caller).id) ?? [];
+    // An MCP client's conversation can have runs in several workspaces.
+    const isOwn = (id: string) => !child && crew.ledger.runs.find(id)?.conversation === caller.conversation;
+    const named = sessionIds?.map((id) => (isOwn(id) ? id : crew.find(id, caller).id)) ?? [];
     const runIds = [
       ...new Set(named.length > 0 ? named : crew.ledger.notices.outstanding(recipient).map(({ runId }) => runId)),
     ];
