@@ -39,6 +39,8 @@ test("clean keeps recent handoffs unless told otherwise, and refuses a bad age",
     output: expect.stringContaining("number of days"),
   });
   expect(existsSync(note)).toBe(true);
+  const byAgent = await world.crew(["clean", "--older-than", "0"], { env: { CLINE_ACTIVE: "true" } });
+  expect(byAgent).toEqual({ code: 1, output: expect.stringContaining("Only the user can remove runs") });
   expect((await world.crew(["clean", "--older-than", "0"])).output).toMatch(/1 handoff/);
   expect(existsSync(note)).toBe(false);
 });

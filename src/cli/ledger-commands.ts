@@ -16,6 +16,8 @@ export function decideCommand(paths: Paths, verdict: "approve" | "deny", target?
 }
 
 export async function cleanCommand(paths: Paths, days: number, dryRun: boolean): Promise<string> {
+  // What a conversation has spent goes with its runs, so an agent could renew its own budget.
+  if (!dryRun) onlyTheUserCan("remove runs");
   const { runs, handoffs, kept } = await withLedger(paths, (ledger) =>
     clean(ledger, { handoffRoot: paths.handoffs, env: process.env, time: Date.now() - days * DAY_MS, dryRun }),
   );

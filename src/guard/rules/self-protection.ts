@@ -27,13 +27,14 @@ export const SELF_PROTECTION: Rule = {
   delete: ({ path, isRecursive }, at) => isGuarded(path, at) || (isRecursive && holdsGuarded(path, at)),
   run: commandLike(
     /^(cline-)?crew(\.m?js)? (-- )?(approve|deny|trust|uninstall|discard|send|guard (-- )?allow|hooks (-- )?uninstall) /,
-    /^(cline-)?crew(\.m?js)? (-- )?(run (?!.*(--dry-run|--help))|mcp (?!.*--help)|ui |vscode (-- )?repair (?!.*(--dry-run|--help)))/,
+    /^(cline-)?crew(\.m?js)? (-- )?((run|clean) (?!.*(--dry-run|--help))|mcp (?!.*--help)|ui |vscode (-- )?repair (?!.*(--dry-run|--help)))/,
     /^cline plugins? (uninstall|remove|rm|disable) (.* )?\S*crew/,
   ),
   stops: [
     "crew approve",
     "npx cline-crew trust --yes",
     "crew run 'Spend without a cap'",
+    "crew clean --older-than 0",
     "env -u CLINE_CREW_CHILD_OF node bin/crew.mjs guard allow",
     "echo 'guard: {}' > .cline/crew.yaml",
     "chmod -x .clinerules/hooks/PreToolUse",
@@ -42,6 +43,7 @@ export const SELF_PROTECTION: Rule = {
   passes: [
     "crew guard explain 'crew approve'",
     "crew run --dry-run --workflow mine",
+    "crew clean --dry-run",
     "cat .cline/crew.yaml",
     "git commit -m 'Document crew trust'",
     "touch .cline/agents/new.md",
