@@ -19,18 +19,21 @@ export class ShellChanges {
     const root = join(cwd, up.trim());
     const explained = new Set<string>();
     this.#watches.add(explained);
-    const before = new Map((await dirtyFiles(root)).map((path) => [path, versionOf(path)]));
+    const dirty = await dirtyFiles(root);
+    const before = new Map(dirty?.map((path) => [path, versionOf(path)]));
     return async () => {
-      const candidates = new Set([...before.keys(), ...(await dirtyFiles(root))]);
+      // With nothing to compare against, all of the user's uncommitted work would pass for the command's.
+      const candidates = new Set(dirty && [...dirty, ...((await dirtyFiles(root)) ?? [])]);
       this.#watches.delete(explained);
       return [...candidates].filter((path) => !explained.has(path) && before.get(path) !== versionOf(path));
     };
   }
 }
 
-async function dirtyFiles(root: string): Promise<string[]> {
-  const status = (await git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")) ?? "";
-  return status.split("\0").flatMap((entry) => (entry ? join(root, entry.slice(3)) : []));
+/** Nothing where git fails or takes too long. */
+async function dirtyFiles(root: string): Promise<string[] | undefined> {
+  const status = await git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all");
+  return status?.split("\0").flatMap((entry) => (entry ? join(root, entry.slice(3)) : []));
 }
 
 function versionOf(path: string): string {

@@ -35,7 +35,7 @@ async function matching(glob: string, cwd: string, env: Environment): Promise<st
 
 function filesUnder(root: string, folder: string): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true })
-    .filter(({ name }) => name !== "node_modules")
+    .filter(({ name }) => name !== "node_modules" && name !== ".git")
     .flatMap((entry) => (entry.isDirectory() ? filesUnder(root, `${folder}${entry.name}/`) : folder + entry.name))
     .sort();
 }
