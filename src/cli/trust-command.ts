@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { openCatalog } from "../catalog/catalog.ts";
 import { describeAccess } from "../catalog/describe.ts";
@@ -11,6 +11,7 @@ import { readSettingsFile } from "../settings/load.ts";
 import { projectPlugins } from "../settings/project-plugins.ts";
 import { digestOf, fromRoot, type Snapshot, snapshotOf, TrustStore, WORKFLOW_ENDING } from "../settings/trust.ts";
 import { printable } from "../text/clip.ts";
+import { pathWithin } from "../text/path-within.ts";
 import { readTextFile } from "../text/read-file.ts";
 import { locate } from "../text/yaml.ts";
 import { parseWorkflow } from "../workflow/library.ts";
@@ -134,6 +135,6 @@ function filesNamedIn(command: string, root: string): string[] {
   return (words.match(/"[^"]*"|'[^']*'|[^\s"'=;|&]+/g) ?? [])
     .map((word) => resolve(root, word.replace(/^["']|["']$/g, "")))
     .filter((path) => existsSync(path) && statSync(path).isFile())
-    .map((path) => relative(root, path))
-    .filter((path) => !path.startsWith("..") && !isAbsolute(path) && !/\.(log|jsonl|txt)$/.test(path));
+    .flatMap((path) => pathWithin(root, path) ?? [])
+    .filter((path) => !/\.(log|jsonl|txt)$/.test(path));
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { ToolCall } from "../crew/runner.ts";
+import { patchRequests } from "./patch.ts";
 
 export function toolCallOf(name: string, input: unknown): ToolCall {
   const commands = (input as { commands?: unknown } | null)?.commands;
@@ -24,8 +25,8 @@ export function editTargets({ name, input }: ToolCall, cwd: string): string[] {
   const fields = (input ?? {}) as { path?: unknown; input?: unknown };
   if (name === "editor") return typeof fields.path === "string" ? [resolve(cwd, fields.path)] : [];
   if (name !== "apply_patch") return [];
-  const headers = String(fields.input ?? input).matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
-  return [...headers].map(([, path = ""]) => resolve(cwd, path.trim()));
+  const requests = patchRequests(String(fields.input ?? input));
+  return requests.flatMap((it) => (it.kind === "write" || it.kind === "delete" ? resolve(cwd, it.path) : []));
 }
 
 /** The edit tools report failure in their output rather than as an error. */

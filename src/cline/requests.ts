@@ -2,10 +2,10 @@ import { type Request, Unreadable } from "../guard/action.ts";
 import { quoted } from "../guard/shell/shell.ts";
 import { wildcard } from "../guard/wildcard.ts";
 import { type GuardedTool, isGuardedTool } from "./guarded-tools.ts";
+import { patchRequests } from "./patch.ts";
 
 const MAX_REQUESTS = 1_000;
 const PATH_KEYS = ["path", "absolutePath", "file_path", "filePath", "files", "paths", "file_paths"];
-const PATCH_HEADER = /^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/;
 const OPENS_HEREDOC = /(?<!<)<<-?\s*["']?((?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<!["'])[\w./-]+)/;
 /** Cline's search passes over a hidden file unless its extension is one of source or settings. */
 const UNSEARCHED = /^\.(?!.*\.(json|ya?ml|toml|txt|env)$)/;
@@ -50,25 +50,6 @@ function rejoined(entries: readonly unknown[]): unknown[] {
     if (isSplit) at = end;
   }
   return whole;
-}
-
-function patchRequests(patch: string): Request[] {
-  const files: { verb: string; path: string; added: string[]; removed: string[] }[] = [];
-  for (const line of patch.split(/\r?\n/)) {
-    const [, verb, path] = PATCH_HEADER.exec(line) ?? [];
-    if (verb && path) files.push({ verb, path: path.trim(), added: [], removed: [] });
-    else if (/^[+-]/.test(line)) files.at(-1)?.[line.startsWith("+") ? "added" : "removed"].push(line.slice(1));
-  }
-  return files.flatMap(({ verb, path, added, removed }, index): Request[] => {
-    if (verb === "Delete File") return [{ kind: "delete", path }];
-    if (files[index + 1]?.verb === "Move to")
-      return [
-        { kind: "delete", path, isMoved: true },
-        { kind: "read", path },
-      ];
-    const how = verb === "Update File" ? "edit" : "replace";
-    return [{ kind: "write", path, how, content: added.join("\n"), replaces: removed.join("\n") }];
-  });
 }
 
 function edit(input: unknown, isWhole: boolean): Request[] {

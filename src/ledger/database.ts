@@ -1,21 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import { messageOf } from "../text/errors.ts";
+import { isBusy, messageOf, resultCode } from "../text/errors.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
-const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
-
-/** SQLite's primary result code; the higher bits refine it. */
-function resultCode(error: unknown): number {
-  return ((error as { errcode?: number }).errcode ?? 0) & 0xff;
-}
-
-export function isBusy(error: unknown): boolean {
-  return resultCode(error) === SQLITE_BUSY;
-}
 
 /** One connection to the ledger file: cached statements, nestable transactions and errors that name the file. */
 export class Database {

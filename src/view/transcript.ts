@@ -1,4 +1,5 @@
 import { toolCallOf } from "../cline/calls.ts";
+import { type Block, blocksOf, type Message } from "../context/messages.ts";
 
 /** One thing said or done in a child's session. */
 export interface Entry {
@@ -12,24 +13,13 @@ export interface Entry {
   failed?: boolean;
 }
 
-interface Block {
-  type: string;
-  text?: string;
-  thinking?: string;
-  id?: string;
-  tool_use_id?: string;
-  name?: string;
-  input?: unknown;
-  content?: unknown;
-  is_error?: boolean;
-}
-
 /** Messages as the ledger stores them, made readable. */
 export function entriesOf(messages: readonly unknown[]): Entry[] {
-  return (messages as { role: string; ts?: number; content: string | Block[] }[]).flatMap(({ role, ts, content }) => {
-    const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    return blocks.flatMap((block) => entryOf(block, role) ?? []).map((entry) => ({ ...entry, at: ts }));
-  });
+  return (messages as (Message & { ts?: number })[]).flatMap((message) =>
+    blocksOf(message)
+      .flatMap((block) => entryOf(block, message.role) ?? [])
+      .map((entry) => ({ ...entry, at: message.ts })),
+  );
 }
 
 function entryOf(block: Block, role: string): Entry | undefined {

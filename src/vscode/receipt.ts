@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { sha256 } from "../text/builtin.ts";
 import { readJsonFile } from "../text/json-file.ts";
 
 /** It lies among the staged files, so it goes when the editor deletes them. */
@@ -67,4 +67,4 @@ export function filesIn(folder: string): string[] {
   );
 }
 
-export const digestOf = (path: string) => createHash("sha256").update(readFileSync(path)).digest("hex");
+export const digestOf = (path: string) => sha256(readFileSync(path));

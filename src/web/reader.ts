@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Paths } from "../cline/paths.ts";
@@ -12,6 +11,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
 import { type Environment, loadSettings } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
+import { sha256 } from "../text/builtin.ts";
 import { isMissing, messageOf } from "../text/errors.ts";
 import { plain } from "../text/plain.ts";
 import { summaryOf } from "../view/summary.ts";
@@ -99,7 +99,7 @@ export class Reader {
   }
 
   handoffs(conversation: string): Handoff[] {
-    const keyOf = (path: string) => createHash("sha256").update(path).digest("hex").slice(0, 16);
+    const keyOf = (path: string) => sha256(path).slice(0, 16);
     const entries = new HandoffStore(this.#sources.paths.handoffs, conversation).list();
     return entries.map((entry) => ({ ...entry, key: keyOf(entry.path) }));
   }

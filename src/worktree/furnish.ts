@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { cp, mkdir, readdir, readlink, realpath, stat, symlink, writeFile } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
+import { pathWithin } from "../text/path-within.ts";
 import type { Checkout } from "./checkout.ts";
 import { bytesOf, foldersAbove, isFileOrLink, statOf, textOf } from "./names.ts";
 
@@ -114,8 +115,8 @@ class Linker {
     const relink = async (path: string) => {
       const source = join(this.#from, path);
       const target = await realpath(source).catch(async () => resolve(dirname(source), await readlink(source)));
-      const inRepo = relative(this.#from, target);
-      const isShared = inRepo.startsWith("..") || isAbsolute(inRepo) || !existsSync(join(this.#to, inRepo));
+      const inRepo = pathWithin(this.#from, target);
+      const isShared = inRepo === undefined || !existsSync(join(this.#to, inRepo));
       await symlink(isShared ? target : join(this.#to, inRepo), join(this.#to, path));
     };
     await Promise.all(this.#links.map(relink));

@@ -2,8 +2,8 @@ import { mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isBusy } from "../text/errors.ts";
 
-const SQLITE_BUSY = 5;
 const RETRY_MS = 15;
 
 const queues = new Map<string, Promise<unknown>>();
@@ -41,7 +41,7 @@ function tryLock(file: string): DatabaseSync | undefined {
     sqlite.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     if (!wasDeleted()) return sqlite;
   } catch (error) {
-    if ((((error as { errcode?: number }).errcode ?? 0) & 0xff) !== SQLITE_BUSY && !wasDeleted()) {
+    if (!isBusy(error) && !wasDeleted()) {
       sqlite.close();
       throw new Error(`The lock ${file} cannot be taken.`, { cause: error });
     }

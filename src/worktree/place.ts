@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { pathWithin } from "../text/path-within.ts";
 import { Checkout } from "./checkout.ts";
 import { isReady } from "./folder.ts";
 import type { Env } from "./git.ts";
@@ -32,10 +33,7 @@ export async function locate({ id, repo, path }: WorktreePlace, env: Env): Promi
   return { parent: found, child };
 }
 
-function holds(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
+const holds = (folder: string, path: string) => pathWithin(folder, path) !== undefined;
 
 function real(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
