@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { loadPolicy, type Policy, type PolicySources } from "../settings/policy.ts";
 import { messageOf } from "../text/errors.ts";
+import { pathWithin } from "../text/path-within.ts";
 import type { Action, Request } from "./action.ts";
 import { Grants, type Question, questionOf } from "./grants.ts";
 import { cannotJudge, type Judgement, judge, type Objection, type Terms } from "./judge.ts";
@@ -62,9 +63,17 @@ export class Guard {
     return policy;
   }
 
-  scene(policy: Policy, cwd = this.#parts.place.cwd, workspace = this.#parts.place.workspace) {
+  scene(policy: Policy, cwd = this.#parts.place.cwd, worktree?: Call["worktree"]) {
     const { place } = this.#parts;
-    return sceneOf({ ...place, cwd, workspace, guarded: [...(place.guarded ?? []), ...policy.trustedScripts] });
+    const scripts = policy.trustedScripts;
+    // A merge would carry a change to a worktree's copy into the trusted script.
+    const copies = worktree
+      ? [worktree.repo, place.workspace]
+          .flatMap((root) => scripts.flatMap((script) => pathWithin(root, script) ?? []))
+          .map((inside) => join(worktree.path, inside))
+      : [];
+    const guarded = [...(place.guarded ?? []), ...scripts, ...copies];
+    return sceneOf({ ...place, cwd, workspace: worktree?.path ?? place.workspace, guarded });
   }
 
   judge(call: Call, policy: Policy): Judgement {
@@ -72,7 +81,7 @@ export class Guard {
       const requests = call.requests();
       if (requests.length === 0) return { actions: [] };
       const { cwd, readOnlyShell, scopes, confined, worktree, deadline } = call;
-      const scene = this.scene(policy, cwd, worktree?.path);
+      const scene = this.scene(policy, cwd, worktree);
       return judge(requests, {
         scene,
         policy,
