@@ -43,13 +43,14 @@ function loadCompiled(require, name) {
 }
 
 async function runCommand() {
-  const { existsSync } = await import("node:fs");
+  const { existsSync, realpathSync } = await import("node:fs");
   const { fileURLToPath } = await import("node:url");
   const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
   // In a checkout on an older Node, `npm start` and `npm test` leave a newer one here.
   const fetchedNode = inPackage("node_modules/.cache/node/bin/node");
+  const hasSqlite = process.getBuiltinModule?.("node:module").isBuiltin("node:sqlite");
 
-  if (!process.getBuiltinModule?.("node:module").isBuiltin("node:sqlite") && existsSync(fetchedNode)) {
+  if (!hasSqlite && existsSync(fetchedNode) && realpathSync(fetchedNode) !== process.execPath) {
     const { spawnSync } = await import("node:child_process");
     process.exitCode = spawnSync(fetchedNode, process.argv.slice(1), { stdio: "inherit" }).status ?? 1;
   } else if (existsSync(inPackage("dist/cli.mjs"))) {

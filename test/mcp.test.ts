@@ -81,6 +81,7 @@ test("install keeps what is there, reaches an older extension's file, and leaves
   world.write(settingsFile, JSON.stringify({ note: "mine", mcpServers: theirs }), 0o600);
   const storage = (editor) => join(world.home, editor, "User/globalStorage/saoudrizwan.claude-dev");
   mkdirSync(storage(".config/Code"), { recursive: true });
+  mkdirSync(storage(".var/app/com.vscodium.codium/config/VSCodium"), { recursive: true });
   const broken = world.write(
     join(storage(".cursor-server/data"), "settings/cline_mcp_settings.json"),
     '{"mcpServers": {',
@@ -94,6 +95,8 @@ test("install keeps what is there, reaches an older extension's file, and leaves
   expect(readFileSync(broken, "utf8")).toBe('{"mcpServers": {');
   const { crew } = read(join(storage(".config/Code"), "settings/cline_mcp_settings.json")).mcpServers;
   expect(read(settingsFile)).toEqual({ note: "mine", mcpServers: { ...theirs, crew } });
+  const inFlatpak = join(storage(".var/app/com.vscodium.codium/config/VSCodium"), "settings/cline_mcp_settings.json");
+  expect(read(inFlatpak).mcpServers).toEqual({ crew });
   expect(statSync(settingsFile).mode & 0o077).toBe(0);
 
   world.write(

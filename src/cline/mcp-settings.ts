@@ -9,7 +9,7 @@ export const MCP_SERVER_NAME = "crew";
 export const CLINE_CLIENTS = { sdk: "@cline/core", extension: "Cline" };
 
 const FILE = "cline_mcp_settings.json";
-const IN_EDITOR = "User/globalStorage/saoudrizwan.claude-dev";
+const IN_EDITOR = "User/globalStorage/saoudrizwan.{claude-dev,cline-nightly}";
 
 export interface McpEntry {
   command?: string;
@@ -32,7 +32,7 @@ export function mcpSettingsFiles(paths: Paths, env: Environment, platform = proc
       ? globSync(`${pattern}/${IN_EDITOR}`, { cwd }).map((found) => join(cwd, found, "settings", FILE))
       : [];
   const shared = env.CLINE_MCP_SETTINGS_PATH?.trim() || join(paths.settings, FILE);
-  return [shared, ...[...under(config, "*"), ...under(home, ".*-server*/data")].sort()];
+  return [shared, ...[...under(config, "*"), ...under(home, "{.*-server*/data,.var/app/*/config/*}")].sort()];
 }
 
 /** The shortest time that any of Cline's files gives a call to our server. */

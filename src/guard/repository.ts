@@ -38,13 +38,15 @@ export function hasBranch(folder: string, name: string): boolean {
 
 /** The NUL-separated output of a git command that only looks. Nothing where there is no git or no repository. */
 export function askGit(folder: string, ...args: string[]): string[] {
-  const { stdout, error } = builtin("node:child_process").spawnSync(
+  const { stdout, error, status } = builtin("node:child_process").spawnSync(
     "git",
     ["--no-optional-locks", "-c", "core.fsmonitor=false", ...args],
     { cwd: native(folder), encoding: "utf8", timeout: GIT_PATIENCE_MS, maxBuffer: 1 << 26 },
   );
   if ((error as NodeJS.ErrnoException | undefined)?.code === "ETIMEDOUT")
     throw new Unreadable(`git ${args[0]} did not answer within ${GIT_PATIENCE_MS} ms`);
+  // A status that could not be read must not pass for a clean one.
+  if (args[0] === "status" && status) throw new Unreadable(`git status failed in ${native(folder)}`);
   return (stdout ?? "").split("\0").filter(Boolean);
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { orJust } from "../text/or-just.ts";
 import { quotable } from "../text/quotable.ts";
 import { HOOK_EVENTS, type HookEvent, MAX_HOOK_SECONDS } from "./hook-events.ts";
 import { RULE_TOOLS, splitRule } from "./rule-syntax.ts";
@@ -16,10 +17,9 @@ const ruleText = z
   );
 
 const texts = z.array(z.string().min(1)).optional();
-const orJust = <T extends z.ZodType>(key: string, entry: T) =>
-  z.array(z.preprocess((value) => (typeof value === "string" ? { [key]: value } : value), entry)).optional();
+const listOf = <T extends z.ZodType>(key: string, entry: T) => z.array(orJust(key, entry)).optional();
 
-const rules = orJust(
+const rules = listOf(
   "rule",
   z.strictObject({
     rule: ruleText,
@@ -30,7 +30,7 @@ const rules = orJust(
   }),
 );
 
-const commands = orJust(
+const commands = listOf(
   "command",
   z.strictObject({
     command: z.string().min(1),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { startFields } from "../crew/start-fields.ts";
 import { MAX_SECONDS } from "../settings/schema.ts";
+import { orJust } from "../text/or-just.ts";
 import { quotable } from "../text/quotable.ts";
 import { SEVERITIES } from "./findings.ts";
 
@@ -9,9 +10,6 @@ export const MAX_ITEMS = 10_000;
 
 const text = z.string().trim().min(1);
 const times = quotable(z.int().min(0).max(20));
-/** Lets a mapping be written as its main value alone. */
-const orJust = <T extends z.ZodType>(key: string, mapping: T) =>
-  z.preprocess((value) => (typeof value === "string" ? { [key]: value } : value), mapping);
 
 const step = z.strictObject({
   ...startFields,

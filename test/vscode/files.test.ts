@@ -147,9 +147,9 @@ test("a receipt of format 1 stays readable, and a newer format is left alone", (
 test("the probe fails on a real bootstrap that has no SDK with it", async () => {
   const real = runtimeOf(`file://${ROOT}/node_modules/@cline/core/dist/index.js`);
   const { at } = folderWith({ "boot.mjs": readFileSync(`${real.folder}/${BOOTSTRAP}`) });
-  await expect(probe(at("boot.mjs"), { node: process.execPath, env: {} })).rejects.toThrow(
-    /probe plugin.*@cline\/core/s,
-  );
+  // The bootstrap also looks in the folders above its Node, which may lie in this checkout.
+  const env = { NODE_OPTIONS: "--import data:text/javascript,process.execPath='/nowhere/node'" };
+  await expect(probe(at("boot.mjs"), { node: process.execPath, env })).rejects.toThrow(/probe plugin.*@cline\/core/s);
 });
 
 test("the doctor warns with a fix where plugins cannot load, and changes nothing", async () => {
