@@ -33,7 +33,7 @@ test("neither touches a folder that someone else put there", async () => {
 
 test("clean keeps recent handoffs unless told otherwise, and refuses a bad age", async () => {
   const note = world.write(join(world.dataDir, "plugins/subagents/handoffs/c/note.md"), "");
-  expect((await world.crew(["clean"])).output).toMatch(/^Removed 0 run\(s\) and 0 handoff/);
+  expect((await world.crew(["clean"])).output).toMatch(/^Removed 0 runs and 0 handoff/);
   expect(await world.crew(["clean", "--older-than", "soon"])).toEqual({
     code: 2,
     output: expect.stringContaining("number of days"),

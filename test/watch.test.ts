@@ -55,6 +55,20 @@ test("another process sees a run, follows its log, answers it and continues it, 
   expect((await world.crew(["status", "--all"], elsewhere)).output).toContain(`${world.workspace}\nID`);
 });
 
+test("a label with a space is suggested from its start, and /crew send takes it bare or in quotes", async () => {
+  const child = world.role(STALL);
+  const id = await parent.start({ task: child.task, label: "slow and steady", notifyParent: false });
+  expect((await world.crew(["log", "slow"])).output).toContain('Did you mean "slow and steady"?');
+  for (const [name, text] of [
+    ["Slow and steady", "Go left."],
+    ['"slow and steady"', "Go right."],
+  ]) {
+    expect(await parent.command(`/crew send ${name} ${text}`)).toBe("Sent to slow and steady.");
+    await until(() => child.requests.at(-1)?.prompts.at(-1).includes(`\n${text}`));
+  }
+  await world.crew(["stop", id]);
+});
+
 test("watch draws a live tree of a workflow, heeds NO_COLOR, and stop --all ends everything quietly", async () => {
   const first = gate("Mapped.");
   const each = world.role(STALL);

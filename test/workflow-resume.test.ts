@@ -111,7 +111,10 @@ test("a spent budget ends the run with its own code, and a higher one lets it go
   });
   // Told to wrap up, it would have passed for finished.
   expect(parts[1].requests[0].prompts.join()).not.toContain("near a limit");
-  expect((await world.crew(["run", "--resume"])).output).toContain("maxCost (0.8 used of 0.5) is spent");
+  expect(await world.crew(["run", "--resume"])).toEqual({
+    code: 3,
+    output: expect.stringContaining("maxCost (0.8 used of 0.5) is spent"),
+  });
   expect((await world.crew(["run", "--resume", "--budget", "2"])).stdout).toBe("Reply 2.\n");
   expect(parts.map(({ requests }) => requests.length)).toEqual([1, 1, 1]);
 });
@@ -129,7 +132,7 @@ test("after a failure only what failed runs again, with the mended file", async 
   world.workflow("w", file("echo saw {{item}}; test {{item}} = good"));
   const failed = await world.crew(["run", "-w", "w"]);
   expect(failed.code).toBe(1);
-  expect(failed.output).toContain("each, bad: Its check failed 2 time(s)");
+  expect(failed.output).toContain("each, bad: Its check failed 2 times");
   expect(failed.stdout).toContain("each: failed (1 of 2)\naside: done\nafter: pending");
   expect(each.requests.at(-1).prompts.at(-1)).toMatch(/The check failed.*It exited with 1\.\nsaw bad/s);
   expect([each, aside, after].map(({ requests }) => requests.length)).toEqual([3, 1, 0]);
@@ -151,7 +154,7 @@ test("a loop gives up after its rounds, and a resume grants them afresh", async 
     },
   });
   const failed = await world.crew(["run", "-w", "w"]);
-  expect(failed).toMatchObject({ code: 1, output: expect.stringContaining("1 finding(s) remain after 1 round(s)") });
+  expect(failed).toMatchObject({ code: 1, output: expect.stringContaining("1 finding still open after 1 round") });
   expect(failed.stdout).toContain("[critical] Still wrong");
   expect((await world.crew(["run", "--resume"])).stdout).toBe("## build\nBuilt.\n\n## review\n1. [minor] A nit\n");
   expect([build, review].map(({ requests }) => requests.length)).toEqual([3, 3]);

@@ -195,3 +195,14 @@ test("a one-shot parent runs a workflow, is held for it, and can stop and resume
   expect(second.requests[0].prompts[0]).toContain(parent.task);
   expect(second.requests[1].prompts.at(-1)).toContain("Carry on, briskly.");
 });
+
+test("a missing task, a task beside --resume and a workflow's name as the task are wrong usage", async () => {
+  for (const [args, message] of [
+    [[], "needs a task"],
+    [["more", "--resume"], "Give no other"],
+    [["review"], "crew run --workflow review"],
+  ])
+    expect(await world.crew(["run", ...args])).toEqual({ code: 2, output: expect.stringContaining(message) });
+  expect(world.model.requests).toEqual([]);
+  expect(await world.crew(["run", "--dry-run", "-w", "build", "review"])).toMatchObject({ code: 0 });
+});

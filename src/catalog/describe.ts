@@ -11,10 +11,12 @@ export function describeAccess({
   subagents,
 }: Access): string {
   const all = deniedTools ? `every tool but ${deniedTools.join(", ")}` : "every tool";
-  return [
-    `${tools ? tools.join(", ") || "no tools" : all}${readOnlyShell ? " (read-only shell)" : ""}`,
+  const base = `${tools ? tools.join(", ") || "no tools" : all}${readOnlyShell ? " (read-only shell)" : ""}`;
+  const extras = [
     ...(subagents ? ["subagents"] : []),
     ...(confined ? ["changes only in the workspace"] : []),
     ...scopes.map(describeScope),
   ].join(", ");
+  // After "but", a comma would make what is granted read as denied.
+  return [base, extras].filter(Boolean).join(deniedTools && !tools ? "; with " : ", ");
 }

@@ -3,9 +3,8 @@ import type { Caller, ParentModel } from "../crew/caller.ts";
 import { orderStop } from "../crew/control.ts";
 import type { Crew } from "../crew/crew.ts";
 import type { Run } from "../ledger/run.ts";
+import { LIMIT_REACHED } from "./exit-codes.ts";
 import { showProgress } from "./run-progress.ts";
-
-const LIMIT_REACHED = 3;
 
 /** The user at a terminal, who has no conversation of a model to show. */
 export function userIn(conversation: string, model?: ParentModel): Caller {

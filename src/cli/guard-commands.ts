@@ -8,6 +8,7 @@ import { removeAgentsSection, writeAgentsSection } from "../dispatch/agents-md.t
 import { installHookFiles, uninstallHookFiles } from "../dispatch/hook-files.ts";
 import { faultsOf } from "../guard/examples.ts";
 import { describe } from "../guard/judge.ts";
+import { counted } from "../text/figures.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { currentWorkspace } from "./workspace.ts";
 
@@ -49,7 +50,7 @@ export async function testCommand(paths: Paths): Promise<Outcome> {
   );
   const examples = policy.rules.flatMap(({ matches = [], misses = [] }) => [...matches, ...misses]).length;
   const failures = [...policy.problems, ...faults];
-  const summary = `${policy.rules.length} rule(s), ${examples} example(s), ${failures.length} fault(s).`;
+  const summary = `${counted(policy.rules.length, "rule")}, ${counted(examples, "example")}, ${counted(failures.length, "fault")}.`;
   return { text: [...failures, ...policy.ignored, summary].join("\n"), failed: failures.length > 0 };
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Paths } from "../cline/paths.ts";
 import { clean } from "../crew/clean.ts";
 import { decide } from "../crew/control.ts";
+import { counted } from "../text/figures.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { withLedger } from "./with-ledger.ts";
 import { currentWorkspace } from "./workspace.ts";
@@ -20,7 +21,7 @@ export async function cleanCommand(paths: Paths, days: number, dryRun: boolean):
     clean(ledger, { handoffRoot: paths.handoffs, env: process.env, time: Date.now() - days * DAY_MS, dryRun }),
   );
   return [
-    `${dryRun ? "Would remove" : "Removed"} ${runs} run(s) and ${handoffs} handoff(s) of conversations idle for ${days} days.`,
+    `${dryRun ? "Would remove" : "Removed"} ${counted(runs, "run")} and ${counted(handoffs, "handoff")} of conversations idle for ${days} days.`,
     ...(kept.length > 0 ? ["These have unmerged work, and stay until crew merge or crew discard:"] : []),
     ...kept.map(({ id, label, workspace }) => `  ${id}  ${label}  ${workspace}`),
   ].join("\n");

@@ -1,6 +1,7 @@
 import { resolvePaths } from "../cline/paths.ts";
 import { printable } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
+import { exitCodeOf } from "./exit-codes.ts";
 import { createProgram } from "./program.ts";
 
 const program = createProgram(resolvePaths(process.env));
@@ -17,5 +18,5 @@ try {
   console.error(
     `crew: ${lacksSqlite ? `This needs Node 22.13 or later, not ${process.version}.` : printable(messageOf(error))}`,
   );
-  process.exitCode = 1;
+  process.exitCode = exitCodeOf(error);
 }

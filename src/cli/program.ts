@@ -9,10 +9,10 @@ import { addSetUpCommands } from "./commands/set-up.ts";
 import { addWatchCommands } from "./commands/watch.ts";
 import { addWebCommands } from "./commands/web.ts";
 import { addWorkCommands } from "./commands/work.ts";
+import { WRONG_USAGE } from "./exit-codes.ts";
 import { readPackage } from "./install.ts";
 import { examples } from "./terminal.ts";
 
-const WRONG_USAGE = 2;
 const GROUPS = {
   "Work:": [addWorkCommands],
   "Watch and step in:": [addWatchCommands, addWebCommands],

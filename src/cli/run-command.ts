@@ -12,9 +12,11 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { loadSettings } from "../settings/load.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
+import { UsageError } from "../text/errors.ts";
 import { plain } from "../text/plain.ts";
 import { openCrew } from "../tools/open-crew.ts";
 import { pickRun } from "../view/find-run.ts";
+import type { Library } from "../workflow/library.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { rehearse, startWorkflow } from "../workflow/start.ts";
 import { follow, userIn } from "./follow.ts";
@@ -44,7 +46,9 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
     const { providerId, modelId } = settingsUnder({}).defaults;
     return defaultModel(paths, { providerId, modelId });
   };
-  if (options.resume && words.length > 0) throw new Error("--resume goes on with the run's own task. Give no other.");
+  if (options.resume && words.length > 0)
+    throw new UsageError("--resume goes on with the run's own task. Give no other.");
+  if (!options.workflow) refuseWorkflowAsTask(words, place.library);
   const request = { name: options.workflow ?? "build", input: await taskOf(words), ...flags };
 
   if (options.dryRun) {
@@ -106,6 +110,12 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
       await crew.dispose();
     }
   });
+}
+
+/** `crew run review` would otherwise build, editing the checkout, on the one word "review". */
+function refuseWorkflowAsTask([word, ...more]: readonly string[], { shelf }: Library): void {
+  if (word === undefined || more.length > 0 || !shelf.list().entries.some(({ name }) => name === word)) return;
+  throw new UsageError(`"${word}" is a workflow, not a task. To run it: crew run --workflow ${word}`);
 }
 
 async function taskOf(words: readonly string[]): Promise<string | undefined> {

@@ -7,7 +7,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
 import { oneLine } from "../text/clip.ts";
-import { duration, spending } from "../text/figures.ts";
+import { counted, duration, spending } from "../text/figures.ts";
 import { Graph } from "../workflow/graph.ts";
 import { stepStates } from "../workflow/outline.ts";
 import type { Step } from "../workflow/schema.ts";
@@ -57,10 +57,10 @@ export function describeRehearsal({
   const lines = steps.flatMap(({ name, needs, preset, model, readOnly, isolation, foreach, check, loop }) => {
     const facts = [
       needs.length > 0 && `after ${needs.join(", ")}`,
-      foreach && `for each of ${typeof foreach === "string" ? foreach : `${foreach.length} item(s)`}`,
+      foreach && `for each of ${typeof foreach === "string" ? foreach : `${counted(foreach.length, "item")}`}`,
       isolation === "worktree" && "in a worktree",
       check && `checked by: ${oneLine(check.run, 200)}`,
-      loop && `sends ${loop.severity} findings back to ${loop.to}, up to ${loop.rounds} time(s)`,
+      loop && `sends ${loop.severity} findings back to ${loop.to}, up to ${counted(loop.rounds, "time")}`,
     ];
     const head = `  ${name}: ${preset} on ${model}${readOnly ? ", read-only" : ""}`;
     return [head, ...facts.flatMap((fact) => (fact ? `      ${fact}` : []))];
@@ -98,7 +98,7 @@ export function resultOf(ledger: Ledger, run: Run) {
 /** The last words of a run, for standard error. */
 export function epilogueOf({ id, label, status, usage, progress }: Run): string {
   const { reason, notes, filesChanged, elapsedMs } = progress;
-  const files = filesChanged.length > 0 ? `, ${filesChanged.length} file(s) changed` : "";
+  const files = filesChanged.length > 0 ? `, ${counted(filesChanged.length, "file")} changed` : "";
   const raise = status === "limit_reached" ? " with a higher --budget or --max-tokens" : "";
   return [
     ...notes.slice(-10),

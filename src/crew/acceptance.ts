@@ -1,5 +1,6 @@
 import type { Progress } from "../ledger/run.ts";
 import type { Environment } from "../settings/load.ts";
+import { counted } from "../text/figures.ts";
 import { briefing } from "./briefing.ts";
 import { failureOf } from "./command.ts";
 import type { Journal } from "./journal.ts";
@@ -41,6 +42,10 @@ export class Examiner {
     this.#journal.log("check", `${failure ? "failed" : "passed"}: ${shown}`);
     if (!failure) return undefined;
     if (this.#failedChecks++ < retries) return { correction: briefing.checkFailed(shown, failure) };
-    return { status: "failed", text, reason: `Its check failed ${this.#failedChecks} time(s): ${shown}\n${failure}` };
+    return {
+      status: "failed",
+      text,
+      reason: `Its check failed ${counted(this.#failedChecks, "time")}: ${shown}\n${failure}`,
+    };
   }
 }

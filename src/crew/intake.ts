@@ -5,6 +5,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
 import { oneLine } from "../text/clip.ts";
+import { SpentError } from "../text/errors.ts";
 import { plain } from "../text/plain.ts";
 import { briefing } from "./briefing.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "./budget.ts";
@@ -142,7 +143,7 @@ function reopen(run: Run, { ledger, site, settings, caller }: Intake): void {
   if (spent) {
     const { kind } = ledger.runs.spec<RunSpec>(run.id);
     const remedy = REMEDIES[kind === "step" && !caller.runId ? "child" : (kind ?? "child")];
-    throw new Error(`It cannot go on: ${describeGauge(spent)} is spent. ${remedy}`);
+    throw new SpentError(`It cannot go on: ${describeGauge(spent)} is spent. ${remedy}`);
   }
   ledger.notices.withdrawInterruption(run.id, recipientOf(caller));
   ledger.notices.reconcile(run.id, (receipt) =>
@@ -156,5 +157,5 @@ export function accessNotes(spec: RunSpec, { approvals }: Settings): string[] {
   if (!canChangeThings(spec.access)) return [];
   if (!canChangeThings(accessOf(spec))) return ["It is read-only, because you are in plan mode."];
   if (approvals === "ask") return ["Each of its edits and commands waits for the user's approval."];
-  return ["Its edits and commands run without asking: approving this launch approved them."];
+  return ["Its edits and commands run without asking: approving the launch approves them."];
 }

@@ -10,7 +10,7 @@ import type { Model } from "../ledger/run.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
 import { printable } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
-import { tokenCount } from "../text/figures.ts";
+import { counted, tokenCount } from "../text/figures.ts";
 import type { SessionOptions } from "./parent-session.ts";
 
 /** A shorter history is not worth a second's wait for Cline's catalog. */
@@ -96,7 +96,7 @@ function describeStatus({ sent, whole, cuts, foldedReplies, foldedCalls, saving 
   const percent = Math.round(saving * 100);
   return [
     `Size: about ${tokenCount(sent)} tokens sent, of ${tokenCount(whole)} in the history.`,
-    `Folded: ${foldedReplies} replies in ${cuts} cut(s)${calls.length > 0 ? `, with ${calls.join(", ")}` : ""}. recall_output brings any back.`,
+    `Folded: ${foldedReplies} replies in ${counted(cuts, "cut")}${calls.length > 0 ? `, with ${calls.join(", ")}` : ""}. recall_output brings any back.`,
     `Estimated saving: ${percent > 0 ? `${percent}% of the input's cost so far` : "none yet"}, at the usual prices of a prompt cache.`,
   ];
 }

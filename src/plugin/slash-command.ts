@@ -5,6 +5,7 @@ import { orderMessage } from "../crew/user-message.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { clip } from "../text/clip.ts";
+import { counted } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { findRun, pickRun } from "../view/find-run.ts";
@@ -40,7 +41,7 @@ export function runSlashCommand(input: string, crew: Crew, conversation: string)
     case "show":
       return details(ledger, named(rest, runs.slice(-1)));
     case "send": {
-      const [, name = "", text = ""] = /^(\S*)\s*(.*)$/s.exec(rest) ?? [];
+      const { name, text } = addressed(rest, runs);
       const run = named(name, active);
       orderMessage(ledger, run.id, text);
       return `Sent to ${plain(run.label)}.`;
@@ -48,7 +49,7 @@ export function runSlashCommand(input: string, crew: Crew, conversation: string)
     case "stop": {
       if (/^(--)?all$/.test(rest)) {
         orderAbort(ledger, conversation, "The user stopped it.");
-        return `Stopping ${active.length} run(s).`;
+        return `Stopping ${counted(active.length, "run")}.`;
       }
       const run = named(
         rest,
@@ -60,6 +61,17 @@ export function runSlashCommand(input: string, crew: Crew, conversation: string)
     default:
       return `There is no /crew ${plain(clip(typed, 40))}.${didYouMean(verb, VERBS)}\n${USAGE}`;
   }
+}
+
+/** Splits the run's name from the message. A label may have spaces, with or without quotes. */
+function addressed(words: string, runs: readonly Run[]): { name: string; text: string } {
+  const [label] = runs
+    .map((run) => run.label)
+    .filter((label) => `${words} `.toLowerCase().startsWith(`${label.toLowerCase()} `))
+    .sort((a, b) => b.length - a.length);
+  if (label) return { name: label, text: words.slice(label.length).trim() };
+  const [, , quoted, bare = "", text = ""] = /^(?:(["'])(.*?)\1|(\S*))\s*(.*)$/s.exec(words) ?? [];
+  return { name: quoted ?? bare, text };
 }
 
 function table(ledger: Ledger, runs: readonly Run[]): string {

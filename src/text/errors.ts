@@ -7,3 +7,9 @@ export function isMissing(error: unknown): boolean {
   const code = (error as NodeJS.ErrnoException | undefined)?.code;
   return code === "ENOENT" || code === "ENOTDIR";
 }
+
+/** A request that lacks a part, or has parts that do not go together. */
+export class UsageError extends Error {}
+
+/** Work that cannot begin, because its budget is spent. */
+export class SpentError extends Error {}

@@ -7,6 +7,7 @@ import { directoryOf, readResource, resourcesOf } from "../catalog/skill-files.t
 import { portable } from "../guard/paths.ts";
 import { isSecret } from "../guard/secrets.ts";
 import { clip, oneLine } from "../text/clip.ts";
+import { counted } from "../text/figures.ts";
 import { fitting, jsonLength, pageOf, RESULT_ROOM } from "../text/paging.ts";
 import type { Handlers } from "./context.ts";
 import { listed, pageOfList } from "./listing.ts";
@@ -60,6 +61,6 @@ export const libraryTools: Handlers<
     const store = site.handoffs(caller.conversation);
     if (path) return { path, ...pageOf(store.read(path), offset, RESULT_ROOM - jsonLength(path)) };
     const files = store.list().map(({ savedAt: _, ...file }) => file);
-    return { text: `${files.length} handoff(s).`, ...pageOfList("handoffs", files, offset) };
+    return { text: `${counted(files.length, "handoff")}.`, ...pageOfList("handoffs", files, offset) };
   },
 };

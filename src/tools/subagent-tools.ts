@@ -9,6 +9,7 @@ import { modelName } from "../crew/model-choice.ts";
 import { costOf, type Report, reportOf } from "../crew/report.ts";
 import { accessOf, type RunSpec } from "../crew/spec.ts";
 import { clip, oneLine } from "../text/clip.ts";
+import { counted } from "../text/figures.ts";
 import { fitting, RESULT_ROOM } from "../text/paging.ts";
 import { plain } from "../text/plain.ts";
 import { startWorkflow } from "../workflow/start.ts";
@@ -51,7 +52,7 @@ export const subagentTools: Handlers<
         tokens: run.usage.tokens,
         cost: costOf(run),
       }));
-    return { text: `${rows.length} subagent(s), newest first.`, ...pageOfList("runs", rows, offset) };
+    return { text: `${counted(rows.length, "subagent")}, newest first.`, ...pageOfList("runs", rows, offset) };
   },
 
   async wait_subagents({ sessionIds, until = "all", timeoutSeconds }, context) {
@@ -167,7 +168,7 @@ function summarise(end: WaitEnd, reports: readonly Report[], leftOut: number, ac
     end === "waiting" && "A subagent is waiting on you or the user.",
     leftOut > 0 && `${leftOut} unread did not fit: call wait_subagents again.`,
     active > 0 && `${active} still active.`,
-    end !== "waiting" && `${reports.length} result(s)${gist}`,
+    end !== "waiting" && `${counted(reports.length, "result")}${gist}`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -27,7 +27,9 @@ function matching(runs: readonly Run[], name: string): Run[] {
 }
 
 function listRuns(runs: readonly Run[]): string {
-  const lines = runs.slice(-LISTED).map(({ id, status, label }) => `  ${id}  ${status}  ${label}`);
+  const lines = runs
+    .slice(-LISTED)
+    .map(({ id, status, label, parentId }) => `  ${id}  ${status}  ${label}${parentId ? `, under ${parentId}` : ""}`);
   return [...lines, ...(runs.length > LISTED ? [`  and ${runs.length - LISTED} older`] : [])].join("\n");
 }
 

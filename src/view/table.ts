@@ -76,7 +76,7 @@ function cellsOf(row: Row): string[] {
 
 function activityOf({ request, activity, reason, worktree }: RunSummary): string {
   if (request) return request.kind === "question" ? `asks: ${request.text}` : "needs approval";
-  return activity ?? [worktree === "unmerged" && "not merged", reason].filter(Boolean).join(". ");
+  return activity ?? [worktree === "unmerged" && "unmerged", reason].filter(Boolean).join(". ");
 }
 
 /** What the user is asked to approve is never shortened, and nothing in it is hidden. */

@@ -5,6 +5,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { Job } from "../ledger/workflows.ts";
 import type { Environment } from "../settings/load.ts";
 import { messageOf } from "../text/errors.ts";
+import { counted } from "../text/figures.ts";
 import { assignmentOf, backgroundOf, feedbackOf } from "./assignment.ts";
 import { atLeast, type Findings } from "./findings.ts";
 import type { Foreman } from "./foreman.ts";
@@ -76,7 +77,9 @@ export class Course {
       if (open === 0) return round;
       if (round < lastRound) continue;
       ledger.workflows.setPlan(runId, Object.assign(plan, { gaveUpAt: { ...plan.gaveUpAt, [reviewer]: round } }));
-      return void this.faults.push(`${reviewer}: ${open} finding(s) remain after ${round} round(s) of fixes.`);
+      return void this.faults.push(
+        `${reviewer}: ${counted(open, "finding")} still open after ${counted(round, "round")} of fixes.`,
+      );
     }
   }
 
@@ -150,7 +153,7 @@ export class Course {
     const left = this.#parts.childrenLeft();
     if (!earlier && items.length > left)
       throw new Error(
-        `It needs ${items.length} subagent(s), and conversation.maxChildren in crew.yaml leaves ${left}.`,
+        `It needs ${counted(items.length, "subagent")}, and conversation.maxChildren in crew.yaml leaves ${left}.`,
       );
     const jobs = items.map((item, position): Job => ({ step: name, round, position, item, state: "pending" }));
     ledger.transaction(() => {

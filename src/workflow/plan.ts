@@ -4,7 +4,7 @@ import { type Launch, planLaunch, type StartInput } from "../crew/launch.ts";
 import { compileOutputSchema } from "../crew/output-schema.ts";
 import type { RunSpec } from "../crew/spec.ts";
 import type { Environment } from "../settings/load.ts";
-import { messageOf } from "../text/errors.ts";
+import { messageOf, UsageError } from "../text/errors.ts";
 import { repositoryRoot } from "../worktree/worktree.ts";
 import { FINDINGS_SCHEMA } from "./findings.ts";
 import { Graph, placeholdersOf } from "./graph.ts";
@@ -52,7 +52,7 @@ export function planOf(
   caller: Caller,
 ): Plan {
   const input = given?.trim() || fallback || "";
-  if (!input && quotesInput(steps)) throw new Error(`The workflow "${name}" needs a task as its input.`);
+  if (!input && quotesInput(steps)) throw new UsageError(`The workflow "${name}" needs a task as its input.`);
   return { name, path, input, steps, model: caller.model, gaveUpAt: {} };
 }
 

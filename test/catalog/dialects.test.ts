@@ -39,6 +39,7 @@ test.each([
   ["opencode", "tools:\n  read: true\n  *: false", READ],
   ["opencode", 'permission:\n  "*": deny\n  grep: allow', SEARCH],
   ["opencode", "permission: deny", "no tools"],
+  ["claude", "disallowedTools: Write, Bash(rm:*)", `every tool but ${EDIT}; with Bash(never rm:*)`],
   ["opencode", "permission:\n  edit: Ask", "every tool, Edit(ask otherwise)"],
   ["opencode", 'permission:\n  bash: {"*": deny, "ls *": allow}', "every tool, Bash(only ls *)"],
   ["opencode", 'permission:\n  bash: {"ls *": allow, "*": deny}', `every tool but ${RUN}`],

@@ -167,3 +167,12 @@ test("the self-test fails where the guard is off or cannot start, and runs no lo
   expect(about("workspace/.cline/hooks/PreToolUse")).toMatch(/^warning: was not tried/);
   expect(existsSync(join(world.home, "ran"))).toBe(false);
 });
+
+test("a preset of ours that loses a tool is a warning, and those of other tools are only counted", async () => {
+  for (const file of [".cline/agents/ours.md", ".claude/agents/one.md", ".claude/agents/two.md"])
+    world.write(file, "---\ndescription: Searches.\ntools: Read, WebSearch\n---\nText.");
+  expect((await doctor()).about("Definitions").split("\n").slice(1)).toEqual([
+    expect.stringMatching(/^warning: ours gets less/),
+    expect.stringMatching(/^info: .* 2 files written for other tools/),
+  ]);
+});

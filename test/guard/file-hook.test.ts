@@ -220,7 +220,7 @@ describe("crew guard", () => {
   test("test checks each rule against its examples", async () => {
     const rule = { rule: "Bash(git push *)", matches: ["git push"], misses: ["git pull"] };
     world.settings({ guard: { ask: [rule], deny: [{ rule: "Read(./data/**)", matches: ["data/a.csv"] }] } });
-    expect(await world.crew(["guard", "test"])).toEqual({ code: 0, output: "2 rule(s), 3 example(s), 0 fault(s).\n" });
+    expect(await world.crew(["guard", "test"])).toEqual({ code: 0, output: "2 rules, 3 examples, 0 faults.\n" });
     world.settings({
       guard: { off: ["nonsense"], ask: [{ ...rule, matches: ["git pull", "git push -f"], misses: ["git push"] }] },
     });

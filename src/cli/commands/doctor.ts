@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Paths } from "../../cline/paths.ts";
 import type { Finding } from "../../doctor/finding.ts";
+import { counted } from "../../text/figures.ts";
 import { say, sayJson } from "../terminal.ts";
 import { currentWorkspace } from "../workspace.ts";
 
@@ -36,7 +37,13 @@ function report(result: { findings: Finding[] }, asJson: boolean): void {
   if (!ok) process.exitCode = 1;
   if (asJson) sayJson({ ok, ...result });
   else
-    say([...result.findings.map(render), "", `${count("error")} error(s), ${count("warning")} warning(s).`].join("\n"));
+    say(
+      [
+        ...result.findings.map(render),
+        "",
+        `${counted(count("error"), "error")}, ${counted(count("warning"), "warning")}.`,
+      ].join("\n"),
+    );
 }
 
 /** Only a finding's first line starts at the margin, so that a plugin's text cannot pass for a finding. */

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Paths } from "../../cline/paths.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import { counted } from "../../text/figures.ts";
 import type { Subject } from "../../web/report.ts";
 import { onlyTheUserCan } from "../only-user.ts";
 import { say } from "../terminal.ts";
@@ -64,7 +65,7 @@ async function reportCommand(paths: Paths, name: string | undefined, file: strin
   await withLedger(paths, async (ledger) => {
     const { workspace, ...subject } = await subjectNamed(ledger, name);
     const runs = await writeReport({ ledger, paths, env: process.env, workspace }, subject, file);
-    say(`Wrote ${runs} ${runs === 1 ? "run" : "runs"} to ${file}`);
+    say(`Wrote ${counted(runs, "run")} to ${file}`);
   });
 }
 

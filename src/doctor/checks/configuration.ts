@@ -3,6 +3,7 @@ import { faultsOf } from "../../guard/examples.ts";
 import { loadSettings, readSettingsFile, type SettingsSources } from "../../settings/load.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../text/errors.ts";
+import { counted } from "../../text/figures.ts";
 import { pathWithin } from "../../text/path-within.ts";
 import { type Check, error, info, type Observation, ok, warning } from "../check.ts";
 import { quietGuard } from "./guard.ts";
@@ -70,6 +71,8 @@ export const definitions: Check = {
     // A file in another tool's folder may be right for that tool.
     const isOurs = (path: string) =>
       /[/\\]\.cline[/\\]/.test(path) || pathWithin(patient.paths.settings, path) !== undefined;
+    const narrowed = [...presets.entries, ...skills.entries].filter(({ notes }) => notes?.length);
+    const foreign = narrowed.filter(({ path }) => !isOurs(path)).length;
     const problems: Observation[] = [
       ...faultOf(() => site.catalog.presets.find(settingsOrDefaults(sources).defaults.preset)).map((fault) =>
         error("the default preset cannot be used", fault, "Correct CLINE_SUBAGENT_DEFAULT_PRESET, or the preset."),
@@ -79,8 +82,8 @@ export const definitions: Check = {
         .map(({ path, message }) =>
           (isOurs(path) ? error : warning)("a file is skipped", message, "Correct or remove it."),
         ),
-      ...[...presets.entries, ...skills.entries].flatMap(({ name, notes = [] }) =>
-        notes.length > 0
+      ...narrowed.flatMap(({ name, path, notes = [] }) =>
+        isOurs(path)
           ? warning(`${name} gets less than it asks for`, notes.join("\n"), "Edit the file, if it needs that part.")
           : [],
       ),
@@ -91,6 +94,13 @@ export const definitions: Check = {
         `${presets.entries.length} presets, ${skills.entries.length} skills, ${workflows ? `${workflows.entries.length} workflows` : "and workflows unread on this Node"}`,
       ),
       ...problems.slice(0, SHOWN_PROBLEMS),
+      ...(foreign > 0
+        ? [
+            info(
+              `something is left out of ${counted(foreign, "file")} written for other tools; see \`crew agents\` and \`crew skills\``,
+            ),
+          ]
+        : []),
       ...(unshown > 0
         ? [info(`${unshown} more problems; see \`crew agents\`, \`crew skills\` and \`crew workflows\``)]
         : []),

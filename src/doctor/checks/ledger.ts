@@ -2,6 +2,7 @@ import { constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { MIGRATIONS } from "../../ledger/migrations.ts";
 import { messageOf } from "../../text/errors.ts";
+import { counted } from "../../text/figures.ts";
 import { type Check, error, info, ok, warning } from "../check.ts";
 import { isAllowed } from "../programs.ts";
 import { IS_NODE_NEW_ENOUGH } from "./programs.ts";
@@ -18,7 +19,7 @@ export const ledger: Check = {
     if (!IS_NODE_NEW_ENOUGH) return [info(`${file} was not opened, because this Node has no SQLite`)];
     try {
       const { format, runs } = await inspect(file);
-      if (format <= MIGRATIONS.length) return [ok(`${file} is whole, with ${runs} run(s)`)];
+      if (format <= MIGRATIONS.length) return [ok(`${file} is whole, with ${counted(runs, "run")}`)];
       const cause = `It has format ${format}, and this version reads up to ${MIGRATIONS.length}.`;
       return [error(`${file} is from a newer cline-crew`, cause, "Upgrade cline-crew.")];
     } catch (fault) {
