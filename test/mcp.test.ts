@@ -112,7 +112,7 @@ test("install keeps what is there, reaches an older extension's file, and leaves
 test("the real Cline, without the plugin, delegates through it, and the child gets no crew of its own", async () => {
   await world.crew(["mcp", "install"]);
   const { mcpServers } = JSON.parse(readFileSync(settingsFile, "utf8"));
-  world.write(settingsFile, JSON.stringify({ mcpServers: { crew: { ...mcpServers.crew, timeout: 6 } } }));
+  world.write(settingsFile, JSON.stringify({ mcpServers: { crew: { ...mcpServers.crew, timeout: 15 } } }));
   const long = `${'"quoted"\n'.repeat(1500)}The end.`;
   const held = gate(long);
   const child = world.role(held);

@@ -4,7 +4,10 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { pathWithin } from "../text/path-within.ts";
 import type { Screening } from "./runner.ts";
 
-/** Keeps a child off the files that another running child has changed. Parents and their own children share. */
+/**
+ * Keeps a child off the files that another running child has changed. Parents and their own children share. Only a
+ * write that a call shows makes an owner: what merely changed while a command ran may be anyone's doing.
+ */
 export class Ownership {
   readonly #ledger: Ledger;
   readonly #runId: string;
@@ -34,23 +37,17 @@ export class Ownership {
   claim(screening: Screening): string | undefined {
     const paths = [...screening.writes, ...screening.deletes];
     if (paths.length === 0) return undefined;
-    return this.#ledger.transaction(() => this.objection(screening) ?? void this.changed(paths));
-  }
-
-  changed(paths: readonly string[]): void {
-    this.#ledger.claims.add(this.#runId, this.#files(paths));
+    const take = () => void this.#ledger.claims.add(this.#runId, this.#files(paths));
+    return this.#ledger.transaction(() => this.objection(screening) ?? take());
   }
 
   #files(paths: readonly string[]): string[] {
     return paths.filter((path) => pathWithin(this.#root, path) && !isFolder(path));
   }
 
-  /** A command's changes are found by comparing, so two runs can both be credited with a file. Neither is refused. */
-  #isForeign({ path, runId }: Claim): boolean {
-    const { claims, runs } = this.#ledger;
-    const descends = (id: string, from: string) => runs.lineage(id).some((run) => run.id === from);
-    if (descends(runId, this.#runId) || descends(this.#runId, runId)) return false;
-    return !claims.on(path).some((claim) => claim.runId === this.#runId);
+  #isForeign({ runId }: Claim): boolean {
+    const descends = (id: string, from: string) => this.#ledger.runs.lineage(id).some((run) => run.id === from);
+    return !descends(runId, this.#runId) && !descends(this.#runId, runId);
   }
 }
 

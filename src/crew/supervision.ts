@@ -145,10 +145,7 @@ export class Supervision implements Supervisor {
       const inside = worktree && pathWithin(worktree.path, path);
       return inside ? join(worktree.repo, inside) : path;
     };
-    this.#ledger.transaction(() => {
-      this.#child.ownership.changed(absolutePaths);
-      this.#child.journal.filesChanged(absolutePaths.map(inCheckout));
-    });
+    this.#child.journal.filesChanged(absolutePaths.map(inCheckout));
   }
 
   releaseProvider(): void {

@@ -114,7 +114,11 @@ export class Guard {
     const { verdict, rule, subject, reason, safer } = objection;
     const question = verdict === "ask" ? this.questionAbout(call) : undefined;
     const isGranted = question && this.grants.spend(question, callId);
-    this.record(call.session, { kind: isGranted ? "granted" : verdict, rule, text: `${subject} | ${summaryOf(call)}` });
+    this.record(call.session, {
+      kind: isGranted ? "granted" : verdict,
+      rule,
+      text: `${subject}, in: ${summaryOf(call)}`,
+    });
     if (isGranted) return undefined;
     if (!question)
       return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.`;

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Paths } from "../../cline/paths.ts";
-import { messageOf } from "../../text/errors.ts";
+import { messageOf, SpentError } from "../../text/errors.ts";
 import { parseCount, sayJson } from "../terminal.ts";
 
 const RUN_EXAMPLES = `
@@ -39,7 +39,8 @@ export function addWorkCommands(program: Command, paths: Paths): void {
       try {
         process.exitCode = await (await import("../run-command.ts")).runCommand(paths, words, options);
       } catch (error) {
-        if (options.json) sayJson({ status: "failed", error: messageOf(error) });
+        const status = error instanceof SpentError ? "limit_reached" : "failed";
+        if (options.json) sayJson({ status, [status === "failed" ? "error" : "reason"]: messageOf(error) });
         throw error;
       }
     });
