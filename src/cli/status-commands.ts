@@ -7,10 +7,10 @@ import { spending } from "../text/figures.ts";
 import { pathWithin } from "../text/path-within.ts";
 import { plain } from "../text/plain.ts";
 import { findRun } from "../view/find-run.ts";
+import { linesOf } from "../view/lines.ts";
 import { describeEntry, describeEvent, headlineOf } from "../view/story.ts";
 import { summaryOf } from "../view/summary.ts";
 import { tableOf } from "../view/table.ts";
-import { entriesOf } from "../view/transcript.ts";
 import { recentRuns, treeOf } from "../view/tree.ts";
 import { canRedraw, fittedTable, openFrame, styleFor } from "./live.ts";
 import { sayJson } from "./terminal.ts";
@@ -81,7 +81,7 @@ export function logCommand(paths: Paths, name: string, options: { follow?: boole
       } else {
         const fresh = ledger.runs.transcript(id, messages);
         messages += fresh.length;
-        for (const entry of entriesOf(fresh)) {
+        for (const entry of linesOf(fresh, run.progress.worktree?.path ?? run.workspace)) {
           const isLong = entry.kind === "result" || entry.kind === "thinking";
           console.log(describeEntry(entry, isLong && !options.full ? RESULT_LINES : Infinity));
         }

@@ -9,10 +9,10 @@ import { counted } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { findRun, pickRun } from "../view/find-run.ts";
+import { linesOf } from "../view/lines.ts";
 import { describeEntry, headlineOf } from "../view/story.ts";
 import { summaryOf } from "../view/summary.ts";
 import { askOf, tableOf } from "../view/table.ts";
-import { entriesOf } from "../view/transcript.ts";
 import { treeOf } from "../view/tree.ts";
 
 const VERBS = ["show", "stop", "send", "approve", "deny", "context"];
@@ -82,7 +82,7 @@ function details(ledger: Ledger, run: Run): string {
   const summary = summaryOf(ledger, run);
   const { text, notes, filesChanged, worktree } = run.progress;
   const isWorkflow = summary.kind === "workflow";
-  const entries = isWorkflow ? [] : entriesOf(ledger.runs.transcript(run.id));
+  const entries = isWorkflow ? [] : linesOf(ledger.runs.transcript(run.id), worktree?.path ?? run.workspace);
   const steps = [
     ...entries.slice(0, 1),
     ...entries

@@ -5,8 +5,8 @@ import type { RunEvent } from "../ledger/runs.ts";
 import { clip, oneLine, printable } from "../text/clip.ts";
 import { duration, spending } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
+import type { Line } from "./lines.ts";
 import { summaryOf } from "./summary.ts";
-import type { Entry } from "./transcript.ts";
 
 const MARKS = { prompt: ">", reply: "<", thinking: "~", call: "$", result: " " };
 /** The events that a log is no better for. */
@@ -20,9 +20,12 @@ export function headlineOf(ledger: Ledger, run: Run): string {
 }
 
 /** Every line is marked or indented, so that no output can pass for another kind of entry. */
-export function describeEntry({ kind, tool, text, failed }: Entry, mostLines = Infinity): string {
+export function describeEntry(line: Line, mostLines = Infinity): string {
+  const { kind, tool, subject, edit, failed } = line;
+  const text =
+    tool === "editor" || tool === "read_files" ? [subject ?? line.text, edit].filter(Boolean).join("\n") : line.text;
   const lines = plain(`${kind === "call" ? `${tool}: ` : ""}${failed ? "(failed) " : ""}${text}`.trimEnd()).split("\n");
-  const shown = mostLines === Infinity ? lines : lines.slice(0, mostLines).map((line) => clip(line, 300));
+  const shown = mostLines === Infinity ? lines : lines.slice(0, mostLines).map((part) => clip(part, 300));
   if (lines.length > shown.length) shown.push(`… ${lines.length - shown.length} more lines`);
   return `${MARKS[kind]} ${shown.join("\n  ")}`;
 }

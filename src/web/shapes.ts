@@ -2,8 +2,8 @@
 import type { LogEntry } from "../guard/log.ts";
 import type { ConversationDigest, TimedEvent } from "../ledger/history.ts";
 import type { ActiveStatus, Request } from "../ledger/run.ts";
+import type { Line } from "../view/lines.ts";
 import type { RunSummary } from "../view/summary.ts";
-import type { Entry } from "../view/transcript.ts";
 import type { StepState } from "../workflow/outline.ts";
 
 /** `to` is absent while it lasts. */
@@ -67,12 +67,7 @@ export interface Board {
   scene?: Scene;
 }
 
-export interface Line extends Entry {
-  /** What a call is about, in brief. */
-  subject?: string;
-  /** What an edit tool was asked to change, as lines of a diff. */
-  edit?: string;
-}
+export type { Line };
 
 /** `runs/ID`, where the id may also be a conversation's. */
 export interface Detail {

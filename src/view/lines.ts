@@ -1,11 +1,17 @@
 import { sep } from "node:path";
 import { oneLine } from "../text/clip.ts";
 import { plain } from "../text/plain.ts";
-import { entriesOf } from "../view/transcript.ts";
-import type { Line } from "./shapes.ts";
+import { type Entry, entriesOf } from "./transcript.ts";
 
 const SUBJECT_CHARS = 300;
 const SELF_EVIDENT = /^(path|files|file_paths|commands?|quer(y|ies)|url|name|question)$/;
+
+export interface Line extends Entry {
+  /** What a call is about, in brief. */
+  subject?: string;
+  /** What an edit tool was asked to change, as lines of a diff. */
+  edit?: string;
+}
 
 export function fromRoot(text: string, root: string): string {
   return text.replaceAll(root + sep, "");
