@@ -19,3 +19,9 @@ export function resultCode(error: unknown): number {
 export function isBusy(error: unknown): boolean {
   return resultCode(error) === SQLITE_BUSY;
 }
+
+/** A request that lacks a part, or has parts that do not go together. */
+export class UsageError extends Error {}
+
+/** Work that cannot begin, because its budget is spent. */
+export class SpentError extends Error {}
