@@ -75,8 +75,8 @@ async function time(items: number, engine: "crew" | "bare"): Promise<Timing> {
 /** How long at least one of the spans was open, from `start` on. */
 function timeCovered(log: string, start: number): number {
   const spans = log
-    .trim()
     .split("\n")
+    .filter(Boolean)
     .map((line) => line.split(" ").map(Number) as [number, number]);
   let [covered, reached] = [0, start];
   for (const [from, to] of spans.sort(([a], [b]) => a - b)) {
