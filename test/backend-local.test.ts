@@ -134,7 +134,7 @@ describe("who approves", () => {
     const accomplice = world.role(call("run_commands", { commands: [hidden] }), "ok");
     await parent.run(quiet(accomplice, { preset: "anvil" }));
     expect(accomplice.lastResult().text).toMatch(/user/);
-    expect(await parent.command("/crew")).toMatch(/Waiting for.*touch sneaky/s);
+    expect(await parent.command("/crew")).toMatch(/touch sneaky\n +\/crew approve/);
     await parent.call("stop_subagent", { sessionId });
     expect(await world.crew(["approve"])).toEqual({ code: 1, output: "crew: No call is waiting.\n" });
   });

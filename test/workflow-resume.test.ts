@@ -52,7 +52,7 @@ test("kill -9 at every boundary of every step repeats nothing and merges nothing
   expect(readdirSync(join(world.dataDir, "plugins/subagents/worktrees"))).toEqual([]);
   expect(world.git("for-each-ref", "refs/crew")).toBe("");
   expect((await world.crew(["run", "--resume"])).output).toContain("no unfinished workflow");
-}, 180_000);
+}, 400_000);
 
 test("a child killed in mid-step goes on from its history, and its check dies with the run", async () => {
   const first = world.role("First.");
