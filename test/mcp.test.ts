@@ -123,6 +123,7 @@ test("the real Cline, without the plugin, delegates through it, and the child ge
     () => held.open() ?? call("crew__wait_subagents", { _round: 1 }),
     ({ results }) => {
       const result = results.at(-1).value.structuredContent;
+      if (result.status === "timeout") return call("crew__wait_subagents", { _round: results.length });
       const { text, nextOffset, sessionId } = result.results?.[0] ?? result;
       pages.push(text);
       return nextOffset ? call("crew__get_subagent", { sessionId, offset: nextOffset }) : "Done.";
