@@ -38,16 +38,14 @@ export const TOOLS = {
     input: z.strictObject({ sessionId: name }),
   },
   merge_subagent: {
-    description:
-      "Apply an ended subagent's worktree changes to your files, all or nothing. On a conflict nothing changes.",
+    description: "Apply an ended subagent's worktree changes to your files, all or nothing.",
     input: z.strictObject({
       sessionId: name,
       rebase: z.boolean().optional().describe("On a conflict, set the subagent to resolve it."),
     }),
   },
   run_workflow: {
-    description:
-      "Run a multi-step workflow in the background. Wait for it or stop it like a subagent; message_subagent resumes it.",
+    description: "Start a multi-step workflow. Wait for, stop or continue it like a subagent.",
     input: z.strictObject({
       name: name.describe(
         "build (map, plan, implement, review, fix), review (the current diff), sweep (one task, many files), or one from list_agent_presets.",
@@ -58,7 +56,7 @@ export const TOOLS = {
     }),
   },
   list_agent_presets: {
-    description: "List the presets that start_subagent accepts, and the workflows.",
+    description: "List the presets and workflows.",
     input: z.strictObject({ query }),
   },
   list_skills: {
