@@ -7,12 +7,12 @@ import { median } from "./stage.ts";
 
 const [home, project = "", tool] = process.argv.slice(2);
 const env = { HOME: home };
-const { site } = openSite({ paths: resolvePaths(env), env, workspace: project, cwd: project });
+const { site, library } = openSite({ paths: resolvePaths(env), env, workspace: project, cwd: project });
 const list = tool === "list_skills" ? libraryTools.list_skills : libraryTools.list_agent_presets;
 
 const [cold, ...warm] = Array.from({ length: 21 }, () => {
   const start = performance.now();
-  const { text } = list({ query: "billing faults" }, { site } as ToolContext) as { text: string };
+  const { text } = list({ query: "billing faults" }, { site, library } as ToolContext) as { text: string };
   const elapsed = performance.now() - start;
   if (!/^100\d found, 0 skipped/.test(text)) throw new Error(`The listing is not whole: ${text}`);
   return elapsed;
