@@ -51,8 +51,8 @@ export function wavesScript({ engine, sizes, turnMs, onWaveEnd, onLastTurn, firs
   function lead({ turn, results }: ModelRequest, name: string): ScriptedReply | string {
     const task = (index: number) => ({ tool: "start_subagent", input: { task: `Do job-9-${index}.` } });
     if (turn === 0) return { calls: Array.from({ length: TEAM }, (_, index) => task(index)) };
-    const answers = results.flatMap(({ text }) => text.match(/answer-/g) ?? []);
-    return answers.length === TEAM ? `answer-${name}.` : call("wait_subagents");
+    const answers = new Set(results.flatMap(({ text }) => text.match(/answer-[\d-]+\./g) ?? []));
+    return answers.size === TEAM ? `answer-${name}.` : call("wait_subagents");
   }
 
   function parent(request: ModelRequest): ScriptedReply | string {
@@ -98,7 +98,10 @@ export function wavesScript({ engine, sizes, turnMs, onWaveEnd, onLastTurn, firs
   }
 
   return async (request) => {
-    const name = request.prompts[0]?.match(/job-(\d+-\d+)/)?.[1];
+    // The record of a parent's folded steps names jobs too.
+    const name = /run the waves\./i.test(request.prompts[0] ?? "")
+      ? undefined
+      : request.prompts[0]?.match(/job-(\d+-\d+)/)?.[1];
     if (name) return request.system.startsWith("You lead") ? lead(request, name) : child(request, name);
     if (request.turn === 0 && firstReplyMs) await sleep(firstReplyMs);
     return parent(request);
