@@ -12,10 +12,10 @@ export function showProgress(paths: Paths, workspace: string): () => Run[] {
 
   function look(): void {
     if (existsSync(paths.ledger)) ledger ??= new Ledger(paths);
-    for (const { id, runId, type, detail } of ledger?.runs.eventsIn(workspace, lastEvent) ?? []) {
+    for (const { id, runId, type, detail } of ledger?.runs.eventsAfter(lastEvent) ?? []) {
       lastEvent = id;
       const run = ledger?.runs.get(runId);
-      if (!run || type === "running") continue;
+      if (run?.workspace !== workspace || type === "running") continue;
       const { model, text } = run.progress;
       const started = type === "queued" && `started on ${modelName(model)}`;
       const line = started || (type === "tool" ? `  ${detail}` : `${type}: ${detail || text}`);

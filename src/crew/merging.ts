@@ -28,9 +28,8 @@ export async function mergeRun(ledger: Ledger, runId: string, env: Environment, 
 
   if (result.outcome === "merged") {
     settle(ledger, runId, "merged", result.changes);
-    const into = ledger.runs
-      .lineage(runId)
-      .find(({ progress }) => progress.worktree?.path === repoOf(ledger, runId))?.id;
+    const repo = repoOf(ledger, runId);
+    const into = ledger.runs.lineage(runId).find(({ progress }) => progress.worktree?.path === repo)?.id;
     if (into) settle(ledger, into, "unmerged");
     return { outcome: "merged", diffstat: diffstatOf(result.changes), into };
   }

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { isFolder } from "../guard/paths.ts";
 import type { Claim } from "../ledger/claims.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { pathWithin } from "../text/path-within.ts";
@@ -48,13 +48,5 @@ export class Ownership {
   #isForeign({ runId }: Claim): boolean {
     const descends = (id: string, from: string) => this.#ledger.runs.lineage(id).some((run) => run.id === from);
     return !descends(runId, this.#runId) && !descends(this.#runId, runId);
-  }
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
   }
 }

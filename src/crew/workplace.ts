@@ -41,7 +41,7 @@ export function worktreeOf(ledger: Ledger, runId: string, env: Environment): Wor
 export function isNeededBelow(ledger: Ledger, runId: string): boolean {
   return ledger.runs
     .childrenOf(runId)
-    .some(({ id, status, progress }) => isActive(status) || isUnmerged({ progress }) || isNeededBelow(ledger, id));
+    .some((run) => isActive(run.status) || isUnmerged(run) || isNeededBelow(ledger, run.id));
 }
 
 /** The runs below this one, at any depth, that have unmerged work. */
@@ -51,7 +51,7 @@ export function unmergedBelow(ledger: Ledger, runId: string): string[] {
     .flatMap((run) => [...(isUnmerged(run) ? [run.id] : []), ...unmergedBelow(ledger, run.id)]);
 }
 
-export function isUnmerged({ progress }: Pick<Run, "progress">): boolean {
+export function isUnmerged({ progress }: Run): boolean {
   return progress.worktree?.state === "unmerged";
 }
 

@@ -145,15 +145,6 @@ export class Runs {
     this.#db.run("INSERT INTO events (run_id, at, type, detail) VALUES (?, ?, ?, ?)", id, Date.now(), type, detail);
   }
 
-  /** The events of a workspace's runs after the one numbered `id`. A type is a status, a verdict or a deed. */
-  eventsIn(workspace: string, id: number): { id: number; runId: string; type: string; detail: string }[] {
-    return this.#db.all(
-      `SELECT events.id, run_id AS runId, type, detail FROM events JOIN runs ON runs.id = run_id
-       WHERE events.id > ? AND workspace = ? ORDER BY events.id`,
-      ...[id, workspace],
-    );
-  }
-
   /** The events after the one numbered `id`: all of them, or those of one run and its children. */
   eventsAfter(id: number, runId: string | null = null): RunEvent[] {
     // CROSS makes SQLite start from the new events, and not from the runs.
