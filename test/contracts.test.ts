@@ -17,7 +17,6 @@ import { resolvePaths } from "../src/cline/paths.ts";
 import { readProviders } from "../src/cline/user-files.ts";
 import { policyFor } from "../src/context/limits.ts";
 import { statusOf } from "../src/context/status.ts";
-import { KNOWN_MODELS } from "../src/crew/model-names.ts";
 import { call, SCRIPTED } from "../src/testing/index.ts";
 import { RESULT_ROOM } from "../src/text/paging.ts";
 import { createWorld, ROOT } from "./support/world.ts";
@@ -182,14 +181,6 @@ test("Retry-After is read in both of HTTP's forms", () => {
   expect(read({ "retry-after": "Sun, 06 Nov 1994 08:49:37 GMT" })).toBe(0);
   expect(read({ "retry-after": new Date(Date.now() + 3_600_000).toUTCString() })).toBeGreaterThan(3_500_000);
 });
-
-test.each(Object.entries(KNOWN_MODELS))(
-  "the models that an alias can give on %s are in Cline's catalog",
-  async (id, models) => {
-    const catalog = await sdk.Llms.getModelsForProvider(id);
-    expect(models.filter((model) => !catalog[model])).toEqual([]);
-  },
-);
 
 test("Cline's folders, agent files and tool names are as we take them", async () => {
   const { cline } = resolvePaths(process.env).toolHomes;

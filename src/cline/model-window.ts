@@ -30,7 +30,7 @@ export async function windowInCatalog(sdk: Sdk, { providerId, modelId }: Model):
   return inputLimit(models?.[modelId]);
 }
 
-function inputLimit(sizes?: Sizes): number | undefined {
+export function inputLimit(sizes?: Sizes): number | undefined {
   const [whole, input] = [positive(sizes?.contextWindow), positive(sizes?.maxInputTokens)];
   return input ? Math.min(input, whole ?? input) : whole && Math.floor(whole * INPUT_SHARE);
 }

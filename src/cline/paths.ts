@@ -33,7 +33,7 @@ export function resolvePaths(env: Environment) {
     guard: join(ours, "guard"),
     trust: join(ours, "guard", "trust.json"),
     handoffs: join(ours, "handoffs"),
-    windows: join(ours, "model-windows.json"),
+    models: join(ours, "models"),
     worktrees: join(ours, "worktrees"),
   };
 }

@@ -8,8 +8,10 @@ import { type Environment, loadSettings, type SettingsSources } from "../setting
 import { TrustStore } from "../settings/trust.ts";
 import { Library } from "../workflow/library.ts";
 import { savedHistoryHolds } from "./messages.ts";
+import { ownSdk } from "./own-sdk.ts";
 import { PACKAGE_ROOT } from "./package.ts";
 import type { Paths } from "./paths.ts";
+import { SavedCatalog } from "./saved-catalog.ts";
 import { readProviders } from "./user-files.ts";
 
 export interface Place {
@@ -17,10 +19,13 @@ export interface Place {
   cwd: string;
   paths: Paths;
   env: Environment;
+  /** Absent: this package's own copy. */
+  resolveSdk?(): string;
+  log?(error: unknown): void;
 }
 
 /** Finds the folders that a session draws on. Project folders count from the workspace root inward. */
-export function openSite({ paths, env, ...place }: Place): {
+export function openSite({ paths, env, resolveSdk = ownSdk, log, ...place }: Place): {
   site: Site;
   sources: SettingsSources;
   skillFolders: string[];
@@ -53,6 +58,7 @@ export function openSite({ paths, env, ...place }: Place): {
       catalog: openCatalog(rootsNow, (project, file) => trust.covers(project, file)),
       handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
       providers: () => readProviders(paths),
+      models: new SavedCatalog(paths, resolveSdk, log),
       historyHolds: savedHistoryHolds,
     },
     sources,

@@ -1,5 +1,6 @@
 import type { MessagePort, Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
+import type { ProviderModels } from "../crew/model-catalog.ts";
 import type { ChildTool, Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 
 /** A turn without the parts that cannot cross between threads. */
@@ -25,8 +26,8 @@ export interface ThreadSide {
   warmUp(): Promise<void>;
   run(turn: TurnData): Promise<TurnEnd>;
   abort(runId: string): void;
-  /** Needs no `load`. */
-  windowInCatalog(model: Turn["model"]): Promise<number | undefined>;
+  /** Needs no `load`, and of the options only `sdkUrl`. */
+  modelsInCatalog(providerId: string): Promise<ProviderModels>;
 }
 
 /** What the crew does for the session thread. */

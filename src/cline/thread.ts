@@ -1,7 +1,7 @@
 // The entry of the thread in which the SDK and all sessions live.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { Supervisor, TurnEnd } from "../crew/runner.ts";
-import { windowInCatalog } from "./model-window.ts";
+import { modelsInCatalog } from "./sdk-catalog.ts";
 import { SessionPool } from "./session-pool.ts";
 import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
 
@@ -35,7 +35,7 @@ const crew = link<CrewSide, ThreadSide>(parentPort as MessagePort, {
     }
   },
   abort: (runId) => aborts.get(runId)?.abort(),
-  windowInCatalog: async (model) => windowInCatalog(await import(options.sdkUrl), model),
+  modelsInCatalog: async (providerId) => modelsInCatalog(await import(options.sdkUrl), providerId),
 });
 
 function supervisorOf(runId: string): Supervisor {

@@ -71,7 +71,7 @@ export class Crew {
     if (input.outputSchema) await compileOutputSchema(input.outputSchema);
     const id = newRunId();
     const intake = this.intake(caller);
-    const launch = planRun(input, intake);
+    const launch = await planRun(input, intake);
     if (launch.isolate) launch.spec = await isolated(id, launch.spec, this.machine);
     const admitted = this.ledger.transaction(() => {
       alongside?.(id);

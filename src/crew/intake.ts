@@ -11,6 +11,7 @@ import { briefing } from "./briefing.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "./budget.ts";
 import { type Caller, recipientOf } from "./caller.ts";
 import { type Launch, planLaunch, type StartInput } from "./launch.ts";
+import type { ModelCatalog } from "./model-catalog.ts";
 import type { Providers } from "./model-choice.ts";
 import { accessOf, type RunSpec } from "./spec.ts";
 
@@ -34,6 +35,7 @@ export interface Site {
   catalog: Catalog;
   handoffs(conversation: string): HandoffStore;
   providers(): Providers;
+  models: ModelCatalog;
   /** Whether a saved history, as JSON, shows that the delivery with this receipt arrived. */
   historyHolds(json: string, receipt: string): boolean;
 }
@@ -52,10 +54,10 @@ export interface Admitted {
 }
 
 /** What a launch by this caller would be. Throws where it could not be. */
-export function planRun(input: StartInput, { ledger, site, settings, caller }: Intake): Launch {
+export function planRun(input: StartInput, { ledger, site, settings, caller }: Intake): Promise<Launch> {
   const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec<RunSpec>(id));
-  const { cwd, catalog } = site;
-  return planLaunch(input, { caller, ancestors, cwd, settings, catalog, providers: site.providers() });
+  const { cwd, catalog, models } = site;
+  return planLaunch(input, { caller, ancestors, cwd, settings, catalog, models, providers: site.providers() });
 }
 
 /** Writes a new run into the ledger as queued, with its task, or throws and writes nothing. */

@@ -6,6 +6,7 @@ import type { Model } from "../ledger/run.ts";
 import type { FallbackModel, Isolation, Limits, Settings } from "../settings/schema.ts";
 import { askedLimits, loweredLimits } from "./budget.ts";
 import type { Caller } from "./caller.ts";
+import type { ModelCatalog } from "./model-catalog.ts";
 import { chooseFallbacks, chooseModel, type Providers } from "./model-choice.ts";
 import type { Check, RunSpec } from "./spec.ts";
 
@@ -32,6 +33,7 @@ export interface LaunchContext {
   settings: Settings;
   catalog: Catalog;
   providers: Providers;
+  models: ModelCatalog;
 }
 
 export interface Launch {
@@ -43,8 +45,8 @@ export interface Launch {
 }
 
 /** Settles everything about a new child, or throws before anything is spent. */
-export function planLaunch(input: StartInput, context: LaunchContext): Launch {
-  const { caller, ancestors, settings, catalog, providers } = context;
+export async function planLaunch(input: StartInput, context: LaunchContext): Promise<Launch> {
+  const { caller, ancestors, settings, catalog, providers, models } = context;
   const [parent] = ancestors;
   const { entry: preset, skipped } = catalog.presets.find(input.preset ?? settings.defaults.preset);
   if (parent) checkMayStart(preset.name, parent.access);
@@ -54,8 +56,8 @@ export function planLaunch(input: StartInput, context: LaunchContext): Launch {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`The working directory ${cwd} is not a folder.`);
 
-  const sources = { call: input, preset, settings, parent: caller.model, providers };
-  const choice = chooseModel(sources);
+  const sources = { call: input, preset, settings, parent: caller.model, providers, models };
+  const choice = await chooseModel(sources);
   const spare = chooseFallbacks(
     input.fallbackModels ?? preset.fallbackModels ?? settings.fallbackModels,
     choice.model,

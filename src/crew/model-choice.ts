@@ -3,7 +3,8 @@ import type { Model } from "../ledger/run.ts";
 import type { FallbackModel, Settings } from "../settings/schema.ts";
 import { clip } from "../text/clip.ts";
 import type { ParentModel } from "./caller.ts";
-import { resolveModel } from "./model-names.ts";
+import { resolveModel } from "./model-aliases.ts";
+import type { ModelCatalog } from "./model-catalog.ts";
 
 const LAST_RESORT: Model = { providerId: "cline", modelId: "anthropic/claude-sonnet-4.6" };
 
@@ -23,6 +24,8 @@ export interface ModelSources {
   settings: Settings;
   parent?: ParentModel;
   providers: Providers;
+  /** Loaded only for a preset that names its model by an alias. */
+  models: ModelCatalog;
 }
 
 export function modelName({ providerId, modelId }: Model): string {
@@ -30,7 +33,7 @@ export function modelName({ providerId, modelId }: Model): string {
 }
 
 /** The call, then the preset, then the environment, then the parent's model, then the documented default. */
-export function chooseModel(sources: ModelSources): { model: Model; notes: string[] } {
+export async function chooseModel(sources: ModelSources): Promise<{ model: Model; notes: string[] }> {
   const { call, preset, settings, parent, providers } = sources;
   if (call.providerId && !isSetUp(call.providerId, sources)) {
     const known = [...providers.keys()].join(", ") || "none";
@@ -50,7 +53,7 @@ export function chooseModel(sources: ModelSources): { model: Model; notes: strin
 
   const isSettled = call.modelId ?? preset.modelId;
   const hints = isSettled ? [] : (preset.modelHints ?? []).filter((hint) => !/^(inherit|default|auto)$/i.test(hint));
-  const hinted = hints.length > 0 ? modelForHints(hints, { providerId, modelId }, sources) : undefined;
+  const hinted = hints.length > 0 ? await modelForHints(hints, { providerId, modelId }, sources) : undefined;
   const model = { providerId, modelId: hinted?.modelId ?? modelId };
   const substitute = parent && modelName(parent) === modelName(model) ? "the parent's model" : modelName(model);
   const note = `${preset.name} names the provider "${preset.providerId}", which ${obstacle}, so it uses ${substitute}.`;
@@ -65,15 +68,17 @@ export function chooseModel(sources: ModelSources): { model: Model; notes: strin
 }
 
 /** What a `model:` that was written for another tool means on the provider that the child uses anyway. */
-function modelForHints(
+async function modelForHints(
   hints: readonly string[],
   usual: Model,
-  { preset, settings }: ModelSources,
-): { modelId?: string; obstacle?: string } {
+  { preset, settings, models }: ModelSources,
+): Promise<{ modelId?: string; obstacle?: string }> {
   if (settings.models === "inherit") return { obstacle: "the settings say to inherit" };
   if (/\bfree\b/.test(usual.modelId)) return { obstacle: "that could cost money where this model is free" };
-  const modelId = resolveModel(hints, usual, preset.providerId === usual.providerId);
-  return modelId ? { modelId } : { obstacle: `no such model is known on ${usual.providerId}` };
+  const ids = (await models.load(usual.providerId))?.models.map(({ id }) => id);
+  const modelId = resolveModel(hints, usual, ids ?? [], preset.providerId === usual.providerId);
+  if (modelId) return { modelId };
+  return { obstacle: ids ? `no such model is known on ${usual.providerId}` : "Cline's model catalog did not load" };
 }
 
 export function chooseFallbacks(wanted: readonly FallbackModel[], first: Model, sources: ModelSources) {

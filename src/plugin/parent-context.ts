@@ -1,4 +1,3 @@
-import { CatalogWindows } from "../cline/catalog-windows.ts";
 import { windowInSettings } from "../cline/model-window.ts";
 import { openSite } from "../cline/site.ts";
 import { readManifest, readSavedHistory } from "../cline/user-files.ts";
@@ -6,6 +5,7 @@ import { type Policy, policyFor } from "../context/limits.ts";
 import type { Message } from "../context/messages.ts";
 import { mostTokensIn } from "../context/size.ts";
 import { statusOf } from "../context/status.ts";
+import type { ModelCatalog } from "../crew/model-catalog.ts";
 import type { Model } from "../ledger/run.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
 import { printable } from "../text/clip.ts";
@@ -22,7 +22,7 @@ export class ParentContext {
   policy?: Policy;
   readonly #options: SessionOptions;
   readonly #sources: SettingsSources;
-  readonly #catalog: CatalogWindows;
+  readonly #catalog: ModelCatalog;
   #model?: Model;
   #notes: string[] = [];
 
@@ -30,13 +30,10 @@ export class ParentContext {
     this.#options = options;
     const { paths, context, resolveSdk, log } = options;
     const cwd = context.cwd ?? process.cwd();
-    this.#sources = openSite({
-      paths,
-      cwd,
-      workspace: context.workspaceInfo?.rootPath ?? cwd,
-      env: process.env,
-    }).sources;
-    this.#catalog = new CatalogWindows(paths, resolveSdk, log);
+    const workspace = context.workspaceInfo?.rootPath ?? cwd;
+    const { site, sources } = openSite({ paths, cwd, workspace, env: process.env, resolveSdk, log });
+    this.#sources = sources;
+    this.#catalog = site.models;
   }
 
   /** Only the counting call names the model. The sending call that follows must get the same limits. */
@@ -65,11 +62,16 @@ export class ParentContext {
     const settings = this.#readSettings();
     const window =
       model && policyFor(settings, model).enabled
-        ? (windowInSettings(paths.providers, model) ?? (await this.#catalog.windowOf(model, mayLoadCatalog)))
+        ? (windowInSettings(paths.providers, model) ?? (await this.#windowInCatalog(model, mayLoadCatalog)))
         : undefined;
     this.#model = model;
     this.policy = policyFor(settings, model, window);
     return this.policy;
+  }
+
+  async #windowInCatalog({ providerId, modelId }: Model, mayLoad: boolean): Promise<number | undefined> {
+    const known = mayLoad ? await this.#catalog.load(providerId) : this.#catalog.saved(providerId);
+    return known?.models.find(({ id }) => id === modelId)?.window;
   }
 
   /** A broken file stops launches. It must not stop the conversation in which it is mended. */

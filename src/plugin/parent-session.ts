@@ -38,9 +38,10 @@ export class ParentSession {
 
   constructor(options: SessionOptions) {
     this.#options = options;
-    const { paths, context, resolveSdk } = options;
+    const { paths, context, resolveSdk, log } = options;
     const cwd = context.cwd ?? process.cwd();
-    this.#place = openSite({ paths, cwd, workspace: context.workspaceInfo?.rootPath ?? cwd, env: process.env });
+    const workspace = context.workspaceInfo?.rootPath ?? cwd;
+    this.#place = openSite({ paths, cwd, workspace, env: process.env, resolveSdk, log });
     this.#runner = openRunner({ place: this.#place, paths, env: process.env, resolveSdk });
     this.#keepAwake = new KeepAwake(
       process.env,

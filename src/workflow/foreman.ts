@@ -43,8 +43,8 @@ export class Foreman {
     // Work that the user threw away is to be done again.
     if (job.childId && crew.ledger.runs.get(job.childId).progress.worktree?.state === "discarded")
       job.childId = undefined;
-    if (job.childId) this.#takeUp(job.childId, input, begin);
-    else if (followUp) this.#tell(followUp.childId, followUp.prompt, input, begin);
+    if (job.childId) await this.#takeUp(job.childId, input, begin);
+    else if (followUp) await this.#tell(followUp.childId, followUp.prompt, input, begin);
     job.childId ??= followUp?.childId ?? (await crew.start(input, this.#caller, begin)).runId;
 
     let run = await this.#completion(job.childId);
@@ -54,7 +54,7 @@ export class Foreman {
       if (merged.outcome !== "conflict") break;
       if (!merged.rebased)
         throw new Error(`Its work conflicts in ${merged.files.join(", ")}, and is kept as ${run.id}.`);
-      this.#tell(run.id, briefing.resolveConflicts(merged.files), input, begin);
+      await this.#tell(run.id, briefing.resolveConflicts(merged.files), input, begin);
       run = await this.#completion(run.id);
     }
     const { filesChanged, worktree } = crew.ledger.runs.get(run.id).progress;
@@ -66,20 +66,20 @@ export class Foreman {
     crew.ledger.workflows.saveJob(this.#caller.runId, job);
   }
 
-  #takeUp(childId: string, input: StartInput, begin: (childId: string) => void): void {
+  async #takeUp(childId: string, input: StartInput, begin: (childId: string) => void): Promise<void> {
     const { runs, orders } = this.#crew.ledger;
     const { status, progress } = runs.get(childId);
     const hasMail = orders.pending(childId).length > 0;
     const cause = status === "failed" ? `\n\nWhat stopped you: ${progress.reason}` : "";
     if (isActive(status) || status === "completed") begin(childId);
-    else this.#tell(childId, hasMail ? "" : this.#resumeWith + cause, input, begin);
+    else await this.#tell(childId, hasMail ? "" : this.#resumeWith + cause, input, begin);
   }
 
   /** The file may have been mended since the child began, so it gets the limits, check and model that now apply. */
-  #tell(childId: string, prompt: string, input: StartInput, begin: (childId: string) => void): void {
+  async #tell(childId: string, prompt: string, input: StartInput, begin: (childId: string) => void): Promise<void> {
     const crew = this.#crew;
     const { runs } = crew.ledger;
-    const { spec, model } = planRun(input, crew.intake(this.#caller));
+    const { spec, model } = await planRun(input, crew.intake(this.#caller));
     crew.message(childId, { prompt, notifyParent: input.notifyParent }, this.#caller, () => {
       begin(childId);
       const { limits, check, fallbacks } = spec;

@@ -78,6 +78,7 @@ async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context
   const { site, settings, caller, library, env } = context;
   const step = workflow.steps[name] as Step;
   const options = optionsOf(step);
+  const { catalog, models } = site;
   const providers = site.providers();
   async function at<T>(key: string, attempt: () => T): Promise<Awaited<T>> {
     try {
@@ -87,7 +88,7 @@ async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context
     }
   }
   const plan = (input: StartInput) =>
-    planLaunch(input, { caller, ancestors: [spec], cwd: site.cwd, settings, catalog: site.catalog, providers });
+    planLaunch(input, { caller, ancestors: [spec], cwd: site.cwd, settings, catalog, providers, models });
 
   if (step.check && spec.planMode) throw new StepError(name, ["check"], "a check cannot run in plan mode.");
   if (step.check && settings.backend === "remote") throw new StepError(name, ["check"], "a check cannot run remotely.");
@@ -98,7 +99,7 @@ async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context
       : ["providerId", "choose a provider with its own tools"];
     throw new StepError(name, [key], `a project's workflow can ${deed} only once the user has run \`crew trust\`.`);
   }
-  await at("preset", () => site.catalog.presets.find(step.preset ?? settings.defaults.preset));
+  await at("preset", () => catalog.presets.find(step.preset ?? settings.defaults.preset));
   await at("outputSchema", () => options.outputSchema && compileOutputSchema(options.outputSchema));
   let launch = await at("providerId", () => plan({ ...options, workingDirectory: undefined }));
   // An earlier step may be the one to make the folder.

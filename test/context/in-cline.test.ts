@@ -86,7 +86,7 @@ test("the same id is recalled after the worker is restarted, and after a resume 
 });
 
 test("a window in Cline's catalog is looked up once the history is long, and not before", async () => {
-  const saved = join(world.dataDir, "plugins/subagents/model-windows.json");
+  const saved = join(world.dataDir, "plugins/subagents/models/cline.json");
   const parent = await host.session({ config: { providerId: "cline", modelId: "anthropic/claude-haiku-4.5" } });
   await readAll(parent, 2);
   expect(existsSync(saved)).toBe(false);
@@ -98,7 +98,7 @@ test("a window in Cline's catalog is looked up once the history is long, and not
 });
 
 test("the CLI finds the catalog too", async () => {
-  const saved = join(world.dataDir, "plugins/subagents/model-windows.json");
+  const saved = join(world.dataDir, "plugins/subagents/models/cline.json");
   rmSync(saved, { force: true });
   const parent = world.role(
     ...reading(world, 6),
@@ -106,7 +106,9 @@ test("the CLI finds the catalog too", async () => {
   );
   const { code, output } = await world.cline(["-P", "cline", "-m", "anthropic/claude-haiku-4.5", parent.task]);
   expect(code, output).toBe(0);
-  expect(JSON.parse(readFileSync(saved, "utf8"))["cline/anthropic/claude-haiku-4.5"].window).toBe(200_000);
+  expect(JSON.parse(readFileSync(saved, "utf8")).models).toContainEqual(
+    expect.objectContaining({ id: "anthropic/claude-haiku-4.5", window: 200_000 }),
+  );
 });
 
 test("/crew context says when the defaults apply, and why settings do not", async () => {

@@ -48,7 +48,7 @@ export const bypassingProviders: Check = {
 };
 
 /** What each preset would run on, were it started from Cline's last used model. */
-function presetsByModel(patient: Patient): Observation[] {
+async function presetsByModel(patient: Patient): Promise<Observation[]> {
   const { site, sources } = openSite(patient);
   const providers = site.providers();
   const settings = settingsOrDefaults(sources);
@@ -62,7 +62,14 @@ function presetsByModel(patient: Patient): Observation[] {
   for (const preset of site.catalog.presets.list().entries) {
     const fix = `Set that provider up with \`cline auth\`, or change ${preset.path}.`;
     try {
-      const { model, notes } = chooseModel({ call: {}, preset, settings, parent, providers });
+      const { model, notes } = await chooseModel({
+        call: {},
+        preset,
+        settings,
+        parent,
+        providers,
+        models: site.models,
+      });
       served.set(modelName(model), [...(served.get(modelName(model)) ?? []), preset.name]);
       used.add(model.providerId);
       if (preset.providerId && preset.providerId !== model.providerId && preset.source !== "bundled" && notes[0])
