@@ -1,23 +1,6 @@
-import type { IncomingHttpHeaders } from "node:http";
-
-interface WireMessage {
-  role: string;
-  content?: string | { text?: string }[] | null;
-  tool_call_id?: string;
-  tool_calls?: { id: string; function: { name: string } }[];
-}
-
-interface WireRequest {
-  model: string;
-  messages: WireMessage[];
-  tools?: { function: ToolOffer }[];
-}
-
-export interface ToolOffer {
-  name: string;
-  description: string;
-  parameters: unknown;
-}
+import type { IncomingMessage } from "node:http";
+import type { Format, FormatName, ToolOffer } from "./formats/format.ts";
+import type { InputTokens } from "./prompt-cache.ts";
 
 export interface ToolResult {
   tool: string;
@@ -27,50 +10,55 @@ export interface ToolResult {
   value: unknown;
 }
 
-/** One chat completion request, in the terms that a script needs. */
+/** One request in any provider's format, in the terms that a script needs. */
 export interface ModelRequest {
+  format: FormatName;
   model: string;
-  headers: IncomingHttpHeaders;
+  headers: IncomingMessage["headers"];
+  /** The request as it was sent, parsed. */
+  body: unknown;
   system: string;
   messages: { role: string; text: string }[];
   /** The text of every user message, oldest first. */
   prompts: string[];
+  /** A tool that the provider runs itself has only a name. */
   tools: ToolOffer[];
   /** Every tool result in the history, oldest first. */
   results: ToolResult[];
   /** How many replies the history already holds. */
   turn: number;
+  /** What the prompt cache counted, if it is on. */
+  tokens?: InputTokens;
+  /** Why the request got a 400 and never reached the script. */
+  refusal?: string;
   /** Aborted when the client hangs up before the reply is complete. */
   signal: AbortSignal;
   receivedAt: number;
 }
 
-export function readModelRequest(body: string, headers: IncomingHttpHeaders, signal: AbortSignal): ModelRequest {
-  const wire = JSON.parse(body) as WireRequest;
-  const messages = wire.messages.map((message) => ({ role: message.role, text: textOf(message) }));
-  const textsBy = (...roles: string[]) => messages.filter(({ role }) => roles.includes(role)).map(({ text }) => text);
-  const toolByCall = new Map(wire.messages.flatMap((m) => m.tool_calls ?? []).map((c) => [c.id, c.function.name]));
+export function readModelRequest(
+  format: Format,
+  body: unknown,
+  { url = "", headers }: IncomingMessage,
+  signal: AbortSignal,
+): ModelRequest {
+  const { model, messages, tools } = format.read(body, url);
+  const by = (...roles: string[]) => messages.filter(({ role }) => roles.includes(role));
+  const textsBy = (...roles: string[]) => by(...roles).map(({ text }) => text);
   return {
-    model: wire.model,
+    format: format.name,
+    model,
     headers,
+    body,
     system: textsBy("system", "developer").join("\n"),
-    messages,
+    messages: messages.map(({ role, text }) => ({ role, text })),
     prompts: textsBy("user"),
-    tools: (wire.tools ?? []).map((tool) => tool.function),
-    results: wire.messages
-      .filter(({ role }) => role === "tool")
-      .map((message) => {
-        const text = textOf(message);
-        return { tool: toolByCall.get(message.tool_call_id ?? "") ?? "", text, value: parsedOrText(text) };
-      }),
-    turn: textsBy("assistant").length,
+    tools,
+    results: by("tool").map(({ tool = "", text }) => ({ tool, text, value: parsedOrText(text) })),
+    turn: by("assistant").length,
     signal,
     receivedAt: performance.now(),
   };
-}
-
-function textOf({ content }: WireMessage): string {
-  return Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : (content ?? "");
 }
 
 function parsedOrText(text: string): unknown {

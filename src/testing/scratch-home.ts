@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { type ProviderChoice, providerSettings } from "./providers.ts";
 
 export const SCRIPTED = { providerId: "openai-compatible", modelId: "scripted" };
 
@@ -23,7 +24,11 @@ export interface ScratchHome {
 }
 
 /** A throwaway home whose Cline talks to the scripted model at `origin`. */
-export async function createScratchHome(origin: string): Promise<ScratchHome> {
+export async function createScratchHome(
+  origin: string,
+  { provider = "openai-compatible", model }: ProviderChoice = {},
+): Promise<ScratchHome> {
+  const usualProvider = { [provider]: providerSettings(origin, provider, model) };
   const root = realpathSync(mkdtempSync(join(tmpdir(), "crew-")));
   const home = join(root, "home");
   const dataDir = join(home, ".cline", "data");
@@ -52,7 +57,11 @@ export async function createScratchHome(origin: string): Promise<ScratchHome> {
     setProviders(providers) {
       const entries = Object.entries(providers).map(([provider, settings]) => [
         provider,
-        { settings: { provider, ...settings }, updatedAt: new Date().toISOString(), tokenSource: "manual" },
+        {
+          settings: { provider, ...settings },
+          updatedAt: new Date().toISOString(),
+          tokenSource: "auth" in settings ? "oauth" : "manual",
+        },
       ]);
       const file = { version: 1, lastUsedProvider: entries[0]?.[0], providers: Object.fromEntries(entries) };
       scratch.write(join(dataDir, "settings", "providers.json"), JSON.stringify(file));
@@ -66,7 +75,7 @@ export async function createScratchHome(origin: string): Promise<ScratchHome> {
     join(dataDir, "settings", "global-settings.json"),
     '{"telemetryOptOut":true,"autoUpdateEnabled":false}',
   );
-  scratch.setProviders({ [SCRIPTED.providerId]: { apiKey: "key", model: SCRIPTED.modelId, baseUrl: `${origin}/v1` } });
+  scratch.setProviders(usualProvider);
   mkdirSync(workspace);
   scratch.git("init", "--quiet", "--initial-branch=main");
   scratch.git("commit", "--quiet", "--allow-empty", "--message=Start");

@@ -1,24 +1,26 @@
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { text as readBody } from "node:stream/consumers";
+import { json as readJson } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { anthropic } from "./formats/anthropic.ts";
+import { chat } from "./formats/chat.ts";
+import type { Format } from "./formats/format.ts";
+import { gemini } from "./formats/gemini.ts";
+import { ollama } from "./formats/ollama.ts";
+import { responses } from "./formats/responses.ts";
 import { type ModelRequest, readModelRequest } from "./model-request.ts";
+import { PromptCache } from "./prompt-cache.ts";
+import type { ScriptedReply } from "./reply.ts";
 
-export interface ScriptedReply {
-  text?: string;
-  calls?: { tool: string; input: unknown }[];
-  delayMs?: number;
-  /** Absent: 100 in and 10 out. `null`: the provider reports no usage. */
-  usage?: { input: number; output: number; cost?: number } | null;
-  /** An HTTP error status, sent with `text` as its message. */
-  status?: number;
-  headers?: Record<string, string>;
-  /** After `text`, `cut` drops the connection and `stall` leaves it open. */
-  fault?: "cut" | "stall";
-  /** `length`: the reply ends at the model's output limit. */
-  finishReason?: "length";
+const FORMATS: Format[] = [chat, anthropic, responses, gemini, ollama];
+const PING_MS = 50;
+
+export interface ScriptedModelOptions {
+  /** Refuse what the real service refuses. Absent: on every format but chat completions, whose servers differ. */
+  strict?: boolean;
+  /** Count each request's tokens through a simulated prompt cache, and report those as its usage. */
+  promptCache?: boolean;
 }
 
 export type Script = (request: ModelRequest) => string | ScriptedReply | Promise<string | ScriptedReply>;
@@ -44,26 +46,35 @@ export function replies(...steps: (string | ScriptedReply)[]): Script {
       : "The script has ended.");
 }
 
-/** Serves `script` on loopback as streamed OpenAI chat completions. */
-export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
+/** Serves `script` on loopback, in the format that each request's path asks for. */
+export async function startScriptedModel(script: Script, options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
+  const cache = options.promptCache ? new PromptCache() : undefined;
 
-  async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!incoming.url?.endsWith("/chat/completions")) return sendError(response, { status: 404 });
+  async function answer(format: Format, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const hangUp = new AbortController();
     response.on("close", () => response.writableEnded || hangUp.abort());
-    const request = readModelRequest(await readBody(incoming), incoming.headers, hangUp.signal);
+    const request = readModelRequest(format, await readJson(incoming), incoming, hangUp.signal);
     requests.push(request);
+    if (options.strict ?? format !== chat) request.refusal = format.refusal(request.body);
+    if (request.refusal) return sendError(response, format, { status: 400, text: request.refusal });
+    const cached = cache?.look(request.model, format.prompt(request.body));
+    request.tokens = cached?.tokens;
     const scripted = await script(request);
     const reply = typeof scripted === "string" ? { text: scripted } : scripted;
     if (reply.delayMs) await sleep(reply.delayMs, undefined, { signal: hangUp.signal });
-    if (reply.status) sendError(response, reply);
-    else streamReply(response, request.model, reply);
+    if (reply.status) return sendError(response, format, reply);
+    cached?.store();
+    streamReply(response, format, request, reply);
   }
 
   const server = createServer((incoming, response) => {
+    const format = FORMATS.find(({ path }) => path.test(incoming.url?.split("?")[0] ?? ""));
+    if (!format) return sendError(response, chat, { status: 404 });
     // A 400 is not retried, so a script that throws fails its test at once.
-    answer(incoming, response).catch((error) => sendError(response, { status: 400, text: `script: ${error}` }));
+    answer(format, incoming, response).catch((error) =>
+      sendError(response, format, { status: 400, text: `script: ${error}` }),
+    );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
@@ -76,32 +87,26 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
   };
 }
 
-function sendError(response: ServerResponse, { status = 500, text, headers }: ScriptedReply): void {
+function sendError(response: ServerResponse, format: Format, reply: ScriptedReply): void {
   if (response.headersSent) return void response.destroy();
+  const { status = 500, text: message = "scripted error", errorCode, retryAfterSeconds, headers } = reply;
+  if (retryAfterSeconds !== undefined && format !== gemini) response.setHeader("retry-after", retryAfterSeconds);
   response.writeHead(status, { "content-type": "application/json", ...headers });
-  response.end(JSON.stringify({ error: { message: text ?? "scripted error" } }));
+  response.end(JSON.stringify(format.error({ status, message, errorCode, retryAfterSeconds })));
 }
 
-function streamReply(response: ServerResponse, model: string, reply: ScriptedReply): void {
-  const { text, calls = [], usage = { input: 100, output: 10 }, fault } = reply;
-  const id = randomUUID();
-  const send = (fields: object) =>
-    response.write(
-      `data: ${JSON.stringify({ id, object: "chat.completion.chunk", created: 0, model, ...fields })}\n\n`,
-    );
-  const sendDelta = (delta: object) => send({ choices: [{ index: 0, delta }] });
+function streamReply(response: ServerResponse, format: Format, request: ModelRequest, reply: ScriptedReply): void {
+  const { calls = [], usage: counted = { input: 100, output: 10, ...request.tokens }, fault } = reply;
+  const usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, reasoning: 0, ...counted };
+  const { opening, closing } = format.stream({ ...reply, calls, usage, reportsUsage: counted !== null }, request.body);
 
-  response.writeHead(200, { "content-type": "text/event-stream", ...reply.headers });
-  sendDelta({ role: "assistant", content: text ?? "" });
+  response.writeHead(200, { "content-type": format.contentType, ...reply.headers });
+  for (const event of fault ? opening : [...opening, ...closing]) response.write(event);
+  if (!fault || fault === "end") response.end();
+  if (fault === "error") response.end(format.overload);
   if (fault === "cut") setTimeout(() => response.destroy(), 20);
-  if (fault) return;
-  for (const [index, { tool, input }] of calls.entries()) {
-    const request = { name: tool, arguments: JSON.stringify(input) };
-    sendDelta({ tool_calls: [{ index, id: `call_${id.slice(0, 8)}_${index}`, type: "function", function: request }] });
+  if (fault === "ping" && !request.signal.aborted) {
+    const pings = setInterval(() => response.write(format.ping), PING_MS);
+    response.on("close", () => clearInterval(pings));
   }
-  send({
-    choices: [{ index: 0, delta: {}, finish_reason: reply.finishReason ?? (calls.length > 0 ? "tool_calls" : "stop") }],
-    ...(usage && { usage: { prompt_tokens: usage.input, completion_tokens: usage.output, cost: usage.cost } }),
-  });
-  response.end("data: [DONE]\n\n");
 }

@@ -4,14 +4,15 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync }
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ModelRequest } from "./model-request.ts";
+import type { ProviderChoice } from "./providers.ts";
 import { createScratchHome, type ScratchHome } from "./scratch-home.ts";
-import { type Script, startScriptedModel } from "./scripted-model.ts";
+import { type Script, type ScriptedModelOptions, startScriptedModel } from "./scripted-model.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 /** These leave a hub running. */
 const HUB_MODES = ["--act", "--plan", "--zen"];
 
-export interface TestClineOptions {
+export interface TestClineOptions extends ProviderChoice, ScriptedModelOptions {
   /** Plugin folders or single files. Each is copied into the scratch home. */
   plugins?: (string | URL)[];
   script: Script;
@@ -50,11 +51,15 @@ export async function createTestCline({
   plugins = [],
   script,
   command = "cline",
+  ...options
 }: TestClineOptions): Promise<TestCline> {
   const sources = plugins.map((plugin) => resolve(typeof plugin === "string" ? plugin : fileURLToPath(plugin)));
   for (const source of sources) if (!existsSync(source)) throw new Error(`There is no plugin at ${source}.`);
-  const model = await startScriptedModel(script);
-  const { remove, ...scratch } = await createScratchHome(model.origin);
+  const model = await startScriptedModel(script, options);
+  const { remove, ...scratch } = await createScratchHome(model.origin, options).catch(async (error) => {
+    await model.close();
+    throw error;
+  });
   for (const [index, source] of sources.entries())
     install(source, join(scratch.home, ".cline", "plugins", String(index), basename(source)));
   const running = new Set<ChildProcess>();

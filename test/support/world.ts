@@ -6,7 +6,7 @@ import { DatabaseSync } from "node:sqlite";
 import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
 import { stringify } from "yaml";
-import { createScratchHome, startScriptedModel } from "../../src/testing/index.ts";
+import { createScratchHome, providerSettings, startScriptedModel } from "../../src/testing/index.ts";
 import { COMPILE_CACHE, PUPPET } from "./host.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -38,8 +38,11 @@ export function endProcessesIn(home) {
   });
 }
 
-/** A scratch home with the plugin installed, and a model that plays whatever parts a test gives it. */
-export async function createWorld({ install = true } = {}) {
+/**
+ * A scratch home with the plugin installed, and a model that plays whatever parts a test gives it.
+ * `options` are the test kit's: `provider`, `model`, `strict` and `promptCache`.
+ */
+export async function createWorld({ install = true, ...options } = {}) {
   const roles = new Map();
   const cues = new Map();
   const closers = [];
@@ -55,19 +58,22 @@ export async function createWorld({ install = true } = {}) {
     return "Done.";
   }
 
-  const model = await startScriptedModel((request) => {
-    if (request.system.startsWith(PUPPET)) return puppet(request);
-    const role = roles.get(
-      request.prompts
-        .join()
-        .match(/role-\d+\./g)
-        ?.at(-1),
-    );
-    role.requests.push(request);
-    const step = role.steps[Math.min(role.requests.length, role.steps.length) - 1];
-    return typeof step === "function" ? step(request) : step;
-  });
-  const scratch = await createScratchHome(model.origin);
+  const model = await startScriptedModel(
+    (request) => {
+      if (request.system.startsWith(PUPPET)) return puppet(request);
+      const role = roles.get(
+        request.prompts
+          .join()
+          .match(/role-\d+\./g)
+          ?.at(-1),
+      );
+      role.requests.push(request);
+      const step = role.steps[Math.min(role.requests.length, role.steps.length) - 1];
+      return typeof step === "function" ? step(request) : step;
+    },
+    { ...(options.provider && { strict: true }), ...options },
+  );
+  const scratch = await createScratchHome(model.origin, options);
 
   /** `output` has both streams. The promise also carries the running process, as `child`. */
   function exec(command, args, { env = {}, cwd = scratch.workspace } = {}) {
@@ -98,6 +104,11 @@ export async function createWorld({ install = true } = {}) {
       scratch.write(
         join(scratch.dataDir, `settings/agents/${name}.md`),
         `---\n${stringify(fields)}---\nYou are ${name}.`,
+      ),
+    /** Sets up several providers, as `{ provider: model }`. A model may be undefined. The first is the default. */
+    useProviders: (models) =>
+      scratch.setProviders(
+        Object.fromEntries(Object.entries(models).map(([id, name]) => [id, providerSettings(model.origin, id, name)])),
       ),
     onClose: (close) => closers.push(close),
 
