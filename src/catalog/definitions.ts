@@ -1,4 +1,3 @@
-import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import {
   type FallbackModel,
@@ -10,11 +9,13 @@ import {
 } from "../settings/schema.ts";
 import { clip } from "../text/clip.ts";
 import { folded } from "../text/shape.ts";
+import { isSlipFor } from "../text/suggest.ts";
 import { sparse } from "../text/tree.ts";
 import { LineError } from "../text/yaml.ts";
 import type { Access } from "./access.ts";
 import { readDocument } from "./frontmatter.ts";
 import { splitNames } from "./names.ts";
+import { openingOf } from "./opening.ts";
 import { accessFields, accessFrom } from "./preset-access.ts";
 
 export { nameKey } from "./names.ts";
@@ -47,6 +48,8 @@ export interface Preset extends Skill {
   cwd?: string;
   isolation?: Isolation;
   access: Access;
+  /** The names of the skills whose text it starts with. */
+  preloadedSkills: string[];
   limits: Partial<Limits>;
 }
 
@@ -88,7 +91,12 @@ export function parseSkill(content: string, origin: Origin): Skill {
   const { value: fields, body } = readDocument(content, origin.path, skillFields);
   const { name, description = "" } = fields;
   if (!body && !description) throw new Error("it has no instructions");
-  return { ...origin, name: name || origin.name, description, body: body || description };
+  return {
+    ...origin,
+    name: name || origin.name,
+    description: description || openingOf(body),
+    body: body || description,
+  };
 }
 
 export function parsePreset(content: string, origin: Origin): Preset {
@@ -110,14 +118,14 @@ export function parsePreset(content: string, origin: Origin): Preset {
   }
 
   // A listing shows few of a thousand presets, so tools are translated when they are first asked for.
-  let translation: { access: Access; notes: string[] } | undefined;
+  let translation: ReturnType<typeof translate> | undefined;
   const translated = () => (translation ??= translate(fields, origin, lineOf));
   const maxIterations = fields.maxIterations ?? fields.maxTurns ?? fields.steps ?? fields.maxSteps;
   const limits = Object.entries({ maxIterations, maxTokens, maxCost, timeoutSeconds }).filter(([, limit]) => limit);
   return {
     ...origin,
     name: fields.name || origin.name,
-    description,
+    description: description || openingOf(body),
     body,
     providerId,
     modelId,
@@ -129,6 +137,9 @@ export function parsePreset(content: string, origin: Origin): Preset {
     get access() {
       return translated().access;
     },
+    get preloadedSkills() {
+      return translated().preloadedSkills;
+    },
     get notes() {
       return translated().notes;
     },
@@ -136,15 +147,8 @@ export function parsePreset(content: string, origin: Origin): Preset {
 }
 
 function translate(fields: z.output<typeof presetFields>, { path, maker }: Origin, lineOf: (path: string[]) => number) {
-  const { access, notes } = accessFrom(fields, maker);
+  const { notes, ...granted } = accessFrom(fields, maker);
   if (fields.hooks) notes.push({ key: "hooks", text: "an agent's own hooks are not run" });
   if (fields.mcpServers) notes.push({ key: "mcpServers", text: "only Cline's own MCP servers are started" });
-  return { access, notes: notes.map(({ key, text }) => `${path}:${lineOf([key])}: ${key}: ${clip(text, 1000)}`) };
-}
-
-/** One letter off, or two swapped. */
-function isSlipFor(typed: string, key: string): boolean {
-  if (Math.abs(typed.length - key.length) > 1) return false;
-  const steps = distance(typed, key);
-  return steps === 1 || (steps === 2 && [...typed].sort().join() === [...key].sort().join());
+  return { ...granted, notes: notes.map(({ key, text }) => `${path}:${lineOf([key])}: ${key}: ${clip(text, 1000)}`) };
 }

@@ -30,3 +30,8 @@ export function splitNames(written: string | readonly string[]): string[] {
     .map((name) => name.trim().replace(/^(- )?["'`“‘]?|["'`”’]$/g, ""))
     .filter(Boolean);
 }
+
+/** Claude Code writes a plugin's skill as `plugin:skill`. */
+export function withoutPlugin(name: string): string {
+  return name.slice(name.lastIndexOf(":") + 1);
+}

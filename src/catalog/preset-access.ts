@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Verdict } from "../settings/rule-syntax.ts";
+import { keepsEmpty } from "../text/blanks.ts";
 import { type Access, FULL_ACCESS, narrowed, READ_ONLY } from "./access.ts";
 import type { Maker } from "./definitions.ts";
 import { type Grant, type Grants, grantsIn, translate } from "./grants.ts";
-import { splitNames } from "./names.ts";
+import { splitNames, withoutPlugin } from "./names.ts";
 import { ABILITIES, abilityNamed, isClineName, isForeignName } from "./tool-names.ts";
 
 const MAX_CHARS = 16_000;
@@ -16,10 +17,15 @@ const verdict = z.union([z.enum(["allow", "ask", "deny"]), z.boolean()]);
 const byTool = z.record(z.string(), z.union([verdict, z.record(z.string(), verdict)])).refine(isModest, TOO_LONG);
 const permission = z.union([verdict, byTool], "expected allow, ask or deny for each tool or pattern").optional();
 
-/** Every key, of any dialect, that can limit what an agent does. A fault in one skips the file. */
+/**
+ * Every key, of any dialect, that can limit what an agent does. A fault in one skips the file.
+ * An allowlist that is written as empty allows nothing.
+ */
 export const accessFields = {
-  tools: z.union([list, z.boolean(), byTool], "expected a list of names, or true or false for each").optional(),
-  allowedTools: list.optional(),
+  tools: keepsEmpty(
+    z.union([list, z.boolean(), byTool], "expected a list of names, or true or false for each").optional(),
+  ),
+  allowedTools: keepsEmpty(list.optional()),
   disallowedTools: list.optional(),
   deniedTools: list.optional(),
   denyTools: list.optional(),
@@ -35,8 +41,8 @@ export const accessFields = {
   permissionMode: z.string().optional(),
   sandboxMode: z.enum(["read-only", "workspace-write", "danger-full-access"]).optional(),
   readonly: z.boolean().optional(),
-  agents: list.optional(),
-  skills: z.union([list, z.boolean(), z.looseObject({})], "expected a list of names").optional(),
+  agents: keepsEmpty(list.optional()),
+  skills: keepsEmpty(z.union([list, z.boolean(), z.looseObject({})], "expected a list of names").optional()),
   shell: z.enum(["full", "read-only"]).optional(),
   subagents: z.boolean().optional(),
 };
@@ -53,7 +59,10 @@ const isList = (value: unknown): value is string | string[] => typeof value === 
 const verdictOf = (value: Verdict | boolean): Verdict => (value === true ? "allow" : value === false ? "deny" : value);
 
 /** What all of a file's keys allow together. */
-export function accessFrom(fields: AccessFields, maker?: Maker): { access: Access; notes: Noted[] } {
+export function accessFrom(
+  fields: AccessFields,
+  maker?: Maker,
+): { access: Access; notes: Noted[]; preloadedSkills: string[] } {
   const listed = isList(fields.tools) ? grantsIn(fields.tools, "allow") : [];
   const isClines =
     (maker ?? "cline") === "cline" &&
@@ -61,6 +70,11 @@ export function accessFrom(fields: AccessFields, maker?: Maker): { access: Acces
   const skills = isList(fields.skills) ? splitNames(fields.skills).map((name) => name.toLowerCase()) : undefined;
   // As in Cline's own agent files, listing skills brings the tool that loads them.
   if (isClines && skills?.length) listed.push(...grantsIn("skills", "allow"));
+
+  // In Claude Code the key loads skills in advance, and names those of its plugins as `plugin:skill`.
+  const isClaudes = maker === "claude" || ((maker ?? "cline") === "cline" && !isClines);
+  const preloadedSkills = isClaudes ? [...new Set(skills)] : [];
+  skills?.push(...preloadedSkills.filter((name) => name.includes(":")).map(withoutPlugin));
 
   const layers = layersOf(fields, listed, isClines, maker);
   const notes: Noted[] = [];
@@ -89,7 +103,11 @@ export function accessFrom(fields: AccessFields, maker?: Maker): { access: Acces
   const delegates = layers.some(
     ([key, { grants }]) => key !== "agents" && grants.some((it) => isAboutSubagents(it) && it.verdict === "allow"),
   );
-  return { access: { ...access, subagents: access.subagents && (fields.subagents ?? delegates) }, notes };
+  return {
+    access: { ...access, subagents: access.subagents && (fields.subagents ?? delegates) },
+    notes,
+    preloadedSkills,
+  };
 }
 
 const isAboutPlace = ({ name }: Grant) => name === "external_directory";

@@ -1,6 +1,8 @@
 import { Command } from "commander";
 import { PACKAGE_ROOT } from "../cline/package.ts";
 import type { Paths } from "../cline/paths.ts";
+import { nearest } from "../text/suggest.ts";
+import { ignoreBlankValues } from "./blank-values.ts";
 import { addCatalogCommands } from "./commands/catalog.ts";
 import { addDoctorCommands } from "./commands/doctor.ts";
 import { addGuardCommands } from "./commands/guard.ts";
@@ -26,6 +28,7 @@ export function createProgram(paths: Paths): Command {
   const program = new Command("crew")
     .description("Background subagents for Cline.")
     .version(String(readPackage(PACKAGE_ROOT).version))
+    .configureOutput({ outputError: (text, write) => write(withoutFarGuess(text)) })
     .showHelpAfterError("Run crew --help for usage.")
     .addHelpText("after", examples('crew run "Fix the failing test"', "crew watch", "crew doctor", "crew help run"))
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : WRONG_USAGE));
@@ -33,5 +36,14 @@ export function createProgram(paths: Paths): Command {
     program.commandsGroup(heading);
     for (const add of adders) add(program, paths);
   }
+  ignoreBlankValues(program);
   return program.helpCommand(true);
+}
+
+/** Commander suggests names that are as far as `status` is from `start`. */
+function withoutFarGuess(error: string): string {
+  return error.replace(/(?<='([^']*)')\n\(Did you mean (?:one of )?(.*)\?\)/, (_, typed: string, guesses: string) => {
+    const name = nearest(typed, guesses.split(", "));
+    return name ? `\n(Did you mean ${name}?)` : "";
+  });
 }

@@ -61,7 +61,8 @@ export class HandoffStore {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) {
       const saved = this.list().map((entry) => entry.path);
-      throw new Error(`No handoff is saved at "${path}".${didYouMean(path, saved) || " The store is empty."}`);
+      const otherwise = saved.length > 0 ? " Without a path, read_handoff lists them." : " The store is empty.";
+      throw new Error(`No handoff is saved at "${path}".${didYouMean(path, saved) || otherwise}`);
     }
     if (stats.size > MAX_HANDOFF_BYTES) throw new Error(`"${path}" is larger than ${MAX_HANDOFF_BYTES} bytes.`);
     return readFileSync(file, "utf8");

@@ -47,12 +47,19 @@ export function readSettingsFile(path: string): SettingsFile {
 }
 
 function merged(base: Settings, file: SettingsFile): Settings {
+  const models = Object.entries(file.context?.models ?? {}).map(([id, it]) => [
+    id,
+    { ...base.context.models?.[id], ...it },
+  ]);
+  const isSameServer = (file.remote?.url ?? base.remote.url) === base.remote.url;
   return {
     ...base,
     ...file,
     limits: { ...base.limits, ...file.limits },
+    // A token must not follow to another address.
+    remote: { ...(isSameServer && base.remote), ...file.remote },
     worktrees: { ...base.worktrees, ...file.worktrees },
-    context: { ...base.context, ...file.context, models: { ...base.context.models, ...file.context?.models } },
+    context: { ...base.context, ...file.context, models: { ...base.context.models, ...Object.fromEntries(models) } },
     conversation: { ...base.conversation, ...file.conversation },
     costCapChosen: base.costCapChosen || (file.limits?.maxCost ?? file.conversation?.maxCost) !== undefined,
   };

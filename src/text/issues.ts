@@ -17,9 +17,10 @@ export function describeIssues(error: z.ZodError, schema: z.ZodType): Issue[] {
       return { path: issue.path, message: issue.path.length > 0 ? `${issue.path.join(".")}: ${message}` : message };
     }
     const known = Object.keys(fieldsAt(schema, issue.path));
-    return issue.keys.map((key) => ({
+    const listing = known.length > 0 ? ` The keys are: ${known.join(", ")}.` : "";
+    return issue.keys.map((key, index) => ({
       path: [...issue.path, key],
-      message: `unknown key "${clip([...issue.path, key].join("."), 80)}".${didYouMean(key, known)}`,
+      message: `unknown key "${clip([...issue.path, key].join("."), 80)}".${didYouMean(key, known) || (index === 0 ? listing : "")}`,
     }));
   });
 }

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { isBlank, withoutBlanks } from "./blanks.ts";
 import { clip } from "./clip.ts";
 import { describeIssues } from "./issues.ts";
 import { LineError } from "./line-error.ts";
@@ -33,7 +34,10 @@ export function conform<T extends z.ZodType>(tree: Tree, schema: T): Located<z.o
     if ("value" in node) return scalarOf(node.value, shape);
     if ("items" in node) {
       const itemShape = shapeOf(shape.item);
-      return node.items.map((item, index) => dataOf(item, itemShape, below(index)));
+      // Blank items go before the rest are numbered, so that a fault is found on its own line.
+      const items = node.items.filter((item) => !(shape.item && "value" in item && isBlank(item.value)));
+      if (items.length === 0 && node.items.length > 0) return [undefined];
+      return items.map((item, index) => dataOf(item, itemShape, below(index)));
     }
     const data = new Map<string, unknown>();
     for (const [key, child] of node.entries) {
@@ -41,15 +45,16 @@ export function conform<T extends z.ZodType>(tree: Tree, schema: T): Located<z.o
       const name = field ?? key;
       const value = dataOf(child, shapeOf(field ? shape.fields[field] : shape.value), below(name));
       const matters = field !== undefined || shape.value !== undefined || shape.types.has("unknown");
-      if (matters && data.has(name) && data.get(name) !== value)
+      if (value === undefined && data.has(name)) continue;
+      if (matters && data.get(name) !== undefined && data.get(name) !== value)
         throw new LineError(child.line, `"${clip(below(name), 80)}" is given twice`);
-      // A key with nothing after it means the same as no key.
-      data.set(name, field === undefined ? value : (value ?? undefined));
+      data.set(name, value);
     }
     return Object.fromEntries(data);
   }
 
-  const data = dataOf(tree, shapeOf(schema), "") ?? {};
+  const written = dataOf(tree, shapeOf(schema), "");
+  const data = isBlank(written) ? {} : (withoutBlanks(written, schema, "person") as object);
   const lineOf = (path: readonly PropertyKey[]) =>
     path.map((_, index) => lines.get(path.slice(0, index + 1).join("."))).findLast(Boolean) ?? tree.line;
   const quick = sparselyParsed(data, schema);

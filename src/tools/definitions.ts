@@ -2,6 +2,7 @@ import * as z from "zod";
 import { name, prompt, startFields } from "../crew/start-fields.ts";
 import { MAX_HANDOFF_BYTES } from "../handoff/limits.ts";
 import { limitFields, MAX_SECONDS } from "../settings/schema.ts";
+import { keepsEmpty } from "../text/blanks.ts";
 import { quotable } from "../text/quotable.ts";
 
 const offset = quotable(z.int().nonnegative()).optional().describe("A previous result's nextOffset.");
@@ -69,7 +70,10 @@ export const TOOLS = {
   },
   save_handoff: {
     description: `Save a note (at most ${MAX_HANDOFF_BYTES / 2 ** 20} MiB) in the store that this conversation and its subagents share.`,
-    input: z.strictObject({ path: name.describe('Relative, such as "auth/plan.md".'), content: z.string() }),
+    input: z.strictObject({
+      path: name.describe('Relative, such as "auth/plan.md".'),
+      content: keepsEmpty(z.string()),
+    }),
   },
   read_handoff: {
     description: "Read a shared note. Without path, lists the notes.",

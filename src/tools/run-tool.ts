@@ -1,6 +1,7 @@
 import { forkOf } from "../cline/messages.ts";
 import type { Child } from "../crew/child.ts";
 import type { ChildTool } from "../crew/runner.ts";
+import { isBlank, withoutBlanks } from "../text/blanks.ts";
 import { clip } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
 import { describeIssues } from "../text/issues.ts";
@@ -18,7 +19,7 @@ const HANDLERS: Handlers<ToolName> = { ...subagentTools, ...libraryTools, ...rec
 export async function runTool(name: ToolName, input: unknown, context: ToolContext): Promise<object> {
   try {
     const schema = TOOLS[name].input;
-    const parsed = schema.safeParse(withoutBlanks(input));
+    const parsed = schema.safeParse(withoutBlanks(argumentsIn(input), schema, "model"));
     if (parsed.success) return forFiveLines(await HANDLERS[name](parsed.data as never, context));
     const issues = describeIssues(parsed.error, schema).map(({ message }) => message);
     return failure(`Invalid input for ${name}: ${issues.join("; ")}`);
@@ -31,13 +32,9 @@ export function failure(error: unknown): object {
   return { error: clip(messageOf(error), 1200) };
 }
 
-/** Models fill the options that they do not want with `null` or `""`. */
-function withoutBlanks(input: unknown): unknown {
-  if (typeof input !== "object" || Array.isArray(input)) return input ?? {};
-  const isBlank = (key: string, value: unknown) => value === null || (value === "" && key !== "content");
-  return Object.fromEntries(
-    Object.entries(input ?? {}).filter(([key, value]) => key !== WAIT_ROUND && !isBlank(key, value)),
-  );
+function argumentsIn(input: unknown): unknown {
+  if (isBlank(input)) return {};
+  return typeof input === "object" && !Array.isArray(input) ? { ...input, [WAIT_ROUND]: undefined } : input;
 }
 
 const descriptions = new Map<ToolName, ReturnType<typeof describeTool>>();

@@ -100,7 +100,9 @@ test("the fast reader agrees with the library wherever it answers", async () => 
 });
 
 test("mending leaves what a YAML writer wrote as it is", async () => {
-  const text = scrawl(["\nx"]).map((it) => it.replaceAll("\t", "").replace(/ +$/gm, ""));
+  const text = scrawl(["\nx"])
+    .filter((it) => /[^\s\u200B\uFEFF]/.test(it))
+    .map((it) => it.replaceAll("\t", "").replace(/ +$/gm, ""));
   await fc.assert(
     fc.property(text, text, text, text, (description, task, preset, need) => {
       const value = { description, steps: { a: { task, preset, needs: [need] } } };
