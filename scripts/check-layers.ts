@@ -11,6 +11,7 @@ const LAYERS = [
   ["workflow"],
   ["crew"],
   ["catalog", "handoff", "ledger", "worktree", "guard", "context"],
+  ["shell"],
   ["settings"],
   ["text"],
   ["testing"],

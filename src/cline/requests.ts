@@ -24,15 +24,32 @@ function stringsUnder(input: unknown, keys: readonly string[]): string[] {
   return isRecord(input) ? keys.flatMap((key) => stringsUnder(input[key], keys)) : [];
 }
 
-function commandsIn(input: unknown): string[] {
-  if (typeof input === "string") return [input];
-  if (Array.isArray(input)) return rejoined(input).flatMap(commandsIn);
+/** A program and its arguments as a line for the platform's shell. */
+function lineOf(argv: readonly string[], platform: NodeJS.Platform): string {
+  if (platform !== "win32") return argv.map(quoted).join(" ");
+  const words = argv.map((word) => (/^-*[\w/]+$/.test(word) ? word : `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`));
+  return `${words[0] === argv[0] ? "" : "& "}${words.join(" ")}`;
+}
+
+/** The command lines that each reading of the input gives, in the order in which Cline prefers them. */
+function readingsOf(input: unknown): string[][] {
+  if (typeof input === "string") return [[input]];
+  if (Array.isArray(input)) return [rejoined(input).flatMap(commandsIn)];
   if (!isRecord(input)) return [];
   const { commands, command, cmd, args } = input;
   const argv = typeof command === "string" && Array.isArray(args) ? [command, ...args.map(String)] : [];
   // With no arguments the command may be a whole line for the shell.
-  const own = argv.length > 1 ? [argv.map(quoted).join(" ")] : commandsIn(command);
-  return [...commandsIn(commands), ...own, ...commandsIn(cmd)];
+  const own = argv.length > 1 ? [lineOf(argv, process.platform)] : commandsIn(command);
+  return [commandsIn(commands), own, commandsIn(cmd)];
+}
+
+const commandsIn = (input: unknown): string[] => readingsOf(input).flat();
+
+/** What our own `run_commands` runs. The guard judges these very lines, along with any other reading of the input. */
+export function commandsToRun(input: unknown): string[] {
+  const commands = readingsOf(input).find((lines) => lines.length > 0);
+  if (!commands) throw new Error('run_commands needs at least one command, as in {"commands": ["ls"]}.');
+  return commands;
 }
 
 /** Cline puts a heredoc that is split over neighbouring entries back together, after the hooks have seen it. */

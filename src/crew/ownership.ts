@@ -4,6 +4,8 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { pathWithin } from "../text/path-within.ts";
 import type { Screening } from "./runner.ts";
 
+const NAMED_FILES = 20;
+
 /**
  * Keeps a child off the files that another running child has changed. Parents and their own children share. Only a
  * write that a call shows makes an owner: what merely changed while a command ran may be anyone's doing.
@@ -27,10 +29,15 @@ export class Ownership {
       ...this.#files([...writes, ...deletes]).flatMap((path) => claims.on(path)),
       ...deletes.flatMap((path) => claims.below(path)),
     ];
-    const foreign = touched.find((claim) => this.#isForeign(claim));
-    if (!foreign) return undefined;
-    const owner = `${runs.get(foreign.runId).label} (${foreign.runId})`;
-    return `Refused: ${foreign.path} belongs to the subagent ${owner}, which has changed it and is still running. Do the rest of your task, and report the change that this file needs.`;
+    const foreign = new Map(touched.filter((claim) => this.#isForeign(claim)).map(({ path, runId }) => [path, runId]));
+    if (foreign.size === 0) return undefined;
+    const facts = [...foreign]
+      .slice(0, NAMED_FILES)
+      .map(
+        ([path, runId]) =>
+          `${path} belongs to the subagent ${runs.get(runId).label} (${runId}), which has changed it and is still running.`,
+      );
+    return `Refused: ${facts.join(" ")} Do the rest of your task, and report the change that ${foreign.size > 1 ? "these files need" : "this file needs"}.`;
   }
 
   /** Looks and claims in one step, so that of two simultaneous edits only one runs. */

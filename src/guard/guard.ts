@@ -121,10 +121,10 @@ export class Guard {
     });
     if (isGranted) return undefined;
     if (!question)
-      return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.`;
+      return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.${refusedIn(objection)}`;
     this.grants.ask(question);
     const how = `\`/guard allow ${question.id}\` in Cline or \`crew guard allow ${question.id}\` in a terminal`;
-    return `Held by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} The user can allow this one call with ${how}. After that, make the same call again.`;
+    return `Held by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} The user can allow this one call with ${how}. After that, make the same call again.${refusedIn(objection)}`;
   }
 
   questionAbout(call: Call): Question {
@@ -150,6 +150,18 @@ export class Guard {
       return true;
     });
   }
+}
+
+/** A model that hears of only the first would send the batch again and again. Each reason is given once. */
+function refusedIn({ refused, reason }: Objection): string {
+  if (!refused) return "";
+  const given = new Set([reason]);
+  const lines = refused.map((it) => {
+    const why = given.has(it.reason) ? "" : ` ${it.reason} Safer: ${it.safer}`;
+    given.add(it.reason);
+    return `\n- ${it.command} (${it.rule})${why}`;
+  });
+  return `\nNo command of this call ran. These were refused:${lines.join("")}`;
 }
 
 function summaryOf(call: Call): string {

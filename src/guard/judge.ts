@@ -30,6 +30,8 @@ export interface Objection {
   subject: string;
   reason: string;
   safer: string;
+  /** Present for a call with several commands: each one that is objected to, this objection's own included. */
+  refused?: (Objection & { command: string })[];
 }
 
 export interface Judgement {
@@ -56,18 +58,28 @@ export interface Terms {
 export function judge(requests: readonly Request[], terms: Terms): Judgement {
   const { scene, readOnlyShell, deadline = Date.now() + PATIENCE_MS } = terms;
   try {
-    const followed = requests.map((request) => ({ request, actions: actionsOf(request, scene, deadline) }));
+    const followed = requests.map((request) => follow(request, scene, deadline));
     const actions = followed.flatMap((it) => it.actions);
     const objectionTo = examiner(actions, terms, deadline);
-    let question: Objection | undefined;
-    for (const action of actions) {
-      const objection = leavesWorktree(action, terms) ?? objectionTo(action);
-      if (objection?.verdict === "deny") return { objection, actions };
-      question ??= objection;
-    }
-    const oversteps = followed.flatMap((it) => overstepsOf(it.request, it.actions, terms)).map(outOfScope);
-    const denial = (readOnlyShell && notReadOnly(requests)) || oversteps.find(({ verdict }) => verdict === "deny");
-    return { objection: denial ?? question ?? oversteps[0], actions };
+    const strictestTo = ({ request, actions, fault }: Followed): Objection | undefined => {
+      if (fault) return fault;
+      let question: Objection | undefined;
+      for (const action of actions) {
+        const objection = leavesWorktree(action, terms) ?? objectionTo(action);
+        if (objection?.verdict === "deny") return objection;
+        question ??= objection;
+      }
+      const oversteps = overstepsOf(request, actions, terms).map(outOfScope);
+      return (readOnlyShell && notReadOnly(request)) || oversteps.find(isDenial) || question || oversteps[0];
+    };
+    const objections = followed.map(strictestTo);
+    const objection = objections.find(isDenial) ?? objections.find(Boolean);
+    const refused = requests.flatMap((request, at) => {
+      const own = objections[at];
+      return own && request.kind === "run" ? { ...own, command: oneLine(redact(request.command), 200) } : [];
+    });
+    const isBatch = requests.length > 1 && refused.length > 0;
+    return { objection: objection && isBatch ? { ...objection, refused } : objection, actions };
   } catch (error) {
     return { objection: cannotJudge(error), actions: [] };
   }
@@ -83,6 +95,25 @@ export function cannotJudge(error: unknown): Objection {
     reason: isOurs ? `The guard failed: ${cause}.` : `The guard cannot tell what it does: ${cause}.`,
     safer: isOurs ? "Tell the user." : "Correct it, or split it into shorter and plainer calls.",
   };
+}
+
+const isDenial = (objection?: Objection) => objection?.verdict === "deny";
+
+interface Followed {
+  request: Request;
+  actions: Action[];
+  /** Present where what it does cannot be told. */
+  fault?: Objection;
+}
+
+function follow(request: Request, scene: Scene, deadline: number): Followed {
+  try {
+    return { request, actions: actionsOf(request, scene, deadline) };
+  } catch (error) {
+    // The commands that there was no time for are not at fault.
+    if (Date.now() > deadline) throw error;
+    return { request, actions: [], fault: cannotJudge(error) };
+  }
 }
 
 function actionsOf(request: Request, scene: Scene, deadline: number): Action[] {
@@ -161,8 +192,8 @@ function outOfScope({ culprit, ...overstep }: Overstep): Objection {
   return { ...overstep, rule: "tool-scope", subject };
 }
 
-function notReadOnly(requests: readonly Request[]): Objection | undefined {
-  const [culprit] = requests.flatMap((request) => (request.kind === "run" && whatMayWrite(request.command)) || []);
+function notReadOnly(request: Request): Objection | undefined {
+  const culprit = request.kind === "run" && whatMayWrite(request.command);
   if (!culprit) return undefined;
   return {
     verdict: "deny",

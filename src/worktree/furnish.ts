@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { cp, mkdir, readdir, readlink, realpath, stat, symlink, writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { mkdir, readdir, readlink, realpath, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { pathWithin } from "../text/path-within.ts";
 import type { Checkout } from "./checkout.ts";
+import { copyTree, linkTo } from "./link.ts";
 import { bytesOf, foldersAbove, isFileOrLink, statOf, textOf } from "./names.ts";
 
 /** Globs of git-ignored paths, relative to the repository. A path that both name is copied. */
@@ -21,10 +22,15 @@ export function furnishedIn(child: Checkout): string[] {
   return JSON.parse(readFileSync(listOf(child), "utf8"));
 }
 
-export async function furnish(parent: Checkout, child: Checkout, { link, copy }: Furnishing): Promise<void> {
+export async function furnish(
+  parent: Checkout,
+  child: Checkout,
+  { link, copy }: Furnishing,
+  platform = process.platform,
+): Promise<void> {
   const ignored = link.length + copy.length > 0 ? await ignoredIn(parent) : [];
   const furnished: string[] = [];
-  const linker = new Linker(parent.root, child.root);
+  const linker = new Linker(parent.root, child.root, platform);
   const place = async (path: string, make: () => Promise<void>) => {
     const name = bytesOf(path);
     const isTaken = statOf(child.root, name) || foldersAbove(name).some((at) => isFileOrLink(statOf(child.root, at)));
@@ -34,10 +40,9 @@ export async function furnish(parent: Checkout, child: Checkout, { link, copy }:
     furnished.push(name);
   };
   for (const path of await matching(parent.root, ignored, copy)) {
-    const options = { recursive: true, verbatimSymlinks: true };
     // A copy of a link would still write to the user's file.
     const source = await realpath(join(parent.root, path)).catch(() => undefined);
-    if (source) await place(path, () => cp(source, join(child.root, path), options));
+    if (source) await place(path, () => linker.copy(source, path));
   }
   for (const path of await matching(parent.root, ignored, link)) {
     if (!(await isFolder(join(parent.root, path)))) await place(path, () => linker.entry(path));
@@ -82,11 +87,17 @@ const isFolder = async (path: string) => (await stat(path).catch(() => undefined
 class Linker {
   readonly #from: string;
   readonly #to: string;
-  readonly #links: string[] = [];
+  readonly #platform: NodeJS.Platform;
+  readonly #links = new Set<string>();
 
-  constructor(from: string, to: string) {
+  constructor(from: string, to: string, platform: NodeJS.Platform) {
     this.#from = from;
     this.#to = to;
+    this.#platform = platform;
+  }
+
+  copy(source: string, path: string): Promise<void> {
+    return copyTree(source, join(this.#to, path), this.#platform, (link) => this.#links.add(relative(this.#to, link)));
   }
 
   async folder(path: string): Promise<void> {
@@ -100,14 +111,14 @@ class Linker {
         if (isPackages && CACHES.has(entry.name)) return;
         if (isPackages && entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) return this.folder(inner);
         if (copied.has(entry.name)) return;
-        if (entry.isSymbolicLink()) this.#links.push(inner);
+        if (entry.isSymbolicLink()) this.#links.add(normalize(inner));
         else await this.entry(inner);
       }),
     );
   }
 
   entry(path: string): Promise<void> {
-    return symlink(join(this.#from, path), join(this.#to, path));
+    return linkTo(join(this.#from, path), join(this.#to, path), this.#platform);
   }
 
   /** A link to another place in the repository, such as a workspace package, leads to the child's version of it. */
@@ -117,8 +128,8 @@ class Linker {
       const target = await realpath(source).catch(async () => resolve(dirname(source), await readlink(source)));
       const inRepo = pathWithin(this.#from, target);
       const isShared = inRepo === undefined || !existsSync(join(this.#to, inRepo));
-      await symlink(isShared ? target : join(this.#to, inRepo), join(this.#to, path));
+      await linkTo(isShared ? target : join(this.#to, inRepo), join(this.#to, path), this.#platform);
     };
-    await Promise.all(this.#links.map(relink));
+    await Promise.all([...this.#links].map(relink));
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { endProcesses } from "../shell/processes.ts";
 import { type Changes, filesChanged, patchBetween, summarise } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles } from "./conflicts.ts";
@@ -131,6 +132,8 @@ export class Worktree {
   }
 
   async #erase(child: Checkout, refs: Refs): Promise<void> {
+    // What still runs there could bring the folder back.
+    await endProcesses(this.#place.path);
     await removeFolder(child);
     await dropRefs(child, this.#place.id, refs);
   }

@@ -1,0 +1,137 @@
+import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import type { Environment } from "../settings/load.ts";
+import { messageOf } from "../text/errors.ts";
+import { Excerpt } from "./excerpt.ts";
+import { invocationOf } from "./invocation.ts";
+import { CHILD_MARK } from "./marks.ts";
+import { endProcesses, markOf, watchProcesses } from "./processes.ts";
+
+/** Linux refuses a longer variable. */
+const MAX_COMMAND_BYTES = 130_000;
+/** How long output is awaited from a shell that is gone without its end mark. Something else may hold it open. */
+const DRAIN_MS = 500;
+
+export interface RunOptions {
+  cwd: string;
+  env: Environment;
+  /** Kills the command, and makes the run reject. */
+  signal: AbortSignal;
+  timeoutSeconds: number;
+  /** Of longer output, the start and the end are kept. */
+  maxOutputChars: number;
+  /** Who answers for what the command leaves running. Absent: that ends with the command. */
+  owners?: readonly string[];
+}
+
+export interface Outcome {
+  /** Absent where its shell was killed. */
+  code?: number;
+  timedOut: boolean;
+  /** Both streams, in the order in which they were written. */
+  output: string;
+}
+
+/** Children's commands, checks and `prepare` all go through this. */
+export interface Shell {
+  /** Resolves when the command has ended, whatever it has left in the background. Rejects where it cannot start. */
+  run(command: string, options: RunOptions): Promise<Outcome>;
+}
+
+/** Bash, or PowerShell on Windows, with the user's own rights. */
+export function systemShell(platform = process.platform): Shell {
+  return {
+    async run(command, options) {
+      options.signal.throwIfAborted();
+      if (command.includes("\0") || Buffer.byteLength(command) > MAX_COMMAND_BYTES)
+        throw new Error(`A command cannot hold a NUL character or more than ${MAX_COMMAND_BYTES} bytes.`);
+      const id = randomUUID();
+      const endWatch = options.owners ? undefined : watchProcesses(id);
+      try {
+        const child = start(command, id, options, platform);
+        const outcome = await outcomeOf(child, id, options, () => kill(child, id, platform));
+        options.signal.throwIfAborted();
+        return outcome;
+      } catch (error) {
+        options.signal.throwIfAborted();
+        const cause = existsSync(options.cwd) ? messageOf(error) : "that folder does not exist";
+        throw new Error(`The shell could not be started in ${options.cwd}: ${cause}`);
+      } finally {
+        if (endWatch) await endProcesses(id).finally(endWatch);
+      }
+    },
+  };
+}
+
+function start(command: string, id: string, { cwd, env, owners = [] }: RunOptions, platform: NodeJS.Platform) {
+  const { program, args, variables } = invocationOf(command, id, platform, env);
+  const marks = [env[CHILD_MARK] ?? "", ...[id, ...owners].map(markOf)].join("");
+  return spawn(program, args, {
+    cwd,
+    env: { ...env, ...variables, [CHILD_MARK]: marks },
+    // On Windows that would open a console.
+    detached: platform !== "win32",
+    windowsHide: true,
+    stdio: ["ignore", "pipe", platform === "win32" ? "pipe" : "ignore"],
+  });
+}
+
+async function kill(child: ChildProcess, id: string, platform: NodeJS.Platform): Promise<void> {
+  if (platform !== "win32") await endProcesses(id);
+  else if (child.exitCode === null)
+    await new Promise((done) =>
+      execFile("taskkill", ["/pid", `${child.pid}`, "/t", "/f"], { windowsHide: true }, done),
+    );
+  child.kill("SIGKILL");
+}
+
+async function outcomeOf(child: ChildProcess, endMark: string, options: RunOptions, kill: () => Promise<void>) {
+  const { signal, timeoutSeconds, maxOutputChars } = options;
+  const { promise: ended, resolve: end, reject } = Promise.withResolvers<number | undefined>();
+  const excerpt = new Excerpt(maxOutputChars);
+  const ending = new RegExp(`${endMark}(\\d+)\n`);
+  /** The newest output, in which the end mark may have begun. */
+  let held = "";
+  let isOver = false;
+  const read = (text: string) => {
+    if (isOver) return;
+    held += text;
+    const found = ending.exec(held);
+    const cut = found?.index ?? Math.max(0, held.length - endMark.length - 4);
+    excerpt.add(held.slice(0, cut));
+    held = found ? "" : held.slice(cut);
+    isOver = found !== null;
+    if (found) end(Number(found[1]));
+  };
+  const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
+  for (const stream of streams) stream.setEncoding("utf8").on("data", read);
+
+  let killed: Promise<void> | undefined;
+  let timedOut = false;
+  const stop = () => {
+    killed ??= kill();
+  };
+  let timer = setTimeout(() => {
+    timedOut = true;
+    stop();
+  }, timeoutSeconds * 1000);
+  signal.addEventListener("abort", stop);
+  child.on("error", reject).on("close", (code) => end(code ?? undefined));
+  child.on("exit", (code) => {
+    clearTimeout(timer);
+    if (!isOver) timer = setTimeout(end, DRAIN_MS, code ?? undefined);
+  });
+  try {
+    const code = await ended;
+    await killed;
+    excerpt.add(held);
+    return { code: timedOut ? undefined : code, timedOut, output: `${excerpt}` };
+  } finally {
+    isOver = true;
+    clearTimeout(timer);
+    signal.removeEventListener("abort", stop);
+    for (const stream of streams) stream.destroy();
+    child.unref();
+  }
+}
