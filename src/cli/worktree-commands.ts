@@ -1,9 +1,9 @@
 import type { Paths } from "../cline/paths.ts";
+import { pickRun } from "../crew/find-run.ts";
 import { discardRun, mergeRun, requireWorktree } from "../crew/merging.ts";
 import { diffstatOf, isUnmerged } from "../crew/workplace.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
-import { pickRun } from "../view/find-run.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { say } from "./terminal.ts";
 import { withLedger } from "./with-ledger.ts";

@@ -24,9 +24,9 @@ export function mcpSettingsFiles(paths: Paths, env: Environment, platform = proc
   const { home } = paths;
   const configs: Partial<Record<NodeJS.Platform, string>> = {
     darwin: join(home, "Library", "Application Support"),
-    win32: env.APPDATA || join(home, "AppData", "Roaming"),
+    win32: env.APPDATA?.trim() || join(home, "AppData", "Roaming"),
   };
-  const config = configs[platform] ?? (env.XDG_CONFIG_HOME || join(home, ".config"));
+  const config = configs[platform] ?? (env.XDG_CONFIG_HOME?.trim() || join(home, ".config"));
   const under = (cwd: string, pattern: string) =>
     existsSync(cwd)
       ? globSync(`${pattern}/${IN_EDITOR}`, { cwd }).map((found) => join(cwd, found, "settings", FILE))

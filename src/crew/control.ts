@@ -1,6 +1,7 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Request, type Run } from "../ledger/run.ts";
 import { printable } from "../text/clip.ts";
+import { withLabel } from "./find-run.ts";
 import { fullId } from "./run-id.ts";
 
 /** Orders a run and all below it to stop. Any process may call this; the host obeys. */
@@ -60,7 +61,7 @@ export function decide(
     const named = ({ run, request }: Approval) =>
       target === request.id ||
       (target !== undefined && target.length > 3 && run.id.startsWith(fullId(target))) ||
-      (target === run.label && isHere(run));
+      (target !== undefined && withLabel([run], target).length > 0 && isHere(run));
     const [approval, ...others] = target ? waiting.filter(named) : here;
     if (!approval || others.length > 0) {
       const problem = approval

@@ -1,13 +1,12 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus, Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
-import { clip } from "../text/clip.ts";
-import { didYouMean } from "../text/suggest.ts";
 import { briefing } from "./briefing.ts";
 import { type Caller, recipientOf } from "./caller.ts";
 import { Child } from "./child.ts";
 import { orderAbort, orderStop } from "./control.ts";
 import { Courier } from "./courier.ts";
+import { runsOf, subagentFinder, type Wanted } from "./find-subagent.ts";
 import type { Hosted } from "./hosted.ts";
 import { Hosting } from "./hosting.ts";
 import { Inbox, type Wait, type WaitEnd } from "./inbox.ts";
@@ -85,13 +84,13 @@ export class Crew {
     return admitted;
   }
 
-  message(runId: string, input: MessageInput, caller: Caller, alongside?: () => void) {
+  message(name: string, input: MessageInput, caller: Caller, alongside?: () => void) {
     const intake = this.intake(caller);
     const admitted = this.ledger.transaction(() => {
       alongside?.();
-      return admitMessage(this.find(runId, caller).id, input, intake);
+      return admitMessage(this.find(name, caller).id, input, intake);
     });
-    if (admitted.reopened) this.launch(runId, intake.settings);
+    if (admitted.reopened) this.launch(admitted.runId, intake.settings);
     this.#hosting.poll();
     this.#keepPolling();
     return admitted;
@@ -112,8 +111,9 @@ export class Crew {
   }
 
   /** Resolves once the run has ended, or its host has been given ample time. */
-  async stop(runId: string, caller: Caller): Promise<void> {
-    orderStop(this.ledger, this.find(runId, caller).id, "It was stopped by its parent.");
+  async stop(name: string, caller: Caller): Promise<void> {
+    const runId = this.find(name, caller).id;
+    orderStop(this.ledger, runId, "It was stopped by its parent.");
     this.#hosting.poll();
     await this.wait(caller, { runIds: [runId], until: "all", timeoutSeconds: STOP_PATIENCE_SECONDS, deaf: true });
   }
@@ -137,22 +137,13 @@ export class Crew {
     }
   }
 
-  /** A conversation may reach any run of its workspace; a child, only its own children. */
-  find(runId: string, caller: Caller): Run {
-    const run = this.ledger.runs.find(runId);
-    if (run && (caller.runId ? run.parentId === caller.runId : run.workspace === this.#parts.site.workspace))
-      return run;
-    const hint = didYouMean(
-      runId,
-      this.list(caller).map(({ id }) => id),
-    );
-    throw new Error(`No subagent here has the sessionId "${clip(runId, 80)}".${hint}`);
+  /** The run that the caller means by an id, the start of one, or a label. */
+  find(name: string, caller: Caller, wanted?: Wanted): Run {
+    return subagentFinder(this.ledger, this.#parts.site.workspace, caller, wanted)(name);
   }
 
   list(caller: Pick<Caller, "conversation" | "runId">): Run[] {
-    return caller.runId
-      ? this.ledger.runs.childrenOf(caller.runId)
-      : this.ledger.runs.inConversation(caller.conversation);
+    return runsOf(this.ledger, caller);
   }
 
   /** Says whether the children here should carry on by themselves, in a successor, if this process is ended. */

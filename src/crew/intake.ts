@@ -4,18 +4,16 @@ import type { HandoffStore } from "../handoff/store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
-import { oneLine } from "../text/clip.ts";
 import { SpentError } from "../text/errors.ts";
-import { plain } from "../text/plain.ts";
 import { briefing } from "./briefing.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "./budget.ts";
 import { type Caller, recipientOf } from "./caller.ts";
+import { labelOf } from "./find-run.ts";
 import { type Launch, planLaunch, type StartInput } from "./launch.ts";
 import type { ModelCatalog } from "./model-catalog.ts";
 import type { Providers } from "./model-choice.ts";
 import { accessOf, type RunSpec } from "./spec.ts";
 
-const LABEL_CHARS = 60;
 const REMEDIES = {
   child: "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.",
   workflow: "Resume it with a higher total: --budget or --max-tokens for crew run, maxCost or maxTokens for a tool.",
@@ -65,7 +63,7 @@ export function admitRun(id: string, input: StartInput, { spec, model, notes }: 
   const { ledger, site, settings, caller } = intake;
   const { conversation } = caller;
   const { workspace } = site;
-  const label = oneLine(plain(input.label ?? spec.preset), LABEL_CHARS);
+  const label = labelOf(input.label ?? spec.preset);
   const progress = { model, notes, text: "", filesChanged: [], iterations: 0, elapsedMs: 0 };
   const forked = input.context === "fork";
 

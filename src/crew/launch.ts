@@ -8,6 +8,7 @@ import { askedLimits, loweredLimits } from "./budget.ts";
 import type { Caller } from "./caller.ts";
 import type { ModelCatalog } from "./model-catalog.ts";
 import { chooseFallbacks, chooseModel, type Providers } from "./model-choice.ts";
+import { preloadedSkills } from "./preloaded-skills.ts";
 import type { Check, RunSpec } from "./spec.ts";
 
 export interface StartInput extends Partial<Model>, Partial<Limits> {
@@ -64,6 +65,7 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
     sources,
   );
   const access = parent ? narrowed(preset.access, parent.access) : preset.access;
+  const skills = preloadedSkills(preset, access, catalog);
   const limits = { ...askedLimits(preset.limits), ...askedLimits(input) };
   const depth = ancestors.filter(({ kind }) => kind !== "workflow").length + 1;
   const isolate = (input.isolation ?? preset.isolation) === "worktree";
@@ -72,10 +74,10 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
   return {
     isolate,
     model: choice.model,
-    notes: [...skipped, ...choice.notes, ...spare.notes, ...loweredLimits({ limits }, settings)],
+    notes: [...skipped, ...skills.notes, ...choice.notes, ...spare.notes, ...loweredLimits({ limits }, settings)],
     spec: {
       preset: preset.name,
-      role: [preset.body, input.instructions].filter(Boolean).join("\n\n"),
+      role: [preset.body, skills.text, input.instructions].filter(Boolean).join("\n\n"),
       cwd,
       access: { ...access, subagents: access.subagents && depth < settings.maxDepth },
       planMode: caller.planMode,

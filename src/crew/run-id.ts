@@ -23,6 +23,10 @@ export function fullId(typed: string): string {
   return isRunId(id) ? id : PREFIX + id;
 }
 
+export function withoutPrefix(id: string): string {
+  return id.slice(PREFIX.length);
+}
+
 export function shortId(id: string): string {
-  return id.slice(PREFIX.length, PREFIX.length + 6);
+  return withoutPrefix(id).slice(0, 6);
 }

@@ -5,8 +5,10 @@ import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
 import type { Caller } from "../crew/caller.ts";
 import type { Crew } from "../crew/crew.ts";
+import { subagentFinder } from "../crew/find-subagent.ts";
 import { randomCode } from "../crew/run-id.ts";
 import { Ledger } from "../ledger/ledger.ts";
+import type { Run } from "../ledger/run.ts";
 import { type Environment, loadSettings } from "../settings/load.ts";
 import { clip } from "../text/clip.ts";
 import { pathWithin } from "../text/path-within.ts";
@@ -64,8 +66,8 @@ export class Desk {
   }
 
   /** A folder of the project in which this client has a run, whichever project it has named since. */
-  folderOf(runId: unknown): string | undefined {
-    const run = typeof runId === "string" ? this.#ledger?.runs.find(runId.trim()) : undefined;
+  folderOf(name: unknown): string | undefined {
+    const run = typeof name === "string" ? this.#runNamed(name) : undefined;
     if (run?.conversation !== this.conversation) return undefined;
     return [...this.#projects].find(([, { place, crew }]) => crew && place.site.workspace === run.workspace)?.[0];
   }
@@ -73,6 +75,15 @@ export class Desk {
   async close(): Promise<void> {
     await Promise.all([...this.#projects.values()].map(({ crew }) => crew?.dispose()));
     this.#ledger?.close();
+  }
+
+  #runNamed(name: string): Run | undefined {
+    try {
+      return this.#ledger && subagentFinder(this.#ledger, "", this, { inAnyWorkspace: true })(name);
+    } catch {
+      // The tool says what is wrong with the name.
+      return undefined;
+    }
   }
 
   async #projectAt(folder: string, isForWork: boolean): Promise<Project> {

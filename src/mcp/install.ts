@@ -22,7 +22,7 @@ export interface Edit {
 /** Adds our server to each of Cline's MCP settings files. What the user set on an earlier entry of ours stays. */
 export function installServer(sdk: Sdk, paths: Paths, env: Environment): Promise<Edit[]> {
   const launch = { command: process.execPath, args: [join(PACKAGE_ROOT, "bin", "crew.mjs"), "mcp", "--unless-plugin"] };
-  const carried = Object.fromEntries(CARRIED.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+  const carried = Object.fromEntries(CARRIED.flatMap((name) => (env[name]?.trim() ? [[name, env[name]]] : [])));
   const pointed = (entry?: McpEntry) => ({ type: "stdio", ...entry, ...launch, env: { ...entry?.env, ...carried } });
   return editAll(sdk, mcpSettingsFiles(paths, env), (servers) => {
     const old = ours(servers);

@@ -1,5 +1,6 @@
 import { decide, orderAbort, orderStop } from "../crew/control.ts";
 import type { Crew } from "../crew/crew.ts";
+import { findRun, pickRun } from "../crew/find-run.ts";
 import { shortId } from "../crew/run-id.ts";
 import { orderMessage } from "../crew/user-message.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -8,7 +9,6 @@ import { clip } from "../text/clip.ts";
 import { counted } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { didYouMean } from "../text/suggest.ts";
-import { findRun, pickRun } from "../view/find-run.ts";
 import { linesOf } from "../view/lines.ts";
 import { describeEntry, headlineOf } from "../view/story.ts";
 import { summaryOf } from "../view/summary.ts";

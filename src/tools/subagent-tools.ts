@@ -2,12 +2,14 @@ import { canChangeThings } from "../catalog/access.ts";
 import { briefing } from "../crew/briefing.ts";
 import { recipientOf } from "../crew/caller.ts";
 import type { Crew } from "../crew/crew.ts";
+import { subagentFinder } from "../crew/find-subagent.ts";
 import type { WaitEnd } from "../crew/inbox.ts";
 import type { Admitted } from "../crew/intake.ts";
 import { mergeRun } from "../crew/merging.ts";
 import { modelName } from "../crew/model-choice.ts";
 import { costOf, type Report, reportOf } from "../crew/report.ts";
 import { accessOf, type RunSpec } from "../crew/spec.ts";
+import { isUnmerged } from "../crew/workplace.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { counted } from "../text/figures.ts";
 import { fitting, RESULT_ROOM } from "../text/paging.ts";
@@ -59,9 +61,8 @@ export const subagentTools: Handlers<
     const { caller, child } = context;
     const crew = context.crew();
     const recipient = recipientOf(caller);
-    // An MCP client's conversation can have runs in several workspaces.
-    const isOwn = (id: string) => !child && crew.ledger.runs.find(id)?.conversation === caller.conversation;
-    const named = sessionIds?.map((id) => (isOwn(id) ? id : crew.find(id, caller).id)) ?? [];
+    const find = subagentFinder(crew.ledger, context.site.workspace, caller, { inAnyWorkspace: true });
+    const named = sessionIds?.map((name) => find(name).id) ?? [];
     const runIds = [
       ...new Set(named.length > 0 ? named : crew.ledger.notices.outstanding(recipient).map(({ runId }) => runId)),
     ];
@@ -90,14 +91,17 @@ export const subagentTools: Handlers<
   },
 
   async stop_subagent({ sessionId }, context) {
-    await context.crew().stop(sessionId, context.caller);
-    return read(sessionId, context);
+    // Once it has stopped, its label may no longer tell it from others.
+    const { id } = context.crew().find(sessionId, context.caller);
+    await context.crew().stop(id, context.caller);
+    return read(id, context);
   },
 
-  async merge_subagent({ sessionId, rebase }, context) {
+  async merge_subagent({ sessionId: name, rebase }, context) {
     const { caller, child } = context;
     const crew = context.crew();
-    const run = crew.find(sessionId, caller);
+    const run = crew.find(name, caller, { prefer: isUnmerged });
+    const sessionId = run.id;
     if (caller.planMode || (child && !canChangeThings(accessOf(child.spec))))
       throw new Error(`Merging changes files, and you are ${caller.planMode ? "in plan mode" : "read-only"}.`);
     const merge = await mergeRun(crew.ledger, run.id, crew.machine.env, rebase);

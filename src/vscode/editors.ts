@@ -80,14 +80,14 @@ export function findExtensions(search: Search) {
 
 function knownEditors({ env, platform = process.platform }: Search): Editor[] {
   // Git Bash sets a HOME that editors on Windows do not follow.
-  const home = (platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+  const home = (platform === "win32" ? env.USERPROFILE : env.HOME)?.trim() || homedir();
   const inHome = (names: Record<string, string>, isServer: boolean) =>
     Object.entries(names).map(([folder, name]) => ({
       name,
       extensionsDir: join(home, folder, "extensions"),
       isServer,
     }));
-  const moved = [env.VSCODE_EXTENSIONS, env.VSCODE_PORTABLE && join(env.VSCODE_PORTABLE, "extensions")];
+  const moved = [env.VSCODE_EXTENSIONS?.trim(), env.VSCODE_PORTABLE?.trim() && join(env.VSCODE_PORTABLE, "extensions")];
   return [
     ...inHome(DESKTOPS, false),
     ...inHome(SERVERS, true),

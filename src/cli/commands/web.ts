@@ -76,7 +76,7 @@ async function subjectNamed(ledger: Ledger, name?: string): Promise<Subject & { 
   if (conversation === undefined) throw new Error("Nothing has run here yet, so there is nothing to report.");
   const [first] = ledger.runs.inConversation(conversation);
   if (first) return { conversation, workspace: first.workspace };
-  const { findRun } = await import("../../view/find-run.ts");
+  const { findRun } = await import("../../crew/find-run.ts");
   const run = findRun(ledger, ledger.runs.inWorkspace(here), name ?? "");
   return { conversation: run.conversation, runId: run.id, workspace: run.workspace };
 }
