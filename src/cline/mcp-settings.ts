@@ -17,6 +17,8 @@ export interface McpEntry {
   env?: Record<string, string>;
   timeout?: number;
   transport?: McpEntry;
+  /** The tools that the user has ticked in the extension. */
+  autoApprove?: string[];
 }
 
 /** The file that the CLI and the newer extension share, then each editor's own, which the older extension reads. */
@@ -31,17 +33,28 @@ export function mcpSettingsFiles(paths: Paths, env: Environment, platform = proc
     existsSync(cwd)
       ? globSync(`${pattern}/${IN_EDITOR}`, { cwd }).map((found) => join(cwd, found, "settings", FILE))
       : [];
-  const shared = env.CLINE_MCP_SETTINGS_PATH?.trim() || join(paths.settings, FILE);
-  return [shared, ...[...under(config, "*"), ...under(home, "{.*-server*/data,.var/app/*/config/*}")].sort()];
+  return [
+    sharedFile(paths, env),
+    ...[...under(config, "*"), ...under(home, "{.*-server*/data,.var/app/*/config/*}")].sort(),
+  ];
+}
+
+/** The servers whose tools a child can get. */
+export function readMcpServers(paths: Paths, env: Environment) {
+  return serversIn(sharedFile(paths, env));
+}
+
+function sharedFile(paths: Paths, env: Environment): string {
+  return env.CLINE_MCP_SETTINGS_PATH?.trim() || join(paths.settings, FILE);
+}
+
+function serversIn(file: string): Record<string, McpEntry | undefined> {
+  return (readJsonFile(file) as { mcpServers?: Record<string, McpEntry> } | undefined)?.mcpServers ?? {};
 }
 
 /** The shortest time that any of Cline's files gives a call to our server. */
 export function clineTimeoutSeconds(paths: Paths, env: Environment): number | undefined {
-  const entries = mcpSettingsFiles(paths, env).flatMap(
-    (file) =>
-      (readJsonFile(file) as { mcpServers?: Record<string, McpEntry> } | undefined)?.mcpServers?.[MCP_SERVER_NAME] ??
-      [],
-  );
+  const entries = mcpSettingsFiles(paths, env).flatMap((file) => serversIn(file)[MCP_SERVER_NAME] ?? []);
   const limits = entries.map(({ timeout }) =>
     typeof timeout === "number" ? Math.min(Math.max(timeout, 1), 3600) : 60,
   );

@@ -29,7 +29,7 @@ export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: 
     join(paths.plugins, PACKAGE_NAME),
     join(paths.plugins, "_installed"),
     join(dirname(paths.plugins), "hooks"),
-    join(dirname(paths.settings), "globalState.json"),
+    paths.globalState,
   ];
   return new Guard({
     by,

@@ -27,6 +27,9 @@ export function resolvePaths(env: Environment) {
     sessions: given("CLINE_SESSION_DATA_DIR", join(data, "sessions")),
     providers: given("CLINE_PROVIDER_SETTINGS_PATH", join(settings, "providers.json")),
     globalSettings: given("CLINE_GLOBAL_SETTINGS_PATH", join(settings, "global-settings.json")),
+    data,
+    /** The editor extension's own settings. */
+    globalState: join(data, "globalState.json"),
     settings,
     ledger: join(ours, "ledger.db"),
     hosts: join(ours, "hosts"),

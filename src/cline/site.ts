@@ -10,6 +10,7 @@ import { Library } from "../workflow/library.ts";
 import { savedHistoryHolds } from "./messages.ts";
 import { ownSdk } from "./own-sdk.ts";
 import { PACKAGE_ROOT } from "./package.ts";
+import { type AppKind, openParentApp } from "./parent-app.ts";
 import type { Paths } from "./paths.ts";
 import { SavedCatalog } from "./saved-catalog.ts";
 import { readProviders } from "./user-files.ts";
@@ -22,10 +23,11 @@ export interface Place {
   /** Absent: this package's own copy. */
   resolveSdk?(): string;
   log?(error: unknown): void;
+  app?: AppKind;
 }
 
 /** Finds the folders that a session draws on. Project folders count from the workspace root inward. */
-export function openSite({ paths, env, resolveSdk = ownSdk, log, ...place }: Place): {
+export function openSite({ paths, env, resolveSdk = ownSdk, log, app, ...place }: Place): {
   site: Site;
   sources: SettingsSources;
   skillFolders: string[];
@@ -59,6 +61,7 @@ export function openSite({ paths, env, resolveSdk = ownSdk, log, ...place }: Pla
       handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
       providers: () => readProviders(paths),
       models: new SavedCatalog(paths, resolveSdk, log),
+      parentApp: openParentApp(paths, env, app),
       historyHolds: savedHistoryHolds,
     },
     sources,

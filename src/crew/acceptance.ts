@@ -1,6 +1,7 @@
 import type { Progress } from "../ledger/run.ts";
 import type { Environment } from "../settings/load.ts";
 import { counted } from "../text/figures.ts";
+import type { PermitCommand } from "./approvals.ts";
 import { briefing } from "./briefing.ts";
 import { failureOf } from "./command.ts";
 import type { Journal } from "./journal.ts";
@@ -15,12 +16,14 @@ export type Acceptance = { correction: string } | ({ status: "completed" | "fail
 export class Examiner {
   readonly #journal: Journal;
   readonly #env: Environment;
+  readonly #permit: PermitCommand;
   #mendings = 0;
   #failedChecks = 0;
 
-  constructor(journal: Journal, env: Environment) {
+  constructor(journal: Journal, env: Environment, permit: PermitCommand) {
     this.#journal = journal;
     this.#env = env;
+    this.#permit = permit;
   }
 
   async examine(text: string, spec: RunSpec, signal: AbortSignal): Promise<Acceptance> {
@@ -42,6 +45,7 @@ export class Examiner {
     if (!check) return undefined;
     if (planMode) return { status: "failed", text, reason: "Its check cannot run in plan mode." };
     const { command, shown, variables, retries, timeoutSeconds } = check;
+    await this.#permit(shown);
     this.#journal.save({ activity: `checking: ${shown}` });
     const failure = await failureOf(command, { cwd, env: { ...this.#env, ...variables }, timeoutSeconds, signal });
     this.#journal.log("check", `${failure ? "failed" : "passed"}: ${shown}`);

@@ -5,6 +5,7 @@ import type { FinalStatus, Model, Progress, Request, Run } from "../ledger/run.t
 import type { Settings } from "../settings/schema.ts";
 import { messageOf } from "../text/errors.ts";
 import { Examiner } from "./acceptance.ts";
+import type { ParentApp } from "./approvals.ts";
 import { briefing } from "./briefing.ts";
 import { Budget } from "./budget.ts";
 import type { Hosted } from "./hosted.ts";
@@ -31,6 +32,7 @@ export interface ChildHost {
   guard: ChildGuard;
   machine: Machine;
   inbox: Inbox;
+  parentApp: ParentApp;
   queue: PQueue;
   throttleFor(providerId: string): Throttle;
   toolsFor(child: Child): ChildTool[];
@@ -80,8 +82,9 @@ export class Child implements Supervised, Hosted {
     const { fallbacks } = spec;
     const { env } = host.machine;
     const worktree = spec.worktree && worktreeOf(host.ledger, run.id, env);
-    this.#workplace = worktree && new Workplace(worktree, spec, this.journal, env);
-    this.#examiner = new Examiner(this.journal, env);
+    this.#workplace =
+      worktree && new Workplace(worktree, spec, this.journal, env, (command) => this.#permitCommand(command));
+    this.#examiner = new Examiner(this.journal, env, (command) => this.#permitCommand(command));
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
     this.costCapChosen = settings.costCapChosen || this.budget.hasOwnCostCap;
     this.#fallbacks = fallbacks.filter((model) => modelName(model) !== modelName(run.progress.model));
@@ -91,7 +94,8 @@ export class Child implements Supervised, Hosted {
   get spec(): RunSpec {
     const { runs } = this.#host.ledger;
     const specs = this.#lineage.map((id) => runs.spec<RunSpec | null>(id));
-    return { ...(specs[0] as RunSpec), planMode: specs.some((spec) => spec?.planMode) };
+    const inExtension = specs.some((spec) => spec?.inExtension);
+    return { ...(specs[0] as RunSpec), planMode: specs.some((spec) => spec?.planMode), inExtension };
   }
 
   /** Aborted when what the child is doing now is cut short. */
@@ -155,9 +159,30 @@ export class Child implements Supervised, Hosted {
     // The parent may have gone into plan mode since the turn began, when this call was screened as a builder's.
     if (access.tools?.includes(call.name) === false || onlyLooks(call.name, access))
       return `You may not use ${call.name}.`;
-    if (this.#settings.approvals !== "ask") return undefined;
+    return this.#approve(call, this.#settings.approvals === "ask");
+  }
+
+  permitLook(call: ToolCall): Promise<string | undefined> {
+    return this.#approve(call, false);
+  }
+
+  /** A check or `prepare` runs code that a model may have edited, so the extension takes it for any other command. */
+  async #permitCommand(command: string): Promise<void> {
+    this.#life.signal.throwIfAborted();
+    this.#step = { cut: new AbortController(), yieldsToMessage: () => false };
+    const call = { name: "run_commands", input: { commands: [command] }, description: command };
+    if (await this.#approve(call, false)) throw new Error(`The user did not approve this command: ${command}`);
+  }
+
+  async #approve(call: ToolCall, asksAlways: boolean): Promise<string | undefined> {
+    const isCovered = () => {
+      const { inExtension, cwd, worktree } = this.spec;
+      const folders = [this.run.workspace, ...(worktree ? [worktree.path] : [])];
+      return !asksAlways && (!inExtension || this.#host.parentApp.autoApproval().covers(call, cwd, folders));
+    };
+    if (isCovered()) return undefined;
     const seconds = this.#settings.approvalTimeoutSeconds;
-    const decision = await this.#ask("approval", call.description, seconds);
+    const decision = await this.#ask("approval", call.description, seconds, isCovered);
     if (decision?.kind === "approve") return undefined;
     if (decision) return "The user denied this call. Do not try to reach the same end another way.";
     // A step that went on without the call would pass for finished, and could not be resumed.
@@ -189,8 +214,9 @@ export class Child implements Supervised, Hosted {
     this.#deadline = setTimeout(() => this.halt(status, reason), Math.max(0, seconds * 1000) + 2);
   }
 
-  #ask(kind: Request["kind"], text: string, seconds: number) {
-    return this.away(() => this.#mailbox.ask({ kind, id: randomCode(4), text }, seconds, this.signal));
+  #ask(kind: Request["kind"], text: string, seconds: number, isApproved?: () => boolean) {
+    const request = { kind, id: randomCode(4), text, crewCommand: this.#host.parentApp.crewCommand };
+    return this.away(() => this.#mailbox.ask(request, seconds, this.signal, isApproved));
   }
 
   async #takeSlot(urgent: boolean): Promise<void> {

@@ -57,7 +57,7 @@ export class Crew {
     this.inbox = new Inbox(parts.ledger);
     this.machine = parts.machine;
     this.courier = parts.steer && new Courier(parts.conversation, parts.ledger, this.inbox, parts.steer);
-    this.#hosting = new Hosting({ ...parts, inbox: this.inbox });
+    this.#hosting = new Hosting({ ...parts, inbox: this.inbox, parentApp: parts.site.parentApp });
   }
 
   /** Whether any child lives in this process. */

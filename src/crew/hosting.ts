@@ -2,6 +2,7 @@ import PQueue from "p-queue";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus } from "../ledger/run.ts";
 import { messageOf } from "../text/errors.ts";
+import type { ParentApp } from "./approvals.ts";
 import type { Child, ChildHost } from "./child.ts";
 import type { Hosted } from "./hosted.ts";
 import type { Inbox } from "./inbox.ts";
@@ -16,6 +17,7 @@ export class Hosting implements ChildHost {
   readonly guard: ChildGuard;
   readonly machine: Machine;
   readonly inbox: Inbox;
+  readonly parentApp: ParentApp;
   readonly toolsFor: (child: Child) => ChildTool[];
   readonly queue = new PQueue();
   readonly #children = new Map<string, { child: Hosted; ended: Promise<void> }>();
@@ -24,12 +26,13 @@ export class Hosting implements ChildHost {
   readonly #unrecorded = new Map<string, string>();
   #lastOrder = 0;
 
-  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "machine" | "inbox" | "toolsFor">) {
+  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "machine" | "inbox" | "parentApp" | "toolsFor">) {
     this.ledger = parts.ledger;
     this.runner = parts.runner;
     this.guard = parts.guard;
     this.machine = parts.machine;
     this.inbox = parts.inbox;
+    this.parentApp = parts.parentApp;
     this.toolsFor = parts.toolsFor;
   }
 

@@ -1,10 +1,10 @@
-import { canChangeThings } from "../catalog/access.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { HandoffStore } from "../handoff/store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
 import { SpentError } from "../text/errors.ts";
+import { accessNotes, type ParentApp } from "./approvals.ts";
 import { briefing } from "./briefing.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "./budget.ts";
 import { type Caller, recipientOf } from "./caller.ts";
@@ -12,7 +12,7 @@ import { labelOf } from "./find-run.ts";
 import { type Launch, planLaunch, type StartInput } from "./launch.ts";
 import type { ModelCatalog } from "./model-catalog.ts";
 import type { Providers } from "./model-choice.ts";
-import { accessOf, type RunSpec } from "./spec.ts";
+import type { RunSpec } from "./spec.ts";
 
 const REMEDIES = {
   child: "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.",
@@ -34,6 +34,7 @@ export interface Site {
   handoffs(conversation: string): HandoffStore;
   providers(): Providers;
   models: ModelCatalog;
+  parentApp: ParentApp;
   /** Whether a saved history, as JSON, shows that the delivery with this receipt arrived. */
   historyHolds(json: string, receipt: string): boolean;
 }
@@ -54,8 +55,17 @@ export interface Admitted {
 /** What a launch by this caller would be. Throws where it could not be. */
 export function planRun(input: StartInput, { ledger, site, settings, caller }: Intake): Promise<Launch> {
   const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec<RunSpec>(id));
-  const { cwd, catalog, models } = site;
-  return planLaunch(input, { caller, ancestors, cwd, settings, catalog, models, providers: site.providers() });
+  const { cwd, catalog, models, parentApp } = site;
+  return planLaunch(input, {
+    caller,
+    ancestors,
+    cwd,
+    settings,
+    catalog,
+    models,
+    parentApp,
+    providers: site.providers(),
+  });
 }
 
 /** Writes a new run into the ledger as queued, with its task, or throws and writes nothing. */
@@ -89,12 +99,12 @@ export function admitRun(id: string, input: StartInput, { spec, model, notes }: 
     if (spec.kind !== "step") ledger.notices.owe(id, recipientOf(caller), input.notifyParent ?? true);
     else if (input.notifyParent) ledger.notices.owe(id, conversation, true);
   });
-  return { runId: id, notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings)] };
+  return { runId: id, notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings, site.parentApp)] };
 }
 
 /** Leaves a message for a run. One that had ended is queued again here, and `reopened` says that it needs launching. */
 export function admitMessage(runId: string, input: MessageInput, intake: Intake): Admitted & { reopened: boolean } {
-  const { ledger, settings, caller } = intake;
+  const { ledger, site, settings, caller } = intake;
   return ledger.transaction(() => {
     const run = ledger.runs.get(runId);
     const reopened = !isActive(run.status);
@@ -112,6 +122,7 @@ export function admitMessage(runId: string, input: MessageInput, intake: Intake)
     if (before.kind === "workflow" && caller.planMode && !before.planMode)
       throw new Error("The workflow may change files, so it cannot be resumed in plan mode.");
     const spec = { ...before, planMode: caller.planMode, limits: { ...before.limits, ...limits } };
+    if (site.parentApp.isExtension) spec.inExtension = true;
     // Its workflow does not wait for what someone else sets it to do.
     if (reopened && !caller.runId) spec.mergedByWorkflow = undefined;
     ledger.runs.setSpec(runId, spec);
@@ -126,7 +137,10 @@ export function admitMessage(runId: string, input: MessageInput, intake: Intake)
     return {
       runId,
       reopened,
-      notes: [...loweredLimits({ ...spec, limits }, settings), ...(reopened ? accessNotes(spec, settings) : [])],
+      notes: [
+        ...loweredLimits({ ...spec, limits }, settings),
+        ...(reopened ? accessNotes(spec, settings, site.parentApp) : []),
+      ],
     };
   });
 }
@@ -151,11 +165,4 @@ function reopen(run: Run, { ledger, site, settings, caller }: Intake): void {
   );
   if (run.conversation !== caller.conversation)
     site.handoffs(caller.conversation).adopt(site.handoffs(run.conversation));
-}
-
-export function accessNotes(spec: RunSpec, { approvals }: Settings): string[] {
-  if (!canChangeThings(spec.access)) return [];
-  if (!canChangeThings(accessOf(spec))) return ["It is read-only, because you are in plan mode."];
-  if (approvals === "ask") return ["Each of its edits and commands waits for the user's approval."];
-  return ["Its edits and commands run without asking: approving the launch approves them."];
 }

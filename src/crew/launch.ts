@@ -4,6 +4,7 @@ import { checkMayStart, narrowed } from "../catalog/access.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Model } from "../ledger/run.ts";
 import type { FallbackModel, Isolation, Limits, Settings } from "../settings/schema.ts";
+import type { ParentApp } from "./approvals.ts";
 import { askedLimits, loweredLimits } from "./budget.ts";
 import type { Caller } from "./caller.ts";
 import type { ModelCatalog } from "./model-catalog.ts";
@@ -35,6 +36,7 @@ export interface LaunchContext {
   catalog: Catalog;
   providers: Providers;
   models: ModelCatalog;
+  parentApp: ParentApp;
 }
 
 export interface Launch {
@@ -59,6 +61,12 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
 
   const sources = { call: input, preset, settings, parent: caller.model, providers, models };
   const choice = await chooseModel(sources);
+  const inExtension = context.parentApp.isExtension || ancestors.some((spec) => spec.inExtension) || undefined;
+  const { providerId } = choice.model;
+  if (inExtension && providers.get(providerId)?.runsOwnTools && providerId !== caller.model?.providerId)
+    throw new Error(
+      `${providerId} runs its own tools, which the extension's auto-approve settings cannot bind. Choose another provider.`,
+    );
   const spare = chooseFallbacks(
     input.fallbackModels ?? preset.fallbackModels ?? settings.fallbackModels,
     choice.model,
@@ -81,6 +89,7 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
       cwd,
       access: { ...access, subagents: access.subagents && depth < settings.maxDepth },
       planMode: caller.planMode,
+      inExtension,
       limits,
       fallbacks: spare.fallbacks,
       outputSchema: input.outputSchema,

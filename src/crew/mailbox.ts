@@ -4,6 +4,8 @@ import type { Request } from "../ledger/run.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Journal } from "./journal.ts";
 
+const LOOK_AGAIN_MS = 1_000;
+
 /** One run's end of the ledger's orders: the messages that it has yet to read, and the answers that it waits for. */
 export class Mailbox {
   readonly #runId: string;
@@ -34,8 +36,16 @@ export class Mailbox {
     return orders;
   }
 
-  /** Shows the run as `waiting` until the request is answered. Resolves to nothing when time runs out. */
-  async ask(request: Request, timeoutSeconds: number, signal: AbortSignal): Promise<Order | undefined> {
+  /**
+   * Shows the run as `waiting` until the request is answered. Resolves to nothing when time runs out.
+   * `isApproved` says that the user's settings have come to cover the call.
+   */
+  async ask(
+    request: Request,
+    timeoutSeconds: number,
+    signal: AbortSignal,
+    isApproved?: () => boolean,
+  ): Promise<Order | undefined> {
     const answers = ({ kind, body }: Order) =>
       request.kind === "question" ? kind === "message" : (kind === "approve" || kind === "deny") && body === request.id;
     this.#ledger.transaction(() => {
@@ -49,7 +59,18 @@ export class Mailbox {
     const timer = setTimeout(wake, signal.aborted ? 0 : timeoutSeconds * 1000);
     signal.addEventListener("abort", wake);
     this.#onOrders = (orders) => orders.some(answers) && wake();
+    const lookAgain = () => {
+      try {
+        if (!isApproved?.()) return;
+        this.#ledger.orders.give(this.#runId, "approve", request.id);
+        wake();
+      } catch {
+        // The ledger is busy, and the next look tries again.
+      }
+    };
+    const looks = setInterval(lookAgain, LOOK_AGAIN_MS);
     await promise;
+    clearInterval(looks);
     this.#onOrders = undefined;
     signal.removeEventListener("abort", wake);
     clearTimeout(timer);

@@ -2,6 +2,7 @@ import { isActive, type Run } from "../ledger/run.ts";
 import { clip } from "../text/clip.ts";
 import { fitting, jsonLength, pageOf, RESULT_ROOM } from "../text/paging.ts";
 import { plain } from "../text/plain.ts";
+import { howToApprove } from "./approvals.ts";
 import { modelName } from "./model-choice.ts";
 
 /** Less text than this tells the reader nothing, so a crowded result holds fewer runs instead. */
@@ -96,6 +97,8 @@ function nextStep({ status, progress: { request, worktree } }: Run): string | un
     return "Its changes are in its worktree. merge_subagent applies them to your files.";
   if (request?.kind === "question") return "It asks you this question. Answer with message_subagent.";
   if (!request) return undefined;
-  const { id } = request;
+  const { id, crewCommand } = request;
+  if (crewCommand)
+    return `It needs approval for this call, which only the user can give. Show them the call, and say that ${howToApprove(crewCommand, id)}`;
   return `It needs approval for this call, which only the user can give. Tell them: /crew approve ${id} or /crew deny ${id} (in a terminal: crew approve ${id}).`;
 }

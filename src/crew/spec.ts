@@ -24,6 +24,8 @@ export interface RunSpec {
   access: Access;
   /** Whether the parent was in plan mode when it last addressed the child. */
   planMode: boolean;
+  /** Whether the editor extension has started or addressed it, so that its auto-approval settings apply. */
+  inExtension?: boolean;
   /** As asked for. The ceilings are applied each time it runs, so that a change of settings takes effect. */
   limits: Partial<Limits>;
   fallbacks: Model[];

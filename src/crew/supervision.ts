@@ -26,6 +26,8 @@ export interface Supervised {
   halt(status: FinalStatus, reason: string): void;
   /** Resolves to the reason where the child may not make this change. */
   permit(call: ToolCall): Promise<string | undefined>;
+  /** The same for a call that changes nothing. */
+  permitLook(call: ToolCall): Promise<string | undefined>;
   /** Hears how long the provider has asked everyone to wait. */
   heldUp(ms: number): void;
 }
@@ -131,9 +133,11 @@ export class Supervision implements Supervisor {
     if (this.#turn.tools.some(({ name }) => name === call.name)) return undefined;
     const { guard, ownership } = this.#child;
     const screening = await guard.screen(call, this.#turn);
-    if (screening.refusal || onlyLooks(call.name, this.#turn.access)) return screening.refusal;
+    if (screening.refusal) return screening.refusal;
     // The first look spares the user a question about a call that cannot run.
-    const denial = ownership.objection(screening) ?? (await this.#child.permit(call)) ?? ownership.claim(screening);
+    const denial = onlyLooks(call.name, this.#turn.access)
+      ? await this.#child.permitLook(call)
+      : (ownership.objection(screening) ?? (await this.#child.permit(call)) ?? ownership.claim(screening));
     // An approval can take longer than the last notice lasts.
     guard.expectCalls(this.#turn.runId);
     return denial;

@@ -7,6 +7,7 @@ import type { Settings } from "../settings/schema.ts";
 import { messageOf } from "../text/errors.ts";
 import { pathWithin } from "../text/path-within.ts";
 import { type Changes, repositoryRoot, Worktree } from "../worktree/worktree.ts";
+import type { PermitCommand } from "./approvals.ts";
 import { failureOf } from "./command.ts";
 import type { Journal } from "./journal.ts";
 import type { RunSpec } from "./spec.ts";
@@ -75,13 +76,15 @@ export class Workplace {
   readonly #spec: RunSpec;
   readonly #journal: Journal;
   readonly #env: Environment;
+  readonly #permit: PermitCommand;
   #isOpen = false;
 
-  constructor(worktree: Worktree, spec: RunSpec, journal: Journal, env: Environment) {
+  constructor(worktree: Worktree, spec: RunSpec, journal: Journal, env: Environment, permit: PermitCommand) {
     this.#worktree = worktree;
     this.#spec = spec;
     this.#journal = journal;
     this.#env = env;
+    this.#permit = permit;
   }
 
   async open({ prepare, ...furnishing }: Settings["worktrees"], signal: AbortSignal): Promise<void> {
@@ -97,6 +100,7 @@ export class Workplace {
     mkdirSync(cwd, { recursive: true });
     if (prepare && !this.#spec.planMode && (fresh || !wasPrepared)) {
       this.#journal.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
+      await this.#permit(prepare);
       const failure = await failureOf(prepare, { cwd: path, env: this.#env, timeoutSeconds: PREPARE_SECONDS, signal });
       if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);
       this.#journal.save({ worktree: { path, state: "unmerged", prepared: true } });

@@ -17,6 +17,8 @@ export interface Request {
   /** Ties an approval to the very call that the user saw. */
   id: string;
   text: string;
+  /** How the user runs `crew` to answer, where they have no `/crew`. */
+  crewCommand?: string;
 }
 
 export interface WorktreeState {

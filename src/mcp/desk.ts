@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { defaultModel } from "../cline/default-model.ts";
+import type { AppKind } from "../cline/parent-app.ts";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
 import type { Caller } from "../crew/caller.ts";
@@ -34,9 +35,12 @@ export class Desk {
   readonly conversation = `mcp-${randomCode(10)}`;
   readonly #options: DeskOptions;
   readonly #projects = new Map<string, Project>();
+  readonly #app: () => AppKind;
   #ledger?: Ledger;
 
-  constructor(options: DeskOptions) {
+  /** `app` is known only once the client has connected. */
+  constructor(options: DeskOptions, app: () => AppKind) {
+    this.#app = app;
     this.#options = options;
   }
 
@@ -96,7 +100,10 @@ export class Desk {
       throw new Error(`${cwd} is no project. Give the project's folder as workspace.`);
     if (!this.#projects.has(cwd)) {
       const workspace = await repositoryRoot(cwd, env).catch(() => cwd);
-      this.#projects.set(cwd, this.#projects.get(cwd) ?? { place: openSite({ paths, env, cwd, workspace }) });
+      this.#projects.set(
+        cwd,
+        this.#projects.get(cwd) ?? { place: openSite({ paths, env, cwd, workspace, app: this.#app() }) },
+      );
     }
     return this.#projects.get(cwd) as Project;
   }

@@ -45,7 +45,7 @@ export class CrewServer {
 
   constructor(options: ServeOptions) {
     this.#options = options;
-    this.#desk = new Desk(options);
+    this.#desk = new Desk(options, () => (this.#client === CLINE_CLIENTS.extension ? "extension" : "mcp-client"));
     const abilities = { capabilities: { tools: {} }, instructions: INSTRUCTIONS };
     this.#server = new Server({ name: PACKAGE_NAME, version: options.version }, abilities);
     this.#server.setRequestHandler(ListToolsRequestSchema, () => ({

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
 import { asPlainPrompt, holdsReceipt, savedHistoryHolds, toSavedMessage } from "../cline/messages.ts";
 import { callerOf } from "../cline/parent.ts";
+import { appOfPlugin } from "../cline/parent-app.ts";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
 import { readManifest, readSavedHistory } from "../cline/user-files.ts";
@@ -41,7 +42,8 @@ export class ParentSession {
     const { paths, context, resolveSdk, log } = options;
     const cwd = context.cwd ?? process.cwd();
     const workspace = context.workspaceInfo?.rootPath ?? cwd;
-    this.#place = openSite({ paths, cwd, workspace, env: process.env, resolveSdk, log });
+    const app = appOfPlugin(context.client);
+    this.#place = openSite({ paths, cwd, workspace, env: process.env, resolveSdk, log, app });
     this.#runner = openRunner({ place: this.#place, paths, env: process.env, resolveSdk });
     this.#keepAwake = new KeepAwake(
       process.env,

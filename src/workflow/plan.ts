@@ -1,5 +1,6 @@
+import { accessNotes } from "../crew/approvals.ts";
 import type { Caller, ParentModel } from "../crew/caller.ts";
-import { accessNotes, type Intake } from "../crew/intake.ts";
+import type { Intake } from "../crew/intake.ts";
 import { type Launch, planLaunch, type StartInput } from "../crew/launch.ts";
 import { compileOutputSchema } from "../crew/output-schema.ts";
 import type { RunSpec } from "../crew/spec.ts";
@@ -69,7 +70,7 @@ export async function preflight(workflow: Workflow, spec: RunSpec, context: Pref
   }
   const notes = [...launches].flatMap(([name, launch]) => [
     ...launch.notes,
-    ...accessNotes(launch.spec, context.settings).map((note) => `${name}: ${note}`),
+    ...accessNotes(launch.spec, context.settings, context.site.parentApp).map((note) => `${name}: ${note}`),
   ]);
   return { launches, notes: [...new Set([...notes, ...context.settings.ignored])] };
 }
@@ -78,7 +79,7 @@ async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context
   const { site, settings, caller, library, env } = context;
   const step = workflow.steps[name] as Step;
   const options = optionsOf(step);
-  const { catalog, models } = site;
+  const { catalog, models, parentApp } = site;
   const providers = site.providers();
   async function at<T>(key: string, attempt: () => T): Promise<Awaited<T>> {
     try {
@@ -88,7 +89,7 @@ async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context
     }
   }
   const plan = (input: StartInput) =>
-    planLaunch(input, { caller, ancestors: [spec], cwd: site.cwd, settings, catalog, providers, models });
+    planLaunch(input, { caller, ancestors: [spec], cwd: site.cwd, settings, catalog, providers, models, parentApp });
 
   if (step.check && spec.planMode) throw new StepError(name, ["check"], "a check cannot run in plan mode.");
   if (step.check && settings.backend === "remote") throw new StepError(name, ["check"], "a check cannot run remotely.");

@@ -33,6 +33,7 @@ export async function rehearse(
     cwd: resolve(site.cwd, settings.defaults.cwd ?? "."),
     access: FULL_ACCESS,
     planMode: caller.planMode,
+    inExtension: site.parentApp.isExtension || undefined,
     limits: askedLimits(input),
     fallbacks: [],
   };
