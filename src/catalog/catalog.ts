@@ -8,13 +8,15 @@ import { type Folder, Shelf } from "./shelf.ts";
 export interface Catalog {
   presets: Shelf<Preset>;
   skills: Shelf<Skill>;
+  /** Whether it is the user's own, or in a project that they trust. */
+  isTrusted(preset: Preset): boolean;
 }
 
 const MARKDOWN = /(\.(agent|chatmode))?\.md$/i;
 /** For the folders that a file of any dialect may be dropped in. */
 const ANY_AGENT = /(\.(agent|chatmode))?\.(md|ya?ml|toml)$/i;
 
-/** `roots` go from the lowest precedence up. `isTrusted` is asked of a project's file that replaces a bundled one. */
+/** `roots` go from the lowest precedence up. `isTrusted` is asked of a project's preset. */
 export function openCatalog(
   roots: readonly Root[] | (() => readonly Root[]),
   isTrusted: (project: string, file: string) => boolean = () => false,
@@ -41,6 +43,7 @@ export function openCatalog(
       maker,
     }));
   return {
+    isTrusted: (preset) => preset.source !== "project" || mayArm(preset),
     presets: new Shelf({ noun: "preset", parse: parsePreset, override, isNested: true }, () =>
       rootsNow().flatMap(agentFolders),
     ),

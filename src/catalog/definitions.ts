@@ -47,6 +47,7 @@ export interface Preset extends Skill {
   fallbackModels?: FallbackModel[];
   cwd?: string;
   isolation?: Isolation;
+  commandTimeoutSeconds?: number;
   access: Access;
   /** The names of the skills whose text it starts with. */
   preloadedSkills: string[];
@@ -71,6 +72,7 @@ const presetFields = sparse(
     fallbackModels: z.union([z.string().transform((list) => splitNames(list)), z.array(fallbackModel)]).optional(),
     cwd: text,
     isolation: isolation.optional(),
+    commandTimeoutSeconds: limitFields.timeoutSeconds,
     maxTurns: orNothing(limitFields.maxIterations),
     maxSteps: orNothing(limitFields.maxIterations),
     steps: orNothing(limitFields.maxIterations),
@@ -133,6 +135,7 @@ export function parsePreset(content: string, origin: Origin): Preset {
     fallbackModels,
     cwd,
     isolation,
+    commandTimeoutSeconds: fields.commandTimeoutSeconds,
     limits: Object.fromEntries(limits),
     get access() {
       return translated().access;

@@ -1,4 +1,4 @@
-import { CHILD_MARK } from "../cline/orphan-watch.ts";
+import { CHILD_MARK } from "../shell/marks.ts";
 
 /** One of these is set in any command that Cline's CLI or one of our children runs, and in the extension's terminals. */
 const AGENT_MARKS = [CHILD_MARK, "CLINE_CONNECTOR_CLI_LAUNCH", "CLINE_ACTIVE"];

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { AgentHooks, AgentMessage, AgentRuntimeStateSnapshot } from "@cline/shared";
 import type { Limits } from "../context/limits.ts";
 import { CHARS_PER_TOKEN } from "../context/size.ts";
@@ -6,7 +7,6 @@ import type { Usage } from "../ledger/run.ts";
 import { editTargets, succeeded, toolCallOf, withAbsolutePaths } from "./calls.ts";
 import { foldRequest } from "./folding.ts";
 import { textOf, toSavedMessage } from "./messages.ts";
-import type { OrphanWatch } from "./orphan-watch.ts";
 import type { ShellChanges } from "./shell-changes.ts";
 
 const STOP = { stop: true };
@@ -14,8 +14,6 @@ const STOP = { stop: true };
 export interface SessionWatches {
   /** Absent where the files are on another machine. */
   shell?: ShellChanges;
-  /** Absent where another process runs the commands. */
-  orphans?: OrphanWatch;
   /** Present where the session cannot be given a builder, so that its requests must be folded here. */
   foldTo?: Limits;
 }
@@ -30,7 +28,6 @@ export class SessionHooks {
   readonly #watches: SessionWatches;
   readonly #saved: Set<string | undefined>;
   #endShellWatch?: () => Promise<string[]>;
-  #releaseOrphans?: () => void;
   #closed = false;
 
   constructor(turn: Turn, supervisor: Supervisor, isPriced: boolean, watches: SessionWatches) {
@@ -77,16 +74,17 @@ export class SessionHooks {
         const reason = await this.#supervisor.beforeTool(call);
         if (reason) return { skip: true, reason };
         this.#watches.shell?.edited(editTargets(call, this.#turn.cwd));
-        if (call.name === "run_commands") {
-          this.#releaseOrphans ??= this.#watches.orphans?.hold();
-          if (!this.#turn.access.readOnlyShell)
-            this.#endShellWatch ??= await this.#watches.shell?.watch(this.#turn.cwd);
-        }
+        if (call.name === "run_commands" && !this.#turn.access.readOnlyShell)
+          this.#endShellWatch ??= await this.#watches.shell?.watch(this.#turn.cwd);
         return isRead ? { input: call.input } : undefined;
       }),
 
     afterTool: ({ toolCall, input, result }) =>
       this.#step(async () => {
+        const digest = createHash("sha256")
+          .update(JSON.stringify([result.output]))
+          .digest("base64");
+        this.#supervisor.afterTool(toolCall.toolName, digest);
         const edited = succeeded(result) ? editTargets(toolCallOf(toolCall.toolName, input), this.#turn.cwd) : [];
         if (edited.length > 0) this.#supervisor.filesChanged(edited);
         return undefined;
@@ -97,7 +95,6 @@ export class SessionHooks {
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.#releaseOrphans?.();
     await this.#collectShellChanges();
   }
 

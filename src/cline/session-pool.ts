@@ -6,7 +6,6 @@ import type { Model } from "../ledger/run.ts";
 import { messageOf } from "../text/errors.ts";
 import { connectToHub, isLocal, type Sdk, startLocal } from "./backend.ts";
 import { windowInCatalog, windowInSettings } from "./model-window.ts";
-import { OrphanWatch } from "./orphan-watch.ts";
 import { runSession } from "./session.ts";
 import { SessionHooks } from "./session-hooks.ts";
 import { ShellChanges } from "./shell-changes.ts";
@@ -22,15 +21,13 @@ export class SessionPool {
   readonly #supervisors = new Map<string, Supervisor>();
   readonly #prices = new Map<string, Promise<boolean>>();
   readonly #shell = new ShellChanges();
-  readonly #orphans: OrphanWatch;
   readonly #extensions: UserExtensions;
   #local?: Promise<ClineCore>;
 
-  constructor(sdk: Sdk, { mark, scratchDir, providersFile, skillFolders }: ThreadOptions) {
+  constructor(sdk: Sdk, { scratchDir, providersFile, skillFolders }: ThreadOptions) {
     this.#sdk = sdk;
     this.#scratchDir = scratchDir;
     this.#providersFile = providersFile;
-    this.#orphans = new OrphanWatch(mark);
     this.#extensions = new UserExtensions(sdk, skillFolders);
   }
 
@@ -50,7 +47,6 @@ export class SessionPool {
       const limits = await this.#limitsFor(turn);
       const watcher = new SessionHooks(turn, supervisor, await this.#isPriced(turn.model), {
         shell: turn.backend === "remote" ? undefined : this.#shell,
-        orphans: local ? this.#orphans : undefined,
         foldTo: local ? undefined : limits,
       });
       return await this.#extensions.use(turn, (extensions) =>

@@ -9,8 +9,6 @@ export type TurnData = Omit<Turn, "signal" | "tools"> & { tools: Omit<ChildTool,
 export interface ThreadOptions {
   /** Where the host's copy of `@cline/core` is. */
   sdkUrl: string;
-  /** The value of `CHILD_MARK` in the thread's environment. */
-  mark: string;
   /** A folder that exists. Nothing is written there. */
   scratchDir: string;
   /** Cline's `providers.json`, which may give a model's window. */

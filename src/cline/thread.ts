@@ -59,6 +59,7 @@ function supervisorOf(runId: string): Supervisor {
     rateLimited: tell("rateLimited"),
     streamed: tell("streamed"),
     afterRequest: tell("afterRequest"),
+    afterTool: tell("afterTool"),
     filesChanged: tell("filesChanged"),
   };
 }

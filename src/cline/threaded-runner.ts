@@ -1,15 +1,14 @@
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Runner, Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import type { Environment } from "../settings/load.ts";
+import { CHILD_MARK } from "../shell/marks.ts";
 import { messageOf } from "../text/errors.ts";
-import { CHILD_MARK } from "./orphan-watch.ts";
 import { PACKAGE_ROOT } from "./package.ts";
 import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
 
-export interface ThreadedOptions extends Omit<ThreadOptions, "sdkUrl" | "mark"> {
+export interface ThreadedOptions extends Omit<ThreadOptions, "sdkUrl"> {
   /** Not called until a child needs the SDK, or is expected to. */
   resolveSdk(): string;
   env: Environment;
@@ -75,10 +74,9 @@ export class ThreadedRunner implements Runner {
 
   #startThread(): Thread {
     const { resolveSdk, env, ...options } = this.#options;
-    const mark = randomUUID();
     const worker = new Worker(join(PACKAGE_ROOT, "dist", "sessions.mjs"), {
-      workerData: { ...options, mark, sdkUrl: resolveSdk() } satisfies ThreadOptions,
-      env: { ...env, [CHILD_MARK]: mark },
+      workerData: { ...options, sdkUrl: resolveSdk() } satisfies ThreadOptions,
+      env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "session" },
     });
     const rpc = link<ThreadSide, CrewSide>(worker, {
       ask: (runId, method, args) => this.#supervise(runId, method, args),

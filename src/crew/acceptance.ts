@@ -1,12 +1,12 @@
 import type { Progress } from "../ledger/run.ts";
-import type { Environment } from "../settings/load.ts";
+import { failureOf } from "../shell/failure.ts";
 import { counted } from "../text/figures.ts";
 import type { PermitCommand } from "./approvals.ts";
 import { briefing } from "./briefing.ts";
-import { failureOf } from "./command.ts";
 import type { Journal } from "./journal.ts";
 import { compileOutputSchema } from "./output-schema.ts";
 import type { RunSpec } from "./spec.ts";
+import type { Machine } from "./workplace.ts";
 
 const MENDING_CHANCES = 2;
 
@@ -15,14 +15,14 @@ export type Acceptance = { correction: string } | ({ status: "completed" | "fail
 /** Decides whether a child's final reply ends its task. A wrong shape or a failed check goes back to it a few times. */
 export class Examiner {
   readonly #journal: Journal;
-  readonly #env: Environment;
+  readonly #machine: Machine;
   readonly #permit: PermitCommand;
   #mendings = 0;
   #failedChecks = 0;
 
-  constructor(journal: Journal, env: Environment, permit: PermitCommand) {
+  constructor(journal: Journal, machine: Machine, permit: PermitCommand) {
     this.#journal = journal;
-    this.#env = env;
+    this.#machine = machine;
     this.#permit = permit;
   }
 
@@ -47,7 +47,8 @@ export class Examiner {
     const { command, shown, variables, retries, timeoutSeconds } = check;
     await this.#permit(shown);
     this.#journal.save({ activity: `checking: ${shown}` });
-    const failure = await failureOf(command, { cwd, env: { ...this.#env, ...variables }, timeoutSeconds, signal });
+    const { shell, env } = this.#machine;
+    const failure = await failureOf(shell, command, { cwd, env: { ...env, ...variables }, timeoutSeconds, signal });
     this.#journal.log("check", `${failure ? "failed" : "passed"}: ${shown}`);
     if (!failure) return undefined;
     if (this.#failedChecks++ < retries) return { correction: briefing.checkFailed(shown, failure) };

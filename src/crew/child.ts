@@ -6,6 +6,7 @@ import type { Settings } from "../settings/schema.ts";
 import { messageOf } from "../text/errors.ts";
 import { Examiner } from "./acceptance.ts";
 import type { ParentApp } from "./approvals.ts";
+import { Background } from "./background.ts";
 import { briefing } from "./briefing.ts";
 import { Budget } from "./budget.ts";
 import type { Hosted } from "./hosted.ts";
@@ -54,10 +55,11 @@ export class Child implements Supervised, Hosted {
   readonly guard: ChildGuard;
   readonly ownership: Ownership;
   readonly costCapChosen: boolean;
-  readonly #settings: Settings;
+  readonly background: Background;
+  readonly settings: Settings;
   readonly #host: ChildHost;
   /** Its own id, then its ancestors'. */
-  readonly #lineage: string[];
+  readonly lineage: string[];
   readonly #mailbox: Mailbox;
   readonly #examiner: Examiner;
   readonly #workplace?: Workplace;
@@ -71,9 +73,9 @@ export class Child implements Supervised, Hosted {
 
   constructor(run: Run, settings: Settings, host: ChildHost) {
     this.run = run;
-    this.#settings = settings;
+    this.settings = settings;
     this.#host = host;
-    this.#lineage = [run, ...host.ledger.runs.lineage(run.parentId)].map(({ id }) => id);
+    this.lineage = [run, ...host.ledger.runs.lineage(run.parentId)].map(({ id }) => id);
     this.guard = host.guard;
     this.journal = new Journal(host.ledger, run);
     this.budget = new Budget(host.ledger, run.id, settings);
@@ -83,8 +85,9 @@ export class Child implements Supervised, Hosted {
     const { env } = host.machine;
     const worktree = spec.worktree && worktreeOf(host.ledger, run.id, env);
     this.#workplace =
-      worktree && new Workplace(worktree, spec, this.journal, env, (command) => this.#permitCommand(command));
-    this.#examiner = new Examiner(this.journal, env, (command) => this.#permitCommand(command));
+      worktree && new Workplace(worktree, spec, this.journal, host.machine, (command) => this.#permitCommand(command));
+    this.#examiner = new Examiner(this.journal, host.machine, (command) => this.#permitCommand(command));
+    this.background = new Background(run.id, this.journal);
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
     this.costCapChosen = settings.costCapChosen || this.budget.hasOwnCostCap;
     this.#fallbacks = fallbacks.filter((model) => modelName(model) !== modelName(run.progress.model));
@@ -93,7 +96,7 @@ export class Child implements Supervised, Hosted {
   /** Read afresh, because a plan-mode message to it or to an ancestor changes it. */
   get spec(): RunSpec {
     const { runs } = this.#host.ledger;
-    const specs = this.#lineage.map((id) => runs.spec<RunSpec | null>(id));
+    const specs = this.lineage.map((id) => runs.spec<RunSpec | null>(id));
     const inExtension = specs.some((spec) => spec?.inExtension);
     return { ...(specs[0] as RunSpec), planMode: specs.some((spec) => spec?.planMode), inExtension };
   }
@@ -105,11 +108,13 @@ export class Child implements Supervised, Hosted {
 
   async live(ready?: Promise<void>): Promise<void> {
     try {
+      // An earlier task of its own may have left processes running, and so may its subagents.
+      if (this.run.usage.tokens > 0 || this.spec.access.subagents) this.background.watch();
       if (ready) await ready;
       await this.#takeSlot(false);
       this.journal.save({ activity: "starting" }, "running");
       for (;;) {
-        await this.#workplace?.open(this.#settings.worktrees, this.#life.signal);
+        await this.#workplace?.open(this.settings.worktrees, this.#life.signal);
         if (!this.#deadline)
           this.#setDeadline(STARTING_SECONDS, "failed", `Its session did not start within ${STARTING_SECONDS} s.`);
         const ending = await this.#advance(await this.#takeTurn());
@@ -118,6 +123,7 @@ export class Child implements Supervised, Hosted {
     } catch (error) {
       await this.#end(this.#halted ?? { status: "failed", reason: messageOf(error) });
     } finally {
+      this.background.release();
       clearTimeout(this.#deadline);
       this.#slot?.();
     }
@@ -159,7 +165,7 @@ export class Child implements Supervised, Hosted {
     // The parent may have gone into plan mode since the turn began, when this call was screened as a builder's.
     if (access.tools?.includes(call.name) === false || onlyLooks(call.name, access))
       return `You may not use ${call.name}.`;
-    return this.#approve(call, this.#settings.approvals === "ask");
+    return this.#approve(call, this.settings.approvals === "ask");
   }
 
   permitLook(call: ToolCall): Promise<string | undefined> {
@@ -181,7 +187,7 @@ export class Child implements Supervised, Hosted {
       return !asksAlways && (!inExtension || this.#host.parentApp.autoApproval().covers(call, cwd, folders));
     };
     if (isCovered()) return undefined;
-    const seconds = this.#settings.approvalTimeoutSeconds;
+    const seconds = this.settings.approvalTimeoutSeconds;
     const decision = await this.#ask("approval", call.description, seconds, isCovered);
     if (decision?.kind === "approve") return undefined;
     if (decision) return "The user denied this call. Do not try to reach the same end another way.";
@@ -195,7 +201,7 @@ export class Child implements Supervised, Hosted {
   /** Resolves to the parent's answer, or to nothing when none came in time. */
   async askParent(question: string): Promise<string | undefined> {
     if (this.#mailbox.messages().length > 0) throw new Error("A message from your parent follows. Read it first.");
-    return (await this.#ask("question", question, this.#settings.answerTimeoutSeconds))?.body;
+    return (await this.#ask("question", question, this.settings.answerTimeoutSeconds))?.body;
   }
 
   /** Gives up the child's place in the queue while it waits, so that those it waits for can run. */
@@ -240,9 +246,9 @@ export class Child implements Supervised, Hosted {
       worktree: spec.worktree,
       access: accessOf(spec),
       tools: this.#host.toolsFor(this),
-      backend: this.#settings.backend,
-      remote: this.#settings.remote,
-      context: this.#settings.context,
+      backend: this.settings.backend,
+      remote: this.settings.remote,
+      context: this.settings.context,
       signal: cut.signal,
     };
     const throttle = this.#host.throttleFor(turn.model.providerId);
@@ -300,11 +306,13 @@ export class Child implements Supervised, Hosted {
   async #end({ status, ...outcome }: Ending): Promise<boolean> {
     const { ledger } = this.#host;
     await this.#host.haltDescendants(this.run.id, status === "interrupted" ? status : "stopped");
+    if (status !== "completed") await this.background.end();
     const stranded = this.spec.access.subagents ? unmergedBelow(ledger, this.run.id) : [];
     if (stranded.length > 0) this.journal.note(`It did not merge the work of its subagents: ${stranded.join(", ")}.`);
     // A process that is ending has no time for git, and a merge takes stock by itself.
     if (this.#workplace && status !== "interrupted" && !(status === "completed" && this.spec.mergedByWorkflow))
       this.journal.save(await this.#workplace.close(this.run.workspace, !isNeededBelow(ledger, this.run.id)));
+    if (status === "completed") await this.background.note();
     return ledger.transaction(() => {
       if (status === "completed" && this.#mailbox.messages().length > 0) return false;
       this.journal.finish(status, outcome);

@@ -1,15 +1,17 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Request, type Run } from "../ledger/run.ts";
 import { printable } from "../text/clip.ts";
+import { endLeftovers } from "./background.ts";
 import { withLabel } from "./find-run.ts";
 import { fullId } from "./run-id.ts";
 
-/** Orders a run and all below it to stop. Any process may call this; the host obeys. */
+/** Orders a run and all below it to stop. Any process may call this; the host obeys. Of a run that has ended, it ends what that left running. */
 export function orderStop(ledger: Ledger, runId: string, reason: string): void {
   ledger.transaction(() => {
     const { status, conversation } = ledger.runs.get(runId);
     ledger.runs.cancelAutoResume(conversation, runId);
     if (isActive(status)) ledger.orders.give(runId, "stop", reason);
+    else void endLeftovers(ledger, runId);
     for (const { id } of ledger.runs.childrenOf(runId)) orderStop(ledger, id, `Its parent, ${runId}, was stopped.`);
   });
 }

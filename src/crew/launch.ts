@@ -7,6 +7,7 @@ import type { FallbackModel, Isolation, Limits, Settings } from "../settings/sch
 import type { ParentApp } from "./approvals.ts";
 import { askedLimits, loweredLimits } from "./budget.ts";
 import type { Caller } from "./caller.ts";
+import { commandTimeoutOf } from "./command-timeout.ts";
 import type { ModelCatalog } from "./model-catalog.ts";
 import { chooseFallbacks, chooseModel, type Providers } from "./model-choice.ts";
 import { preloadedSkills } from "./preloaded-skills.ts";
@@ -75,6 +76,7 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
   const access = parent ? narrowed(preset.access, parent.access) : preset.access;
   const skills = preloadedSkills(preset, access, catalog);
   const limits = { ...askedLimits(preset.limits), ...askedLimits(input) };
+  const commandTimeout = commandTimeoutOf(preset, catalog, settings);
   const depth = ancestors.filter(({ kind }) => kind !== "workflow").length + 1;
   const isolate = (input.isolation ?? preset.isolation) === "worktree";
   if (settings.backend === "remote" && (isolate || input.check))
@@ -82,7 +84,14 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
   return {
     isolate,
     model: choice.model,
-    notes: [...skipped, ...skills.notes, ...choice.notes, ...spare.notes, ...loweredLimits({ limits }, settings)],
+    notes: [
+      ...skipped,
+      ...skills.notes,
+      ...choice.notes,
+      ...spare.notes,
+      ...loweredLimits({ limits }, settings),
+      ...commandTimeout.notes,
+    ],
     spec: {
       preset: preset.name,
       role: [preset.body, skills.text, input.instructions].filter(Boolean).join("\n\n"),
@@ -91,6 +100,7 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
       planMode: caller.planMode,
       inExtension,
       limits,
+      commandTimeoutSeconds: commandTimeout.seconds,
       fallbacks: spare.fallbacks,
       outputSchema: input.outputSchema,
       worktree: parent?.worktree,

@@ -2,6 +2,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type WorktreeState } from "../ledger/run.ts";
 import type { Environment } from "../settings/load.ts";
 import type { Changes, Worktree } from "../worktree/worktree.ts";
+import { endLeftovers } from "./background.ts";
 import type { RunSpec } from "./spec.ts";
 import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./workplace.ts";
 
@@ -15,6 +16,8 @@ export type Merge =
 /** Applies an ended run's work to the checkout that it came from. With `rebase`, a conflict moves into its worktree. */
 export async function mergeRun(ledger: Ledger, runId: string, env: Environment, rebase = false): Promise<Merge> {
   const worktree = idleWorktree(ledger, runId, env);
+  // They could write to the worktree after its work has been read.
+  await endLeftovers(ledger, runId);
   // A message may set it to work again meanwhile.
   const mayRemove = () => !isActive(ledger.runs.get(runId).status) && !isNeededBelow(ledger, runId);
   let result = await worktree.merge(mayRemove);
@@ -43,6 +46,7 @@ export async function discardRun(ledger: Ledger, runId: string, env: Environment
   const worktree = idleWorktree(ledger, runId, env);
   if (isNeededBelow(ledger, runId))
     throw new Error(`A subagent of ${runId} has unmerged work that rests on its worktree. Discard that first.`);
+  await endLeftovers(ledger, runId);
   await worktree.discard();
   settle(ledger, runId, "discarded");
 }

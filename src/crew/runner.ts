@@ -20,7 +20,7 @@ export interface Turn extends Pick<Settings, "backend" | "remote" | "context"> {
   /** Present where `cwd` lies in a worktree, made from the checkout `repo`. */
   worktree?: { path: string; repo: string };
   access: Access;
-  /** Offered whatever `access` says. */
+  /** Offered whatever `access` says, each in place of any tool of the engine that has its name. */
   tools: ChildTool[];
   /** Ends the request in flight and any running command. */
   signal: AbortSignal;
@@ -45,6 +45,8 @@ export interface ChildTool {
   name: string;
   description: string;
   inputSchema: Record<string, unknown>;
+  /** Whether its calls must pass the guard and approval, as those of the engine's own tools do. */
+  needsScreening?: boolean;
   execute(input: unknown, call: { toolCallId?: string }): Promise<unknown>;
 }
 
@@ -82,5 +84,7 @@ export interface Supervisor {
   afterRequest(reply: Reply): void;
   /** Resolves to the reason where the call must not run. */
   beforeTool(call: ToolCall): Promise<string | undefined>;
+  /** `outputDigest` is the same for the same output. */
+  afterTool(name: string, outputDigest: string): void;
   filesChanged(absolutePaths: string[]): void;
 }

@@ -28,6 +28,8 @@ export interface RunSpec {
   inExtension?: boolean;
   /** As asked for. The ceilings are applied each time it runs, so that a change of settings takes effect. */
   limits: Partial<Limits>;
+  /** The preset's. Absent: that of the settings. */
+  commandTimeoutSeconds?: number;
   fallbacks: Model[];
   outputSchema?: Record<string, unknown>;
   /** Where it is confined. It is the run's own where the ids match, and else an ancestor's. */

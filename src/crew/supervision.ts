@@ -116,12 +116,11 @@ export class Supervision implements Supervisor {
       journal.replied(text);
     });
     if (calls.length > 0) this.#child.guard.expectCalls(this.#turn.runId);
-    // Waiting again for slow children is not a loop.
-    if (this.#repeats.observe(calls.filter(({ name }) => name !== "wait_subagents"))) {
+    if (this.#repeats.observe(calls)) {
       const call = oneLine(calls[0]?.description ?? "", 200);
       this.#child.halt(
         "limit_reached",
-        `It was stopped for repeating the same call ${STOP_AT} times in a row: ${call}`,
+        `It was stopped for repeating the same call ${STOP_AT} times in a row, with no change in its output: ${call}`,
       );
     }
   }
@@ -130,7 +129,7 @@ export class Supervision implements Supervisor {
     this.#child.readOrders();
     if (this.#turn.signal.aborted) return undefined;
     this.#ledger.transaction(() => this.#child.journal.called(oneLine(call.description, 160)));
-    if (this.#turn.tools.some(({ name }) => name === call.name)) return undefined;
+    if (this.#turn.tools.some(({ name, needsScreening }) => name === call.name && !needsScreening)) return undefined;
     const { guard, ownership } = this.#child;
     const screening = await guard.screen(call, this.#turn);
     if (screening.refusal) return screening.refusal;
@@ -141,6 +140,10 @@ export class Supervision implements Supervisor {
     // An approval can take longer than the last notice lasts.
     guard.expectCalls(this.#turn.runId);
     return denial;
+  }
+
+  afterTool(name: string, outputDigest: string): void {
+    this.#repeats.answered(name, outputDigest);
   }
 
   filesChanged(absolutePaths: string[]): void {

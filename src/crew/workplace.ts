@@ -4,11 +4,12 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Progress, type Run } from "../ledger/run.ts";
 import type { Environment } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
+import { failureOf } from "../shell/failure.ts";
+import type { Shell } from "../shell/shell.ts";
 import { messageOf } from "../text/errors.ts";
 import { pathWithin } from "../text/path-within.ts";
 import { type Changes, repositoryRoot, Worktree } from "../worktree/worktree.ts";
 import type { PermitCommand } from "./approvals.ts";
-import { failureOf } from "./command.ts";
 import type { Journal } from "./journal.ts";
 import type { RunSpec } from "./spec.ts";
 
@@ -17,6 +18,7 @@ const PREPARE_SECONDS = 900;
 /** What the crew's own git calls and commands need of this machine. */
 export interface Machine {
   env: Environment;
+  shell: Shell;
   /** The folder that holds the worktrees. */
   worktrees: string;
 }
@@ -75,15 +77,15 @@ export class Workplace {
   readonly #worktree: Worktree;
   readonly #spec: RunSpec;
   readonly #journal: Journal;
-  readonly #env: Environment;
+  readonly #machine: Machine;
   readonly #permit: PermitCommand;
   #isOpen = false;
 
-  constructor(worktree: Worktree, spec: RunSpec, journal: Journal, env: Environment, permit: PermitCommand) {
+  constructor(worktree: Worktree, spec: RunSpec, journal: Journal, machine: Machine, permit: PermitCommand) {
     this.#worktree = worktree;
     this.#spec = spec;
     this.#journal = journal;
-    this.#env = env;
+    this.#machine = machine;
     this.#permit = permit;
   }
 
@@ -101,7 +103,8 @@ export class Workplace {
     if (prepare && !this.#spec.planMode && (fresh || !wasPrepared)) {
       this.#journal.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
       await this.#permit(prepare);
-      const failure = await failureOf(prepare, { cwd: path, env: this.#env, timeoutSeconds: PREPARE_SECONDS, signal });
+      const { shell, env } = this.#machine;
+      const failure = await failureOf(shell, prepare, { cwd: path, env, timeoutSeconds: PREPARE_SECONDS, signal });
       if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);
       this.#journal.save({ worktree: { path, state: "unmerged", prepared: true } });
     }

@@ -9,9 +9,9 @@ import {
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
 import { CLINE_CLIENTS, clineTimeoutSeconds } from "../cline/mcp-settings.ts";
-import { CHILD_MARK } from "../cline/orphan-watch.ts";
 import { isPluginInstalled } from "../cline/our-copies.ts";
 import { PACKAGE_NAME } from "../cline/package.ts";
+import { CHILD_MARK } from "../shell/marks.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { failure, runTool } from "../tools/run-tool.ts";

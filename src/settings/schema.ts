@@ -42,6 +42,7 @@ export const settingsFile = z.strictObject({
   approvals: z.enum(["ask", "auto"]).optional(),
   approvalTimeoutSeconds: seconds,
   answerTimeoutSeconds: seconds,
+  commandTimeoutSeconds: seconds,
   backend: z.enum(BACKENDS).optional(),
   remote: z.strictObject({ url: z.string().optional(), token: z.string().optional() }).optional(),
   worktrees: z.strictObject({ link: paths, copy: paths, prepare: z.string().trim().min(1).optional() }).optional(),
@@ -69,6 +70,7 @@ export interface Settings {
   approvals?: "ask" | "auto";
   approvalTimeoutSeconds: number;
   answerTimeoutSeconds: number;
+  commandTimeoutSeconds: number;
   backend: Backend;
   remote: { url?: string; token?: string };
   /** What a worktree gets of the ignored files, and a command to run in it first. */
@@ -93,6 +95,7 @@ export const DEFAULT_SETTINGS: Settings = {
   conversation: { maxTokens: 200_000_000, maxCost: 100, maxChildren: 1000 },
   approvalTimeoutSeconds: 300,
   answerTimeoutSeconds: 600,
+  commandTimeoutSeconds: 600,
   backend: "auto",
   remote: {},
   worktrees: { link: ["**/node_modules"], copy: [] },

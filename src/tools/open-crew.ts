@@ -1,5 +1,4 @@
 import { guardForChildren } from "../cline/open-guard.ts";
-import { CHILD_MARK } from "../cline/orphan-watch.ts";
 import { ownSdk } from "../cline/own-sdk.ts";
 import type { Paths } from "../cline/paths.ts";
 import type { openSite } from "../cline/site.ts";
@@ -7,7 +6,10 @@ import { ThreadedRunner } from "../cline/threaded-runner.ts";
 import { isAutoApproveOff } from "../cline/user-files.ts";
 import { Crew, type CrewParts } from "../crew/crew.ts";
 import type { Environment } from "../settings/load.ts";
+import { CHILD_MARK } from "../shell/marks.ts";
+import { systemShell } from "../shell/shell.ts";
 import { Conductor } from "../workflow/conductor.ts";
+import { runCommandsTool } from "./run-commands.ts";
 import { childTools } from "./run-tool.ts";
 
 export interface CrewOptions extends Pick<CrewParts, "conversation" | "ledger" | "settings" | "steer" | "onFault"> {
@@ -40,9 +42,16 @@ export function openCrew({ place, paths, env, resolveSdk, ...parts }: CrewOption
     site,
     runner: parts.runner ?? openRunner({ place, paths, env, resolveSdk }),
     guard: guardForChildren({ paths, env, workspace: site.workspace, cwd: site.cwd }),
-    // A check runs code that a child has edited, so it must not pass for the user either.
-    machine: { env: { ...env, [CHILD_MARK]: "check" }, worktrees: paths.worktrees },
-    toolsFor: (child) => childTools(child, { site, library, crew: () => crew }),
+    // Git may run code that a child has edited, so it must not pass for the user either.
+    machine: {
+      env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "crew" },
+      shell: systemShell(),
+      worktrees: paths.worktrees,
+    },
+    toolsFor: (child) => [
+      ...runCommandsTool(child, crew.machine),
+      ...childTools(child, { site, library, crew: () => crew }),
+    ],
     conduct: (run, settings) => new Conductor(run, settings, crew, library),
   });
   return crew;

@@ -1,3 +1,4 @@
+import { Background } from "../crew/background.ts";
 import { briefing } from "../crew/briefing.ts";
 import { Budget, describeGauge, type Gauge, spentGauge } from "../crew/budget.ts";
 import type { Caller } from "../crew/caller.ts";
@@ -50,6 +51,8 @@ export class Conductor implements Hosted {
     const { id } = this.#run;
     this.#journal.startClock();
     this.#journal.save({ text: "" }, "running");
+    const background = new Background(id, this.#journal);
+    background.watch();
     const reached = await this.#conduct().catch((error): Ending => ({ status: "failed", reason: messageOf(error) }));
     const { status, reason } = this.#halted ?? reached;
     await this.#crew.haltDescendants(id, status === "interrupted" ? status : "stopped");
@@ -57,6 +60,9 @@ export class Conductor implements Hosted {
     const children = ledger.runs.childrenOf(id);
     for (const { label, progress } of children)
       for (const note of progress.notes) this.#journal.note(`${label}: ${note}`);
+    if (status !== "completed") await background.end();
+    await background.note();
+    background.release();
     const kept = unmergedBelow(ledger, id);
     if (kept.length > 0) this.#journal.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
     this.#journal.finish(status, { ...outcomeOf(ledger, id, this.#plan, status), reason });

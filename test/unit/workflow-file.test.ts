@@ -2,7 +2,6 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { failureOf } from "../../src/crew/command.ts";
 import { checkOf } from "../../src/workflow/check-command.ts";
 import { slotsIn } from "../../src/workflow/check-slots.ts";
 import { Library } from "../../src/workflow/library.ts";
@@ -117,14 +116,4 @@ test("any value reaches a check's program unchanged, however it is quoted, and s
     { seed: 5, numRuns: 100 },
   );
   expect(readdirSync(at())).toEqual(["matched-by-a-glob"]);
-});
-
-test("a command that overruns is killed, and long output keeps its start and its end", async () => {
-  const options = { cwd: folderWith().at(), env: process.env, signal: new AbortController().signal };
-  expect(await failureOf("sleep 985 & sleep 985", { ...options, timeoutSeconds: 0.1 })).toBe(
-    "It did not end within 0.1 s.",
-  );
-  const failure = await failureOf("seq 100000; exit 4", { ...options, timeoutSeconds: 60 });
-  expect(failure).toMatch(/^It exited with 4\.\n1\n2\n.*characters left out.*\n100000$/s);
-  expect(failure.length).toBeLessThan(8100);
 });

@@ -5,8 +5,8 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { stageRun } from "../../bench/staged-runs.ts";
-import { CHILD_MARK } from "../../src/cline/orphan-watch.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
+import { CHILD_MARK } from "../../src/shell/marks.ts";
 import { scaleOf } from "../../src/web/page/scale.ts";
 import { createStage } from "./stage.ts";
 

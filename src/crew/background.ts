@@ -1,0 +1,58 @@
+import { redact } from "../guard/redact.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { isActive } from "../ledger/run.ts";
+import { endProcesses, listProcesses, watchProcesses } from "../shell/processes.ts";
+import { oneLine, printable } from "../text/clip.ts";
+import type { Journal } from "./journal.ts";
+
+const NAMED = 6;
+const LEFT_RUNNING = "Left running, until it is stopped or its worktree is closed: ";
+
+const withoutLeftovers = (notes: readonly string[]) => notes.filter((note) => !note.includes(LEFT_RUNNING));
+
+/** The processes that a run and its descendants have started and that outlast their calls. */
+export class Background {
+  readonly #runId: string;
+  readonly #journal: Journal;
+  #endWatch?: () => void;
+
+  constructor(runId: string, journal: Journal) {
+    this.#runId = runId;
+    this.#journal = journal;
+  }
+
+  /** Call it once there may be any. From then until `release`, they end if this process is killed. */
+  watch(): void {
+    this.#endWatch ??= watchProcesses(this.#runId);
+  }
+
+  async end(): Promise<void> {
+    if (this.#endWatch) await endProcesses(this.#runId);
+  }
+
+  /** Names those that are still running in the run's notes. */
+  async note(): Promise<void> {
+    const running = this.#endWatch ? await listProcesses(this.#runId) : [];
+    const names = running.map(({ pid, command }) => `pid ${pid} (${printable(oneLine(redact(command), 120))})`);
+    const shown = names.length > NAMED ? [...names.slice(0, NAMED), `${names.length - NAMED} more processes`] : names;
+    const { progress } = this.#journal;
+    progress.notes = [...withoutLeftovers(progress.notes), ...shown.map((name) => `${LEFT_RUNNING}${name}.`)];
+  }
+
+  release(): void {
+    this.#endWatch?.();
+    this.#endWatch = undefined;
+  }
+}
+
+/** Ends what a completed run was seen to leave running, and takes it out of its notes. Any process may call this. */
+export function endLeftovers(ledger: Ledger, runId: string): Promise<void> {
+  const hasAny = ledger.transaction(() => {
+    const { status, progress } = ledger.runs.get(runId);
+    const notes = withoutLeftovers(progress.notes);
+    if (isActive(status) || notes.length === progress.notes.length) return false;
+    ledger.runs.update(runId, { ...progress, notes });
+    return true;
+  });
+  return hasAny ? endProcesses(runId) : Promise.resolve();
+}
