@@ -96,7 +96,7 @@ export function parseSkill(content: string, origin: Origin): Skill {
   return {
     ...origin,
     name: name || origin.name,
-    description: description || openingOf(body),
+    description: description || openingOf(body, origin.path),
     body: body || description,
   };
 }
@@ -127,7 +127,7 @@ export function parsePreset(content: string, origin: Origin): Preset {
   return {
     ...origin,
     name: fields.name || origin.name,
-    description: description || openingOf(body),
+    description: description || openingOf(body, origin.path),
     body,
     providerId,
     modelId,

@@ -74,7 +74,7 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
     sources,
   );
   const access = parent ? narrowed(preset.access, parent.access) : preset.access;
-  const skills = preloadedSkills(preset, access, catalog);
+  const skills = preloadedSkills(preset, parent?.access, catalog);
   const limits = { ...askedLimits(preset.limits), ...askedLimits(input) };
   const commandTimeout = commandTimeoutOf(preset, catalog, settings);
   const depth = ancestors.filter(({ kind }) => kind !== "workflow").length + 1;

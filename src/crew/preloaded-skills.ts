@@ -18,7 +18,7 @@ const MAX_CHARS = 60_000;
 /** The skills that a preset starts with, as text for its system prompt, and a note for each that it does not get. */
 export function preloadedSkills(
   preset: Preset,
-  access: Access,
+  parent: Access | undefined,
   { skills }: Catalog,
 ): { text: string; notes: string[] } {
   const { preloadedSkills: names } = preset;
@@ -28,7 +28,7 @@ export function preloadedSkills(
   let room = MAX_CHARS;
   for (const name of names.slice(0, MAX_SKILLS)) {
     try {
-      const { entry } = skills.find(withoutPlugin(name), access.skills);
+      const { entry } = skills.find(withoutPlugin(name), parent?.skills);
       // A link must not carry a secret to the provider.
       if (isSecret(portable(realpathSync(entry.path)), homedir()))
         throw new Error(`The skill "${name}" may hold a secret.`);
