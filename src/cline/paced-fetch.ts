@@ -1,29 +1,83 @@
-import type { Supervisor } from "../crew/runner.ts";
+import type { ProviderFault, Supervisor } from "../crew/runner.ts";
+import { faultInConnection, faultInEvent, faultInResponse } from "./provider-faults.ts";
 
-/** A `fetch` for one session that lets its supervisor pace every attempt, and remembers the status that Cline drops. */
-export function pacedFetch(supervisor: Supervisor): { fetch: typeof fetch; lastError(): number | undefined } {
-  let lastError: number | undefined;
-  return {
-    lastError: () => lastError,
-    async fetch(input, init) {
-      await supervisor.beforeAttempt();
-      lastError = undefined;
-      const response = await fetch(input, init);
-      if (!response.ok) lastError = response.status;
-      if (response.status === 429) supervisor.rateLimited(retryAfterMs(response.headers));
-      return response;
-    },
+/**
+ * A `fetch` for one session. Its supervisor paces every attempt and hears of every fault of the provider's. A refused
+ * request is sent again from here until the supervisor ends the turn, so Cline's own retries never begin.
+ */
+export class PacedFetch {
+  /** The HTTP status of the last attempt where that was an error, which Cline drops. */
+  status?: number;
+  readonly #supervisor: Supervisor;
+  readonly #signal: AbortSignal;
+  readonly #send: typeof fetch;
+  /** Of the last attempt. */
+  #fault?: ProviderFault;
+
+  constructor(supervisor: Supervisor, signal: AbortSignal, send: typeof fetch = fetch) {
+    this.#supervisor = supervisor;
+    this.#signal = signal;
+    this.#send = send;
+  }
+
+  readonly fetch: typeof fetch = async (input, init) => {
+    for (;;) {
+      await this.#supervisor.beforeAttempt();
+      this.#signal.throwIfAborted();
+      init?.signal?.throwIfAborted();
+      this.status = this.#fault = undefined;
+      const outcome = await this.#attempt(input, init);
+      if (outcome instanceof Response) return outcome;
+      await this.#report(outcome);
+      this.#signal.throwIfAborted();
+    }
   };
-}
 
-/** Retry-After is in seconds or a date. Some providers add a finer header of their own. */
-export function retryAfterMs(headers: Headers): number | undefined {
-  const value = headers.get("retry-after") ?? "";
-  const readings = [
-    Number.parseFloat(headers.get("retry-after-ms") ?? ""),
-    Number(value || Number.NaN) * 1000,
-    Date.parse(value) - Date.now(),
-  ];
-  const ms = readings.find(Number.isFinite);
-  return ms === undefined ? undefined : Math.max(0, ms);
+  /** Whether the provider failed the last attempt in a way that may pass. Ask once the session has ended. */
+  async endedInFault(): Promise<boolean> {
+    // Cline retries some cut streams by itself, so one is reported only where it has given up.
+    if (this.#fault?.kind === "cut") await this.#report(this.#fault);
+    return this.#fault !== undefined;
+  }
+
+  async #attempt(...[input, init]: Parameters<typeof fetch>): Promise<Response | ProviderFault> {
+    try {
+      const response = await this.#send(input instanceof Request ? input.clone() : input, init);
+      if (response.ok) return response.body ? new Response(this.#watched(response.body), response) : response;
+      this.status = response.status;
+      const body = await response.text();
+      return faultInResponse(response, body) ?? new Response(body || null, response);
+    } catch (error) {
+      const fault = !init?.signal?.aborted && faultInConnection(error);
+      if (fault) return fault;
+      throw error;
+    }
+  }
+
+  #watched(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+    const reader = body.getReader();
+    const decoder = new TextDecoder();
+    let unfinished = "";
+    return new ReadableStream({
+      pull: async (controller) => {
+        const { done, value } = await reader.read().catch((error) => {
+          const fault = faultInConnection(error);
+          this.#fault ??= fault && { ...fault, kind: "cut" };
+          throw error;
+        });
+        const lines = (done ? "\n" : decoder.decode(value, { stream: true })).split("\n");
+        lines[0] = unfinished + lines[0];
+        unfinished = lines.pop() ?? "";
+        const fault = lines.map(faultInEvent).find(Boolean);
+        if (fault && !this.#fault) await this.#report(fault);
+        done ? controller.close() : controller.enqueue(value);
+      },
+      cancel: (reason) => reader.cancel(reason),
+    });
+  }
+
+  #report(fault: ProviderFault): Promise<void> {
+    this.#fault = fault;
+    return this.#supervisor.attemptFailed(fault);
+  }
 }

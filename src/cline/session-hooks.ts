@@ -1,12 +1,11 @@
 import { createHash } from "node:crypto";
-import type { AgentHooks, AgentMessage, AgentRuntimeStateSnapshot } from "@cline/shared";
+import type { AgentHooks, AgentMessage } from "@cline/shared";
 import type { Limits } from "../context/limits.ts";
-import { CHARS_PER_TOKEN } from "../context/size.ts";
 import type { Supervisor, Turn } from "../crew/runner.ts";
-import type { Usage } from "../ledger/run.ts";
 import { editTargets, succeeded, toolCallOf, withAbsolutePaths } from "./calls.ts";
 import { foldRequest } from "./folding.ts";
 import { textOf, toSavedMessage } from "./messages.ts";
+import type { Meter } from "./meter.ts";
 import type { ShellChanges } from "./shell-changes.ts";
 
 const STOP = { stop: true };
@@ -24,16 +23,16 @@ export class SessionHooks {
   fault?: unknown;
   readonly #turn: Turn;
   readonly #supervisor: Supervisor;
-  readonly #isPriced: boolean;
+  readonly #meter: Meter;
   readonly #watches: SessionWatches;
   readonly #saved: Set<string | undefined>;
   #endShellWatch?: () => Promise<string[]>;
   #closed = false;
 
-  constructor(turn: Turn, supervisor: Supervisor, isPriced: boolean, watches: SessionWatches) {
+  constructor(turn: Turn, supervisor: Supervisor, meter: Meter, watches: SessionWatches) {
     this.#turn = turn;
     this.#supervisor = supervisor;
-    this.#isPriced = isPriced;
+    this.#meter = meter;
     this.#watches = watches;
     this.#saved = new Set(turn.history.map((message) => (message as { id?: string }).id));
   }
@@ -43,7 +42,7 @@ export class SessionHooks {
       this.#step(async () => {
         this.#save(snapshot.messages);
         await this.#collectShellChanges();
-        const text = await this.#supervisor.beforeRequest();
+        const text = await this.#supervisor.beforeRequest(this.#meter.estimate(request));
         const { foldTo } = this.#watches;
         const messages = foldTo ? foldRequest(request.messages, foldTo) : request.messages;
         if (!text) return messages === request.messages ? undefined : { messages };
@@ -62,8 +61,15 @@ export class SessionHooks {
         const calls = reply.content.flatMap((part) =>
           part.type === "tool-call" ? toolCallOf(part.toolName, part.input) : [],
         );
-        const usage = this.#usageOf(reply, snapshot);
-        this.#supervisor.afterRequest({ text: textOf(reply), calls, usage, isCut: finishReason === "max-tokens" });
+        const usage = this.#meter.charge(reply, snapshot.messages);
+        const hasFailed = finishReason === "error";
+        this.#supervisor.afterRequest({
+          text: textOf(reply),
+          calls,
+          usage,
+          hasFailed,
+          isCut: finishReason === "max-tokens",
+        });
         return undefined;
       }),
 
@@ -120,19 +126,5 @@ export class SessionHooks {
     this.#endShellWatch = undefined;
     const changed = (await end?.()) ?? [];
     if (changed.length > 0) this.#supervisor.filesChanged(changed);
-  }
-
-  #usageOf(reply: AgentMessage, { messages }: AgentRuntimeStateSnapshot): Usage {
-    const { metrics, content } = reply;
-    if (metrics) {
-      // Cline counts cached input within the input, but reasoning apart from the output.
-      const tokens = metrics.inputTokens + metrics.outputTokens + (metrics.reasoningTokenCount ?? 0);
-      return { tokens, cost: metrics.cost ?? 0, unpriced: !metrics.cost && !this.#isPriced };
-    }
-    if (content.length === 0) return { tokens: 0, cost: 0, unpriced: !this.#isPriced };
-    // A provider that reports no usage must not escape the token limits.
-    const chars =
-      this.#turn.systemPrompt.length + JSON.stringify([...messages, reply].map((message) => message.content)).length;
-    return { tokens: Math.ceil(chars / CHARS_PER_TOKEN), cost: 0, unpriced: true };
   }
 }

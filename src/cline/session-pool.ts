@@ -1,11 +1,14 @@
 import type { ClineCore, CoreSessionEvent } from "@cline/core";
 import { type Limits, policyFor } from "../context/limits.ts";
+import type { ProviderModels } from "../crew/model-catalog.ts";
 import { randomCode } from "../crew/run-id.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import type { Model } from "../ledger/run.ts";
 import { messageOf } from "../text/errors.ts";
 import { connectToHub, isLocal, type Sdk, startLocal } from "./backend.ts";
+import { type Listing, Meter } from "./meter.ts";
 import { windowInCatalog, windowInSettings } from "./model-window.ts";
+import { modelsInCatalog } from "./sdk-catalog.ts";
 import { runSession } from "./session.ts";
 import { SessionHooks } from "./session-hooks.ts";
 import { ShellChanges } from "./shell-changes.ts";
@@ -19,7 +22,7 @@ export class SessionPool {
   readonly #providersFile: string;
   readonly #windows = new Map<string, Promise<number | undefined>>();
   readonly #supervisors = new Map<string, Supervisor>();
-  readonly #prices = new Map<string, Promise<boolean>>();
+  readonly #catalogs = new Map<string, Promise<ProviderModels | undefined>>();
   readonly #shell = new ShellChanges();
   readonly #extensions: UserExtensions;
   #local?: Promise<ClineCore>;
@@ -45,7 +48,8 @@ export class SessionPool {
       const opened = local ? await this.#localCore() : this.#watched(await connectToHub(this.#sdk, turn));
       core = opened;
       const limits = await this.#limitsFor(turn);
-      const watcher = new SessionHooks(turn, supervisor, await this.#isPriced(turn.model), {
+      const meter = new Meter(turn, await this.#listingOf(turn.model), limits?.foldBy);
+      const watcher = new SessionHooks(turn, supervisor, meter, {
         shell: turn.backend === "remote" ? undefined : this.#shell,
         foldTo: local ? undefined : limits,
       });
@@ -100,16 +104,13 @@ export class SessionPool {
     return policy.enabled ? policy : undefined;
   }
 
-  /** Cline reports a cost of 0 both for a free model and for one that it has no price for. */
-  #isPriced({ providerId, modelId }: Model): Promise<boolean> {
-    const key = JSON.stringify([providerId, modelId]);
-    const isPriced =
-      this.#prices.get(key) ??
-      this.#sdk.Llms.getModelsForProvider(providerId).then(
-        (models) => models[modelId]?.pricing?.input !== undefined,
-        () => false,
+  async #listingOf({ providerId, modelId }: Model): Promise<Listing> {
+    if (!this.#catalogs.has(providerId))
+      this.#catalogs.set(
+        providerId,
+        modelsInCatalog(this.#sdk, providerId).catch(() => undefined),
       );
-    this.#prices.set(key, isPriced);
-    return isPriced;
+    const { models = [], isSubscription = false } = (await this.#catalogs.get(providerId)) ?? {};
+    return { prices: models.find(({ id }) => id === modelId)?.prices, isSubscription };
   }
 }

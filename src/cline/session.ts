@@ -3,11 +3,13 @@ import type { AgentResult } from "@cline/shared";
 import { BUILT_IN_TOOLS } from "../catalog/access.ts";
 import type { Limits } from "../context/limits.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
+import { messageOf } from "../text/errors.ts";
 import { isLocal, within } from "./backend.ts";
 import { foldingExtension } from "./folding.ts";
 import { MCP_SERVER_NAME } from "./mcp-settings.ts";
 import { asPlainPrompt } from "./messages.ts";
-import { pacedFetch } from "./paced-fetch.ts";
+import { PacedFetch } from "./paced-fetch.ts";
+import { faultInText } from "./provider-faults.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
 
@@ -29,7 +31,7 @@ export interface SessionParts {
 export async function runSession(turn: Turn, supervisor: Supervisor, parts: SessionParts): Promise<TurnEnd> {
   const { core, sessionId, extensions, watcher, foldTo } = parts;
   const { access, signal } = turn;
-  const http = pacedFetch(supervisor);
+  const http = new PacedFetch(supervisor, signal);
   let mistakes: string | undefined;
 
   const input: ClineCoreStartInput = {
@@ -81,11 +83,14 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
   }
 
   let result: AgentResult | undefined;
+  let thrown: string | undefined;
   signal.addEventListener("abort", abort);
   try {
     if (!signal.aborted) result = await Promise.race([converse(), givenUp]);
   } catch (error) {
-    if (!signal.aborted) throw error;
+    // The error of a remote hub may hold its token, which only the pool takes out.
+    if (!signal.aborted && turn.remote.token && messageOf(error).includes(turn.remote.token)) throw error;
+    thrown = messageOf(error);
   } finally {
     signal.removeEventListener("abort", abort);
     await watcher.close();
@@ -94,11 +99,16 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
 
   if (watcher.fault) throw watcher.fault;
   if (signal.aborted) return { kind: "aborted" };
+  if (await http.endedInFault()) return { kind: "retry" };
+  // An expired sign-in is thrown, as is a provider that Cline cannot set up.
+  if (thrown !== undefined) return { kind: "failed", cause: thrown, modelFault: true };
   if (!result) throw new Error("The session ended without a result.");
   if (result.finishReason === "completed") return { kind: "replied", text: result.text };
   if (mistakes) return { kind: "failed", cause: mistakes, modelFault: false };
   if (result.finishReason === "aborted") return { kind: "aborted" };
-  const status = http.lastError();
+  const fault = !isLocal(turn) && result.finishReason === "error" && faultInText(result.text);
+  if (fault) return supervisor.attemptFailed(fault).then(() => ({ kind: "retry" }));
+  const { status } = http;
   return {
     kind: "failed",
     cause: `${status ? `HTTP ${status}: ` : ""}${result.text || result.finishReason}`,

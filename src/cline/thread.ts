@@ -45,18 +45,18 @@ function supervisorOf(runId: string): Supervisor {
       void crew.tell(runId, method, args);
   let isAdmitted = false;
   return {
-    beforeRequest() {
+    beforeRequest(estimate) {
       isAdmitted = true;
-      return crew.ask(runId, "beforeRequest", []);
+      return crew.ask(runId, "beforeRequest", [estimate]);
     },
     // The answer to `beforeRequest` covers the first attempt.
     async beforeAttempt() {
       if (!isAdmitted) await crew.ask(runId, "beforeAttempt", []);
       isAdmitted = false;
     },
+    attemptFailed: async (fault) => void (await crew.ask(runId, "attemptFailed", [fault])),
     beforeTool: (call) => crew.ask(runId, "beforeTool", [call]),
     record: tell("record"),
-    rateLimited: tell("rateLimited"),
     streamed: tell("streamed"),
     afterRequest: tell("afterRequest"),
     afterTool: tell("afterTool"),

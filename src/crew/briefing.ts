@@ -44,6 +44,8 @@ export const briefing = {
 
   takeOver: "[crew] The previous model failed, and you are taking over. Continue the task from where it stands.",
 
+  tryAgain: "[crew] The provider failed, and any reply that you had begun was lost. Continue the task.",
+
   carryOn: "[crew] Your work was interrupted. Check the effect of your last step, then continue the task.",
 
   fromUser: (text: string) => `[crew] The user is watching, and says this to you directly:\n\n${text}`,

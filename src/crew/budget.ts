@@ -1,12 +1,16 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Progress, Usage } from "../ledger/run.ts";
 import { DEFAULT_SETTINGS, type Limits, type Settings } from "../settings/schema.ts";
+import type { Allowance } from "./reservations.ts";
+import type { Charge } from "./runner.ts";
 import type { RunSpec } from "./spec.ts";
 
 const LIMIT_NAMES = Object.keys(DEFAULT_SETTINGS.limits) as (keyof Limits)[];
 const WRAP_UP_AT = 0.8;
 /** Later, because this warning also reaches children that have only just started. */
 const CONVERSATION_WRAP_UP_AT = 0.95;
+/** With less than this share of a default cap left, requests are let through with more care. */
+const TIGHT_BELOW = 0.75;
 
 type Limited = Pick<RunSpec, "limits" | "kind">;
 
@@ -75,7 +79,7 @@ export class Budget {
   readonly #settings: Settings;
   readonly #conversation: string;
   /** The run, then its ancestors. */
-  readonly #payers: { id: string; limits: Limits; isWorkflow: boolean }[];
+  readonly #payers: { id: string; limits: Limits; isWorkflow: boolean; isCostChosen: boolean }[];
   #last?: Usage;
 
   constructor(ledger: Ledger, runId: string, settings: Settings) {
@@ -85,7 +89,10 @@ export class Budget {
     this.#conversation = run.conversation;
     this.#payers = [run, ...ledger.runs.lineage(run.parentId)].map(({ id }) => {
       const spec = ledger.runs.spec<RunSpec>(id);
-      return { id, limits: limitsOf(spec, settings), isWorkflow: spec.kind === "workflow" };
+      const isWorkflow = spec.kind === "workflow";
+      const isCostChosen =
+        spec.limits.maxCost !== undefined || settings.costCapChosen[isWorkflow ? "conversation" : "limits"];
+      return { id, limits: limitsOf(spec, settings), isWorkflow, isCostChosen };
     });
   }
 
@@ -93,10 +100,43 @@ export class Budget {
     return this.#payers[0]?.limits ?? this.#settings.limits;
   }
 
-  charge(usage: Usage): void {
+  /** A subscription's list price counts only against a cap that a person set. */
+  charge(usage: Charge): void {
+    const under = (isChosen: boolean) => (usage.isListPrice && !isChosen ? { ...usage, cost: 0 } : usage);
     this.#last = usage;
-    for (const { id } of this.#payers) this.#ledger.runs.addUsage(id, usage);
-    this.#ledger.conversations.charge(this.#conversation, usage);
+    for (const { id, isCostChosen } of this.#payers) this.#ledger.runs.addUsage(id, under(isCostChosen));
+    this.#ledger.conversations.charge(this.#conversation, under(this.#settings.costCapChosen.conversation));
+  }
+
+  /** What is left under each cap that a request would be charged to. */
+  allowances(isListPrice: boolean): Allowance[] {
+    const { runs, conversations } = this.#ledger;
+    const { conversation: limits, costCapChosen } = this.#settings;
+    const id = this.#conversation;
+    const payers = [
+      ...this.#payers.map((payer) => ({
+        ...payer,
+        used: runs.spent(payer.id),
+        usual: DEFAULT_SETTINGS[payer.isWorkflow ? "conversation" : "limits"],
+      })),
+      {
+        id,
+        limits,
+        isCostChosen: costCapChosen.conversation,
+        used: conversations.totals(id),
+        usual: DEFAULT_SETTINGS.conversation,
+      },
+    ];
+    return payers.flatMap(({ id: payer, limits, isCostChosen, used, usual }) => {
+      const allowance = (unit: Allowance["unit"], cap: "maxTokens" | "maxCost") => {
+        const left = limits[cap] - used[unit];
+        return { payer, unit, left, isTight: left < usual[cap] * TIGHT_BELOW };
+      };
+      return [
+        allowance("tokens", "maxTokens"),
+        ...(isListPrice && !isCostChosen ? [] : [allowance("cost", "maxCost")]),
+      ];
+    });
   }
 
   gauges({ iterations, elapsedMs }: Progress): Gauge[] {
@@ -112,9 +152,9 @@ export class Budget {
     return this.#payers[1]?.isWorkflow ? gauges.map(withoutWarning) : gauges;
   }
 
-  /** Whether a cost cap was asked for it or for an ancestor. */
-  get hasOwnCostCap(): boolean {
-    return this.#payers.some(({ id }) => this.#ledger.runs.spec<RunSpec>(id).limits.maxCost !== undefined);
+  /** Whether a person set any of the cost caps over it. */
+  get isCostCapChosen(): boolean {
+    return this.#settings.costCapChosen.conversation || this.#payers.some(({ isCostChosen }) => isCostChosen);
   }
 }
 

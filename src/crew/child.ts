@@ -1,7 +1,7 @@
 import type PQueue from "p-queue";
 import { onlyLooks } from "../catalog/access.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { FinalStatus, Model, Progress, Request, Run } from "../ledger/run.ts";
+import type { FinalStatus, Progress, Request, Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
 import { messageOf } from "../text/errors.ts";
 import { Examiner } from "./acceptance.ts";
@@ -15,6 +15,9 @@ import { Journal } from "./journal.ts";
 import { Mailbox } from "./mailbox.ts";
 import { modelName } from "./model-choice.ts";
 import { Ownership } from "./ownership.ts";
+import { pricesInSettings } from "./prices.ts";
+import type { Reservations } from "./reservations.ts";
+import { type Remedy, Retries } from "./retries.ts";
 import { randomCode } from "./run-id.ts";
 import type { ChildGuard, ChildTool, Runner, ToolCall, Turn, TurnEnd } from "./runner.ts";
 import { type Release, takeSlot } from "./slots.ts";
@@ -24,8 +27,7 @@ import type { Throttle } from "./throttle.ts";
 import { isNeededBelow, type Machine, unmergedBelow, Workplace, worktreeOf } from "./workplace.ts";
 
 const STARTING_SECONDS = 300;
-/** Where a provider asks for a longer pause than this, a fallback at another provider takes over. */
-const WORTH_WAITING_MS = 60_000;
+const LOG_WAITS_EVERY_MS = 60_000;
 
 export interface ChildHost {
   ledger: Ledger;
@@ -35,6 +37,7 @@ export interface ChildHost {
   inbox: Inbox;
   parentApp: ParentApp;
   queue: PQueue;
+  reservations: Reservations;
   throttleFor(providerId: string): Throttle;
   toolsFor(child: Child): ChildTool[];
   /** Resolves once no descendant of the run is active here. */
@@ -54,7 +57,8 @@ export class Child implements Supervised, Hosted {
   readonly budget: Budget;
   readonly guard: ChildGuard;
   readonly ownership: Ownership;
-  readonly costCapChosen: boolean;
+  readonly retries: Retries;
+  readonly warnsOfNoPrice: boolean;
   readonly background: Background;
   readonly settings: Settings;
   readonly #host: ChildHost;
@@ -64,7 +68,7 @@ export class Child implements Supervised, Hosted {
   readonly #examiner: Examiner;
   readonly #workplace?: Workplace;
   readonly #life = new AbortController();
-  #fallbacks: Model[];
+  #lastWait?: number;
   #halted?: Ending;
   #slot?: Release;
   #deadline?: NodeJS.Timeout;
@@ -89,8 +93,11 @@ export class Child implements Supervised, Hosted {
     this.#examiner = new Examiner(this.journal, host.machine, (command) => this.#permitCommand(command));
     this.background = new Background(run.id, this.journal);
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
-    this.costCapChosen = settings.costCapChosen || this.budget.hasOwnCostCap;
-    this.#fallbacks = fallbacks.filter((model) => modelName(model) !== modelName(run.progress.model));
+    // A workflow says it once for all its steps, before they begin.
+    this.warnsOfNoPrice = this.budget.isCostCapChosen && spec.kind !== "step";
+    this.retries = new Retries(run.progress.model, fallbacks, settings.providerRetrySeconds, (key) =>
+      host.throttleFor(key),
+    );
   }
 
   /** Read afresh, because a plan-mode message to it or to an ancestor changes it. */
@@ -150,14 +157,20 @@ export class Child implements Supervised, Hosted {
     else if (this.#step.yieldsToMessage() && orders.some(({ kind }) => kind === "message")) this.#step.cut.abort();
   }
 
-  heldUp(ms: number): void {
-    const { providerId } = this.journal.progress.model;
-    const elsewhere = this.#fallbacks.filter((model) => model.providerId !== providerId);
-    if (ms > WORTH_WAITING_MS && elsewhere.length > 0) {
-      this.#fallbacks = elsewhere;
-      this.#fallBack(`it is rate limited for ${Math.round(ms / 1000)} s`);
+  apply(remedy: Remedy): void {
+    const { model } = this.journal.progress;
+    if (remedy.kind === "give up") this.halt("failed", remedy.cause);
+    else if (remedy.kind === "fall back") {
+      this.journal.note(`${modelName(remedy.model)} took over from ${modelName(model)}: ${remedy.cause}`);
+      this.journal.save({ model: remedy.model });
+      this.#mailbox.post(briefing.takeOver);
       this.#step.cut.abort();
-    } else this.journal.save({ activity: `rate limited by ${providerId}` });
+    } else {
+      this.journal.save({ activity: `waiting for ${model.providerId}: ${remedy.cause}` });
+      if (Date.now() - (this.#lastWait ?? 0) < LOG_WAITS_EVERY_MS) return;
+      this.#lastWait = Date.now();
+      this.journal.log("paused", `${model.providerId}: ${remedy.cause}`);
+    }
   }
 
   async permit(call: ToolCall): Promise<string | undefined> {
@@ -238,6 +251,7 @@ export class Child implements Supervised, Hosted {
     const turn: Turn = {
       runId: run.id,
       model: this.journal.progress.model,
+      prices: pricesInSettings(this.settings, this.journal.progress.model),
       systemPrompt: briefing.system(spec),
       history: ledger.runs.transcript(run.id),
       prompt: messages.map(({ body }) => body).join("\n\n"),
@@ -251,13 +265,16 @@ export class Child implements Supervised, Hosted {
       context: this.settings.context,
       signal: cut.signal,
     };
-    const throttle = this.#host.throttleFor(turn.model.providerId);
-    const supervision = new Supervision(this, turn, ledger, throttle, () => ledger.orders.remove(messages));
+    const { reservations } = this.#host;
+    const alike = reservations.join(JSON.stringify([modelName(turn.model), run.parentId, spec.preset]));
+    const pacing = { throttle: this.retries.throttle, reservations, recent: alike.recent };
+    const supervision = new Supervision(this, turn, ledger, pacing, () => ledger.orders.remove(messages));
     this.#step = { cut, yieldsToMessage: () => supervision.isRequesting };
     try {
       return await runner.run(turn, supervision);
     } finally {
       supervision.releaseProvider();
+      alike.leave();
     }
   }
 
@@ -265,23 +282,16 @@ export class Child implements Supervised, Hosted {
   async #advance(end: TurnEnd): Promise<Ending | undefined> {
     this.#life.signal.throwIfAborted();
     if (end.kind === "failed") {
-      return end.modelFault && this.#fallBack(end.cause) ? undefined : { status: "failed", reason: end.cause };
+      const remedy = end.modelFault ? this.retries.abandon(end.cause) : undefined;
+      return remedy?.kind === "fall back" ? void this.apply(remedy) : { status: "failed", reason: end.cause };
     }
     if (end.kind === "replied") await this.#hearFromChildren();
     if (this.#mailbox.messages().length > 0) return undefined;
+    if (end.kind === "retry") return void this.#mailbox.post(briefing.tryAgain);
     if (end.kind === "aborted") return { status: "stopped", reason: "A hook or another plugin cancelled its session." };
 
     const verdict = await this.#examiner.examine(end.text, this.spec, this.#life.signal);
     return "correction" in verdict ? void this.#mailbox.post(verdict.correction) : verdict;
-  }
-
-  #fallBack(cause: string): boolean {
-    const model = this.#fallbacks.shift();
-    if (!model) return false;
-    this.journal.note(`${modelName(model)} took over from ${modelName(this.journal.progress.model)}: ${cause}`);
-    this.journal.save({ model });
-    this.#mailbox.post(briefing.takeOver);
-    return true;
   }
 
   /** A child is not done while its own children owe it a result. */

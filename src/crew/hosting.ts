@@ -6,11 +6,12 @@ import type { ParentApp } from "./approvals.ts";
 import type { Child, ChildHost } from "./child.ts";
 import type { Hosted } from "./hosted.ts";
 import type { Inbox } from "./inbox.ts";
+import { Reservations } from "./reservations.ts";
 import type { ChildGuard, ChildTool, Runner } from "./runner.ts";
 import { Throttle } from "./throttle.ts";
 import type { Machine } from "./workplace.ts";
 
-/** The children that live in this process, and what they share: the queue and the providers. */
+/** The children that live in this process, and what they share: the queue, the budgets and the providers. */
 export class Hosting implements ChildHost {
   readonly ledger: Ledger;
   readonly runner: Runner;
@@ -20,6 +21,7 @@ export class Hosting implements ChildHost {
   readonly parentApp: ParentApp;
   readonly toolsFor: (child: Child) => ChildTool[];
   readonly queue = new PQueue();
+  readonly reservations = new Reservations();
   readonly #children = new Map<string, { child: Hosted; ended: Promise<void> }>();
   readonly #throttles = new Map<string, Throttle>();
   /** Runs whose end the ledger would not take, with the cause. */

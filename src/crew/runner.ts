@@ -1,6 +1,8 @@
 import type { Access } from "../catalog/access.ts";
 import type { Model, Usage } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
+import type { Prices } from "./model-catalog.ts";
+import type { Estimate } from "./reservations.ts";
 
 /** What the crew needs from an agent engine. Messages are the engine's own: the crew only stores them. */
 export interface Runner {
@@ -12,6 +14,8 @@ export interface Runner {
 export interface Turn extends Pick<Settings, "backend" | "remote" | "context"> {
   runId: string;
   model: Model;
+  /** The user's own, which outrank what the provider and the engine say. */
+  prices?: Prices;
   systemPrompt: string;
   history: unknown[];
   prompt: string;
@@ -53,6 +57,8 @@ export interface ChildTool {
 export type TurnEnd =
   | { kind: "replied"; text: string }
   | { kind: "aborted" }
+  /** The supervisor has heard of the fault, and chose to wait. */
+  | { kind: "retry" }
   /** `modelFault`: another model might do better. */
   | { kind: "failed"; cause: string; modelFault: boolean };
 
@@ -63,10 +69,25 @@ export interface ToolCall {
   description: string;
 }
 
+/** A failed attempt that is the provider's doing. */
+export interface ProviderFault {
+  /** `reset` is before any reply and `cut` within one. `lasting` is one that no wait mends, such as a spent quota. */
+  kind: "rate limit" | "outage" | "unreachable" | "reset" | "cut" | "lasting";
+  cause: string;
+  retryAfterMs?: number;
+}
+
+export interface Charge extends Usage {
+  /** Whether a subscription has paid for it, so that its cost is only a list price. */
+  isListPrice?: boolean;
+}
+
 export interface Reply {
   text: string;
   calls: ToolCall[];
-  usage: Usage;
+  usage: Charge;
+  /** Whether the request ended in an error. */
+  hasFailed: boolean;
   /** Whether it ended at the model's output limit. */
   isCut: boolean;
 }
@@ -76,10 +97,11 @@ export interface Supervisor {
   /** Messages to add to the saved history. The first call carries the prompt. */
   record(messages: unknown[]): void;
   /** Resolves when the request may go, perhaps with a reminder to send along with it. */
-  beforeRequest(): Promise<string | undefined>;
+  beforeRequest(estimate: Estimate): Promise<string | undefined>;
   /** Resolves when the provider may be tried, for the engine's own retries too. */
   beforeAttempt(): Promise<void>;
-  rateLimited(retryAfterMs?: number): void;
+  /** Unless this ends the turn, the request is to be tried again. */
+  attemptFailed(fault: ProviderFault): Promise<void>;
   streamed(text: string): void;
   afterRequest(reply: Reply): void;
   /** Resolves to the reason where the call must not run. */

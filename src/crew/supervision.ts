@@ -5,12 +5,14 @@ import type { FinalStatus } from "../ledger/run.ts";
 import { oneLine } from "../text/clip.ts";
 import { pathWithin } from "../text/path-within.ts";
 import { briefing } from "./briefing.ts";
-import { type Budget, describeGauge, nearGauge, spentGauge } from "./budget.ts";
+import { type Budget, describeGauge, type Gauge, nearGauge, spentGauge } from "./budget.ts";
 import type { Journal } from "./journal.ts";
 import { modelName } from "./model-choice.ts";
 import type { Ownership } from "./ownership.ts";
 import { Repeats, STOP_AT } from "./repeats.ts";
-import type { ChildGuard, Reply, Supervisor, ToolCall, Turn } from "./runner.ts";
+import type { Estimate, RecentSpending, Reservations } from "./reservations.ts";
+import type { Remedy, Retries } from "./retries.ts";
+import type { ChildGuard, ProviderFault, Reply, Supervisor, ToolCall, Turn } from "./runner.ts";
 import type { Release } from "./slots.ts";
 import type { Throttle } from "./throttle.ts";
 
@@ -20,7 +22,8 @@ export interface Supervised {
   readonly budget: Budget;
   readonly guard: ChildGuard;
   readonly ownership: Ownership;
-  readonly costCapChosen: boolean;
+  readonly retries: Retries;
+  readonly warnsOfNoPrice: boolean;
   startClock(): void;
   readOrders(): void;
   halt(status: FinalStatus, reason: string): void;
@@ -28,8 +31,14 @@ export interface Supervised {
   permit(call: ToolCall): Promise<string | undefined>;
   /** The same for a call that changes nothing. */
   permitLook(call: ToolCall): Promise<string | undefined>;
-  /** Hears how long the provider has asked everyone to wait. */
-  heldUp(ms: number): void;
+  apply(remedy: Remedy): void;
+}
+
+/** What a request may have to wait for. */
+interface Pacing {
+  throttle: Throttle;
+  reservations: Reservations;
+  recent: RecentSpending;
 }
 
 /** Watches one turn of a child: meters it, paces it and decides each request and call. */
@@ -39,18 +48,22 @@ export class Supervision implements Supervisor {
   readonly #child: Supervised;
   readonly #turn: Turn;
   readonly #ledger: Ledger;
-  readonly #throttle: Throttle;
+  readonly #pacing: Pacing;
   readonly #repeats = new Repeats();
   #onPromptSaved?: () => void;
-  #release?: Release;
+  /** What the attempt in flight holds. */
+  #held: Release[] = [];
+  #estimate: Estimate = { inputTokens: 1, tokens: 0, cost: 0, isListPrice: false };
+  /** Whether the present attempt has taken one of the child's iterations. */
+  #isCounted = false;
   #wasRefused = false;
   #wasCut = false;
 
-  constructor(child: Supervised, turn: Turn, ledger: Ledger, throttle: Throttle, onPromptSaved: () => void) {
+  constructor(child: Supervised, turn: Turn, ledger: Ledger, pacing: Pacing, onPromptSaved: () => void) {
     this.#child = child;
     this.#turn = turn;
     this.#ledger = ledger;
-    this.#throttle = throttle;
+    this.#pacing = pacing;
     this.#onPromptSaved = onPromptSaved;
   }
 
@@ -62,51 +75,50 @@ export class Supervision implements Supervisor {
     this.#onPromptSaved = undefined;
   }
 
-  async beforeRequest(): Promise<string | undefined> {
-    const { journal, budget } = this.#child;
+  async beforeRequest(estimate: Estimate): Promise<string | undefined> {
+    const { journal } = this.#child;
     this.isRequesting = true;
+    this.#estimate = estimate;
     this.#child.startClock();
-    await this.beforeAttempt();
-    // Both are read after any wait for the provider, during which a stop may have come or siblings may have spent.
-    this.#child.readOrders();
-    const gauges = budget.gauges(journal.current());
-    const spent = spentGauge(gauges);
-    if (spent) this.#child.halt("limit_reached", `It reached ${describeGauge(spent)}.`);
+    const gauges = await this.#admit();
     if (this.#turn.signal.aborted) return undefined;
 
     const near = nearGauge(gauges);
     if (near) journal.note(`It was told to wrap up near ${near.name}, so check that the work is whole.`);
-    journal.save({ iterations: journal.progress.iterations + 1, activity: "thinking" });
     if (near) return briefing.wrapUp(near);
     if (this.#wasCut) return briefing.cutReply;
     return this.#repeats.needsWarning ? briefing.repeating : undefined;
   }
 
   async beforeAttempt(): Promise<void> {
-    if (this.#release) return;
-    if (this.#throttle.pausedForMs > 0) this.#child.heldUp(this.#throttle.pausedForMs);
-    this.#release = await this.#throttle.admit(this.#turn.signal, this.#wasRefused);
+    if (this.#held.length === 0) await this.#admit();
   }
 
-  rateLimited(retryAfterMs?: number): void {
+  async attemptFailed(fault: ProviderFault): Promise<void> {
+    if (this.#turn.signal.aborted) return;
     this.#wasRefused = true;
-    this.#throttle.refused(retryAfterMs);
+    const remedy = this.#child.retries.failed(fault);
     this.releaseProvider();
-    this.#child.heldUp(this.#throttle.pausedForMs);
+    this.#uncount();
+    this.#child.apply(remedy);
   }
 
   streamed(text: string): void {
     this.#child.journal.streamed(text);
   }
 
-  afterRequest({ text, calls, usage, isCut }: Reply): void {
+  afterRequest({ text, calls, usage, hasFailed, isCut }: Reply): void {
     const { journal, budget } = this.#child;
     this.isRequesting = false;
-    this.#wasRefused = false;
-    this.releaseProvider();
+    if (hasFailed) this.#uncount();
+    else if (!this.#wasRefused && !this.#turn.signal.aborted) {
+      this.#child.retries.succeeded();
+      this.#pacing.recent.add(usage, this.#estimate);
+    }
+    this.#isCounted = false;
     this.#wasCut = isCut && calls.length === 0 && text.trim() !== "";
     if (this.#wasCut) journal.note("A reply was cut at the model's output limit, so check that the result is whole.");
-    if (usage.unpriced && this.#child.costCapChosen) {
+    if (usage.unpriced && this.#child.warnsOfNoPrice) {
       journal.note(
         `maxCost cannot be enforced: ${modelName(this.#turn.model)} has no known price. The other limits hold.`,
       );
@@ -115,6 +127,8 @@ export class Supervision implements Supervisor {
       budget.charge(usage);
       journal.replied(text);
     });
+    // Only now, so that those who wait for its reservation see what it spent.
+    this.releaseProvider();
     if (calls.length > 0) this.#child.guard.expectCalls(this.#turn.runId);
     if (this.#repeats.observe(calls)) {
       const call = oneLine(calls[0]?.description ?? "", 200);
@@ -156,7 +170,46 @@ export class Supervision implements Supervisor {
   }
 
   releaseProvider(): void {
-    this.#release?.();
-    this.#release = undefined;
+    for (const release of this.#held.splice(0)) release();
+  }
+
+  /** Waits for the provider and then for the budgets, and counts the attempt. Halts the child where a limit is spent. */
+  async #admit(): Promise<Gauge[]> {
+    const { journal, budget, retries } = this.#child;
+    const { throttle, reservations, recent } = this.#pacing;
+    const { signal } = this.#turn;
+    const estimate = this.#estimate;
+    const claim = { estimate, recent, allowances: () => budget.allowances(estimate.isListPrice) };
+    const onWait = () => journal.save({ activity: "waiting for requests in flight, to keep within a budget" });
+    do {
+      this.releaseProvider();
+      signal.throwIfAborted();
+      // One that was refused itself has had its remedy.
+      const remedy = this.#wasRefused ? undefined : retries.heldUp();
+      if (remedy) this.#child.apply(remedy);
+      this.#held.push(await throttle.admit(signal, this.#wasRefused));
+      this.#held.push(await reservations.reserve(claim, signal, onWait));
+    } while (throttle.pausedForMs > 0);
+    this.#wasRefused = false;
+
+    // Both are read after the waits, during which a stop may have come or siblings may have spent.
+    this.#child.readOrders();
+    const gauges = budget.gauges(journal.current());
+    const spent = spentGauge(gauges);
+    if (spent) this.#child.halt("limit_reached", `It reached ${describeGauge(spent)}.`);
+    if (signal.aborted) {
+      this.releaseProvider();
+      return gauges;
+    }
+    this.#isCounted = true;
+    journal.save({ iterations: journal.progress.iterations + 1, activity: "thinking" });
+    return gauges;
+  }
+
+  /** An attempt that the provider failed is not the child's doing. */
+  #uncount(): void {
+    const { journal } = this.#child;
+    if (this.#isCounted) journal.save({ iterations: journal.progress.iterations - 1 });
+    this.#isCounted = false;
   }
 }

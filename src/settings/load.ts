@@ -61,7 +61,11 @@ function merged(base: Settings, file: SettingsFile): Settings {
     worktrees: { ...base.worktrees, ...file.worktrees },
     context: { ...base.context, ...file.context, models: { ...base.context.models, ...Object.fromEntries(models) } },
     conversation: { ...base.conversation, ...file.conversation },
-    costCapChosen: base.costCapChosen || (file.limits?.maxCost ?? file.conversation?.maxCost) !== undefined,
+    prices: { ...base.prices, ...file.prices },
+    costCapChosen: {
+      limits: base.costCapChosen.limits || file.limits?.maxCost !== undefined,
+      conversation: base.costCapChosen.conversation || file.conversation?.maxCost !== undefined,
+    },
   };
 }
 

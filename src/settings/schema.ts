@@ -29,6 +29,14 @@ const folding = {
 };
 const context = z.strictObject({ ...folding, models: z.record(z.string(), z.strictObject(folding)).optional() });
 
+const price = quotable(z.number().nonnegative());
+const prices = z.strictObject({
+  input: price,
+  output: price,
+  cacheRead: price.optional(),
+  cacheWrite: price.optional(),
+});
+
 export const BACKENDS = ["auto", "local", "hub", "remote"] as const;
 
 export const settingsFile = z.strictObject({
@@ -39,6 +47,8 @@ export const settingsFile = z.strictObject({
   maxDepth: count,
   limits: z.strictObject(limitFields).optional(),
   conversation: z.strictObject({ maxTokens: count, maxCost: dollars, maxChildren: count }).optional(),
+  prices: z.record(z.string(), prices).optional(),
+  providerRetrySeconds: seconds,
   approvals: z.enum(["ask", "auto"]).optional(),
   approvalTimeoutSeconds: seconds,
   answerTimeoutSeconds: seconds,
@@ -66,6 +76,10 @@ export interface Settings {
   maxDepth: number;
   limits: Limits;
   conversation: { maxTokens: number; maxCost: number; maxChildren: number };
+  /** US dollars for a million tokens, by `provider/model` or by the model's id. */
+  prices: NonNullable<SettingsFile["prices"]>;
+  /** How long an outage or a rate limit is waited out. */
+  providerRetrySeconds: number;
   /** Absent: follow the parent's own approval setting. */
   approvals?: "ask" | "auto";
   approvalTimeoutSeconds: number;
@@ -79,8 +93,8 @@ export interface Settings {
   context: ContextSettings;
   /** From the environment only. */
   defaults: { providerId?: string; modelId?: string; preset: string; cwd?: string };
-  /** Whether a person set a cost cap, and so should hear when it cannot be enforced. */
-  costCapChosen: boolean;
+  /** Which cost caps a person set, and so should hear about when they cannot be enforced. */
+  costCapChosen: { limits: boolean; conversation: boolean };
   /** Project values that were not applied. */
   ignored: string[];
 }
@@ -93,6 +107,8 @@ export const DEFAULT_SETTINGS: Settings = {
   maxDepth: 2,
   limits: { maxIterations: 200, maxTokens: 20_000_000, maxCost: 20, timeoutSeconds: 3600 },
   conversation: { maxTokens: 200_000_000, maxCost: 100, maxChildren: 1000 },
+  prices: {},
+  providerRetrySeconds: 600,
   approvalTimeoutSeconds: 300,
   answerTimeoutSeconds: 600,
   commandTimeoutSeconds: 600,
@@ -101,6 +117,6 @@ export const DEFAULT_SETTINGS: Settings = {
   worktrees: { link: ["**/node_modules"], copy: [] },
   context: { models: {} },
   defaults: { preset: "phantom" },
-  costCapChosen: false,
+  costCapChosen: { limits: false, conversation: false },
   ignored: [],
 };

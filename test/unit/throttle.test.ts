@@ -9,7 +9,7 @@ test("a request that hangs does not keep a refused one out for ever", async () =
   const admit = () => throttle.admit(new AbortController().signal, false);
   await admit();
   const release = await admit();
-  throttle.refused(2000);
+  throttle.refused({ kind: "rate limit", cause: "HTTP 429", retryAfterMs: 2000 }, 600_000);
   release();
   const admitted = vi.fn();
   admit().then(admitted);
