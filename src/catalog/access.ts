@@ -19,7 +19,7 @@ export interface Access {
 }
 
 /** The built-in tools that cannot change anything. Any other tool, known or not, is taken to be able to. */
-const READ_ONLY_TOOLS = ["read_files", "search_codebase", "fetch_web_content", "skills"];
+const READ_ONLY_TOOLS = ["read_files", "search_codebase", "fetch_web_content", "web_search", "skills"];
 
 /** One ability under two names: Cline offers one or the other, depending on the model. */
 export const EDIT_TOOLS = ["editor", "apply_patch"];

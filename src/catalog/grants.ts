@@ -135,7 +135,7 @@ function inForce(rules: Rules): Rules {
 
 /** For a key such as `web*`. */
 function abilitiesFitting(pattern: string): Ability[] {
-  const names = ["read", "grep", "glob", "edit", "write", "bash", "webfetch", "skill", "task"];
+  const names = ["read", "grep", "glob", "edit", "write", "bash", "webfetch", "websearch", "skill", "task"];
   return names.flatMap((name) => (fitsStars(pattern.toLowerCase(), name) && abilityNamed(name)) || []);
 }
 

@@ -97,7 +97,7 @@ export function accessFrom(
   if (isReadOnly) access = narrowed(access, READ_ONLY);
   // Codex's sandbox also keeps it off the network.
   if (fields.sandboxMode === "read-only")
-    access = narrowed(access, { ...READ_ONLY, deniedTools: ABILITIES.fetch.tools });
+    access = narrowed(access, { ...READ_ONLY, deniedTools: [...ABILITIES.fetch.tools, ...ABILITIES.webSearch.tools] });
   const staysHome = named.some((grant) => isAboutPlace(grant) && grant.verdict !== "allow");
   if (fields.sandboxMode === "workspace-write" || staysHome) access.confined = true;
   const delegates = layers.some(

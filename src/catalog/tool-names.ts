@@ -57,6 +57,7 @@ export const ABILITIES = {
     scope: "WebFetch",
     names: { claude: "WebFetch", copilot: "web fetch web/fetch", pi: "fetch_content" },
   },
+  webSearch: { tools: ["web_search"], names: { claude: "WebSearch" } },
   skills: { tools: ["skills"], names: { cline: "use_skill", claude: "Skill" } },
   subagents: {
     tools: [],
@@ -67,7 +68,7 @@ export const ABILITIES = {
 
 /** Other tools' built-ins that Cline has no match for. Unlike an unknown name, none can be a plugin's or an MCP server's. */
 const UNMATCHED = new Set(
-  `WebSearch TodoWrite TodoRead todo todos NotebookRead NotebookEdit BashOutput KillShell AskUserQuestion ExitPlanMode
+  `TodoWrite TodoRead todo todos NotebookRead NotebookEdit BashOutput KillShell AskUserQuestion ExitPlanMode
   githubRepo problems usages changes runTests runTasks vscode vscodeAPI question lsp codesearch doom_loop
   contact_supervisor get_search_content`
     .split(/\s+/)

@@ -57,19 +57,24 @@ function toBlock(part: AgentMessagePart): object | [] {
 }
 
 /**
- * A saved history, made fit for a child to start from. It leaves out the reply in progress, whose calls have no results yet; reasoning,
- * which only the model that signed it accepts; and Cline's orders to call a completion tool, which children lack.
+ * A saved history, made fit for a child to start from. It leaves out the reply in progress, whose calls have no results yet; Cline's
+ * orders to call a completion tool, which children lack; and the signatures of reasoning, which can be bound to the parent's prompt.
  */
 export function forkOf(history: readonly unknown[]): unknown[] {
   const messages = history as { role: string; content: { type: string; text?: string }[] }[];
   const isKept = ({ type, text }: { type: string; text?: string }) =>
-    !type.endsWith("thinking") && !text?.startsWith("[SYSTEM] This run is not complete");
+    type !== "redacted_thinking" && !text?.startsWith("[SYSTEM] This run is not complete");
   return messages
     .slice(
       0,
       messages.findLastIndex(({ role }) => role === "assistant"),
     )
-    .map((message) => ({ ...message, content: message.content.filter(isKept) }))
+    .map((message) => ({
+      ...message,
+      content: message.content
+        .filter(isKept)
+        .map((block) => (block.type === "thinking" ? { ...block, signature: undefined } : block)),
+    }))
     .filter(({ content }) => content.length > 0);
 }
 
