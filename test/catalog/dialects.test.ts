@@ -23,7 +23,8 @@ test.each([
   ["claude", "tools: Bash(git:*), Bash", RUN],
   ["claude", "tools: Bash(git:*", "no tools"],
   ["claude", "tools: Bash()", `${RUN}, Bash(only ())`],
-  ["claude", "tools: mcp__docs__find, mcp__docs, WebSearch, NotebookEdit", "docs__find"],
+  ["claude", "tools: mcp__docs__find, mcp__docs, WebSearch, NotebookEdit", "web_search, docs__find"],
+  ["claude", "disallowedTools: WebSearch", "every tool but web_search"],
   ["claude", "tools: Read\nskills: debugging", READ],
   ["claude", "tools: Read, Write\ndisallowedTools: Edit", READ],
   ["claude", "disallowed_tools: Write, mcp__docs", `every tool but ${EDIT}, docs__*`],
@@ -57,7 +58,7 @@ test("what cannot be translated is named with its line, and a deny list is never
   expect(preset("name: a\ntools: Read, Frobnicate, github/*").notes).toEqual([
     "a.md:3: tools: Cline has no match for Frobnicate, github/*",
   ]);
-  expect(namedTools(preset("disallowedTools: Bash, Edit, Skill").access)).toEqual([READ, SEARCH, FETCH]);
+  expect(namedTools(preset("disallowedTools: Bash, Edit, Skill").access)).toEqual([READ, SEARCH, FETCH, "web_search"]);
 });
 
 test("Codex's TOML gives its instructions, model and sandbox", () => {

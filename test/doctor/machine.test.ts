@@ -170,7 +170,7 @@ test("the self-test fails where the guard is off or cannot start, and runs no lo
 
 test("a preset of ours that loses a tool is a warning, and those of other tools are only counted", async () => {
   for (const file of [".cline/agents/ours.md", ".claude/agents/one.md", ".claude/agents/two.md"])
-    world.write(file, "---\ndescription: Searches.\ntools: Read, WebSearch\n---\nText.");
+    world.write(file, "---\ndescription: Searches.\ntools: Read, NotebookEdit\n---\nText.");
   expect((await doctor()).about("Definitions").split("\n").slice(1)).toEqual([
     expect.stringMatching(/^warning: ours gets less/),
     expect.stringMatching(/^info: .* 2 files written for other tools/),
