@@ -1,11 +1,8 @@
 import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { call } from "../src/testing/index.ts";
+import { connect } from "./support/mcp-client.ts";
 import { cwdOf, shell } from "./support/steps.ts";
 import { createWorld, gate, toolNames, until } from "./support/world.ts";
 
@@ -18,22 +15,8 @@ beforeEach(async () => {
 });
 afterEach(() => world.close());
 
-/** The official SDK's client. Like an editor, it starts the server outside the project. */
-async function connect({ name = "test", args = [], root } = {}) {
-  const client = new Client({ name, version: "1" }, { capabilities: root ? { roots: {} } : {} });
-  if (root) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
-  const server = { command: process.execPath, args: [world.crewBin, "mcp", ...args], env: world.env, cwd: world.home };
-  await client.connect(new StdioClientTransport(server));
-  world.onClose(() => client.close());
-  async function use(name, input = {}, options) {
-    const { content, isError } = await client.callTool({ name, arguments: input }, undefined, options);
-    return { ...JSON.parse(content[0].text), isError };
-  }
-  return { client, use };
-}
-
 test("a wait reports progress, ends before the client's time-out, survives a cancel, and loses nothing", async () => {
-  const { client, use } = await connect({ args: ["--timeout", "3"], root: world.workspace });
+  const { client, use } = await connect(world, { args: ["--timeout", "3"], root: world.workspace });
   expect((await client.listTools()).tools.map(({ name }) => name)).toHaveLength(12);
   const held = gate("Found it.");
   const child = world.role(held);
@@ -59,18 +42,20 @@ test("a wait reports progress, ends before the client's time-out, survives a can
 });
 
 test("the extension must name its project, and a client that leaves takes the server and its commands along", async () => {
-  const { client, use } = await connect({ name: "Cline" });
+  const { client, use } = await connect(world, { name: "Cline" });
   const { tools } = await client.listTools();
   expect(tools[0].inputSchema.required).toEqual(["task", "workspace"]);
   const { task } = world.role(shell("sleep 984"), "Resumed.");
   expect((await use("start_subagent", { task })).error).toContain("workspace is required");
   expect((await use("start_subagent", { task, workspace: world.home })).error).toContain("is no project");
+  const autoApprovalSettings = { actions: { executeSafeCommands: true } };
+  world.write(join(world.dataDir, "globalState.json"), JSON.stringify({ autoApprovalSettings }));
   const { sessionId } = await use("start_subagent", { task, preset: "anvil", workspace: world.workspace });
   await until(() => world.processes().includes("sleep 984"));
   await client.close();
   await until(() => world.processes().length === 0);
 
-  const later = await connect({ args: ["--workspace", world.workspace] });
+  const later = await connect(world, { args: ["--workspace", world.workspace] });
   expect(await later.use("get_subagent", { sessionId })).toMatchObject({ status: "interrupted", isError: false });
   await later.use("message_subagent", { sessionId, prompt: "Go on." });
   expect((await later.use("wait_subagents")).results[0].text).toBe("Resumed.");
@@ -142,7 +127,7 @@ test("the real Cline, without the plugin, delegates through it, and the child ge
 });
 
 test("a run stays within reach after its client has named another project", async () => {
-  const { use } = await connect({ name: "Cline" });
+  const { use } = await connect(world, { name: "Cline" });
   const other = join(world.home, "other");
   mkdirSync(other);
   const [first, second] = [world.role("One.", "One more."), world.role("Two.")];

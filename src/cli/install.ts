@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { PACKAGE_NAME, PACKAGE_ROOT } from "../cline/package.ts";
 import { readJsonFile } from "../text/json-file.ts";
 
-const PARTS = ["agents", "dist", "plugin", "skills", "workflows"];
+const PARTS = ["agents", "bin", "dist", "plugin", "skills", "workflows"];
 /** Marks a folder as our copy, and so as safe to replace or remove. */
 const MARK = "installedByCrew";
 

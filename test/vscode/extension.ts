@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, renameSync } from "no
 import { join } from "node:path";
 import { build, version as esbuildVersion } from "esbuild";
 import { onTestFinished } from "vitest";
+import { startHost } from "../support/host.ts";
 import { createWorld, ROOT } from "../support/world.ts";
 
 export const CORES = { "0.0.78": "cline-core-0.0.78", "0.2.2": "@cline/core" };
@@ -62,6 +63,22 @@ export async function editorWorld({ install = false, closeWith = onTestFinished 
     return { folder, write, target: join(folder, LAYOUTS[layout], "extensions"), tree: () => treeOf(folder) };
   }
   return { ...world, extension, repair: (args, options) => world.crew(["vscode", "repair", ...args], options) };
+}
+
+/** Like a window of the editor: a new process, whose own executable is not a Node. */
+export async function openWindow(world, { folder }, env = {}) {
+  const entry = `process.execPath = "/editor/electron"; module.exports = require(${JSON.stringify(folder)});`;
+  const EXTENSION = world.write("../window.cjs", entry);
+  const host = await startHost(world, {
+    EXTENSION,
+    // The default of 4 s is too near what a busy machine takes.
+    CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "30000",
+    // Code is cached by its path, so the shared cache would only grow.
+    NODE_COMPILE_CACHE: join(world.home, "compiled"),
+    ...env,
+  });
+  const client = { name: "VSCode Extension", platform: "Visual Studio Code" };
+  return { ...host, parent: await host.session({ config: { extensionContext: { client } } }) };
 }
 
 /** Every path below `folder`, with the content of each file as a hash. */

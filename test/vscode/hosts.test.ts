@@ -1,24 +1,7 @@
 // The repair, on hosts that are bundled from the real SDK as the extension is.
-import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startHost } from "../support/host.ts";
 import { gate, toolNames, until } from "../support/world.ts";
-import { bundleOf, CORES, editorWorld, LAYOUTS } from "./extension.ts";
-
-/** Like a window of the editor: a new process, whose own executable is not a Node. */
-async function openWindow(world, { folder }, env = {}) {
-  const entry = `process.execPath = "/editor/electron"; module.exports = require(${JSON.stringify(folder)});`;
-  const EXTENSION = world.write("../window.cjs", entry);
-  const host = await startHost(world, {
-    EXTENSION,
-    // The default of 4 s is too near what a busy machine takes.
-    CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "30000",
-    // Code is cached by its path, so the shared cache would only grow.
-    NODE_COMPILE_CACHE: join(world.home, "compiled"),
-    ...env,
-  });
-  return { ...host, parent: await host.session() };
-}
+import { bundleOf, CORES, editorWorld, LAYOUTS, openWindow } from "./extension.ts";
 
 async function toolsInWindow(world, extension, env) {
   const { parent, kill } = await openWindow(world, extension, env);

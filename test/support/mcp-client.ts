@@ -1,0 +1,18 @@
+import { pathToFileURL } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+
+/** The official SDK's client. Like an editor, it starts the server outside the project. */
+export async function connect(world, { name = "test", args = [], root } = {}) {
+  const client = new Client({ name, version: "1" }, { capabilities: root ? { roots: {} } : {} });
+  if (root) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
+  const server = { command: process.execPath, args: [world.crewBin, "mcp", ...args], env: world.env, cwd: world.home };
+  await client.connect(new StdioClientTransport(server));
+  world.onClose(() => client.close());
+  async function use(name, input = {}, options) {
+    const { content, isError } = await client.callTool({ name, arguments: input }, undefined, options);
+    return { ...JSON.parse(content[0].text), isError };
+  }
+  return { client, use };
+}
