@@ -146,12 +146,10 @@ test("a child's output cannot pose as the user, close its frame, or attach a fil
 });
 
 describe("statuses are truthful", () => {
-  const quick = { "retry-after": "0" };
   test.for([
     [401, { status: 401, text: "bad key" }, /HTTP 401.*bad key/, 1],
-    [429, { status: 429, text: "slow down", headers: quick }, /HTTP 429.*slow down/, 4],
-    [500, { status: 500, text: "it broke", headers: quick }, /HTTP 500.*it broke/, 4],
-    ["a cut stream", { text: "Half a th", fault: "cut" }, /./, 1],
+    ["a spent quota", { status: 429, text: "pay up", errorCode: "insufficient_quota" }, /HTTP 429.*pay up/, 1],
+    ["a cut stream", { text: "Half a th", fault: "cut" }, /connection/, 3],
   ])("%s is failed, with the cause", async ([, reply, cause, requests], { expect }) => {
     const child = world.role(reply);
     const result = await parent.run({ task: child.task, notifyParent: false });

@@ -6,6 +6,7 @@ import { askedLimits } from "../crew/budget.ts";
 import type { ParentModel } from "../crew/caller.ts";
 import { pickRun } from "../crew/find-run.ts";
 import { modelName } from "../crew/model-choice.ts";
+import { hasCostCap, priceNotes } from "../crew/prices.ts";
 import { randomCode } from "../crew/run-id.ts";
 import type { RunSpec } from "../crew/spec.ts";
 import { prompt } from "../crew/start-fields.ts";
@@ -79,20 +80,24 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
 
     async function begin(): Promise<string> {
       if (earlier) {
+        const settings = settingsUnder(limits);
+        const models = hasCostCap({ limits }, settings) ? [model ?? earlier.progress.model] : [];
+        const warnings = await priceNotes(models, settings, place.site.models);
         const message = { prompt: briefing.carryOn, ...flags };
         const setModel = () => ledger.workflows.setPlan(earlier.id, { ...plan, model });
         crew.message(earlier.id, message, userIn(conversation, model), setModel);
-        warn(`Resuming ${earlier.label} (${earlier.id}).`);
+        warn([`Resuming ${earlier.label} (${earlier.id}).`, ...warnings].join("\n"));
         return earlier.id;
       }
       // A fault in the file is named even where no provider is set up.
       const { source } = place.library.find(request.name);
       const caller = userIn(conversation, model ?? chosenModel());
-      const { runId } = await startWorkflow(request, caller, crew, place.library);
+      const { runId, warnings } = await startWorkflow(request, caller, crew, place.library);
       const { label, progress } = ledger.runs.get(runId);
       warn(
         [
           `Running the ${source} workflow ${label} (${runId}) on ${modelName(progress.model)}.`,
+          ...warnings,
           ...settingsUnder({}).ignored,
         ].join("\n"),
       );

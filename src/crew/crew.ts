@@ -11,8 +11,9 @@ import type { Hosted } from "./hosted.ts";
 import { Hosting } from "./hosting.ts";
 import { Inbox, type Wait, type WaitEnd } from "./inbox.ts";
 import { type Admitted, admitMessage, admitRun, type Intake, type MessageInput, planRun, type Site } from "./intake.ts";
-import type { StartInput } from "./launch.ts";
+import type { Launch, StartInput } from "./launch.ts";
 import { compileOutputSchema } from "./output-schema.ts";
+import { hasCostCap, priceNotes } from "./prices.ts";
 import { newRunId } from "./run-id.ts";
 import type { ChildGuard, ChildTool, Runner } from "./runner.ts";
 import type { RunSpec } from "./spec.ts";
@@ -47,6 +48,7 @@ export class Crew {
   readonly machine: Machine;
   readonly #parts: CrewParts;
   readonly #hosting: Hosting;
+  readonly #priceNotesGiven = new Set<string>();
   #timer?: NodeJS.Timeout;
   #waits = 0;
   #disposed = false;
@@ -71,6 +73,7 @@ export class Crew {
     const id = newRunId();
     const intake = this.intake(caller);
     const launch = await planRun(input, intake);
+    const warnings = await this.#priceNotes(launch, intake);
     if (launch.isolate) launch.spec = await isolated(id, launch.spec, this.machine);
     const admitted = this.ledger.transaction(() => {
       alongside?.(id);
@@ -81,7 +84,7 @@ export class Crew {
     this.launch(id, intake.settings, pinned);
     // A fault fails the child, whose result names it.
     await pinned?.catch(() => {});
-    return admitted;
+    return { ...admitted, notes: [...warnings, ...admitted.notes] };
   }
 
   message(name: string, input: MessageInput, caller: Caller, alongside?: () => void) {
@@ -180,6 +183,15 @@ export class Crew {
     if (this.#disposed) throw new Error("The session is ending.");
     const { site, settings } = this.#parts;
     return { ledger: this.ledger, site, settings: settings(), caller };
+  }
+
+  /** A workflow has said these for its steps. For a cap in the settings they are said at the first launch only. */
+  async #priceNotes({ spec, model }: Launch, { settings, site }: Intake): Promise<string[]> {
+    if (spec.kind === "step" || !hasCostCap(spec, settings)) return [];
+    const notes = await priceNotes([model, ...spec.fallbacks], settings, site.models);
+    const fresh = notes.filter((note) => spec.limits.maxCost !== undefined || !this.#priceNotesGiven.has(note));
+    for (const note of fresh) this.#priceNotesGiven.add(note);
+    return fresh;
   }
 
   /** Other processes speak only through the ledger, so it is watched for as long as anything is under way. */

@@ -2,6 +2,7 @@ import type { Model } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { ModelCatalog, Prices } from "./model-catalog.ts";
 import { modelName } from "./model-choice.ts";
+import type { RunSpec } from "./spec.ts";
 
 export interface TokenCounts {
   /** Cached tokens included. */
@@ -22,6 +23,11 @@ export function costAt(prices: Prices, { input, output, cacheRead = 0, cacheWrit
   const fresh = Math.max(0, input - cacheRead - cacheWrite) * prices.input;
   const cached = cacheRead * (prices.cacheRead ?? prices.input) + cacheWrite * (prices.cacheWrite ?? prices.input);
   return (fresh + cached + output * (prices.output ?? 0)) / 1e6;
+}
+
+/** Whether a person set a cost cap over the run, other than on one of its ancestors. */
+export function hasCostCap({ limits }: Pick<RunSpec, "limits">, { costCapChosen }: Settings): boolean {
+  return limits.maxCost !== undefined || costCapChosen.limits || costCapChosen.conversation;
 }
 
 /** What someone who set a cost cap should know of these models before anything is spent. */

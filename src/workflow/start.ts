@@ -5,6 +5,7 @@ import type { Caller } from "../crew/caller.ts";
 import type { Crew } from "../crew/crew.ts";
 import type { Admitted, Intake } from "../crew/intake.ts";
 import type { Launch } from "../crew/launch.ts";
+import { hasCostCap, priceNotes } from "../crew/prices.ts";
 import { newRunId } from "../crew/run-id.ts";
 import type { RunSpec } from "../crew/spec.ts";
 import type { Environment } from "../settings/load.ts";
@@ -39,7 +40,11 @@ export async function rehearse(
   };
   const { launches, notes } = await preflight(workflow, spec, { ...intake, library, env });
   const plan = planOf(workflow, input.input, caller);
-  return { workflow, spec, plan, launches, notes: [...loweredLimits(spec, settings), ...notes] };
+  const models = [...launches.values()]
+    .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))
+    .flatMap((launch) => [launch.model, ...launch.spec.fallbacks]);
+  const warnings = await priceNotes(models, settings, site.models);
+  return { workflow, spec, plan, launches, warnings, notes: [...warnings, ...loweredLimits(spec, settings), ...notes] };
 }
 
 export async function startWorkflow(
@@ -47,11 +52,11 @@ export async function startWorkflow(
   caller: Caller,
   crew: Crew,
   library: Library,
-): Promise<Admitted> {
+): Promise<Admitted & { warnings: string[] }> {
   const intake = crew.intake(caller);
   const { ledger, settings, site } = intake;
   const { conversation } = caller;
-  const { spec, plan, launches, notes } = await rehearse(input, intake, library, crew.machine.env);
+  const { spec, plan, launches, notes, warnings } = await rehearse(input, intake, library, crew.machine.env);
   const id = newRunId();
   const model = caller.model ?? ([...launches.values()][0] as Launch).model;
   const progress = {
@@ -74,5 +79,5 @@ export async function startWorkflow(
     ledger.notices.owe(id, conversation, true);
   });
   crew.launch(id, settings);
-  return { runId: id, notes };
+  return { runId: id, notes, warnings };
 }
