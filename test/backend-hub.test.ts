@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { commandGuarantees } from "./support/commands.ts";
 import { guarantees } from "./support/guarantees.ts";
 import { startHost } from "./support/host.ts";
 import { busywork, createWorld, gate, toolNames, until } from "./support/world.ts";
@@ -26,6 +27,7 @@ test("without a hub it fails clearly and starts none; the next child finds the h
 });
 
 guarantees(() => ({ world, parent, settings: { backend: "hub" } }));
+commandGuarantees(() => ({ world, parent, settings: { backend: "hub" } }));
 
 test("the guard's denial does not end a hub child's run, though the file hook sees the call too", async () => {
   await world.crew(["hooks", "install"]);

@@ -29,7 +29,11 @@ test("a preset sets the time, which an untrusted project can only shorten", asyn
   world.preset("patient", { commandTimeoutSeconds: 1800 });
   world.write(".cline/agents/long.md", "---\ncommandTimeoutSeconds: 900\n---\nWork.");
   world.write(".cline/agents/short.md", "---\ncommandTimeoutSeconds: 20\n---\nWork.");
-  expect([await secondsOf("patient"), await secondsOf("long"), await secondsOf("short")]).toEqual(["1800", "600", "20"]);
+  expect([await secondsOf("patient"), await secondsOf("long"), await secondsOf("short")]).toEqual([
+    "1800",
+    "600",
+    "20",
+  ]);
   await world.crew(["trust", "--yes"]);
   expect(await secondsOf("long")).toBe("900");
 });
@@ -53,8 +57,11 @@ test("a worktree that is removed unchanged takes its processes along", async () 
 
 test("kill -9 ends a running child's processes; a completed child's last until a later merge or discard", async () => {
   const leave = async (number) =>
-    (await parent.run(inputFor(world.role(shell(`touch ${number}; sleep ${number} &`), "ok"), { isolation: "worktree" })))
-      .sessionId;
+    (
+      await parent.run(
+        inputFor(world.role(shell(`touch ${number}; sleep ${number} &`), "ok"), { isolation: "worktree" }),
+      )
+    ).sessionId;
   const [merged, discarded] = [await leave(952), await leave(953)];
   const child = world.role(shell("setsid sleep 954 & nohup env -i HOME=$HOME sleep 955 &"), STALL);
   await parent.start(inputFor(child));

@@ -2,9 +2,10 @@
 // the tests that depend on them: see docs/architecture.md.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { madeUpConversation } from "../bench/conversation.ts";
-import { BUILT_IN_TOOLS } from "../src/catalog/access.ts";
+import { BUILT_IN_TOOLS, FULL_ACCESS } from "../src/catalog/access.ts";
 import { openCatalog } from "../src/catalog/catalog.ts";
 import { parsePreset } from "../src/catalog/definitions.ts";
 import { mcpName } from "../src/catalog/tool-names.ts";
@@ -14,11 +15,15 @@ import { toSavedMessage } from "../src/cline/messages.ts";
 import { windowInCatalog, windowInSettings } from "../src/cline/model-window.ts";
 import { resolvePaths } from "../src/cline/paths.ts";
 import { retryAfterMs } from "../src/cline/provider-faults.ts";
+import { commandsToRun, requestsOf } from "../src/cline/requests.ts";
 import { readProviders } from "../src/cline/user-files.ts";
 import { policyFor } from "../src/context/limits.ts";
 import { statusOf } from "../src/context/status.ts";
+import { DEFAULT_SETTINGS } from "../src/settings/schema.ts";
+import { systemShell } from "../src/shell/shell.ts";
 import { call, SCRIPTED } from "../src/testing/index.ts";
 import { RESULT_ROOM } from "../src/text/paging.ts";
+import { runCommandsTool } from "../src/tools/run-commands.ts";
 import { createWorld, ROOT } from "./support/world.ts";
 
 let world, sdk;
@@ -199,4 +204,56 @@ test("Cline's folders, agent files and tool names are as we take them", async ()
   const provider = { listTools: async () => [{ name: "find", inputSchema: { type: "object" } }] };
   const [tool] = await sdk.createMcpTools({ serverName: "docs", provider });
   expect(mcpName("mcp__docs__find")).toBe(tool.name);
+});
+
+test("our run_commands takes every shape of input that Cline's does, and answers as it does", async () => {
+  const { workspace: cwd, env } = world;
+  const theirs = sdk.createShellTool(sdk.createShellExecutor(), { cwd });
+  const child = {
+    run: { id: "contract" },
+    lineage: [],
+    spec: { cwd, access: FULL_ACCESS },
+    settings: DEFAULT_SETTINGS,
+    signal: new AbortController().signal,
+    background: { watch() {} },
+  };
+  const [ours] = runCommandsTool(child, { shell: systemShell(), env });
+  const argv = { command: "printf", args: ["[%s]", "a b", "$HOME; it's", ""] };
+  const shapes = [
+    ...[["pwd", "echo b"], "echo a", [argv, "echo b", { command: "echo c" }], argv].map((commands) => ({ commands })),
+    { commands: ["cat <<END", "text", "END", "echo after"] },
+    { commands: ["echo a; exit 3"], command: "echo b", cmd: "echo c" },
+    { commands: 5, cmd: "echo c" },
+    { command: "echo a", cmd: "echo c" },
+    ["echo a"],
+    [argv],
+    argv,
+    "echo a",
+  ];
+  for (const input of shapes) {
+    const expected = (await theirs.execute(input, {})).map((entry) => ({ ...entry, query: expect.any(String) }));
+    expect(await ours.execute(input), JSON.stringify(input)).toEqual(expected);
+    expect(requestsOf("run_commands", input).map(({ command }) => command)).toEqual(
+      expect.arrayContaining(commandsToRun(input)),
+    );
+  }
+  await expect(ours.execute({ commands: [] })).rejects.toThrow("at least one command");
+});
+
+test("a session's extra tool replaces the built-in one of its name, and Cline does not time it", async () => {
+  const core = await startLocal(sdk, world.home);
+  const agent = world.role(call("run_commands", { commands: ["echo theirs"] }), "Done.");
+  async function execute() {
+    await sleep(200);
+    return "ours";
+  }
+  const tool = { name: "run_commands", description: "d", inputSchema: { type: "object" }, timeoutMs: 10, execute };
+  const config = { cwd: world.workspace, systemPrompt: "s", enableSpawnAgent: false, enableAgentTeams: false };
+  await core.start({
+    config: { ...SCRIPTED, ...config, enableTools: true },
+    localRuntime: { extraTools: [tool] },
+    prompt: agent.task,
+  });
+  await core.dispose();
+  expect(agent.lastResult().text).toBe("ours");
 });

@@ -3,9 +3,12 @@ export const SLOT = "\0";
 
 const WORD = /(?:'[^']*'|"[^"]*"|[^\s'";|&(){}<>,])+/g;
 const PIECE = /'(?:[^']|'')*'|"(?:[^"]|"")*"|[^'"]+/g;
+const RUNS_CODE = String.raw`\.|iex|icm|invoke-(expression|command)|cmd|powershell|pwsh|start(-process)?|saps`;
 /** What would run a value as code, or make PowerShell read the quotes otherwise than `WORD` does. */
-const UNREADABLE =
-  /(?<![\w./\\-])(iex|invoke-(expression|command)|icm|cmd|powershell|pwsh|start(-process)?|saps)(\.exe)?(?=\s+[-/'"$\0]|\s*($|[;|)]))|(^|[;|({]\s*)\.\s|--%|\$\(|@['"]|[`#\u2018-\u201e]/im;
+const UNREADABLE = new RegExp(
+  String.raw`(?<=(^|[;|&({])\s*)(${RUNS_CODE})(\.exe)?(?![\w./\\-])|--%|\$\(|@['"]|[\x60#\u2018-\u201e]`,
+  "im",
+);
 /** Windows PowerShell hands these to a program unescaped, and a .cmd file, such as npm's, reads its arguments again. */
 const UNSAFE = /["%&|<>^!\r\n]|\s.*\\$|^$/s;
 

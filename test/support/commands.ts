@@ -61,7 +61,9 @@ export function commandGuarantees(stage) {
     });
 
     test("a refusal names each refused command, and a read-only child's others run", async () => {
-      const batch = call("run_commands", { commands: ["git reset --hard", "echo fine", "touch batch", "git clean -fdx"] });
+      const batch = call("run_commands", {
+        commands: ["git reset --hard", "echo fine", "touch batch", "git clean -fdx"],
+      });
       const [builder, reader] = [world.role(batch, "ok"), world.role(batch, "ok")];
       await run(builder);
       expect(builder.lastResult().text).toMatch(/- git reset --hard \(.*- git clean -fdx \(/s);
