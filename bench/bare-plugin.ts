@@ -14,6 +14,7 @@ export function createCrewPlugin({ resolveSdk }: { resolveSdk(): string }): Agen
         env: process.env,
         scratchDir: cwd,
         providersFile: "",
+        learnedWindowsFile: "",
         skillFolders: [],
       });
       let started = 0;

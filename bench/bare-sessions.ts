@@ -4,7 +4,13 @@ import { SessionPool } from "../src/cline/session-pool.ts";
 import { bareTurn, IDLE } from "./bare-turn.ts";
 
 const cwd = process.cwd();
-const pool = new SessionPool(sdk, { sdkUrl: "", scratchDir: cwd, providersFile: "", skillFolders: [] });
+const pool = new SessionPool(sdk, {
+  sdkUrl: "",
+  scratchDir: cwd,
+  providersFile: "",
+  learnedWindowsFile: "",
+  skillFolders: [],
+});
 const roles = ["You are phantom", ...process.argv.slice(2).map(() => "You are anvil")];
 
 for (const [index, role] of roles.entries()) {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { inCheckout } from "../scripts/processes.ts";
-import { PRICE } from "../src/context/course.ts";
+import { USUAL_CACHE } from "../src/context/cache.ts";
 import { fold } from "../src/context/fold.ts";
 import { policyFor } from "../src/context/limits.ts";
 import { blocksOf, type Message } from "../src/context/messages.ts";
@@ -82,7 +82,7 @@ async function totals(sdk: Sdk, conversations: Message[][], maxInputTokens: numb
       const request = JSON.stringify(sent.map(({ role, content }) => ({ role, content })));
       const cached = commonLength(last, request);
       last = request;
-      sum.cost += (cached * PRICE.cached + (request.length - cached) * PRICE.written) / 4 / 1000;
+      sum.cost += (cached * USUAL_CACHE.cached + (request.length - cached) * USUAL_CACHE.written) / 4 / 1000;
       sum.blind += blocksOf(reply).filter(({ input }) => isBlind(input, request)).length;
       const results = blocksOf(messages.at(-1) as Message).filter(({ type }) => type === "tool_result");
       if (results.some(({ tool_use_id }) => !request.includes(`"tool_use_id":"${tool_use_id}"`))) sum.unread++;

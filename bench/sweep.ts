@@ -48,7 +48,7 @@ async function time(items: number, engine: "crew" | "bare"): Promise<Timing> {
       return JSON.stringify({ files: files.slice(0, items) });
     }
     const path = join(
-      /Working directory: (.+) \(/.exec(system)?.[1] ?? "",
+      /Working directory: (.+) \(/.exec(`${system}${prompts[0]}`)?.[1] ?? "",
       /one file: (.+)/.exec(prompts[0] ?? "")?.[1] ?? "",
     );
     return turn === 0 ? call("editor", { path, old_text: "old", new_text: "new" }) : "Changed.";

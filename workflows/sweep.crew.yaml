@@ -17,8 +17,9 @@ steps:
     foreach: steps.find.data.files
     isolation: worktree
     task: |
-      Do the task below for this one file: {{item}}
-      Others are doing the same for the other files, so change another file only where this one cannot work without
-      it. Reply in a sentence or two.
+      Do the task below for one file. Others are doing the same for the other files, so change another file only where
+      yours cannot work without it. Reply in a sentence or two.
 
       {{input}}
+
+      Do it for this one file: {{item}}

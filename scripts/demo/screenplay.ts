@@ -23,7 +23,9 @@ type Line = ScriptedReply | ((request: ModelRequest) => ScriptedReply);
 /** Every model reply of the demo. The tools that they call are real, and so are the results that they quote. */
 export function screenplay(request: ModelRequest): ScriptedReply {
   const role = /^You are (phantom|oracle|anvil|inquisitor),/.exec(request.system)?.[1];
-  const line = role ? partOf(role, /Working directory: (.*) \(/.exec(request.system)?.[1] ?? "")[request.turn] : lead;
+  const line = role
+    ? partOf(role, /Working directory: (.*) \(/.exec(`${request.system}${request.prompts[0]}`)?.[1] ?? "")[request.turn]
+    : lead;
   if (!line) throw new Error(`${role} has run out of lines`);
   return { delayMs: THINKING_MS, ...(typeof line === "function" ? line(request) : line) };
 }

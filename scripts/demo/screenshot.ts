@@ -58,7 +58,7 @@ function partsIn(cwd: string): Record<string, ScriptedReply[]> {
 }
 
 function script({ system, prompts, turn }: ModelRequest): ScriptedReply {
-  const parts = partsIn(/Working directory: (.*) \(/.exec(system)?.[1] ?? "");
+  const parts = partsIn(/Working directory: (.*) \(/.exec(`${system}${prompts[0]}`)?.[1] ?? "");
   const [task = "", lines = []] = Object.entries(parts).find(([start]) => prompts[0]?.includes(start)) ?? [];
   const input = 5000 + 1700 * turn + 130 * task.length;
   return { ...lines[turn], delayMs: 900 + 40 * task.length, usage: { input, output: 300, cost: input * 4e-6 } };

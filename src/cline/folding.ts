@@ -2,17 +2,18 @@ import type { AgentExtension, AgentMessage, AgentMessagePart, Message } from "@c
 import { fold } from "../context/fold.ts";
 import type { Limits } from "../context/limits.ts";
 import type { Block, Message as FoldedMessage } from "../context/messages.ts";
+import type { ChildContext } from "./child-context.ts";
 import { toSavedMessage } from "./messages.ts";
 
 export const CONTEXT_BUILDER = "cline-crew-context";
 
 /** Folds the history of a session in this process. */
-export function foldingExtension(limits: Limits): AgentExtension {
+export function foldingExtension(context: ChildContext): AgentExtension {
+  const build = (messages: Message[]) => (context.limits ? fold(messages, context.limits) : messages);
   return {
     name: CONTEXT_BUILDER,
     manifest: { capabilities: ["messageBuilders"] },
-    setup: (api) =>
-      api.registerMessageBuilder({ name: CONTEXT_BUILDER, build: (messages) => fold(messages as Message[], limits) }),
+    setup: (api) => api.registerMessageBuilder({ name: CONTEXT_BUILDER, build }),
   };
 }
 

@@ -37,6 +37,7 @@ export function resolvePaths(env: Environment) {
     trust: join(ours, "guard", "trust.json"),
     handoffs: join(ours, "handoffs"),
     models: join(ours, "models"),
+    learnedWindows: join(ours, "learned-windows.json"),
     worktrees: join(ours, "worktrees"),
   };
 }

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import type { AgentHooks, AgentMessage } from "@cline/shared";
-import type { Limits } from "../context/limits.ts";
 import type { Supervisor, Turn } from "../crew/runner.ts";
+import { isLocal } from "./backend.ts";
 import { editTargets, succeeded, toolCallOf, withAbsolutePaths } from "./calls.ts";
+import type { ChildContext } from "./child-context.ts";
 import { foldRequest } from "./folding.ts";
 import { textOf, toSavedMessage } from "./messages.ts";
 import type { Meter } from "./meter.ts";
@@ -13,14 +14,15 @@ const STOP = { stop: true };
 export interface SessionWatches {
   /** Absent where the files are on another machine. */
   shell?: ShellChanges;
-  /** Present where the session cannot be given a builder, so that its requests must be folded here. */
-  foldTo?: Limits;
+  context: ChildContext;
 }
 
 /** Translates one session's hooks for its supervisor. Cline goes on after a hook that throws, so none of these do. */
 export class SessionHooks {
   /** What went wrong on our side, which stopped the session. */
   fault?: unknown;
+  /** The text that ends the latest request, and is not saved. */
+  reminder?: string;
   readonly #turn: Turn;
   readonly #supervisor: Supervisor;
   readonly #meter: Meter;
@@ -43,7 +45,11 @@ export class SessionHooks {
         this.#save(snapshot.messages);
         await this.#collectShellChanges();
         const text = await this.#supervisor.beforeRequest(this.#meter.estimate(request));
-        const { foldTo } = this.#watches;
+        this.reminder = text;
+        const { context } = this.#watches;
+        await context.refresh(request);
+        // A hub's session cannot be given a builder.
+        const foldTo = !isLocal(this.#turn) && context.limits;
         const messages = foldTo ? foldRequest(request.messages, foldTo) : request.messages;
         if (!text) return messages === request.messages ? undefined : { messages };
         const reminder: AgentMessage = {

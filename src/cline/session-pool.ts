@@ -1,14 +1,16 @@
 import type { ClineCore, CoreSessionEvent } from "@cline/core";
-import { type Limits, policyFor } from "../context/limits.ts";
 import type { ProviderModels } from "../crew/model-catalog.ts";
 import { randomCode } from "../crew/run-id.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import type { Model } from "../ledger/run.ts";
 import { messageOf } from "../text/errors.ts";
 import { connectToHub, isLocal, type Sdk, startLocal } from "./backend.ts";
+import { ChildContext } from "./child-context.ts";
 import { type Listing, Meter } from "./meter.ts";
-import { windowInCatalog, windowInSettings } from "./model-window.ts";
+import { ModelWindows } from "./model-window.ts";
+import { PromptCache } from "./prompt-cache.ts";
 import { modelsInCatalog } from "./sdk-catalog.ts";
+import { ServerQueues } from "./server-queues.ts";
 import { runSession } from "./session.ts";
 import { SessionHooks } from "./session-hooks.ts";
 import { ShellChanges } from "./shell-changes.ts";
@@ -20,17 +22,21 @@ export class SessionPool {
   readonly #sdk: Sdk;
   readonly #scratchDir: string;
   readonly #providersFile: string;
-  readonly #windows = new Map<string, Promise<number | undefined>>();
+  readonly #windows: ModelWindows;
+  readonly #servers: ServerQueues;
+  readonly #cache = new PromptCache();
   readonly #supervisors = new Map<string, Supervisor>();
   readonly #catalogs = new Map<string, Promise<ProviderModels | undefined>>();
   readonly #shell = new ShellChanges();
   readonly #extensions: UserExtensions;
   #local?: Promise<ClineCore>;
 
-  constructor(sdk: Sdk, { scratchDir, providersFile, skillFolders }: ThreadOptions) {
+  constructor(sdk: Sdk, { scratchDir, providersFile, learnedWindowsFile, skillFolders }: ThreadOptions) {
     this.#sdk = sdk;
     this.#scratchDir = scratchDir;
     this.#providersFile = providersFile;
+    this.#windows = new ModelWindows(providersFile, learnedWindowsFile);
+    this.#servers = new ServerQueues(providersFile);
     this.#extensions = new UserExtensions(sdk, skillFolders);
   }
 
@@ -39,6 +45,16 @@ export class SessionPool {
   }
 
   async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {
+    const context = new ChildContext(turn, this.#windows, await this.#listingOf(turn.model), this.#providersFile);
+    await context.refresh();
+    const watched = { ...turn, signal: AbortSignal.any([turn.signal, context.overflowed]) };
+    const end = await this.#servers.use(watched, supervisor, (queued) => this.#run(watched, queued, context));
+    // A hub shows no HTTP traffic, only the error with which its session ended.
+    if (end.kind === "failed" && !isLocal(turn)) await context.learnFrom(end.cause);
+    return context.overflowed.aborted && end.kind !== "replied" ? { kind: "overflowed" } : end;
+  }
+
+  async #run(turn: Turn, supervisor: Supervisor, context: ChildContext): Promise<TurnEnd> {
     const local = isLocal(turn);
     let core: ClineCore | undefined;
     // A hub keeps the session of a killed process busy for a while, so its id cannot be used again to resume.
@@ -47,11 +63,10 @@ export class SessionPool {
     try {
       const opened = local ? await this.#localCore() : this.#watched(await connectToHub(this.#sdk, turn));
       core = opened;
-      const limits = await this.#limitsFor(turn);
-      const meter = new Meter(turn, await this.#listingOf(turn.model), limits?.foldBy);
+      const meter = new Meter(turn, await this.#listingOf(turn.model), context.limits?.foldBy);
       const watcher = new SessionHooks(turn, supervisor, meter, {
         shell: turn.backend === "remote" ? undefined : this.#shell,
-        foldTo: local ? undefined : limits,
+        context,
       });
       return await this.#extensions.use(turn, (extensions) =>
         runSession(turn, supervisor, {
@@ -59,7 +74,8 @@ export class SessionPool {
           sessionId,
           extensions,
           watcher,
-          foldTo: local ? limits : undefined,
+          context,
+          cache: this.#cache,
         }),
       );
     } catch (error) {
@@ -95,22 +111,13 @@ export class SessionPool {
     if (contentType === "text" && text) this.#supervisors.get(payload.sessionId)?.streamed(text);
   }
 
-  /** Nothing where folding is off. */
-  async #limitsFor({ context, model }: Turn): Promise<Limits | undefined> {
-    const key = JSON.stringify([model.providerId, model.modelId]);
-    if (!this.#windows.has(key)) this.#windows.set(key, windowInCatalog(this.#sdk, model));
-    const window = windowInSettings(this.#providersFile, model) ?? (await this.#windows.get(key));
-    const policy = policyFor(context, model, window);
-    return policy.enabled ? policy : undefined;
-  }
-
-  async #listingOf({ providerId, modelId }: Model): Promise<Listing> {
+  async #listingOf({ providerId, modelId }: Model): Promise<Listing & { window?: number }> {
     if (!this.#catalogs.has(providerId))
       this.#catalogs.set(
         providerId,
         modelsInCatalog(this.#sdk, providerId).catch(() => undefined),
       );
     const { models = [], isSubscription = false } = (await this.#catalogs.get(providerId)) ?? {};
-    return { prices: models.find(({ id }) => id === modelId)?.prices, isSubscription };
+    return { ...models.find(({ id }) => id === modelId), isSubscription };
   }
 }

@@ -1,14 +1,15 @@
 import type { ClineCore, ClineCoreStartInput } from "@cline/core";
 import type { AgentResult } from "@cline/shared";
 import { BUILT_IN_TOOLS } from "../catalog/access.ts";
-import type { Limits } from "../context/limits.ts";
 import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import { messageOf } from "../text/errors.ts";
 import { isLocal, within } from "./backend.ts";
+import type { ChildContext } from "./child-context.ts";
 import { foldingExtension } from "./folding.ts";
 import { MCP_SERVER_NAME } from "./mcp-settings.ts";
 import { asPlainPrompt } from "./messages.ts";
 import { PacedFetch } from "./paced-fetch.ts";
+import type { PromptCache } from "./prompt-cache.ts";
 import { faultInText } from "./provider-faults.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
@@ -23,15 +24,16 @@ export interface SessionParts {
   sessionId: string;
   extensions: Extensions;
   watcher: SessionHooks;
-  /** Present where a builder is to fold the history. */
-  foldTo?: Limits;
+  context: ChildContext;
+  cache: PromptCache;
 }
 
 /** One turn as one Cline session, which is gone again when this returns. */
 export async function runSession(turn: Turn, supervisor: Supervisor, parts: SessionParts): Promise<TurnEnd> {
-  const { core, sessionId, extensions, watcher, foldTo } = parts;
+  const { core, sessionId, extensions, watcher, context, cache } = parts;
   const { access, signal } = turn;
-  const http = new PacedFetch(supervisor, signal);
+  const send = cache.wrap(context.watch(fetch), () => watcher.reminder);
+  const http = new PacedFetch(supervisor, signal, send);
   let mistakes: string | undefined;
 
   const input: ClineCoreStartInput = {
@@ -61,7 +63,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
     plugins: WITHOUT_US,
     localRuntime: {
       ...extensions.localRuntime,
-      ...(foldTo && { extensions: [...(extensions.localRuntime?.extensions ?? []), foldingExtension(foldTo)] }),
+      ...(isLocal(turn) && { extensions: [...(extensions.localRuntime?.extensions ?? []), foldingExtension(context)] }),
       hooks: watcher.hooks,
       extraTools: turn.tools,
       onConsecutiveMistakeLimitReached({ consecutiveMistakes, details }) {

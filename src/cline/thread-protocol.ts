@@ -13,6 +13,8 @@ export interface ThreadOptions {
   scratchDir: string;
   /** Cline's `providers.json`, which may give a model's window. */
   providersFile: string;
+  /** Where the windows that providers' refusals have shown are kept. */
+  learnedWindowsFile: string;
   /** Our skill folders, for Cline's own `skills` tool to offer as well. */
   skillFolders: string[];
 }

@@ -57,6 +57,7 @@ function supervisorOf(runId: string): Supervisor {
     attemptFailed: async (fault) => void (await crew.ask(runId, "attemptFailed", [fault])),
     beforeTool: (call) => crew.ask(runId, "beforeTool", [call]),
     record: tell("record"),
+    queued: tell("queued"),
     streamed: tell("streamed"),
     afterRequest: tell("afterRequest"),
     afterTool: tell("afterTool"),

@@ -1,15 +1,15 @@
+import { Bill, USUAL_CACHE } from "./cache.ts";
 import { type Cut, Cutter } from "./cutter.ts";
 import type { Limits } from "./limits.ts";
+import { blocksOf } from "./messages.ts";
 import { CHARS_PER_TOKEN } from "./size.ts";
 import type { Step } from "./steps.ts";
 
-/** What a token costs when it is read from the prompt cache and when it is written to it, where a plain one costs 1. */
-export const PRICE = { cached: 0.1, written: 1.25 };
 /** As shares of the ceiling: how much growth prompts a new look, and how much a cut must gain to be worth a broken cache. */
 const LOOK_EVERY = 0.02;
 const LEAST_GAIN = 0.1;
-/** A cut costs more than the broken cache, because the agent reads some of what was folded again. */
-const WITH_REREADING = 1.4;
+/** Beside the broken cache, a cut costs this share of its size, because the agent reads some of what was folded again. */
+const REREADING = 0.46;
 
 export interface Course {
   /** The latest cut. */
@@ -30,42 +30,52 @@ export interface Course {
  * A cut is made at the ceiling, or sooner once carrying what it would fold has cost as much as the cut will.
  */
 export function courseOf(steps: readonly Step[], limits: Limits): Course {
+  const { cache = USUAL_CACHE } = limits;
   const cutter = new Cutter(steps, limits);
-  const course: Course = { cuts: 0, size: 0, wholeSize: 0, cost: 0, wholeCost: 0 };
+  const [sent, whole] = [new Bill(cache), new Bill(cache)];
   const ceiling = limits.foldBy * CHARS_PER_TOKEN;
+  let latest: Cut | undefined;
+  let cuts = 0;
   let nextLook = limits.keepRecent * CHARS_PER_TOKEN;
   let lastLook = 0;
   let requests = 0;
   let wasted = 0;
-  let cached = 0;
-  let wholeCached = 0;
 
   function look(): void {
     const cut = cutter.cut();
-    const gain = cut ? course.size - cut.size : 0;
-    wasted += Math.max(0, gain) * PRICE.cached * (requests - lastLook);
+    const requestsSince = requests - lastLook;
     lastLook = requests;
-    nextLook = course.wholeSize + ceiling * LOOK_EVERY;
-    if (!cut || gain < ceiling * LEAST_GAIN) return;
-    if (course.size <= ceiling && wasted < cut.size * (PRICE.written - PRICE.cached) * WITH_REREADING) return;
-    course.cut = cut;
-    course.cuts++;
-    course.size = cut.size;
-    cached = wasted = 0;
+    nextLook = whole.size + ceiling * LOOK_EVERY;
+    if (!cut) return;
+    const gain = sent.size - cut.size;
+    const uncachedEnd = Math.min(sent.uncachedEnd, cut.size - cut.lasting);
+    const uncachedGain = sent.uncachedEnd - uncachedEnd;
+    wasted += Math.max(0, uncachedGain + (gain - uncachedGain) * cache.cached) * requestsSince;
+    if (gain < ceiling * LEAST_GAIN) return;
+    const price = (cut.size - uncachedEnd) * (cache.written - cache.cached) + cut.size * REREADING;
+    if (sent.size <= ceiling && wasted < price) return;
+    latest = cut;
+    cuts++;
+    sent.cutTo(cut.size, uncachedEnd);
+    wasted = 0;
   }
 
   for (let index = 0; index < steps.length; index++) {
     const step = steps[index] as Step;
     cutter.note(step);
-    course.size += step.size;
-    course.wholeSize += step.size;
-    if (step.kind === "reply") requests++;
-    if (course.size > ceiling || course.wholeSize >= nextLook) look();
+    if (step.kind === "reply") {
+      const blocks = step.messages.reduce((sum, message) => sum + blocksOf(message).length, step.calls.length);
+      sent.addReply(step.size, blocks);
+      whole.addReply(step.size, blocks);
+      requests++;
+    } else {
+      sent.addUserText(step.size);
+      whole.addUserText(step.size);
+    }
+    if (sent.size > ceiling || whole.size >= nextLook) look();
     if (steps[index + 1]?.kind === "said") continue;
-    course.cost += cached * PRICE.cached + (course.size - cached) * PRICE.written;
-    course.wholeCost += wholeCached * PRICE.cached + (course.wholeSize - wholeCached) * PRICE.written;
-    cached = course.size;
-    wholeCached = course.wholeSize;
+    sent.send();
+    whole.send();
   }
-  return course;
+  return { cut: latest, cuts, size: sent.size, wholeSize: whole.size, cost: sent.cost, wholeCost: whole.cost };
 }

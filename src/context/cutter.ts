@@ -19,6 +19,8 @@ export interface Cut {
   recordRoom: number;
   /** The size of the request that it was made for. */
   size: number;
+  /** Of that, what is left of the folded steps, and the record. */
+  lasting: number;
 }
 
 /** Is told the steps one by one, and can say at any point what a cut would keep. */
@@ -67,7 +69,8 @@ export class Cutter {
     const share = (part: keyof typeof SHARE) => this.#ceiling * SHARE[part];
     const recordRoom = Math.max(LEAST_RECORD, Math.round(share("record")));
     const kept: Cut["kept"] = new Set();
-    let size = this.#end - start + (this.#residues[recent] as number) + recordRoom;
+    const lasting = (this.#residues[recent] as number) + recordRoom;
+    let size = this.#end - start + lasting;
 
     const upTo = (part: keyof typeof SHARE) => Math.min(size + share(part), share("all"));
     const keep = (step: Step, outputs: readonly Output[], limit: number) => {
@@ -97,7 +100,7 @@ export class Cutter {
       if (size + perFile > limit) break;
       if (isChanged) keepAll(pieces, size + perFile);
     }
-    return { recent, kept, recordRoom, size };
+    return { recent, kept, recordRoom, size, lasting };
   }
 
   /** The earliest reply from which on the history fits in the recent part. Never past the latest, which is unread. */

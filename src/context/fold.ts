@@ -1,8 +1,10 @@
 import { courseOf } from "./course.ts";
 import type { Cut } from "./cutter.ts";
+import { fitted } from "./fit.ts";
 import type { Limits } from "./limits.ts";
 import type { Block, Message } from "./messages.ts";
 import { recordOf } from "./record.ts";
+import { CHARS_PER_TOKEN } from "./size.ts";
 import { type Reply, type Step, stepsOf } from "./steps.ts";
 import { answerStub, lastingBlock, trimmedResult } from "./stubs.ts";
 
@@ -10,10 +12,10 @@ import { answerStub, lastingBlock, trimmedResult } from "./stubs.ts";
 export function fold<T extends Message>(messages: T[], limits: Limits, onFault?: (error: unknown) => void): T[] {
   try {
     const steps = stepsOf(messages);
-    const { cut } = courseOf(steps, limits);
-    if (!cut) return messages;
-    const recent = messages.slice((steps[cut.recent] as Reply).at);
-    return [...(foldedPart(steps.slice(0, cut.recent), cut) as T[]), ...recent];
+    const { cut, size } = courseOf(steps, limits);
+    const recent = cut ? messages.slice((steps[cut.recent] as Reply).at) : messages;
+    const folded = cut ? [...(foldedPart(steps.slice(0, cut.recent), cut) as T[]), ...recent] : messages;
+    return limits.most && size > limits.most * CHARS_PER_TOKEN ? fitted(folded, limits.most) : folded;
   } catch (error) {
     onFault?.(error);
     return messages;

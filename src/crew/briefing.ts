@@ -1,15 +1,19 @@
 import { canChangeThings } from "../catalog/access.ts";
 import { describeGauge, type Gauge } from "./budget.ts";
+import { placeNote, taskAfter } from "./prompt-layout.ts";
 import { accessOf, type RunSpec } from "./spec.ts";
+
+const checkFact = ({ check }: RunSpec) =>
+  check && `After your final reply this check is run, and it must pass: ${check.shown}`;
 
 /** Everything that the crew itself says to a child. */
 export const briefing = {
   system(spec: RunSpec): string {
     const facts = [
       "You are a subagent, working in the background for another agent. The user cannot see you.",
-      `Working directory: ${spec.cwd} (${process.platform}). Give file tools absolute paths.`,
-      spec.worktree &&
-        `You work in a git worktree, ${spec.worktree.path}, which mirrors ${spec.worktree.repo}. Where your task names a path there, use the same path here. Change nothing outside the worktree. Your changes are merged later, committed or not.`,
+      spec.worktree
+        ? `You work in a git worktree, named after your task, which mirrors ${spec.worktree.repo}. Where your task names a path there, use the same path in the worktree. Give file tools absolute paths. Change nothing outside the worktree. Your changes are merged later, committed or not.`
+        : `Working directory: ${spec.cwd} (${process.platform}). Give file tools absolute paths.`,
       !canChangeThings(accessOf(spec)) && "You are read-only. Where a change is needed, describe it.",
       accessOf(spec).readOnlyShell &&
         accessOf(spec).tools?.includes("run_commands") !== false &&
@@ -19,7 +23,7 @@ export const briefing = {
       spec.kind === "step"
         ? "You are one step of a workflow, and nobody can answer a question. Settle doubts yourself and say what you assumed."
         : "Settle small doubts yourself and say what you assumed. Use ask_parent only where a wrong guess would waste the task.",
-      spec.check && `After your final reply this check is run, and it must pass: ${spec.check.shown}`,
+      !spec.worktree && checkFact(spec),
       "A reply without a tool call ends your work, and is all that your parent receives. Make it complete, and say plainly what you did not finish or verify.",
       spec.outputSchema &&
         `That reply must be only JSON that fits this JSON Schema: ${JSON.stringify(spec.outputSchema)}`,
@@ -27,8 +31,24 @@ export const briefing = {
     return `${spec.role}\n\n# Your situation\n\n${facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join("\n")}`;
   },
 
+  /** What worktree siblings do not share, for the end of the prompt. Nothing where the history has it already. */
+  place(spec: RunSpec, history: readonly unknown[]): string {
+    if (!spec.worktree) return "";
+    const { cwd, worktree } = spec;
+    const root = cwd === worktree.path ? "It is your worktree." : `Your worktree: ${worktree.path}`;
+    const note = placeNote(`${cwd} (${process.platform}). ${root}`, checkFact(spec));
+    const quoted = JSON.stringify(note).slice(1, -1);
+    return history.some((message) => JSON.stringify(message).includes(quoted)) ? "" : note;
+  },
+
   forkedTask: (task: string) =>
-    `The conversation above is your parent's, for background. You are now its subagent, with your own tools, and your only task is this:\n\n${task}`,
+    taskAfter(
+      "The conversation above is your parent's, for background. You are now its subagent, with your own tools, and",
+      task,
+    ),
+
+  refolded:
+    "[crew] The conversation was too long for the model, and is now folded to fit. Continue the task from where it stands.",
 
   wrapUp: (gauge: Gauge) =>
     `[crew] You are near a limit: ${describeGauge(gauge)}. Wrap up now: give your final reply, with what is done and what is left.`,

@@ -144,6 +144,11 @@ export class Child implements Supervised, Hosted {
     this.#setDeadline(left, "limit_reached", `It reached timeoutSeconds (${timeoutSeconds}).`);
   }
 
+  pauseClock(): void {
+    this.journal.stopClock();
+    clearTimeout(this.#deadline);
+  }
+
   halt(status: FinalStatus, reason: string): void {
     this.#halted ??= { status, reason };
     this.#life.abort();
@@ -247,14 +252,15 @@ export class Child implements Supervised, Hosted {
     const { ledger, runner } = this.#host;
     const { spec, run } = this;
     const messages = this.#mailbox.messages();
+    const history = ledger.runs.transcript(run.id);
     const cut = new AbortController();
     const turn: Turn = {
       runId: run.id,
       model: this.journal.progress.model,
       prices: pricesInSettings(this.settings, this.journal.progress.model),
       systemPrompt: briefing.system(spec),
-      history: ledger.runs.transcript(run.id),
-      prompt: messages.map(({ body }) => body).join("\n\n"),
+      history,
+      prompt: messages.map(({ body }) => body).join("\n\n") + briefing.place(spec, history),
       workspace: run.workspace,
       cwd: spec.cwd,
       worktree: spec.worktree,
@@ -263,6 +269,7 @@ export class Child implements Supervised, Hosted {
       backend: this.settings.backend,
       remote: this.settings.remote,
       context: this.settings.context,
+      providerConcurrency: this.settings.providerConcurrency,
       signal: cut.signal,
     };
     const { reservations } = this.#host;
@@ -281,6 +288,7 @@ export class Child implements Supervised, Hosted {
   /** How the run ends after this turn. Nothing where the mailbox holds more for it. */
   async #advance(end: TurnEnd): Promise<Ending | undefined> {
     this.#life.signal.throwIfAborted();
+    if (end.kind === "overflowed") return void this.#mailbox.post(briefing.refolded);
     if (end.kind === "failed") {
       const remedy = end.modelFault ? this.retries.abandon(end.cause) : undefined;
       return remedy?.kind === "fall back" ? void this.apply(remedy) : { status: "failed", reason: end.cause };

@@ -29,6 +29,11 @@ export class Journal {
     return wasStopped;
   }
 
+  stopClock(): void {
+    this.current();
+    this.#clockStart = undefined;
+  }
+
   current(): Progress {
     if (this.#clockStart !== undefined) this.progress.elapsedMs = Math.round(performance.now() - this.#clockStart);
     return this.progress;

@@ -12,6 +12,8 @@ export interface Runner {
 }
 
 export interface Turn extends Pick<Settings, "backend" | "remote" | "context"> {
+  /** How many requests at once, for the providers that the user has limited. */
+  providerConcurrency?: Settings["providerConcurrency"];
   runId: string;
   model: Model;
   /** The user's own, which outrank what the provider and the engine say. */
@@ -57,6 +59,8 @@ export interface ChildTool {
 export type TurnEnd =
   | { kind: "replied"; text: string }
   | { kind: "aborted" }
+  /** The model's window proved smaller than was thought. The next turn is folded to fit. */
+  | { kind: "overflowed" }
   /** The supervisor has heard of the fault, and chose to wait. */
   | { kind: "retry" }
   /** `modelFault`: another model might do better. */
@@ -102,6 +106,8 @@ export interface Supervisor {
   beforeAttempt(): Promise<void>;
   /** Unless this ends the turn, the request is to be tried again. */
   attemptFailed(fault: ProviderFault): Promise<void>;
+  /** The next request waits for a place at the server, until `beforeRequest`. */
+  queued(): void;
   streamed(text: string): void;
   afterRequest(reply: Reply): void;
   /** Resolves to the reason where the call must not run. */

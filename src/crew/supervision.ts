@@ -25,6 +25,8 @@ export interface Supervised {
   readonly retries: Retries;
   readonly warnsOfNoPrice: boolean;
   startClock(): void;
+  /** Until `startClock`. */
+  pauseClock(): void;
   readOrders(): void;
   halt(status: FinalStatus, reason: string): void;
   /** Resolves to the reason where the child may not make this change. */
@@ -101,6 +103,11 @@ export class Supervision implements Supervisor {
     this.releaseProvider();
     this.#uncount();
     this.#child.apply(remedy);
+  }
+
+  queued(): void {
+    this.#child.pauseClock();
+    this.#child.journal.save({ activity: `waiting for its turn at ${this.#turn.model.providerId}` });
   }
 
   streamed(text: string): void {

@@ -83,6 +83,13 @@ export function createGuardPlugin(): AgentExtension {
       },
 
       async onEvent(event) {
+        const refusal = event.type === "status-notice" ? event.metadata?.providerError : undefined;
+        if (refusal || event.type === "run-failed") {
+          const error = event.type === "run-failed" ? messageOf(event.error) : String(refusal);
+          await import("./parent-overflow.ts")
+            .then(({ learnWindow }) => learnWindow(paths, conversation ?? "", error))
+            .catch(log);
+        }
         if (event.type === "turn-started") replyHasCalls = false;
         if (event.type === "tool-call-delta") replyHasCalls = true;
         if (event.type === "tool-call-delta" || event.type === "tool-started") {

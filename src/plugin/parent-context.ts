@@ -1,11 +1,13 @@
-import { windowInSettings } from "../cline/model-window.ts";
+import { cacheOf } from "../cline/model-cache.ts";
+import { ModelWindows } from "../cline/model-window.ts";
 import { openSite } from "../cline/site.ts";
 import { readManifest, readSavedHistory } from "../cline/user-files.ts";
+import type { Cache } from "../context/cache.ts";
 import { type Policy, policyFor } from "../context/limits.ts";
 import type { Message } from "../context/messages.ts";
 import { mostTokensIn } from "../context/size.ts";
 import { statusOf } from "../context/status.ts";
-import type { ModelCatalog } from "../crew/model-catalog.ts";
+import type { CatalogModel, ModelCatalog } from "../crew/model-catalog.ts";
 import type { Model } from "../ledger/run.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
 import { printable } from "../text/clip.ts";
@@ -23,6 +25,7 @@ export class ParentContext {
   readonly #options: SessionOptions;
   readonly #sources: SettingsSources;
   readonly #catalog: ModelCatalog;
+  readonly #windows: ModelWindows;
   #model?: Model;
   #notes: string[] = [];
 
@@ -34,6 +37,7 @@ export class ParentContext {
     const { site, sources } = openSite({ paths, cwd, workspace, env: process.env, resolveSdk, log });
     this.#sources = sources;
     this.#catalog = site.models;
+    this.#windows = new ModelWindows(paths.providers, paths.learnedWindows);
   }
 
   /** Only the counting call names the model. The sending call that follows must get the same limits. */
@@ -50,7 +54,7 @@ export class ParentContext {
     const status = statusOf(messages, policy);
     const model = this.#model ? `${this.#model.providerId}/${this.#model.modelId}` : "the model";
     const lines = policy.enabled
-      ? [...describeStatus(status), describePolicy(policy, model)]
+      ? [...describeStatus(status, policy.cache), describePolicy(policy, model)]
       : [`Size: about ${tokenCount(status.whole)} tokens.`, "Folding is off: crew.yaml has context.enabled: false."];
     return printable([...lines, ...this.#notes].join("\n"));
   }
@@ -60,18 +64,17 @@ export class ParentContext {
     const { provider: providerId, model: modelId } = readManifest(paths, conversation) ?? {};
     const model = modelIn(messages) ?? this.#model ?? (providerId && modelId ? { providerId, modelId } : undefined);
     const settings = this.#readSettings();
-    const window =
-      model && policyFor(settings, model).enabled
-        ? (windowInSettings(paths.providers, model) ?? (await this.#windowInCatalog(model, mayLoadCatalog)))
-        : undefined;
+    const folds = model && policyFor(settings, model).enabled;
+    const known = folds ? await this.#inCatalog(model, mayLoadCatalog) : undefined;
+    const window = folds ? await this.#windows.of(model, known?.window) : undefined;
     this.#model = model;
-    this.policy = policyFor(settings, model, window);
+    this.policy = { ...policyFor(settings, model, window), cache: model && cacheOf(model, known?.prices, false) };
     return this.policy;
   }
 
-  async #windowInCatalog({ providerId, modelId }: Model, mayLoad: boolean): Promise<number | undefined> {
+  async #inCatalog({ providerId, modelId }: Model, mayLoad: boolean): Promise<CatalogModel | undefined> {
     const known = mayLoad ? await this.#catalog.load(providerId) : this.#catalog.saved(providerId);
-    return known?.models.find(({ id }) => id === modelId)?.window;
+    return known?.models.find(({ id }) => id === modelId);
   }
 
   /** A broken file stops launches. It must not stop the conversation in which it is mended. */
@@ -92,15 +95,23 @@ function modelIn(messages: readonly Message[]): Model | undefined {
   return provider && id ? { providerId: provider, modelId: id } : undefined;
 }
 
-function describeStatus({ sent, whole, cuts, foldedReplies, foldedCalls, saving }: ReturnType<typeof statusOf>) {
+function describeStatus(status: ReturnType<typeof statusOf>, cache?: Cache) {
+  const { sent, whole, cuts, foldedReplies, foldedCalls, saving } = status;
   if (cuts === 0) return [`Size: about ${tokenCount(whole)} tokens. Nothing is folded.`];
   const calls = foldedCalls.slice(0, 6).map(([tool, count]) => `${count} ${tool}`);
   const percent = Math.round(saving * 100);
   return [
     `Size: about ${tokenCount(sent)} tokens sent, of ${tokenCount(whole)} in the history.`,
     `Folded: ${foldedReplies} replies in ${counted(cuts, "cut")}${calls.length > 0 ? `, with ${calls.join(", ")}` : ""}. recall_output brings any back.`,
-    `Estimated saving: ${percent > 0 ? `${percent}% of the input's cost so far` : "none yet"}, at the usual prices of a prompt cache.`,
+    `Estimated saving: ${percent > 0 ? `${percent}% of the input's cost so far` : "none yet"}, ${describeCache(cache)}.`,
   ];
+}
+
+function describeCache(cache?: Cache): string {
+  if (cache?.cached === 1) return "as this model has no prompt cache";
+  return cache?.endsAtUserText
+    ? "as Cline has this provider cache nothing after your last message"
+    : "at the prices of a prompt cache";
 }
 
 function describePolicy({ maxInputTokens, basis, foldBy, keepRecent }: Policy, model: string): string {

@@ -58,6 +58,7 @@ function merged(base: Settings, file: SettingsFile): Settings {
     limits: { ...base.limits, ...file.limits },
     // A token must not follow to another address.
     remote: { ...(isSameServer && base.remote), ...file.remote },
+    providerConcurrency: { ...base.providerConcurrency, ...file.providerConcurrency },
     worktrees: { ...base.worktrees, ...file.worktrees },
     context: { ...base.context, ...file.context, models: { ...base.context.models, ...Object.fromEntries(models) } },
     conversation: { ...base.conversation, ...file.conversation },

@@ -44,6 +44,7 @@ export const settingsFile = z.strictObject({
   fallbackModels: z.array(fallbackModel).optional(),
   foreignFolders: z.boolean().optional(),
   concurrency: count,
+  providerConcurrency: z.record(z.string(), count).optional(),
   maxDepth: count,
   limits: z.strictObject(limitFields).optional(),
   conversation: z.strictObject({ maxTokens: count, maxCost: dollars, maxChildren: count }).optional(),
@@ -73,6 +74,8 @@ export interface Settings {
   /** Whether the agents and skills of other tools are read. */
   foreignFolders: boolean;
   concurrency: number;
+  /** Requests at once, by provider. */
+  providerConcurrency?: Record<string, number | undefined>;
   maxDepth: number;
   limits: Limits;
   conversation: { maxTokens: number; maxCost: number; maxChildren: number };

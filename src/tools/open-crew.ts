@@ -26,7 +26,14 @@ type RunnerOptions = Pick<CrewOptions, "place" | "paths" | "env" | "resolveSdk">
 
 export function openRunner({ place, paths, env, resolveSdk = ownSdk }: RunnerOptions): ThreadedRunner {
   const { skillFolders } = place;
-  return new ThreadedRunner({ resolveSdk, env, scratchDir: paths.hosts, providersFile: paths.providers, skillFolders });
+  return new ThreadedRunner({
+    resolveSdk,
+    env,
+    scratchDir: paths.hosts,
+    providersFile: paths.providers,
+    learnedWindowsFile: paths.learnedWindows,
+    skillFolders,
+  });
 }
 
 /** A crew whose children are Cline sessions in this process. Every face gets its crew here. */

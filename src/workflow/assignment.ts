@@ -1,4 +1,5 @@
 import type { StartInput } from "../crew/launch.ts";
+import { taskAfter } from "../crew/prompt-layout.ts";
 import { MAX_HANDOFF_BYTES } from "../handoff/limits.ts";
 import type { HandoffStore } from "../handoff/store.ts";
 import type { Job } from "../ledger/workflows.ts";
@@ -41,20 +42,30 @@ function notesFor(text: string, pathOf: (part: number) => string): [string, stri
   ]);
 }
 
+const paragraphs = (...texts: (string | false | undefined)[]) => texts.filter(Boolean).join("\n\n");
+
 /** The launch for one job. */
 export function assignmentOf(step: Step, job: Job, shared: Values, background: string): StartInput {
   const values = { ...shared, item: job.item };
   const filled = (template?: string) => template && fill(template, values);
   const isEach = step.foreach !== undefined;
-  const namesItem = placeholdersOf({ ...step, check: undefined, label: undefined }, {}).some(
-    ({ path }) => path[0] === "item",
+  const namesItem = (fields: Partial<Step>) =>
+    placeholdersOf({ ...step, check: undefined, label: undefined, ...fields }, {}).some(
+      ({ path }) => path[0] === "item",
+    );
+  // The items' requests share a cached start, so whatever names the item comes after all that does not.
+  const hasOwnInstructions = isEach && namesItem({ task: "", workingDirectory: undefined });
+  const own = paragraphs(
+    filled(step.task),
+    hasOwnInstructions && filled(step.instructions),
+    isEach && !namesItem({}) && `Your item: ${asText(job.item)}`,
   );
-  const task = [filled(step.task), isEach && !namesItem && `Your item: ${asText(job.item)}`, background];
   return {
     ...optionsOf(step),
-    task: task.filter(Boolean).join("\n\n"),
+    task:
+      isEach && background ? taskAfter(`${background}\n\nWith that as background,`, own) : paragraphs(own, background),
     label: filled(step.label) || (isEach ? `${job.step}: ${titleOf(job.item)}` : job.step),
-    instructions: filled(step.instructions),
+    instructions: hasOwnInstructions ? undefined : filled(step.instructions),
     workingDirectory: filled(step.workingDirectory),
     mergedByWorkflow: step.merge,
     check: step.check && checkOf(step.check, values),

@@ -1,7 +1,9 @@
 import { call } from "../../src/testing/index.ts";
 
 export const shell = (command) => call("run_commands", { commands: [command] });
-export const cwdOf = (request) => request.system.match(/Working directory: (.+) \(/)[1];
+/** A child in a worktree is told after its task. */
+export const cwdOf = ({ system, prompts }) =>
+  [...[...prompts, system].join("\n").matchAll(/Working directory: (.+) \(/g)].at(-1)[1];
 export const findings = (...list) => JSON.stringify({ findings: list });
 
 /** A part for many children: each answers its latest message with `act`'s call, and then with `reply`. */

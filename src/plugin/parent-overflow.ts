@@ -1,0 +1,12 @@
+import { ModelWindows } from "../cline/model-window.ts";
+import { overflowIn } from "../cline/overflow.ts";
+import type { Paths } from "../cline/paths.ts";
+import { readManifest } from "../cline/user-files.ts";
+
+/** Remembers the window that the parent's provider names in an error, so that its next request is folded to fit. */
+export async function learnWindow(paths: Paths, conversation: string, error: string): Promise<void> {
+  const window = overflowIn(error)?.window;
+  const { provider: providerId, model: modelId } = readManifest(paths, conversation) ?? {};
+  if (window && providerId && modelId)
+    await new ModelWindows(paths.providers, paths.learnedWindows).learn({ providerId, modelId }, window);
+}
