@@ -39,7 +39,7 @@ export function markForCache(request: WireRequest, reminder?: string): unknown[]
   const splits = new Set<Block>();
   for (const message of inputs) {
     delete message.cache_control;
-    message.content = unmarked(message.content).flatMap((block) => {
+    message.content = unmarked(message.content).flatMap<Block>((block) => {
       if (message.role !== "user" || !block.text) return block;
       const pieces = splitForCache(block.text).map((text) => ({ ...block, text }));
       for (const piece of pieces.slice(0, -1)) splits.add(piece);
@@ -62,7 +62,7 @@ export function markForCache(request: WireRequest, reminder?: string): unknown[]
   const starts = shared.flatMap((block) => (block ? [all.slice(0, all.indexOf(block) + 1)] : []));
   const marked = new Set(wanted.slice(0, MOST_MARKS - (request.cache_control ? 1 : 0)));
   const mark = (blocks: Block[]) =>
-    blocks.flatMap((block) => {
+    blocks.flatMap<Block>((block) => {
       if (!marked.has(block)) return block;
       return isBedrock ? [block, { cachePoint: { type: "default" } }] : { ...block, cache_control };
     });
