@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { effort, knownEffort } from "../settings/effort.ts";
+import { EFFORTS, type Effort } from "../settings/effort-levels.ts";
 import {
   type FallbackModel,
   fallbackModel,
@@ -44,6 +46,7 @@ export interface Preset extends Skill {
   modelId?: string;
   /** Aliases and display names, best first, that mean something only once the provider is known. */
   modelHints?: string[];
+  effort?: Effort;
   fallbackModels?: FallbackModel[];
   cwd?: string;
   isolation?: Isolation;
@@ -71,6 +74,10 @@ const presetFields = sparse(
     model: orNothing(z.union([z.string(), z.array(z.string())])),
     fallbackModels: z.union([z.string().transform((list) => splitNames(list)), z.array(fallbackModel)]).optional(),
     cwd: text,
+    effort: z.unknown().optional(),
+    modelReasoningEffort: z.unknown().optional(),
+    reasoningEffort: z.unknown().optional(),
+    thinking: z.unknown().optional(),
     isolation: isolation.optional(),
     commandTimeoutSeconds: limitFields.timeoutSeconds,
     maxTurns: orNothing(limitFields.maxIterations),
@@ -86,6 +93,9 @@ const presetFields = sparse(
     prompt: prose,
   }),
 );
+
+/** Ours and Claude's, Codex's, OpenCode's and pi's. */
+const EFFORT_KEYS = ["effort", "modelReasoningEffort", "reasoningEffort", "thinking"] as const;
 
 const RESTRICTING_KEYS = ["tools", "disallowedTools", "permission", "sandboxMode"];
 
@@ -132,6 +142,7 @@ export function parsePreset(content: string, origin: Origin): Preset {
     providerId,
     modelId,
     modelHints: model ? splitNames(String(model).slice(0, 1000).replaceAll("|", ",")) : undefined,
+    effort: EFFORT_KEYS.map((key) => knownEffort(fields[key])).find(Boolean),
     fallbackModels,
     cwd,
     isolation,
@@ -151,6 +162,8 @@ export function parsePreset(content: string, origin: Origin): Preset {
 
 function translate(fields: z.output<typeof presetFields>, { path, maker }: Origin, lineOf: (path: string[]) => number) {
   const { notes, ...granted } = accessFrom(fields, maker);
+  for (const key of EFFORT_KEYS.filter((key) => !effort.safeParse(fields[key]).success))
+    notes.push({ key, text: `it is ignored. Use one of: ${EFFORTS.join(", ")}` });
   if (fields.hooks) notes.push({ key: "hooks", text: "an agent's own hooks are not run" });
   if (fields.mcpServers) notes.push({ key: "mcpServers", text: "only Cline's own MCP servers are started" });
   return { ...granted, notes: notes.map(({ key, text }) => `${path}:${lineOf([key])}: ${key}: ${clip(text, 1000)}`) };

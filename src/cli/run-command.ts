@@ -12,6 +12,8 @@ import type { RunSpec } from "../crew/spec.ts";
 import { prompt } from "../crew/start-fields.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
+import { effort as effortField } from "../settings/effort.ts";
+import { EFFORTS, type Effort } from "../settings/effort-levels.ts";
 import { loadSettings } from "../settings/load.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
 import { UsageError } from "../text/errors.ts";
@@ -34,6 +36,7 @@ export interface RunOptions {
   maxTokens?: number;
   provider?: string;
   model?: string;
+  effort?: string;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -43,9 +46,11 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
   const place = openSite({ paths, env: process.env, cwd: process.cwd(), workspace: currentWorkspace() });
   const flags = askedLimits({ maxCost: options.budget, maxTokens: options.maxTokens });
   const settingsUnder = (limits: Partial<Limits>) => asTyped(loadSettings(place.sources), limits, options);
+  const effort = typedEffort(options.effort);
   const chosenModel = () => {
     const { providerId, modelId } = settingsUnder({}).defaults;
-    return defaultModel(paths, { providerId, modelId });
+    const model = defaultModel(paths, { providerId, modelId });
+    return { ...model, effort: effort ?? model.effort };
   };
   if (options.resume && words.length > 0)
     throw new UsageError("--resume goes on with the run's own task. Give no other.");
@@ -66,7 +71,8 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
     const earlier = options.resume ? unfinished(ledger, place.site.workspace, options.resume) : undefined;
     const limits = { ...(earlier && ledger.runs.spec<RunSpec>(earlier.id).limits), ...flags };
     const plan = earlier && ledger.workflows.plan<Plan>(earlier.id);
-    const model = options.provider || options.model ? chosenModel() : plan?.model;
+    const base = options.provider || options.model ? chosenModel() : plan?.model;
+    const model = base && { ...base, effort: effort ?? plan?.model?.effort ?? base.effort };
     const conversation = earlier?.conversation ?? `run-${randomCode(10)}`;
     const crew = openCrew({
       conversation,
@@ -121,6 +127,12 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
 function refuseWorkflowAsTask([word, ...more]: readonly string[], { shelf }: Library): void {
   if (word === undefined || more.length > 0 || !shelf.list().entries.some(({ name }) => name === word)) return;
   throw new UsageError(`"${word}" is a workflow, not a task. To run it: crew run --workflow ${word}`);
+}
+
+function typedEffort(typed?: string): Effort | undefined {
+  const { success, data } = effortField.safeParse(typed);
+  if (!success) throw new UsageError(`--effort is "${typed}". Use one of: ${EFFORTS.join(", ")}.`);
+  return data;
 }
 
 async function taskOf(words: readonly string[]): Promise<string | undefined> {

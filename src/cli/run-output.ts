@@ -25,6 +25,7 @@ export function rehearsalOf(rehearsed: Awaited<ReturnType<typeof rehearse>>, set
       needs: graph.waitsFor(name),
       preset: launch.spec.preset,
       model: modelName(launch.model),
+      effort: launch.spec.effort,
       readOnly: !canChangeThings(launch.spec.access),
       isolation: launch.isolate ? "worktree" : "none",
       foreach,
@@ -54,7 +55,7 @@ export function describeRehearsal({
   steps,
   notes,
 }: ReturnType<typeof rehearsalOf>): string {
-  const lines = steps.flatMap(({ name, needs, preset, model, readOnly, isolation, foreach, check, loop }) => {
+  const lines = steps.flatMap(({ name, needs, preset, model, effort, readOnly, isolation, foreach, check, loop }) => {
     const facts = [
       needs.length > 0 && `after ${needs.join(", ")}`,
       foreach && `for each of ${typeof foreach === "string" ? foreach : `${counted(foreach.length, "item")}`}`,
@@ -62,7 +63,7 @@ export function describeRehearsal({
       check && `checked by: ${oneLine(check.run, 200)}`,
       loop && `sends ${loop.severity} findings back to ${loop.to}, up to ${counted(loop.rounds, "time")}`,
     ];
-    const head = `  ${name}: ${preset} on ${model}${readOnly ? ", read-only" : ""}`;
+    const head = `  ${name}: ${preset} on ${model}${effort ? `, effort ${effort}` : ""}${readOnly ? ", read-only" : ""}`;
     return [head, ...facts.flatMap((fact) => (fact ? `      ${fact}` : []))];
   });
   return [`${workflow} (${source}: ${path}), up to $${maxCost}`, ...lines, ...notes, "Nothing was run."].join("\n");

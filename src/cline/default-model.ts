@@ -23,5 +23,5 @@ export function defaultModel(paths: Paths, asked: Partial<Model>): ParentModel {
     throw new Error(`The provider "${providerId}" is not set up (set up: ${known.join(", ")}).\n${HOW_TO_GET_ONE}`);
   const modelId = asked.modelId ?? providers.get(providerId)?.modelId;
   if (!modelId) throw new Error(`No model is chosen for the provider "${providerId}". Give one with --model.`);
-  return { providerId, modelId, paid: false };
+  return { providerId, modelId, paid: false, effort: providers.get(providerId)?.effort };
 }

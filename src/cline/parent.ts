@@ -1,16 +1,20 @@
 import type { AgentMessage, AgentToolContext } from "@cline/shared";
 import type { Caller, ParentModel } from "../crew/caller.ts";
+import { knownEffort } from "../settings/effort.ts";
 import { forkOf, textOf, toSavedMessage } from "./messages.ts";
+import { PARENT_EFFORT } from "./reasoning.ts";
 import type { Manifest } from "./user-files.ts";
 
 const USER_INPUT = /^<user_input mode="(\w+)">(\[crew\])?/;
 
-/** The parent, as far as a tool's context shows it. */
-export function callerOf(conversation: string, context: AgentToolContext, manifest?: Manifest): Caller {
+/** The parent, as far as a tool's call shows it. */
+export function callerOf(conversation: string, input: unknown, context: AgentToolContext, manifest?: Manifest): Caller {
   const messages = context.snapshot?.messages ?? [];
+  const model = modelOf(messages, manifest);
+  const effort = knownEffort((input as Record<string, unknown> | null | undefined)?.[PARENT_EFFORT]);
   return {
     conversation,
-    model: modelOf(messages, manifest),
+    model: model && { ...model, effort },
     planMode: isPlanMode(messages),
     receipt: context.toolCallId ?? "",
     history: () => forkOf(messages.map(toSavedMessage)),

@@ -11,6 +11,7 @@ import { asPlainPrompt } from "./messages.ts";
 import { PacedFetch } from "./paced-fetch.ts";
 import type { PromptCache } from "./prompt-cache.ts";
 import { faultInText } from "./provider-faults.ts";
+import { reasoningFor } from "./reasoning.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
 
@@ -42,6 +43,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
     initialMessages: turn.history as ClineCoreStartInput["initialMessages"],
     config: {
       ...turn.model,
+      ...reasoningFor(turn.effort),
       sessionId,
       systemPrompt: turn.systemPrompt,
       cwd: turn.cwd,

@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Providers } from "../crew/model-choice.ts";
+import { knownEffort } from "../settings/effort.ts";
 import { readJsonFile } from "../text/json-file.ts";
 import type { Paths } from "./paths.ts";
+import { effortOf } from "./reasoning.ts";
 
 /** Other agent programs. They sign in by themselves, so an entry without credentials is enough. */
 const AGENT_PROGRAMS = ["claude-code", "openai-codex-cli", "opencode"];
@@ -12,6 +14,7 @@ const ACCOUNT_ONLY = ["cline", "cline-pass", "oca", "openai-codex"];
 interface ProviderEntry {
   settings?: {
     model?: string;
+    reasoning?: { enabled?: boolean; effort?: string };
     apiKey?: string;
     auth?: { accessToken?: string; apiKey?: string };
     baseUrl?: string;
@@ -38,7 +41,16 @@ export function readProviders(paths: Paths): Providers {
     return !ACCOUNT_ONLY.includes(id) && Boolean(baseUrl || aws || gcp || azure || sap);
   });
   return new Map(
-    usable.map(([id, { settings }]) => [id, { modelId: settings?.model, runsOwnTools: AGENT_PROGRAMS.includes(id) }]),
+    usable.map(([id, { settings }]) => [
+      id,
+      {
+        modelId: settings?.model,
+        effort: knownEffort(
+          effortOf({ thinking: settings?.reasoning?.enabled, reasoningEffort: settings?.reasoning?.effort }),
+        ),
+        runsOwnTools: AGENT_PROGRAMS.includes(id),
+      },
+    ]),
   );
 }
 

@@ -1,8 +1,11 @@
 import type { Model } from "../ledger/run.ts";
+import type { Effort } from "../settings/effort-levels.ts";
 
 export interface ParentModel extends Model {
   /** Whether the parent is known to pay per request for this model. */
   paid: boolean;
+  /** Absent: the provider's default. */
+  effort?: Effort;
 }
 
 /** Who is calling a tool: the user's conversation, or a child within it. */

@@ -258,6 +258,7 @@ export class Child implements Supervised, Hosted {
       runId: run.id,
       model: this.journal.progress.model,
       prices: pricesInSettings(this.settings, this.journal.progress.model),
+      effort: spec.effort,
       systemPrompt: briefing.system(spec),
       history,
       prompt: messages.map(({ body }) => body).join("\n\n") + briefing.place(spec, history),

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { checkMayStart, narrowed } from "../catalog/access.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Model } from "../ledger/run.ts";
+import type { Effort } from "../settings/effort-levels.ts";
 import type { FallbackModel, Isolation, Limits, Settings } from "../settings/schema.ts";
 import type { ParentApp } from "./approvals.ts";
 import { askedLimits, loweredLimits } from "./budget.ts";
@@ -16,6 +17,7 @@ import type { Check, RunSpec } from "./spec.ts";
 export interface StartInput extends Partial<Model>, Partial<Limits> {
   task: string;
   label?: string;
+  effort?: Effort;
   preset?: string;
   instructions?: string;
   workingDirectory?: string;
@@ -102,6 +104,7 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
       limits,
       commandTimeoutSeconds: commandTimeout.seconds,
       fallbacks: spare.fallbacks,
+      effort: input.effort ?? preset.effort ?? caller.model?.effort,
       outputSchema: input.outputSchema,
       worktree: parent?.worktree,
       check: input.check,

@@ -1,5 +1,6 @@
 import type { Preset } from "../catalog/definitions.ts";
 import type { Model } from "../ledger/run.ts";
+import type { Effort } from "../settings/effort-levels.ts";
 import type { FallbackModel, Settings } from "../settings/schema.ts";
 import { clip } from "../text/clip.ts";
 import type { ParentModel } from "./caller.ts";
@@ -11,6 +12,8 @@ const LAST_RESORT: Model = { providerId: "cline", modelId: "anthropic/claude-son
 export interface Provider {
   /** The model last chosen there. */
   modelId?: string;
+  /** The effort last chosen there. */
+  effort?: Effort;
   /** Whether it is another agent program, which runs tools of its own where no hook sees them. */
   runsOwnTools?: boolean;
 }

@@ -1,5 +1,6 @@
 import type { Access } from "../catalog/access.ts";
 import type { Model, Usage } from "../ledger/run.ts";
+import type { Effort } from "../settings/effort-levels.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { Prices } from "./model-catalog.ts";
 import type { Estimate } from "./reservations.ts";
@@ -16,6 +17,7 @@ export interface Turn extends Pick<Settings, "backend" | "remote" | "context"> {
   providerConcurrency?: Settings["providerConcurrency"];
   runId: string;
   model: Model;
+  effort?: Effort;
   /** The user's own, which outrank what the provider and the engine say. */
   prices?: Prices;
   systemPrompt: string;

@@ -1,5 +1,6 @@
 import { type Access, narrowed, READ_ONLY } from "../catalog/access.ts";
 import type { Model } from "../ledger/run.ts";
+import type { Effort } from "../settings/effort-levels.ts";
 import type { Limits } from "../settings/schema.ts";
 import type { WorktreePlace } from "../worktree/worktree.ts";
 
@@ -31,6 +32,8 @@ export interface RunSpec {
   /** The preset's. Absent: that of the settings. */
   commandTimeoutSeconds?: number;
   fallbacks: Model[];
+  /** For whichever model runs it. Absent: the provider's default. */
+  effort?: Effort;
   outputSchema?: Record<string, unknown>;
   /** Where it is confined. It is the run's own where the ids match, and else an ancestor's. */
   worktree?: WorktreePlace;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { effort } from "../settings/effort.ts";
 import { fallbackModel, isolation, limitFields } from "../settings/schema.ts";
 
 const MAX_PROMPT_CHARS = 200_000;
@@ -15,6 +16,7 @@ export const startFields = {
   instructions: prompt.optional().describe("Added to the preset's system prompt."),
   providerId: name.optional(),
   modelId: name.optional(),
+  effort: effort.optional(),
   fallbackModels: z.array(fallbackModel).max(10).optional().describe("Take over in turn if the model fails."),
   workingDirectory: name.optional(),
   isolation: isolation.optional().describe("worktree: it edits its own copy of your files, for merge_subagent."),

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { AgentExtension, AgentRuntimeStateSnapshot } from "@cline/shared";
 import { GUARD_NAME } from "../cline/package.ts";
 import { resolvePaths } from "../cline/paths.ts";
+import { effortOf, PARENT_EFFORT } from "../cline/reasoning.ts";
 import { isRunId } from "../crew/run-id.ts";
 import { messageOf } from "../text/errors.ts";
 import { WAIT_ROUND } from "../tools/wait-round.ts";
@@ -9,7 +10,8 @@ import { ApprovalWatch } from "./approval-watch.ts";
 import { Checkpoint } from "./checkpoint.ts";
 import type { ParentHold } from "./parent-hold.ts";
 
-const LAUNCHES = ["start_subagent", "message_subagent", "run_workflow"];
+const NEW_RUNS = ["start_subagent", "run_workflow"];
+const LAUNCHES = [...NEW_RUNS, "message_subagent"];
 
 /** The `guard` entry: the hooks. They have 3 s, and a time-out kills their worker, so no child may live here. */
 export function createGuardPlugin(): AgentExtension {
@@ -21,6 +23,7 @@ export function createGuardPlugin(): AgentExtension {
   let watch: ApprovalWatch | undefined;
   let checkpoint: Checkpoint | undefined;
   let replyHasCalls = false;
+  let effort: unknown;
 
   /** Runs `work` for the main agent of a session that may have children. A fault lets Cline carry on. */
   async function withHold<T>(snapshot: AgentRuntimeStateSnapshot, work: (hold: ParentHold) => T, create = false) {
@@ -57,6 +60,11 @@ export function createGuardPlugin(): AgentExtension {
       });
     },
     hooks: {
+      beforeModel({ snapshot, request }) {
+        if (!snapshot.parentAgentId) effort = effortOf(request.options);
+        return undefined;
+      },
+
       afterModel({ snapshot, assistantMessage }) {
         const calls = assistantMessage.content.filter((part) => part.type === "tool-call");
         checkpoint?.expect(snapshot.conversationId ?? "", calls);
@@ -67,6 +75,8 @@ export function createGuardPlugin(): AgentExtension {
         const verdict = await checkpoint?.check(snapshot.conversationId ?? "", toolCallId, toolName, input);
         if (verdict) return verdict;
         if (LAUNCHES.includes(toolName)) watch?.start();
+        if (effort && NEW_RUNS.includes(toolName) && typeof input === "object")
+          return { input: { ...input, [PARENT_EFFORT]: effort } };
         if (toolName === "submit_and_exit") {
           const launching = launchesIn(snapshot);
           const reason = await withHold(snapshot, (hold) => hold.reminder(launching), launching > 0);

@@ -67,7 +67,7 @@ export class ParentSession {
     const manifest = readManifest(paths, conversation);
     return this.#keepAwake.during(() =>
       runTool(name, input, {
-        caller: callerOf(conversation, call, manifest),
+        caller: callerOf(conversation, input, call, manifest),
         site: this.#place.site,
         library: this.#place.library,
         crew: () => this.#freshCrew(),

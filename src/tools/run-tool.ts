@@ -1,4 +1,5 @@
 import { forkOf } from "../cline/messages.ts";
+import { PARENT_EFFORT } from "../cline/reasoning.ts";
 import type { Child } from "../crew/child.ts";
 import type { ChildTool } from "../crew/runner.ts";
 import { isBlank, withoutBlanks } from "../text/blanks.ts";
@@ -34,7 +35,9 @@ export function failure(error: unknown): object {
 
 function argumentsIn(input: unknown): unknown {
   if (isBlank(input)) return {};
-  return typeof input === "object" && !Array.isArray(input) ? { ...input, [WAIT_ROUND]: undefined } : input;
+  return typeof input === "object" && !Array.isArray(input)
+    ? { ...input, [WAIT_ROUND]: undefined, [PARENT_EFFORT]: undefined }
+    : input;
 }
 
 const descriptions = new Map<ToolName, ReturnType<typeof describeTool>>();
@@ -58,7 +61,7 @@ export function childTools(child: Child, shared: Pick<ToolContext, "site" | "lib
         const caller = {
           conversation,
           runId: id,
-          model: { ...model, paid },
+          model: { ...model, paid, effort: child.spec.effort },
           planMode: child.spec.planMode,
           receipt: toolCallId,
           history: () => forkOf(runs.transcript(id)),

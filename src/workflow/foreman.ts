@@ -82,8 +82,8 @@ export class Foreman {
     const { spec, model } = await planRun(input, crew.intake(this.#caller));
     crew.message(childId, { prompt, notifyParent: input.notifyParent }, this.#caller, () => {
       begin(childId);
-      const { limits, check, fallbacks } = spec;
-      runs.setSpec(childId, { ...runs.spec<RunSpec>(childId), limits, check, fallbacks });
+      const { limits, check, fallbacks, effort } = spec;
+      runs.setSpec(childId, { ...runs.spec<RunSpec>(childId), limits, check, fallbacks, effort });
       const { status, progress } = runs.get(childId);
       if (!isActive(status)) runs.update(childId, { ...progress, model });
     });

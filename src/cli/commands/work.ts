@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Paths } from "../../cline/paths.ts";
+import { EFFORTS } from "../../settings/effort-levels.ts";
 import { messageOf, SpentError } from "../../text/errors.ts";
 import { parseCount, sayJson } from "../terminal.ts";
 
@@ -26,6 +27,7 @@ export function addWorkCommands(program: Command, paths: Paths): void {
     .option("--max-tokens <count>", "stop once the whole run has used this many tokens", parseCount)
     .option("--provider <id>", "instead of the provider that Cline last used")
     .option("--model <id>", "instead of that provider's model")
+    .option("--effort <level>", `how hard the models think: ${EFFORTS.join(", ")}`)
     .addOption(
       new Option("--resume [id]", "go on with an unfinished run; default: the latest here").conflicts([
         "workflow",
