@@ -17,6 +17,7 @@ export function bareTurn(index: number, cwd: string, systemPrompt: string, promp
     access: FULL_ACCESS,
     tools: [],
     backend: "local",
+    stallTimeoutSeconds: 300,
     remote: {},
     context: {},
     signal: new AbortController().signal,

@@ -67,7 +67,20 @@ test("`crew run --effort` reaches each provider's wire, yields to a step's, and 
   const { code, output } = await world.crew(["run", "--resume"]);
   expect(code, output).toBe(0);
   const sent = roles.map(({ providerId, requests }) => wires[providerId][1](requests[0].body));
-  console.log(JSON.stringify([...roles, plain].map(({requests:[{body}]}) => ({...body, messages:0,tools:0,input:0,contents:0,system:0,systemInstruction:0,instructions:0}))));
+  console.log(
+    JSON.stringify(
+      [...roles, plain].map(({ requests: [{ body }] }) => ({
+        ...body,
+        messages: 0,
+        tools: 0,
+        input: 0,
+        contents: 0,
+        system: 0,
+        systemInstruction: 0,
+        instructions: 0,
+      })),
+    ),
+  );
   expect(sent).toEqual(Array(roles.length).fill("low"));
   expect([own, last].map(effortsOf)).toEqual([["high"], ["low", "low"]]);
   // A model that cannot reason would refuse the field.

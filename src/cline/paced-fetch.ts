@@ -1,5 +1,5 @@
 import type { ProviderFault, Supervisor } from "../crew/runner.ts";
-import { faultInConnection, faultInEvent, faultInResponse } from "./provider-faults.ts";
+import { BrokenStream, faultInConnection, faultInEvent, faultInResponse } from "./provider-faults.ts";
 
 /**
  * A `fetch` for one session. Its supervisor paces every attempt and hears of every fault of the provider's. A refused
@@ -60,9 +60,10 @@ export class PacedFetch {
     let unfinished = "";
     return new ReadableStream({
       pull: async (controller) => {
-        const { done, value } = await reader.read().catch((error) => {
+        const { done, value } = await reader.read().catch(async (error) => {
           const fault = faultInConnection(error);
-          this.#fault ??= fault && { ...fault, kind: "cut" };
+          if (error instanceof BrokenStream && error.fault.kind !== "cut") await this.#report(error.fault);
+          else this.#fault ??= fault && { ...fault, kind: "cut" };
           throw error;
         });
         const lines = (done ? "\n" : decoder.decode(value, { stream: true })).split("\n");

@@ -27,6 +27,16 @@ interface ErrorBody {
   message?: string;
 }
 
+/** What our own watch on a stream throws. Its message says nothing that Cline would take as a reason to retry. */
+export class BrokenStream extends Error {
+  readonly fault: ProviderFault;
+
+  constructor(fault: ProviderFault) {
+    super("The reply is not whole.");
+    this.fault = fault;
+  }
+}
+
 /** Nothing for a refusal that Cline does not retry, such as a wrong key. */
 export function faultInResponse({ status, headers }: Pick<Response, "status" | "headers">, body: string) {
   const cause = `HTTP ${status}: ${messageIn(parsed(body)) ?? body}`;
@@ -46,6 +56,7 @@ export function faultInEvent(line: string): ProviderFault | undefined {
 
 /** What `fetch`, or the reading of its body, threw. Node and Bun word these differently. */
 export function faultInConnection(error: unknown): ProviderFault | undefined {
+  if (error instanceof BrokenStream) return error.fault;
   const chain: { code?: string; message?: string; cause?: unknown }[] = [];
   for (let link = error; link instanceof Error && chain.length < 4; link = link.cause) chain.push(link);
   const text = chain.map(({ code = "", message }) => `${message} ${code}`).join(" ") || messageOf(error);

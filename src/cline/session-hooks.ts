@@ -1,15 +1,20 @@
 import { createHash } from "node:crypto";
-import type { AgentHooks, AgentMessage } from "@cline/shared";
-import type { Supervisor, Turn } from "../crew/runner.ts";
+import type { AgentAfterModelContext, AgentHooks, AgentMessage } from "@cline/shared";
+import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import { isLocal } from "./backend.ts";
 import { editTargets, succeeded, toolCallOf, withAbsolutePaths } from "./calls.ts";
 import type { ChildContext } from "./child-context.ts";
 import { foldRequest } from "./folding.ts";
 import { textOf, toSavedMessage } from "./messages.ts";
 import type { Meter } from "./meter.ts";
+import { withholdProviderTools } from "./provider-tools.ts";
+import { endingOf } from "./reply-ending.ts";
 import type { ShellChanges } from "./shell-changes.ts";
+import { StreamWatch } from "./stream-watch.ts";
 
 const STOP = { stop: true };
+
+type ReplyEnd = TurnEnd | { kind: "lost"; cause: string };
 
 export interface SessionWatches {
   /** Absent where the files are on another machine. */
@@ -23,6 +28,9 @@ export class SessionHooks {
   fault?: unknown;
   /** The text that ends the latest request, and is not saved. */
   reminder?: string;
+  /** Present where a reply has ended the turn in a way that Cline would have got wrong. */
+  end?: ReplyEnd;
+  readonly stream: StreamWatch;
   readonly #turn: Turn;
   readonly #supervisor: Supervisor;
   readonly #meter: Meter;
@@ -32,6 +40,7 @@ export class SessionHooks {
   #closed = false;
 
   constructor(turn: Turn, supervisor: Supervisor, meter: Meter, watches: SessionWatches) {
+    this.stream = new StreamWatch(turn.stallTimeoutSeconds);
     this.#turn = turn;
     this.#supervisor = supervisor;
     this.#meter = meter;
@@ -43,6 +52,7 @@ export class SessionHooks {
     beforeModel: ({ snapshot, request }) =>
       this.#step(async () => {
         this.#save(snapshot.messages);
+        withholdProviderTools(request, this.#turn.access);
         await this.#collectShellChanges();
         const text = await this.#supervisor.beforeRequest(this.#meter.estimate(request));
         this.reminder = text;
@@ -61,22 +71,10 @@ export class SessionHooks {
         return { messages: [...messages, reminder] };
       }),
 
-    afterModel: ({ snapshot, assistantMessage: reply, finishReason }) =>
+    afterModel: (context) =>
       this.#step(async () => {
-        this.#save([reply]);
-        const calls = reply.content.flatMap((part) =>
-          part.type === "tool-call" ? toolCallOf(part.toolName, part.input) : [],
-        );
-        const usage = this.#meter.charge(reply, snapshot.messages);
-        const hasFailed = finishReason === "error";
-        this.#supervisor.afterRequest({
-          text: textOf(reply),
-          calls,
-          usage,
-          hasFailed,
-          isCut: finishReason === "max-tokens",
-        });
-        return undefined;
+        this.end = this.#hear(context);
+        return this.end && STOP;
       }),
 
     beforeTool: ({ toolCall, input }) =>
@@ -108,6 +106,35 @@ export class SessionHooks {
   async close(): Promise<void> {
     this.#closed = true;
     await this.#collectShellChanges();
+  }
+
+  /** Only a reply that came whole and was not refused is saved, and only its calls run. */
+  #hear({ snapshot, assistantMessage: reply, finishReason }: AgentAfterModelContext): ReplyEnd | undefined {
+    const ending = endingOf(reply, finishReason, this.stream.stopReason);
+    const isKept = ending.kind !== "lost" && ending.kind !== "refused";
+    if (isKept) this.#save([reply]);
+    else this.#saved.add(reply.id);
+    const text = textOf(reply);
+    const calls = reply.content.flatMap((part) =>
+      part.type === "tool-call" ? toolCallOf(part.toolName, part.input) : [],
+    );
+    this.#supervisor.afterRequest({
+      text: ending.kind === "lost" ? "" : text,
+      calls: isKept ? calls : [],
+      usage: this.#meter.charge(reply, snapshot.messages),
+      hasFailed: ending.kind === "lost",
+      isCut: ending.kind === "too long",
+    });
+
+    if (ending.kind === "refused") return { kind: "failed", cause: ending.cause, modelFault: true };
+    if (ending.kind === "paused") return { kind: "paused", text };
+    // Cline ends on an error by itself, unless there are calls to run.
+    if (ending.kind === "lost" && (finishReason !== "error" || calls.length > 0))
+      return { kind: "lost", cause: snapshot.lastError ?? "The reply ended without a known stop reason." };
+    // Models often have nothing to add to a last call, which Cline takes for a failure.
+    const isSilent = reply.content.length === 0 && snapshot.messages.at(-1)?.role === "tool";
+    if (ending.kind === "whole" && calls.length === 0 && (isSilent || finishReason === "unknown"))
+      return { kind: "replied", text };
   }
 
   async #step<T>(work: () => Promise<T>): Promise<T | typeof STOP> {

@@ -1,7 +1,7 @@
 import type { ClineCore, ClineCoreStartInput } from "@cline/core";
 import type { AgentResult } from "@cline/shared";
 import { BUILT_IN_TOOLS } from "../catalog/access.ts";
-import type { Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
+import type { ProviderFault, Supervisor, Turn, TurnEnd } from "../crew/runner.ts";
 import { messageOf } from "../text/errors.ts";
 import { isLocal, within } from "./backend.ts";
 import type { ChildContext } from "./child-context.ts";
@@ -9,9 +9,11 @@ import { foldingExtension } from "./folding.ts";
 import { MCP_SERVER_NAME } from "./mcp-settings.ts";
 import { asPlainPrompt } from "./messages.ts";
 import { PacedFetch } from "./paced-fetch.ts";
+import { historyFor } from "./portable-history.ts";
 import type { PromptCache } from "./prompt-cache.ts";
 import { faultInText } from "./provider-faults.ts";
 import { reasoningFor } from "./reasoning.ts";
+import { fillingReasoning } from "./reasoning-fetch.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
 
@@ -33,14 +35,14 @@ export interface SessionParts {
 export async function runSession(turn: Turn, supervisor: Supervisor, parts: SessionParts): Promise<TurnEnd> {
   const { core, sessionId, extensions, watcher, context, cache } = parts;
   const { access, signal } = turn;
-  const send = cache.wrap(context.watch(fetch), () => watcher.reminder);
+  const send = cache.wrap(context.watch(fillingReasoning(watcher.stream.around(fetch))), () => watcher.reminder);
   const http = new PacedFetch(supervisor, signal, send);
   let mistakes: string | undefined;
 
   const input: ClineCoreStartInput = {
     // A session that is not interactive releases all that it holds when its turn ends.
     interactive: false,
-    initialMessages: turn.history as ClineCoreStartInput["initialMessages"],
+    initialMessages: historyFor(turn.model, turn.history) as ClineCoreStartInput["initialMessages"],
     config: {
       ...turn.model,
       ...reasoningFor(turn.effort),
@@ -104,6 +106,8 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
   if (watcher.fault) throw watcher.fault;
   if (signal.aborted) return { kind: "aborted" };
   if (await http.endedInFault()) return { kind: "retry" };
+  const retryAfter = (fault: ProviderFault) => supervisor.attemptFailed(fault).then((): TurnEnd => ({ kind: "retry" }));
+  if (watcher.end) return watcher.end.kind === "lost" ? retryAfter({ ...watcher.end, kind: "cut" }) : watcher.end;
   // An expired sign-in is thrown, as is a provider that Cline cannot set up.
   if (thrown !== undefined) return { kind: "failed", cause: thrown, modelFault: true };
   if (!result) throw new Error("The session ended without a result.");
@@ -111,7 +115,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
   if (mistakes) return { kind: "failed", cause: mistakes, modelFault: false };
   if (result.finishReason === "aborted") return { kind: "aborted" };
   const fault = !isLocal(turn) && result.finishReason === "error" && faultInText(result.text);
-  if (fault) return supervisor.attemptFailed(fault).then(() => ({ kind: "retry" }));
+  if (fault) return retryAfter(fault);
   const { status } = http;
   return {
     kind: "failed",

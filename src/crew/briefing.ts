@@ -62,6 +62,8 @@ export const briefing = {
   cutReply:
     "[crew] Your parent receives only your last reply, so do not go on from the cut. Give a shorter one that is whole, with long material in handoffs.",
 
+  paused: "[crew] The provider paused your reply. Go on from where it stopped.",
+
   takeOver: "[crew] The previous model failed, and you are taking over. Continue the task from where it stands.",
 
   tryAgain: "[crew] The provider failed, and any reply that you had begun was lost. Continue the task.",

@@ -9,6 +9,7 @@ import type { ParentApp } from "./approvals.ts";
 import { Background } from "./background.ts";
 import { briefing } from "./briefing.ts";
 import { Budget } from "./budget.ts";
+import { FinalReport } from "./final-report.ts";
 import type { Hosted } from "./hosted.ts";
 import type { Inbox } from "./inbox.ts";
 import { Journal } from "./journal.ts";
@@ -54,6 +55,7 @@ type Ending = { status: FinalStatus } & Partial<Progress>;
 export class Child implements Supervised, Hosted {
   readonly run: Run;
   readonly journal: Journal;
+  readonly report = new FinalReport();
   readonly budget: Budget;
   readonly guard: ChildGuard;
   readonly ownership: Ownership;
@@ -271,6 +273,7 @@ export class Child implements Supervised, Hosted {
       remote: this.settings.remote,
       context: this.settings.context,
       providerConcurrency: this.settings.providerConcurrency,
+      stallTimeoutSeconds: this.settings.stallTimeoutSeconds,
       signal: cut.signal,
     };
     const { reservations } = this.#host;
@@ -296,10 +299,16 @@ export class Child implements Supervised, Hosted {
     }
     if (end.kind === "replied") await this.#hearFromChildren();
     if (this.#mailbox.messages().length > 0) return undefined;
+    if (end.kind === "paused") {
+      this.report.paused(end.text);
+      return void this.#mailbox.post(briefing.paused);
+    }
     if (end.kind === "retry") return void this.#mailbox.post(briefing.tryAgain);
     if (end.kind === "aborted") return { status: "stopped", reason: "A hook or another plugin cancelled its session." };
 
-    const verdict = await this.#examiner.examine(end.text, this.spec, this.#life.signal);
+    // A reply that must fit a schema is asked for again instead.
+    const text = this.spec.outputSchema ? end.text : this.report.endingWith(end.text);
+    const verdict = await this.#examiner.examine(text, this.spec, this.#life.signal);
     return "correction" in verdict ? void this.#mailbox.post(verdict.correction) : verdict;
   }
 

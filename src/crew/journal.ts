@@ -51,6 +51,10 @@ export class Journal {
     this.#streaming += text;
   }
 
+  dropStreamed(): void {
+    this.#streaming = "";
+  }
+
   replied(text: string): void {
     this.#streaming = "";
     this.#said = this.#saidWith(text);

@@ -12,7 +12,7 @@ export interface Runner {
   dispose(): Promise<void>;
 }
 
-export interface Turn extends Pick<Settings, "backend" | "remote" | "context"> {
+export interface Turn extends Pick<Settings, "stallTimeoutSeconds" | "backend" | "remote" | "context"> {
   /** How many requests at once, for the providers that the user has limited. */
   providerConcurrency?: Settings["providerConcurrency"];
   runId: string;
@@ -60,6 +60,8 @@ export interface ChildTool {
 
 export type TurnEnd =
   | { kind: "replied"; text: string }
+  /** The provider paused a reply, of which `text` is the first part. */
+  | { kind: "paused"; text: string }
   | { kind: "aborted" }
   /** The model's window proved smaller than was thought. The next turn is folded to fit. */
   | { kind: "overflowed" }

@@ -6,6 +6,7 @@ import { oneLine } from "../text/clip.ts";
 import { pathWithin } from "../text/path-within.ts";
 import { briefing } from "./briefing.ts";
 import { type Budget, describeGauge, type Gauge, nearGauge, spentGauge } from "./budget.ts";
+import type { FinalReport } from "./final-report.ts";
 import type { Journal } from "./journal.ts";
 import { modelName } from "./model-choice.ts";
 import type { Ownership } from "./ownership.ts";
@@ -19,6 +20,7 @@ import type { Throttle } from "./throttle.ts";
 /** What supervising a turn needs of the child that takes it. */
 export interface Supervised {
   readonly journal: Journal;
+  readonly report: FinalReport;
   readonly budget: Budget;
   readonly guard: ChildGuard;
   readonly ownership: Ownership;
@@ -99,6 +101,7 @@ export class Supervision implements Supervisor {
   async attemptFailed(fault: ProviderFault): Promise<void> {
     if (this.#turn.signal.aborted) return;
     this.#wasRefused = true;
+    this.#child.journal.dropStreamed();
     const remedy = this.#child.retries.failed(fault);
     this.releaseProvider();
     this.#uncount();
@@ -136,6 +139,7 @@ export class Supervision implements Supervisor {
     });
     // Only now, so that those who wait for its reservation see what it spent.
     this.releaseProvider();
+    if (calls.length > 0) this.#child.report.wentOn(text);
     if (calls.length > 0) this.#child.guard.expectCalls(this.#turn.runId);
     if (this.#repeats.observe(calls)) {
       const call = oneLine(calls[0]?.description ?? "", 200);

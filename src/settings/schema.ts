@@ -53,6 +53,7 @@ export const settingsFile = z.strictObject({
   approvals: z.enum(["ask", "auto"]).optional(),
   approvalTimeoutSeconds: seconds,
   answerTimeoutSeconds: seconds,
+  stallTimeoutSeconds: seconds,
   commandTimeoutSeconds: seconds,
   backend: z.enum(BACKENDS).optional(),
   remote: z.strictObject({ url: z.string().optional(), token: z.string().optional() }).optional(),
@@ -87,6 +88,8 @@ export interface Settings {
   approvals?: "ask" | "auto";
   approvalTimeoutSeconds: number;
   answerTimeoutSeconds: number;
+  /** How long a reply may bring no content before it is asked for again. */
+  stallTimeoutSeconds: number;
   commandTimeoutSeconds: number;
   backend: Backend;
   remote: { url?: string; token?: string };
@@ -114,6 +117,7 @@ export const DEFAULT_SETTINGS: Settings = {
   providerRetrySeconds: 600,
   approvalTimeoutSeconds: 300,
   answerTimeoutSeconds: 600,
+  stallTimeoutSeconds: 300,
   commandTimeoutSeconds: 600,
   backend: "auto",
   remote: {},

@@ -1,0 +1,113 @@
+import { oneLine } from "../text/clip.ts";
+import { BrokenStream, faultInEvent } from "./provider-faults.ts";
+import { readStreamEvent } from "./stream-events.ts";
+
+const CAUSE_CHARS = 500;
+
+/** Watches the replies of one session for what Cline does not see: a stall, an early end, and the real stop reason. */
+export class StreamWatch {
+  /** Of the last reply, in the provider's own word. */
+  stopReason?: string;
+  readonly #stallSeconds: number;
+
+  constructor(stallSeconds: number) {
+    this.#stallSeconds = stallSeconds;
+  }
+
+  /** A `fetch` that throws a `BrokenStream`, or whose body does, for a reply that will not come whole. */
+  around(send: typeof fetch): typeof fetch {
+    return async (input, init) => {
+      this.stopReason = undefined;
+      const clock = new StallClock(this.#stallSeconds);
+      const signal = AbortSignal.any([clock.signal, ...(init?.signal ? [init.signal] : [])]);
+      try {
+        const response = await send(input, { ...init, signal });
+        if (response.ok && response.body) return new Response(this.#watched(response, clock), response);
+        clock.stop();
+        return response;
+      } catch (error) {
+        clock.stop();
+        throw clock.signal.reason ?? error;
+      }
+    };
+  }
+
+  #watched({ body, headers }: Response, clock: StallClock): ReadableStream<Uint8Array> {
+    const reader = (body as ReadableStream<Uint8Array>).getReader();
+    // Bedrock frames its events in binary, so there any bytes count as content.
+    const isBinary = headers.get("content-type")?.includes("amazon.eventstream");
+    const decoder = new TextDecoder();
+    let [unfinished, hasContent, owesStop, hasEnded] = ["", false, false, false];
+
+    const see = (line: string) => {
+      const event = readStreamEvent(line);
+      // Cline would ask again by itself, and join the two texts.
+      if (event.isError && hasContent) throw errorIn(line);
+      if (event.hasContent) clock.restart();
+      hasContent ||= event.hasContent;
+      owesStop ||= event.promisesStop === true;
+      hasEnded ||= Boolean(event.stopReason || event.isDone || event.isError);
+      this.stopReason = event.stopReason ?? this.stopReason;
+    };
+    const next = async () => {
+      const { done, value } = await reader.read();
+      const lines = isBinary ? [] : (done ? "\n" : decoder.decode(value, { stream: true })).split("\n");
+      if (isBinary) clock.restart();
+      else lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? "";
+      lines.forEach(see);
+      if (done && owesStop && !hasEnded) throw cut("The provider's reply broke off before its end.");
+      return value;
+    };
+
+    return new ReadableStream({
+      async pull(controller) {
+        try {
+          const chunk = await next();
+          if (chunk) return controller.enqueue(chunk);
+        } catch (error) {
+          clock.stop();
+          reader.cancel().catch(() => {});
+          // A server that stays on the line after a whole reply has lost nothing.
+          if (!(hasEnded && clock.signal.aborted)) throw clock.signal.reason ?? error;
+        }
+        clock.stop();
+        controller.close();
+      },
+      cancel(reason) {
+        clock.stop();
+        return reader.cancel(reason);
+      },
+    });
+  }
+}
+
+/** Aborts its signal when it has run for `seconds` without a restart. */
+class StallClock {
+  readonly #seconds: number;
+  readonly #stall = new AbortController();
+  readonly signal = this.#stall.signal;
+  #timer?: NodeJS.Timeout;
+
+  constructor(seconds: number) {
+    this.#seconds = seconds;
+    this.restart();
+  }
+
+  restart(): void {
+    this.stop();
+    const cause = `The provider sent no content for stallTimeoutSeconds (${this.#seconds}).`;
+    this.#timer = setTimeout(() => this.#stall.abort(cut(cause)), this.#seconds * 1000).unref();
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+  }
+}
+
+const cut = (cause: string) => new BrokenStream({ kind: "cut", cause });
+
+function errorIn(line: string): Error {
+  const fault = faultInEvent(line);
+  return fault ? new BrokenStream(fault) : new Error(oneLine(line.replace(/^data:/, ""), CAUSE_CHARS));
+}
