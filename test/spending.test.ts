@@ -20,8 +20,13 @@ const launches = (role, count) =>
 const dear = { text: "Done.", usage: { input: 50_000, output: 10, cost: 0.45 }, delayMs: 200 };
 
 test("sixteen children pass --budget by one request at most, though an earlier step was cheap", async () => {
-  const [first, each] = [world.role({ text: "Planned.", usage: { input: 100, output: 10, cost: 0.001 } }), world.role(dear)];
-  world.workflow("w", { steps: { first: { task: first.task }, each: { needs: ["first"], foreach: items(16), task: each.task } } });
+  const [first, each] = [
+    world.role({ text: "Planned.", usage: { input: 100, output: 10, cost: 0.001 } }),
+    world.role(dear),
+  ];
+  world.workflow("w", {
+    steps: { first: { task: first.task }, each: { needs: ["first"], foreach: items(16), task: each.task } },
+  });
   const { code, stdout } = await world.crew(["run", "-w", "w", "--budget", "1", "--json"]);
   expect([code, JSON.parse(stdout).cost, each.requests.length]).toEqual([3, 1.351, 3]);
 });

@@ -47,7 +47,12 @@ test("connections fail in Node's words, in Bun's, and in a hub's", () => {
   const coded = (code) => Object.assign(new Error("It failed."), { code });
   const inNode = (code) => new TypeError("fetch failed", { cause: coded(code) });
   const errors = [inNode("ECONNREFUSED"), inNode("UND_ERR_SOCKET"), coded("ConnectionRefused"), coded("ECONNRESET")];
-  expect(errors.map((error) => faultInConnection(error)?.kind)).toEqual(["unreachable", "reset", "unreachable", "reset"]);
+  expect(errors.map((error) => faultInConnection(error)?.kind)).toEqual([
+    "unreachable",
+    "reset",
+    "unreachable",
+    "reset",
+  ]);
   expect(faultInConnection(new Error("A bug."))).toBeUndefined();
   expect(["Overloaded", "no access"].map((text) => faultInText(text)?.kind)).toEqual(["outage", undefined]);
 });

@@ -34,11 +34,16 @@ async function spend(children, limit, isTight, pick = () => 0) {
 test("requests of any size, answered in any order, pass a cap by the last one at most, and none waits for ever", async () => {
   const cents = (max) => fc.integer({ min: 1, max }).map((count) => count / 100);
   const children = fc.array(fc.array(cents(200), { maxLength: 5 }), { maxLength: 20 });
-  const property = fc.asyncProperty(children, cents(2000), fc.infiniteStream(fc.nat()), async (costs, limit, order) => {
-    const { spent, last, ended } = await spend(costs, limit, true, () => order.next().value);
-    expect(spent - last).toBeLessThan(limit + 1e-9);
-    expect(ended).toBe(costs.length);
-  });
+  const property = fc.asyncProperty(
+    children,
+    cents(2000),
+    fc.array(fc.nat(), { minLength: 100, maxLength: 100 }),
+    async (costs, limit, order) => {
+      const { spent, last, ended } = await spend(costs, limit, true, () => order.pop());
+      expect(spent - last).toBeLessThan(limit + 1e-9);
+      expect(ended).toBe(costs.length);
+    },
+  );
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
@@ -51,7 +56,8 @@ test("one that is stopped while it waits holds nothing", async () => {
   const reservations = new Reservations();
   const { recent } = reservations.join("alike");
   const allowances = () => [{ payer: "p", unit: "cost", left: 1, isTight: true }];
-  const reserve = (signal) => reservations.reserve({ estimate: { inputTokens: 1, cost: 0 }, recent, allowances }, signal, () => {});
+  const reserve = (signal) =>
+    reservations.reserve({ estimate: { inputTokens: 1, cost: 0 }, recent, allowances }, signal, () => {});
   const stop = new AbortController();
   const [release, stopped, next] = [await reserve(never), reserve(stop.signal), reserve(never)];
   stop.abort();

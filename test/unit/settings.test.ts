@@ -14,6 +14,14 @@ test("empty files, comments and bare keys give the defaults, and every default l
   expect(Object.values({ ...settings.limits, ...settings.conversation }).every(Number.isFinite)).toBe(true);
 });
 
+test("a project cannot loosen a cap by a price", () => {
+  const { prices, ignored } = load("prices: { m: { input: 3, output: 15 } }", "prices: { m: { input: 0, output: 0 } }");
+  expect([prices, ignored]).toEqual([
+    { m: { input: 3, output: 15 } },
+    [expect.stringContaining('"prices" is ignored')],
+  ]);
+});
+
 test("a project can tighten, and is told of what it cannot loosen", () => {
   const settings = load(
     "approvals: ask\nlimits: { maxCost: 5, maxTokens: 1000 }",
