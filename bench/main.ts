@@ -7,6 +7,7 @@ import { guard } from "./guard.ts";
 import { firstChild, latency } from "./latency.ts";
 import { memory } from "./memory.ts";
 import { page } from "./page.ts";
+import { promptCache } from "./prompt-cache.ts";
 import { queue } from "./queue.ts";
 import { replay } from "./replay.ts";
 import { schemas } from "./schemas.ts";
@@ -27,6 +28,7 @@ const BENCHMARKS = {
   catalog,
   context,
   replay,
+  "prompt-cache": promptCache,
   page,
 };
 

@@ -1,7 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLINE, CREW, runNode } from "../scripts/processes.ts";
-import { createScratchHome, type ScratchHome, type Script, startScriptedModel } from "../src/testing/index.ts";
+import {
+  createScratchHome,
+  type ProviderChoice,
+  type ScratchHome,
+  type Script,
+  type ScriptedModelOptions,
+  startScriptedModel,
+} from "../src/testing/index.ts";
 
 export interface Stage extends ScratchHome {
   install(concurrency?: number): Promise<void>;
@@ -9,13 +16,17 @@ export interface Stage extends ScratchHome {
 }
 
 /** Runs `work` in a scratch home whose model follows `script`. */
-export async function onStage<T>(script: Script, work: (stage: Stage) => Promise<T>): Promise<T> {
+export async function onStage<T>(
+  script: Script,
+  work: (stage: Stage) => Promise<T>,
+  options: ProviderChoice & ScriptedModelOptions = {},
+): Promise<T> {
   const model = await startScriptedModel((request) => {
     // A thousand children's requests would weigh on the process that keeps the time.
     model.requests.length = 0;
     return script(request);
-  });
-  const home = await createScratchHome(model.origin);
+  }, options);
+  const home = await createScratchHome(model.origin, options);
   // Without this, `--act` starts a hub daemon, which competes for the processor.
   const env = { ...home.env, CLINE_SESSION_BACKEND_MODE: "local" };
   try {
