@@ -85,4 +85,5 @@ test("Ctrl-C ends what the steps of a workflow started, the completed ones too",
   running.child.kill("SIGINT");
   expect((await running).output).not.toContain("Left running");
   await until(() => !isRunning("sleep 956") && !isRunning("sleep 957"));
+  expect(JSON.stringify(world.query("SELECT * FROM runs"))).not.toContain("(sleep 956)");
 });

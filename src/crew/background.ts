@@ -12,11 +12,13 @@ const withoutLeftovers = (notes: readonly string[]) => notes.filter((note) => !n
 
 /** The processes that a run and its descendants have started and that outlast their calls. */
 export class Background {
+  readonly #ledger: Ledger;
   readonly #runId: string;
   readonly #journal: Journal;
   #endWatch?: () => void;
 
-  constructor(runId: string, journal: Journal) {
+  constructor(ledger: Ledger, runId: string, journal: Journal) {
+    this.#ledger = ledger;
     this.#runId = runId;
     this.#journal = journal;
   }
@@ -27,7 +29,9 @@ export class Background {
   }
 
   async end(): Promise<void> {
-    if (this.#endWatch) await endProcesses(this.#runId);
+    if (!this.#endWatch) return;
+    await endProcesses(this.#runId);
+    forgetLeftovers(this.#ledger, this.#runId);
   }
 
   /** Names those that are still running in the run's notes. */
@@ -45,14 +49,19 @@ export class Background {
   }
 }
 
-/** Ends what a completed run was seen to leave running, and takes it out of its notes. Any process may call this. */
+/** Ends what a completed run was seen to leave running, and takes it out of the notes. Any process may call this. */
 export function endLeftovers(ledger: Ledger, runId: string): Promise<void> {
-  const hasAny = ledger.transaction(() => {
+  return forgetLeftovers(ledger, runId) ? endProcesses(runId) : Promise.resolve();
+}
+
+/** Mends the notes of the run and its descendants, where they have ended. Returns whether the run's named any. */
+function forgetLeftovers(ledger: Ledger, runId: string): boolean {
+  return ledger.transaction(() => {
+    for (const { id } of ledger.runs.childrenOf(runId)) forgetLeftovers(ledger, id);
     const { status, progress } = ledger.runs.get(runId);
     const notes = withoutLeftovers(progress.notes);
     if (isActive(status) || notes.length === progress.notes.length) return false;
     ledger.runs.update(runId, { ...progress, notes });
     return true;
   });
-  return hasAny ? endProcesses(runId) : Promise.resolve();
 }

@@ -93,7 +93,7 @@ export class Child implements Supervised, Hosted {
     this.#workplace =
       worktree && new Workplace(worktree, spec, this.journal, host.machine, (command) => this.#permitCommand(command));
     this.#examiner = new Examiner(this.journal, host.machine, (command) => this.#permitCommand(command));
-    this.background = new Background(run.id, this.journal);
+    this.background = new Background(host.ledger, run.id, this.journal);
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
     // A workflow says it once for all its steps, before they begin.
     this.warnsOfNoPrice = this.budget.isCostCapChosen && spec.kind !== "step";

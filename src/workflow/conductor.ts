@@ -51,7 +51,7 @@ export class Conductor implements Hosted {
     const { id } = this.#run;
     this.#journal.startClock();
     this.#journal.save({ text: "" }, "running");
-    const background = new Background(id, this.#journal);
+    const background = new Background(ledger, id, this.#journal);
     background.watch();
     const reached = await this.#conduct().catch((error): Ending => ({ status: "failed", reason: messageOf(error) }));
     const { status, reason } = this.#halted ?? reached;
