@@ -1,4 +1,5 @@
 import { oneLine } from "../text/clip.ts";
+import { localServerAt, type ServerActivity } from "./local-server.ts";
 import { BrokenStream, faultInEvent } from "./provider-faults.ts";
 import { readStreamEvent } from "./stream-events.ts";
 
@@ -18,7 +19,7 @@ export class StreamWatch {
   around(send: typeof fetch): typeof fetch {
     return async (input, init) => {
       this.stopReason = undefined;
-      const clock = new StallClock(this.#stallSeconds);
+      const clock = new StallClock(this.#stallSeconds, localServerAt(input));
       const signal = AbortSignal.any([clock.signal, ...(init?.signal ? [init.signal] : [])]);
       try {
         const response = await send(input, { ...init, signal });
@@ -87,17 +88,35 @@ class StallClock {
   readonly #seconds: number;
   readonly #stall = new AbortController();
   readonly signal = this.#stall.signal;
+  readonly #server?: ServerActivity;
   #timer?: NodeJS.Timeout;
 
-  constructor(seconds: number) {
+  constructor(seconds: number, server?: ServerActivity) {
     this.#seconds = seconds;
-    this.restart();
+    this.#server = server;
+    this.#awaitFirstContent(seconds * 1000);
   }
 
   restart(): void {
+    if (this.#server) this.#server.lastContentAt = performance.now();
+    this.#after(this.#seconds * 1000, () => this.#expire());
+  }
+
+  /** While a local server is answering others, a request without content is in its queue. */
+  #awaitFirstContent(ms: number): void {
+    this.#after(ms, () => {
+      const left = this.#server ? this.#server.lastContentAt + this.#seconds * 1000 - performance.now() : 0;
+      left > 0 ? this.#awaitFirstContent(left) : this.#expire();
+    });
+  }
+
+  #after(ms: number, action: () => void): void {
     this.stop();
-    const cause = `The provider sent no content for stallTimeoutSeconds (${this.#seconds}).`;
-    this.#timer = setTimeout(() => this.#stall.abort(cut(cause)), this.#seconds * 1000).unref();
+    this.#timer = setTimeout(action, ms).unref();
+  }
+
+  #expire(): void {
+    this.#stall.abort(cut(`The provider sent no content for stallTimeoutSeconds (${this.#seconds}).`));
   }
 
   stop(): void {
