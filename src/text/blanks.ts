@@ -36,16 +36,13 @@ export function withoutBlanks(data: unknown, schema: z.ZodType | undefined, auth
 }
 
 function entryOf(shape: Shape, key: string, given: unknown, author: Author): unknown {
-  const isField = Object.hasOwn(shape.fields, key);
-  const schema = isField ? shape.fields[key] : shape.value;
+  const schema = Object.hasOwn(shape.fields, key) ? shape.fields[key] : shape.value;
   // A person should hear of a mistyped key before they fill it in.
   if (!schema) return author === "model" && isBlank(given) ? undefined : given;
   const value = withoutBlanks(given, schema, author);
   if (KEEPS_EMPTY.has(schema)) return value ?? undefined;
   const accepts = (it: unknown) => schema.safeParse(it).success;
-  if (isBlank(value)) return undefined;
-  // An entry that lacks what it needs, such as a step with a blank task, stays to be refused.
-  if (isEmptyMap(value)) return accepts(isField ? undefined : value) ? undefined : value;
+  if (isBlank(value) || isEmptyMap(value)) return undefined;
   if (Array.isArray(value) && value.length === 0)
     return author === "person" && (given as unknown[]).length === 0 ? value : undefined;
   const isUnwantedZero = author === "model" && (value === 0 || value === "0") && !accepts(value) && accepts(undefined);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { startFields } from "../crew/start-fields.ts";
 import { MAX_SECONDS } from "../settings/schema.ts";
+import { keepsEmpty } from "../text/blanks.ts";
 import { orJust } from "../text/or-just.ts";
 import { quotable } from "../text/quotable.ts";
 import { SEVERITIES } from "./findings.ts";
@@ -45,7 +46,8 @@ export const workflowFile = z.strictObject({
   name: text.max(100).optional(),
   description: z.string().trim().default(""),
   input: text.optional(),
-  steps: z.record(z.string(), step),
+  // A step whose task is blank must be refused, and not left out of the run.
+  steps: keepsEmpty(z.record(z.string(), keepsEmpty(step))),
 });
 
 export type Step = z.output<typeof step>;

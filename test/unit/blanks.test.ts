@@ -23,12 +23,10 @@ function blankYaml(schema, indent = "", but = []) {
   const entryOf = ([key, field]) => {
     const { types, item, value } = shapeOf(field);
     const isSection = types.has("object") || (value && !shapeOf(value).types.has("unknown"));
-    // A map whose entries need something is refused when it is there.
-    const plain = key === "some" ? BLANKS.slice(0, -1) : BLANKS;
     return fc
       .oneof(
-        fc.constantFrom(...plain, ...(item ? [`\n${indent}  -\n${indent}  - ""`, ' [~, ""]'] : [])),
-        ...(isSection && (key !== "some" || field.safeParse({}).success)
+        fc.constantFrom(...BLANKS, ...(item ? [`\n${indent}  -\n${indent}  - ""`, ' [~, ""]'] : [])),
+        ...(isSection
           ? [fc.constant(`\n${indent}  # key: 1`), blankYaml(field, `${indent}  `).map((text) => `\n${text}`)]
           : []),
       )
