@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MODEL_TOOL_NAMES } from "@cline/shared";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { madeUpConversation } from "../bench/conversation.ts";
 import { BUILT_IN_TOOLS, FULL_ACCESS } from "../src/catalog/access.ts";
@@ -191,7 +192,7 @@ test("Cline's folders, agent files and tool names are as we take them", async ()
   const { cline } = resolvePaths(process.env).toolHomes;
   expect(sdk.resolveAgentConfigSearchPaths(world.workspace)).toContain(join(cline, "agents"));
   expect(sdk.resolveSkillsConfigSearchPaths(world.workspace)).toContain(join(cline, "skills"));
-  expect(sdk.ALL_DEFAULT_TOOL_NAMES).toEqual(expect.arrayContaining(BUILT_IN_TOOLS));
+  expect([...sdk.ALL_DEFAULT_TOOL_NAMES, ...MODEL_TOOL_NAMES]).toEqual(expect.arrayContaining(BUILT_IN_TOOLS));
 
   const file = "---\nname: A\ndescription: B\ntools: read_files, skills\nmodelId: m\nmaxIterations: 3\n---\nC";
   const { name, description, tools, modelId, maxIterations, systemPrompt: body } = sdk.parseConfiguredAgentConfig(file);

@@ -1,3 +1,4 @@
+import type { AgentMessage } from "@cline/shared";
 import { portableCallId } from "../context/ids.ts";
 import type { Model } from "../ledger/run.ts";
 
@@ -17,8 +18,16 @@ interface SavedMessage {
 }
 
 const isReasoning = ({ type }: Block) => type.endsWith("thinking");
-const isBlank = ({ type, text }: Block) => type === "text" && !text?.trim();
+const isBlank = ({ type, text }: Pick<Block, "type" | "text">) => type === "text" && !text?.trim();
 const isRecord = (value: unknown) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Models do write blank text beside a call, and Anthropic refuses to be sent it back. */
+export function withoutBlankText(messages: readonly AgentMessage[]): readonly AgentMessage[] {
+  if (!messages.some(({ content }) => content.some(isBlank))) return messages;
+  return messages
+    .map((message) => ({ ...message, content: message.content.filter((part) => !isBlank(part)) }))
+    .filter(({ content }) => content.length > 0);
+}
 
 /**
  * A saved history as `model` will accept it. A provider takes only its own model's reasoning and signatures, and has

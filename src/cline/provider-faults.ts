@@ -5,7 +5,7 @@ import { messageOf } from "../text/errors.ts";
 const CAUSE_CHARS = 500;
 const RATE_LIMIT = /rate.?limit|too many requests|throttl|resource.?exhausted/i;
 const OUTAGE =
-  /overload|server.?(error|had an error|is busy)|api_error|unavailable|\binternal\b|bad gateway|timed?.?out|capacity|provider returned error/i;
+  /overload|server.?(error|had an error|(is )?busy)|api_error|unavailable|\binternal\b|bad gateway|timed?.?out|capacity|provider returned error/i;
 /** No wait mends these, whatever wait comes with them: Gemini names some seconds for a daily quota too. */
 const LASTING = /insufficient_quota|PerDay|\blimit: 0\b|request too large|requires more system memory/i;
 /** These pass only where the provider says when. */

@@ -7,6 +7,7 @@ import type { ChildContext } from "./child-context.ts";
 import { foldRequest } from "./folding.ts";
 import { textOf, toSavedMessage } from "./messages.ts";
 import type { Meter } from "./meter.ts";
+import { withoutBlankText } from "./portable-history.ts";
 import { withholdProviderTools } from "./provider-tools.ts";
 import { endingOf } from "./reply-ending.ts";
 import type { ShellChanges } from "./shell-changes.ts";
@@ -60,7 +61,8 @@ export class SessionHooks {
         await context.refresh(request);
         // A hub's session cannot be given a builder.
         const foldTo = !isLocal(this.#turn) && context.limits;
-        const messages = foldTo ? foldRequest(request.messages, foldTo) : request.messages;
+        const whole = withoutBlankText(request.messages);
+        const messages = foldTo ? foldRequest(whole, foldTo) : whole;
         if (!text) return messages === request.messages ? undefined : { messages };
         const reminder: AgentMessage = {
           id: "crew_reminder",

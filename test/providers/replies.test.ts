@@ -127,6 +127,8 @@ test("a fallback takes over a history that any other provider made", async () =>
     expect.soft(result, name).toMatchObject({ status: "completed", text: "Taken over." });
     expect.soft(requests.at(-1), name).toMatchObject({ model: pairs[at][1].modelId, results: { length: 2 } });
   }
+  // Only Kimi's first refusal is expected: that is how a server asks for the placeholder.
+  expect(world.model.requests.filter(({ refusal }) => refusal && !refusal.includes("reasoning_content"))).toEqual([]);
 });
 
 test("a fork hands the parent's reasoning back to its own model, and to no other", async () => {
