@@ -69,7 +69,7 @@ test("what passes is waited out on each provider's format, and takes no iteratio
 
 test("a server that goes away is waited for, and an address that never answered fails at once", async () => {
   const server = await relay();
-  const child = world.role(call("list_skills"), () => (server.close(), "Lost."), "Back.");
+  const child = world.role(call("list_skills"), () => server.close() ?? "Lost.", "Back.");
   const result = run(child, { providerId: "lmstudio" });
   await until(() => world.query("SELECT 1 FROM runs WHERE instr(progress, 'ECONNREFUSED')").length > 0);
   server.open();
