@@ -124,3 +124,19 @@ test("a sweep outlasts an outage, which crew run and crew status show, and Ctrl-
   isDown = false;
   expect((await second).code).toBe(0);
 });
+
+test("Cline's own binary, whose fetch words errors differently, tells an outage from a wrong address", async () => {
+  (await relay()).close();
+  const [lost, patient] = [world.role("Never asked."), world.role({ status: 503 }, "Back.")];
+  const starts = [{ task: lost.task, providerId: "lmstudio" }, { task: patient.task }];
+  const lead = world.role(
+    { calls: starts.map((input, index) => ({ tool: "start_subagent", input: { ...input, label: `c${index}` } })) },
+    call("wait_subagents", { sessionIds: ["c0", "c1"] }),
+    call("submit_and_exit", { summary: "All finished here.", verified: true }),
+  );
+  await world.cline([lead.task]);
+  expect(lead.lastResult().value.results).toMatchObject([
+    { status: "failed", error: expect.stringContaining("The connection to the provider failed") },
+    { status: "completed", text: "Back." },
+  ]);
+});
