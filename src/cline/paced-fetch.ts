@@ -1,5 +1,6 @@
 import type { ProviderFault, Supervisor } from "../crew/runner.ts";
 import { BrokenStream, faultInConnection, faultInEvent, faultInResponse } from "./provider-faults.ts";
+import { lineSplitter } from "./stream-events.ts";
 
 /**
  * A `fetch` for one session. Its supervisor paces every attempt and hears of every fault of the provider's. A refused
@@ -56,8 +57,7 @@ export class PacedFetch {
 
   #watched(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
     const reader = body.getReader();
-    const decoder = new TextDecoder();
-    let unfinished = "";
+    const linesIn = lineSplitter();
     return new ReadableStream({
       pull: async (controller) => {
         const { done, value } = await reader.read().catch(async (error) => {
@@ -66,10 +66,7 @@ export class PacedFetch {
           else this.#fault ??= fault && { ...fault, kind: "cut" };
           throw error;
         });
-        const lines = (done ? "\n" : decoder.decode(value, { stream: true })).split("\n");
-        lines[0] = unfinished + lines[0];
-        unfinished = lines.pop() ?? "";
-        const fault = lines.map(faultInEvent).find(Boolean);
+        const fault = linesIn(value).map(faultInEvent).find(Boolean);
         if (fault && !this.#fault) await this.#report(fault);
         done ? controller.close() : controller.enqueue(value);
       },

@@ -29,6 +29,18 @@ export interface StreamEvent {
 const GREETING = /^(message_start|response\.(created|queued|in_progress))$/;
 const KEEP_ALIVE = /ping$|keep.?alive|heartbeat/i;
 
+/** Gives the lines that each chunk of a stream completes. Call it without a chunk at the stream's end. */
+export function lineSplitter(): (chunk?: Uint8Array) => string[] {
+  const decoder = new TextDecoder();
+  let unfinished = "";
+  return (chunk) => {
+    const lines = (chunk ? decoder.decode(chunk, { stream: true }) : "\n").split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    return lines;
+  };
+}
+
 /** Reads one line of server-sent events or of line-delimited JSON. */
 export function readStreamEvent(line: string): StreamEvent {
   const data = line.replace(/^data:/, "").trim();

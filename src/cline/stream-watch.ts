@@ -1,7 +1,7 @@
 import { oneLine } from "../text/clip.ts";
 import { localServerAt, type ServerActivity } from "./local-server.ts";
 import { BrokenStream, faultInEvent } from "./provider-faults.ts";
-import { readStreamEvent } from "./stream-events.ts";
+import { lineSplitter, readStreamEvent } from "./stream-events.ts";
 
 const CAUSE_CHARS = 500;
 
@@ -37,8 +37,8 @@ export class StreamWatch {
     const reader = (body as ReadableStream<Uint8Array>).getReader();
     // Bedrock frames its events in binary, so there any bytes count as content.
     const isBinary = headers.get("content-type")?.includes("amazon.eventstream");
-    const decoder = new TextDecoder();
-    let [unfinished, hasContent, owesStop, hasEnded] = ["", false, false, false];
+    const linesIn = lineSplitter();
+    let [hasContent, owesStop, hasEnded] = [false, false, false];
 
     const see = (line: string) => {
       const event = readStreamEvent(line);
@@ -52,11 +52,8 @@ export class StreamWatch {
     };
     const next = async () => {
       const { done, value } = await reader.read();
-      const lines = isBinary ? [] : (done ? "\n" : decoder.decode(value, { stream: true })).split("\n");
       if (isBinary) clock.restart();
-      else lines[0] = unfinished + lines[0];
-      unfinished = lines.pop() ?? "";
-      lines.forEach(see);
+      else linesIn(value).forEach(see);
       if (done && owesStop && !hasEnded) throw cut("The provider's reply broke off before its end.");
       return value;
     };

@@ -68,9 +68,10 @@ export class Throttle {
     const outage = this.#presentOutage() ?? { since: Date.now(), pauses: 0 };
     // The requests that were in flight together fail together.
     if (this.pausedForMs === 0 || outage.pauses === 0) outage.pauses++;
-    const backoffMs = Math.min(FIRST_PAUSE_MS * 2 ** (outage.pauses - 1), LONGEST_PAUSE_MS, longestMs);
+    const backoffMs = (pauses: number) => Math.min(FIRST_PAUSE_MS * 2 ** (pauses - 1), LONGEST_PAUSE_MS, longestMs);
     // A provider that keeps saying "at once" is not taken at its word.
-    const pauseMs = Math.max(retryAfterMs ?? backoffMs, outage.pauses > FEW_TRIES ? backoffMs : 0);
+    const leastMs = outage.pauses > FEW_TRIES ? backoffMs(outage.pauses - FEW_TRIES) : 0;
+    const pauseMs = Math.max(retryAfterMs ?? backoffMs(outage.pauses), leastMs);
     this.#outage = outage;
     this.cause = cause;
     this.hasAnswered ||= kind !== "reset";
