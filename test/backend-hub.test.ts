@@ -73,3 +73,10 @@ test("when its client is killed a child goes no further, and resumes from anothe
   expect(result, result.error).toMatchObject({ status: "completed", text: "Resumed." });
   expect(child.requests[2].results).toHaveLength(1);
 });
+
+test("an overload that outlasts Cline's own attempts is waited out on a hub too", async () => {
+  world.settings({ backend: "hub" });
+  const child = world.role(...Array(5).fill({ status: 529, text: "Overloaded", retryAfterSeconds: 0 }), "Back.");
+  const result = await parent.run({ task: child.task, maxIterations: 1, notifyParent: false });
+  expect(result).toMatchObject({ status: "completed", text: "Back." });
+});

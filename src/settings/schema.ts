@@ -113,6 +113,7 @@ export const DEFAULT_SETTINGS: Settings = {
   maxDepth: 2,
   limits: { maxIterations: 200, maxTokens: 20_000_000, maxCost: 20, timeoutSeconds: 3600 },
   conversation: { maxTokens: 200_000_000, maxCost: 100, maxChildren: 1000 },
+  providerConcurrency: {},
   prices: {},
   providerRetrySeconds: 600,
   approvalTimeoutSeconds: 300,
