@@ -42,7 +42,7 @@ test("`crew run --effort` reaches each provider's wire, yields to a step's, and 
     anthropic: ["claude-opus-4-6", (body) => body.output_config?.effort],
     "openai-native": ["gpt-5.4", (body) => body.reasoning?.effort],
     gemini: ["gemini-3.1-pro-preview", (body) => body.generationConfig?.thinkingConfig?.thinkingLevel],
-    cline: ["openai/gpt-5.4", (body) => body.reasoning?.effort ?? body.reasoning_effort],
+    cline: [undefined, (body) => body.reasoning_effort],
     ollama: ["scripted", (body) => body.think],
   };
   world.useProviders(Object.fromEntries(Object.entries(wires).map(([id, [model]]) => [id, model])));
@@ -67,21 +67,8 @@ test("`crew run --effort` reaches each provider's wire, yields to a step's, and 
   const { code, output } = await world.crew(["run", "--resume"]);
   expect(code, output).toBe(0);
   const sent = roles.map(({ providerId, requests }) => wires[providerId][1](requests[0].body));
-  console.log(
-    JSON.stringify(
-      [...roles, plain].map(({ requests: [{ body }] }) => ({
-        ...body,
-        messages: 0,
-        tools: 0,
-        input: 0,
-        contents: 0,
-        system: 0,
-        systemInstruction: 0,
-        instructions: 0,
-      })),
-    ),
-  );
-  expect(sent).toEqual(Array(roles.length).fill("low"));
+  // Ollama has only a switch.
+  expect(sent).toEqual(["low", "low", "low", "low", "low", true]);
   expect([own, last].map(effortsOf)).toEqual([["high"], ["low", "low"]]);
   // A model that cannot reason would refuse the field.
   expect(plain.requests[0].body.reasoning).toBeUndefined();

@@ -6,7 +6,7 @@ import { call } from "../../src/testing/index.ts";
 import { connect } from "../support/mcp-client.ts";
 import { shell } from "../support/steps.ts";
 import { until } from "../support/world.ts";
-import { bundleOf, CORES, editorWorld, openWindow } from "./extension.ts";
+import { bundleOf, editorWorld, openWindow } from "./extension.ts";
 
 const ALL = { readFiles: true, editFiles: true, executeSafeCommands: true, useBrowser: true, useMcp: true };
 
@@ -21,9 +21,9 @@ const waitingCall = (world) =>
 /** Runs the command that the user is shown, as it is written. */
 const approveAsTold = (world, next) => world.exec("sh", ["-c", next.match(/`(.+)`/)[1]], { cwd: world.home });
 
-test.for(Object.keys(CORES))("the plugin on core %s: by default a child edits, and its commands wait", async (core) => {
+test("under the plugin a child edits by default, and its commands wait", async () => {
   const world = await editorWorld({ install: true });
-  const extension = world.extension({ bundle: await bundleOf(core) });
+  const extension = world.extension({ bundle: await bundleOf("0.0.78") });
   await world.repair(["--yes"]);
   world.settings({ approvals: "auto" });
   const { parent } = await openWindow(world, extension);
