@@ -53,7 +53,7 @@ export interface ChildTool {
   name: string;
   description: string;
   inputSchema: Record<string, unknown>;
-  /** Whether its calls must pass the guard and approval, as those of the engine's own tools do. */
+  /** Whether its calls must pass the guard and `approvals: ask`. The editor extension's settings hold either way. */
   needsScreening?: boolean;
   execute(input: unknown, call: { toolCallId?: string }): Promise<unknown>;
 }

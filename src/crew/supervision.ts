@@ -154,14 +154,15 @@ export class Supervision implements Supervisor {
     this.#child.readOrders();
     if (this.#turn.signal.aborted) return undefined;
     this.#ledger.transaction(() => this.#child.journal.called(oneLine(call.description, 160)));
-    if (this.#turn.tools.some(({ name, needsScreening }) => name === call.name && !needsScreening)) return undefined;
     const { guard, ownership } = this.#child;
-    const screening = await guard.screen(call, this.#turn);
-    if (screening.refusal) return screening.refusal;
+    const isUnscreened = this.#turn.tools.some(({ name, needsScreening }) => name === call.name && !needsScreening);
+    const screening = isUnscreened ? undefined : await guard.screen(call, this.#turn);
+    if (screening?.refusal) return screening.refusal;
     // The first look spares the user a question about a call that cannot run.
-    const denial = onlyLooks(call.name, this.#turn.access)
-      ? await this.#child.permitLook(call)
-      : (ownership.objection(screening) ?? (await this.#child.permit(call)) ?? ownership.claim(screening));
+    const denial =
+      !screening || onlyLooks(call.name, this.#turn.access)
+        ? await this.#child.permitLook(call)
+        : (ownership.objection(screening) ?? (await this.#child.permit(call)) ?? ownership.claim(screening));
     // An approval can take longer than the last notice lasts.
     guard.expectCalls(this.#turn.runId);
     return denial;
