@@ -3,9 +3,14 @@ import type { ToolCall } from "../crew/runner.ts";
 import { patchRequests } from "./patch.ts";
 
 export function toolCallOf(name: string, input: unknown): ToolCall {
-  const commands = (input as { commands?: unknown } | null)?.commands;
+  const { commands, command, cmd } = (input ?? {}) as Record<string, unknown>;
+  // An approval shows this text, so it must leave out no key whose command could run.
   const isPlain =
-    name === "run_commands" && Array.isArray(commands) && commands.every((line) => typeof line === "string");
+    name === "run_commands" &&
+    !command &&
+    !cmd &&
+    Array.isArray(commands) &&
+    commands.every((line) => typeof line === "string");
   return { name, input, description: `${name}: ${isPlain ? commands.join("\n") : JSON.stringify(input)}` };
 }
 

@@ -47,7 +47,9 @@ const commandsIn = (input: unknown): string[] => readingsOf(input).flat();
 
 /** What our own `run_commands` runs. The guard judges these very lines, along with any other reading of the input. */
 export function commandsToRun(input: unknown): string[] {
-  const commands = readingsOf(input).find((lines) => lines.length > 0);
+  const commands = readingsOf(input)
+    .map((lines) => lines.filter((line) => line.trim()))
+    .find((lines) => lines.length > 0);
   if (!commands) throw new Error('run_commands needs at least one command, as in {"commands": ["ls"]}.');
   return commands;
 }

@@ -20,7 +20,7 @@ const RELAY = "cat - /dev/null";
  */
 const POSIX_WRAPPER = `
 trap : HUP INT TERM
-{ trap : HUP INT TERM; line=$${COMMAND}; unset ${COMMAND}; ("$0" -c "$line" 2>&1 9>&1); echo "$1$?"; } |
+{ trap : HUP INT TERM; set -- "$1" "$${COMMAND}"; unset ${COMMAND}; ("$0" -c -- "$2" 2>&1 9>&1); echo "$1$?"; } |
 { trap '' HUP INT TERM; PATH=$PATH:/usr/bin:/bin; ${RELAY}; exec ${RELAY} >/dev/null; }`;
 
 /** It holds no double quote, which Windows would take out of the argument. */

@@ -15,38 +15,40 @@ const digestOf = (owner: string) => createHash("sha256").update(owner).digest("h
 export const markOf = (owner: string) => `crew-${digestOf(owner)}.`;
 
 /**
- * It is a shell script because it must also work when this process has been killed. It takes whole process groups,
- * which brings in a process that has cleared or overwritten its environment.
+ * It is a shell script because it must also work when this process has been killed. It names targets as `kill` does.
+ * A marked leader stands for its whole group, which brings in a process that has cleared or overwritten its environment.
+ * Any other stands for itself: the user's editor or build daemon may have started it with a command's environment.
  */
 const FIND = `
 mark="crew-$OWNER."
 read_group() { read -r stat <"$1/stat" && set -- \${stat##*) } && [ "$1" != Z ] && group=$3; }
-marked_groups() {
+target() { if [ "$1" = "$group" ]; then echo "-$1"; else echo "$1"; fi; }
+targets() {
   if [ -r /proc/self/environ ]; then
-    for file in $(grep -lsF "$mark" /proc/[0-9]*/environ); do read_group "\${file%/*}" && echo "$group"; done
+    for file in $(grep -lsF "$mark" /proc/[0-9]*/environ); do at=\${file%/*}; read_group "$at" && target "\${at##*/}"; done
   else
-    ps -AEww -o pgid= -o command= | while read -r group line; do case $line in *"$mark"*) echo "$group"; esac; done
+    ps -AEww -o pgid= -o pid= -o command= | while read -r group pid line; do case $line in *"$mark"*) target "$pid"; esac; done
   fi
 }`;
 
 /** It looks again, because a process may have started another meanwhile. */
 const END = `
 for round in 1 2 3 4 5 6 7 8; do
-  groups=$(marked_groups)
-  [ "$groups" ] || break
-  for group in $groups; do [ "$group" -gt 1 ] && kill -s KILL -- "-$group"; done
+  found=$(targets)
+  [ "$found" ] || break
+  for it in $found; do [ "\${it#-}" -gt 1 ] && kill -s KILL -- "$it"; done
 done`;
 
 const LIST = `
-groups=$(echo $(marked_groups))
-[ "$groups" ] || exit
-is_marked() { case " $groups " in *" $group "*) ;; *) false; esac; }
+found=$(printf '%s ' $(targets))
+[ "$found" = " " ] && exit
+is_marked() { case " $found" in *" -$group "* | *" $1 "*) ;; *) false; esac; }
 if [ -r /proc/self/environ ]; then
   for at in /proc/[0-9]*; do
-    read_group "$at" && is_marked && printf '%s %s\\n' "\${at##*/}" "$(tr '\\0\\n' '  ' <"$at/cmdline")"
+    read_group "$at" && is_marked "\${at##*/}" && printf '%s %s\\n' "\${at##*/}" "$(tr '\\0\\n' '  ' <"$at/cmdline")"
   done
 else
-  ps -Aww -o pgid= -o pid= -o command= | while read -r group line; do is_marked && printf '%s\\n' "$line"; done
+  ps -Aww -o pgid= -o pid= -o command= | while read -r group pid line; do is_marked "$pid" && printf '%s\\n' "$pid $line"; done
 fi`;
 
 /** `output` never rejects: where the script cannot run, commands work all the same. */

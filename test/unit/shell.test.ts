@@ -1,6 +1,9 @@
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { toolCallOf } from "../../src/cline/calls.ts";
+import { commandsToRun } from "../../src/cline/requests.ts";
 import { failureOf } from "../../src/shell/failure.ts";
 import { invocationOf } from "../../src/shell/invocation.ts";
 import { endProcesses, listProcesses } from "../../src/shell/processes.ts";
@@ -44,6 +47,21 @@ test.each([
   expect(await scratch().run(command)).toEqual({ code, output, timedOut: false });
 });
 
+test("a command gets the user's variables as they are", async () => {
+  const { output } = await scratch().run("echo $line", { env: { ...process.env, line: "mine" } });
+  expect(output).toBe("mine\n");
+});
+
+test.each([
+  { commands: ["touch it"], command: "" },
+  { commands: [], cmd: "touch it" },
+  { commands: [""], command: "touch it" },
+  { commands: [" ", { command: "touch", args: ["it"] }] },
+])("an approval shows what %j runs", (input) => {
+  expect(commandsToRun(input)).toEqual(["touch it"]);
+  expect(toolCallOf("run_commands", input).description).toMatch(/touch.*it/);
+});
+
 test("what cannot be run is refused with the cause", async () => {
   const { run, at } = scratch();
   await expect(run("ls", { cwd: at("gone") })).rejects.toThrow(/gone: that folder does not exist/);
@@ -82,6 +100,18 @@ test("background processes outlive their call, are listed, and end with their ow
   expect(pids.filter(isAlive)).toHaveLength(4);
   await endProcesses(owner);
   await until(() => !pids.some(isAlive));
+});
+
+test("the user's own daemon is spared where it has started a process with a command's environment", async () => {
+  const { run, running, owner, at } = scratch();
+  const serve = "until [ -s job ]; do sleep 0.01; done; env $(cat job) sleep 961 & exec sleep 962";
+  const daemon = spawn("sh", ["-c", serve], { cwd: at(), detached: true, stdio: "ignore" });
+  onTestFinished(() => void daemon.kill());
+  await run("env | grep ^CLINE_CREW_CHILD_OF= >job");
+  await until(async () => (await running()).includes("sleep 961"));
+  expect(await running()).toBe("sleep 961");
+  await endProcesses(owner);
+  expect([await running(), isAlive(daemon.pid)]).toEqual(["", true]);
 });
 
 test("a background process can go on printing after its call", async () => {
