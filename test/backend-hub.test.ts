@@ -41,7 +41,7 @@ test("the guard's denial does not end a hub child's run, though the file hook se
   expect(child.lastResult().text).toContain("git-discard");
 });
 
-test("a hub child cannot start a crew of its own through our MCP server", async () => {
+test("a hub child cannot start a crew of its own through our MCP server, nor schedule a session", async () => {
   const server = { command: process.execPath, args: [world.crewBin, "mcp"] };
   world.write(`${world.dataDir}/settings/cline_mcp_settings.json`, JSON.stringify({ mcpServers: { crew: server } }));
   const child = world.role("Looked.");
@@ -49,6 +49,8 @@ test("a hub child cannot start a crew of its own through our MCP server", async 
   await world.crew(["mcp", "uninstall"]);
   const offered = toolNames(child.requests[0]);
   expect(offered).not.toContain("crew__start_subagent");
+  expect(offered).not.toContain("tasks");
+  expect(child.requests[0].system).not.toContain("`tasks` tool");
   expect(offered).toContain("crew__list_skills");
 });
 

@@ -125,7 +125,8 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
 }
 
 /** Approvals are the supervisor's business, so Cline is told only which tools exist. */
-function toolPolicies({ access, tools }: Turn): ClineCoreStartInput["toolPolicies"] {
+function toolPolicies(turn: Turn): ClineCoreStartInput["toolPolicies"] {
+  const { access, tools } = turn;
   const allowed = [...(access.tools ?? []), ...tools.map(({ name }) => name)];
   return {
     ...Object.fromEntries((access.deniedTools ?? []).map((name) => [name, { enabled: false }])),
@@ -133,6 +134,8 @@ function toolPolicies({ access, tools }: Turn): ClineCoreStartInput["toolPolicie
     "*": { enabled: access.tools === null, autoApprove: true },
     // Through our MCP server a child would reach a crew with limits of its own.
     ...Object.fromEntries(MCP_LAUNCHES.map((name) => [name, { enabled: false }])),
+    // A hub's tool for scheduling sessions, which would run outside the child's limits, access and approvals.
+    ...(!isLocal(turn) && { tasks: { enabled: false } }),
     // Cline takes an empty allowlist for no allowlist.
     ...(access.skills?.length === 0 && { skills: { enabled: false } }),
   };
