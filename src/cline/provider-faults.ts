@@ -1,18 +1,19 @@
 import type { ProviderFault } from "../crew/runner.ts";
 import { oneLine } from "../text/clip.ts";
 import { messageOf } from "../text/errors.ts";
+import { overflowIn } from "./overflow.ts";
 
 const CAUSE_CHARS = 500;
 const RATE_LIMIT = /rate.?limit|too many requests|throttl|resource.?exhausted/i;
 const OUTAGE =
   /overload|server.?(error|had an error|(is )?busy)|api_error|unavailable|\binternal\b|bad gateway|timed?.?out|capacity|provider returned error/i;
+/** Gateways pass these on under a status of their own. */
+const BUSY = /\boverloaded|capacity.exceeded|(at|over) capacity/i;
 /** No wait mends these, whatever wait comes with them: Gemini names some seconds for a daily quota too. */
 const LASTING = /insufficient_quota|PerDay|\blimit: 0\b|request too large|requires more system memory/i;
 /** These pass only where the provider says when. */
 const QUOTA =
   /(daily|weekly|monthly|usage|spend(ing)?|free( model)?|clinepass)[ _]limit|per.day|insufficient.(balance|credit|funds)|credit balance|exceeded your current quota/i;
-/** Cline compacts the history after one of these, so it must get to see it. */
-const OVERFLOW = /context.(length|size|window)/i;
 const DROPPED =
   /ECONNRESET|EPIPE|UND_ERR_(SOCKET|HEADERS_TIMEOUT)|ConnectionClosed|socket.*(closed|hang up)|other side closed|^terminated/i;
 const UNREACHABLE =
@@ -90,8 +91,10 @@ function faultOf(status: number | undefined, text: string, cause: string, header
 
 function kindOf(status: number | undefined, text: string, namesWait: boolean): ProviderFault["kind"] | undefined {
   const isRateLimit = status === 429 || ([undefined, 400, 403].includes(status) && RATE_LIMIT.test(text));
-  const isOutage = status ? status >= 500 || status === 408 : OUTAGE.test(text);
-  if (!isRateLimit && (!isOutage || OVERFLOW.test(text))) return undefined;
+  const isBusy = status !== 401 && status !== 404 && BUSY.test(text);
+  const isOutage = isBusy || (status ? status >= 500 || status === 408 : OUTAGE.test(text));
+  // Some servers give an overflow a 500. It is mended by folding or compacting, never by waiting.
+  if (!isRateLimit && (!isOutage || overflowIn(text))) return undefined;
   // Gemini words a limit per minute as an exceeded quota.
   const isSpent = QUOTA.test(text) && !namesWait && !/RESOURCE_EXHAUSTED|per.?minute/i.test(text);
   if (isSpent || LASTING.test(text) || status === 501 || status === 505) return "lasting";

@@ -284,7 +284,7 @@ export class Child implements Supervised, Hosted {
     try {
       return await runner.run(turn, supervision);
     } finally {
-      supervision.releaseProvider();
+      supervision.close();
       alike.leave();
     }
   }
@@ -298,11 +298,12 @@ export class Child implements Supervised, Hosted {
       return remedy?.kind === "fall back" ? void this.apply(remedy) : { status: "failed", reason: end.cause };
     }
     if (end.kind === "replied") await this.#hearFromChildren();
-    if (this.#mailbox.messages().length > 0) return undefined;
-    if (end.kind === "paused") {
-      this.report.paused(end.text);
-      return void this.#mailbox.post(briefing.paused);
+    if (end.kind === "paused") this.report.paused(end.text);
+    if (this.#mailbox.messages().length > 0) {
+      if (end.kind === "replied") this.report.wentOn(end.text);
+      return undefined;
     }
+    if (end.kind === "paused") return void this.#mailbox.post(briefing.paused);
     if (end.kind === "retry") return void this.#mailbox.post(briefing.tryAgain);
     if (end.kind === "aborted") return { status: "stopped", reason: "A hook or another plugin cancelled its session." };
 

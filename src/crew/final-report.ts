@@ -28,11 +28,13 @@ export class FinalReport {
   endingWith(text: string): string {
     const last = this.#resumed(text);
     const size = sizeOf(last);
-    const least = size < LEAST_REPORT_BYTES && POINTS_BACK.test(last) ? 1 : Math.max(LEAST_REPORT_BYTES, 2 * size);
+    const pointsBack = POINTS_BACK.test(last);
+    const isSignOff = pointsBack || size <= MOST_SIGN_OFF_BYTES;
+    const least = size < LEAST_REPORT_BYTES && pointsBack ? 1 : Math.max(LEAST_REPORT_BYTES, 2 * size);
     const longest = Math.max(...this.#earlier.map(sizeOf));
     // A report may come in parts, and a short word between them and the end is no loss.
     const start = this.#earlier.findIndex((it) => sizeOf(it) >= Math.max(least, longest / 2));
-    const report = size > MOST_SIGN_OFF_BYTES || start < 0 ? last : joined([...this.#earlier.slice(start), last]);
+    const report = !isSignOff || start < 0 ? last : joined([...this.#earlier.slice(start), last]);
     // A failed check or a late message sends the child back to work, and its next ending may point here.
     this.#earlier = [report];
     return report;

@@ -20,6 +20,8 @@ export class Retries {
   #model: Model;
   /** Failures in a row on the present model. */
   #tries = 0;
+  /** Those of them that are not worth a long wait. */
+  #doubtfulTries = 0;
   #changes = 0;
   #failingSince?: number;
 
@@ -35,7 +37,7 @@ export class Retries {
   }
 
   succeeded(): void {
-    this.#tries = this.#changes = 0;
+    this.#tries = this.#doubtfulTries = this.#changes = 0;
     this.#failingSince = undefined;
     this.throttle.served();
   }
@@ -51,8 +53,9 @@ export class Retries {
     const leftMs = Math.min(this.#failingSince, throttle.failingSince ?? now) + this.#patienceMs - now;
     // A reply that is cut off is paid for each time, and a reset by a server that never answered may be a wrong port.
     const isDoubtful = kind === "cut" || (kind === "reset" && !throttle.hasAnswered);
+    if (isDoubtful) this.#doubtfulTries++;
     const isWrongAddress = kind === "unreachable" && !throttle.hasAnswered;
-    if (kind === "lasting" || isWrongAddress || (isDoubtful && this.#tries >= FEW_TRIES)) return this.abandon(cause);
+    if (kind === "lasting" || isWrongAddress || this.#doubtfulTries >= FEW_TRIES) return this.abandon(cause);
 
     const patience = `providerRetrySeconds (${this.#patienceMs / 1000})`;
     if (leftMs <= 0) {
@@ -90,7 +93,7 @@ export class Retries {
   #take(model: Model, cause: string): Remedy {
     this.#spare.splice(this.#spare.indexOf(model), 1);
     this.#model = model;
-    this.#tries = 0;
+    this.#tries = this.#doubtfulTries = 0;
     this.#changes++;
     return { kind: "fall back", model, cause };
   }

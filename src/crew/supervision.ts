@@ -54,6 +54,7 @@ export class Supervision implements Supervisor {
   readonly #ledger: Ledger;
   readonly #pacing: Pacing;
   readonly #repeats = new Repeats();
+  readonly #closed = new AbortController();
   #onPromptSaved?: () => void;
   /** What the attempt in flight holds. */
   #held: Release[] = [];
@@ -103,7 +104,7 @@ export class Supervision implements Supervisor {
     this.#wasRefused = true;
     this.#child.journal.dropStreamed();
     const remedy = this.#child.retries.failed(fault);
-    this.releaseProvider();
+    this.#release();
     this.#uncount();
     this.#child.apply(remedy);
   }
@@ -138,7 +139,7 @@ export class Supervision implements Supervisor {
       journal.replied(text);
     });
     // Only now, so that those who wait for its reservation see what it spent.
-    this.releaseProvider();
+    this.#release();
     if (calls.length > 0) this.#child.report.wentOn(text);
     if (calls.length > 0) this.#child.guard.expectCalls(this.#turn.runId);
     if (this.#repeats.observe(calls)) {
@@ -181,7 +182,13 @@ export class Supervision implements Supervisor {
     this.#child.journal.filesChanged(absolutePaths.map(inCheckout));
   }
 
-  releaseProvider(): void {
+  /** A turn can end unaborted while it waits, as when its thread crashes. It must then be given no place. */
+  close(): void {
+    this.#closed.abort();
+    this.#release();
+  }
+
+  #release(): void {
     for (const release of this.#held.splice(0)) release();
   }
 
@@ -189,12 +196,12 @@ export class Supervision implements Supervisor {
   async #admit(): Promise<Gauge[]> {
     const { journal, budget, retries } = this.#child;
     const { throttle, reservations, recent } = this.#pacing;
-    const { signal } = this.#turn;
+    const signal = AbortSignal.any([this.#turn.signal, this.#closed.signal]);
     const estimate = this.#estimate;
     const claim = { estimate, recent, allowances: () => budget.allowances(estimate.isListPrice) };
     const onWait = () => journal.save({ activity: "waiting for requests in flight, to keep within a budget" });
     do {
-      this.releaseProvider();
+      this.#release();
       signal.throwIfAborted();
       // One that was refused itself has had its remedy.
       const remedy = this.#wasRefused ? undefined : retries.heldUp();
@@ -210,7 +217,7 @@ export class Supervision implements Supervisor {
     const spent = spentGauge(gauges);
     if (spent) this.#child.halt("limit_reached", `It reached ${describeGauge(spent)}.`);
     if (signal.aborted) {
-      this.releaseProvider();
+      this.#release();
       return gauges;
     }
     this.#isCounted = true;

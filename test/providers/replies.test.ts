@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { startHost } from "../support/host.ts";
-import { createWorld, toolNames } from "../support/world.ts";
+import { createWorld, toolNames, until } from "../support/world.ts";
 
 const MODELS = {
   chat: { providerId: "openai-compatible", modelId: "scripted" },
@@ -176,4 +176,15 @@ test("a report beside the last call reaches the parent, whatever the sign-off", 
     endings.map((ending) => [[{ text: report, ...call("list_skills") }, ending], MODELS.anthropic]),
   );
   expect(results).toMatchObject(endings.map((it) => ({ status: "completed", text: `${report}\n\n${it}`.trim() })));
+});
+
+test("so does one after which the child heard from its own subagent", async () => {
+  const report = "The cache is never emptied, so it grows with every request. ".repeat(4).trim();
+  world.preset("boss", { subagents: true });
+  const helper = world.role(() =>
+    until(() => lead.requests.length > 1).then(() => ({ text: "Helped.", delayMs: 300 })),
+  );
+  const lead = world.role(call("start_subagent", { task: helper.task }), report, "My report is above.");
+  const { text } = await parent.run({ task: lead.task, preset: "boss", notifyParent: false });
+  expect(text).toBe(`${report}\n\nMy report is above.`);
 });

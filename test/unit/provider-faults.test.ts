@@ -24,6 +24,11 @@ test.each([
   [502, "<html>Bad Gateway</html>", "outage"],
   [500, "model requires more system memory than is available", "lasting"],
   [500, { message: "the request exceeds the available context size" }, undefined],
+  [500, { message: "prompt is too long: 210000 tokens > 200000 maximum" }, undefined],
+  [500, { message: "the input length exceeds the context length" }, undefined],
+  [503, { message: "No server with this context window is up" }, "outage"],
+  [400, { message: "The upstream model is overloaded" }, "outage"],
+  [498, { code: "capacity_exceeded" }, "outage"],
   [401, { message: "invalid key; see the rate limits page" }, undefined],
   [404, { message: "model unavailable" }, undefined],
 ])("HTTP %i with %j is %s", (status, error, kind, wait = undefined) => {

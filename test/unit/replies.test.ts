@@ -12,6 +12,12 @@ test.each([
   ["one in another language", [CHINESE], "报告见上。", [CHINESE, "报告见上。"]],
   ["a silent call in between", [LONG, ""], "Fertig.", [LONG, "Fertig."]],
   ["a pointer to a short report", ["No bugs."], "See my report above.", ["No bugs.", "See my report above."]],
+  [
+    "a pointer with a long summary",
+    [LONG.repeat(8)],
+    `See above. ${LONG.repeat(3)}`,
+    [LONG.repeat(8), `See above. ${LONG.repeat(3)}`],
+  ],
   ["a short answer after a word on a call", ["Let me count them."], "42", ["42"]],
   ["an answer that only looks like a pointer", ["Testing."], "Values above 10 fail.", ["Values above 10 fail."]],
   ["a full answer after long notes", [LONG], LONG.toUpperCase(), [LONG.toUpperCase()]],
