@@ -55,6 +55,20 @@ test("a worktree that is removed unchanged takes its processes along", async () 
   expect([child.lastResult().value[0].success, isRunning("sleep 951")]).toEqual([true, false]);
 });
 
+test("stopping everything also ends what completed children left running", async () => {
+  world.workflow("serve", { steps: { a: { preset: "anvil", task: world.role(shell("sleep 958 &"), "ok").task } } });
+  expect((await world.crew(["run", "-w", "serve"])).output).toMatch(/left running: crew stop crew_\w+/);
+  expect(isRunning("sleep 958")).toBe(true);
+  expect((await world.crew(["stop", "--all"])).output).toContain("What it left running is stopped.");
+  await until(() => !isRunning("sleep 958"));
+  expect((await world.crew(["stop", "--all"])).output).toContain("Nothing is running here.");
+
+  await parent.run(inputFor(world.role(shell("sleep 959 &"), "ok")));
+  expect(isRunning("sleep 959")).toBe(true);
+  expect(await parent.command("/crew stop all")).toContain("left running");
+  await until(() => !isRunning("sleep 959"));
+});
+
 test("kill -9 ends a running child's processes; a completed child's last until a later merge or discard", async () => {
   const leave = async (number) =>
     (

@@ -1,4 +1,5 @@
 import { canChangeThings } from "../catalog/access.ts";
+import { hasLeftovers } from "../crew/background.ts";
 import { limitsOf } from "../crew/budget.ts";
 import { modelName } from "../crew/model-choice.ts";
 import { costOf } from "../crew/report.ts";
@@ -97,7 +98,8 @@ export function resultOf(ledger: Ledger, run: Run) {
 }
 
 /** The last words of a run, for standard error. */
-export function epilogueOf({ id, label, status, usage, progress }: Run): string {
+export function epilogueOf(run: Run): string {
+  const { id, label, status, usage, progress } = run;
   const { reason, notes, filesChanged, elapsedMs } = progress;
   const files = filesChanged.length > 0 ? `, ${counted(filesChanged.length, "file")} changed` : "";
   const raise = status === "limit_reached" ? " with a higher --budget or --max-tokens" : "";
@@ -106,6 +108,7 @@ export function epilogueOf({ id, label, status, usage, progress }: Run): string 
     reason,
     `${label}: ${status} in ${duration(elapsedMs)}, ${spending(usage)}${files}.`,
     status !== "completed" && `To go on: crew run --resume ${id}${raise}`,
+    hasLeftovers(run) && `To end what it left running: crew stop ${id}`,
   ]
     .filter(Boolean)
     .join("\n");

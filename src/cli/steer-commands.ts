@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Paths } from "../cline/paths.ts";
 import { openSite } from "../cline/site.ts";
+import { hasLeftovers } from "../crew/background.ts";
 import { briefing } from "../crew/briefing.ts";
 import { orderStop } from "../crew/control.ts";
 import { findRun } from "../crew/find-run.ts";
@@ -25,20 +26,23 @@ export function stopCommand(paths: Paths, names: readonly string[]): Promise<voi
     const runs =
       names.length > 0
         ? names.map((name) => findRun(ledger, here, name))
-        : here.filter(({ status }) => isActive(status));
+        : here.filter((run) => isActive(run.status) || hasLeftovers(run));
     if (runs.length === 0) say("Nothing is running here.");
     // Whoever stops everything wants no more spent, so the results wake no parent.
-    if (names.length === 0) for (const { conversation } of runs) ledger.notices.mute(conversation);
+    if (names.length === 0)
+      for (const { conversation, status } of runs) if (isActive(status)) ledger.notices.mute(conversation);
     ledger.transaction(() => {
       for (const { id } of runs) orderStop(ledger, id, "The user stopped it.");
     });
     const deadline = Date.now() + STOP_PATIENCE_MS;
-    for (const { id, label, status: before } of runs) {
+    for (const run of runs) {
+      const { id, label, status: before } = run;
       for (; isActive(ledger.runs.get(id).status) && Date.now() < deadline; await sleep(50)) ledger.recover();
       const { status } = ledger.runs.get(id);
       if (isActive(status)) process.exitCode = 1;
       const outcome = isActive(status) ? "its process has not answered. It stops when that does" : status;
-      say(`${plain(label)} (${id}): ${isActive(before) ? outcome : `had already ended as ${status}`}.`);
+      const leftovers = hasLeftovers(run) ? " What it left running is stopped." : "";
+      say(`${plain(label)} (${id}): ${isActive(before) ? outcome : `had already ended as ${status}`}.${leftovers}`);
     }
   });
 }

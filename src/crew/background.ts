@@ -1,6 +1,6 @@
 import { redact } from "../guard/redact.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { isActive } from "../ledger/run.ts";
+import { isActive, type Run } from "../ledger/run.ts";
 import { endProcesses, listProcesses, watchProcesses } from "../shell/processes.ts";
 import { oneLine, printable } from "../text/clip.ts";
 import type { Journal } from "./journal.ts";
@@ -9,6 +9,11 @@ const NAMED = 6;
 const LEFT_RUNNING = "Left running, until it is stopped or its worktree is closed: ";
 
 const withoutLeftovers = (notes: readonly string[]) => notes.filter((note) => !note.includes(LEFT_RUNNING));
+
+/** Whether a run has ended, and its notes name processes that it left running. */
+export function hasLeftovers({ status, progress }: Run): boolean {
+  return !isActive(status) && progress.notes.some((note) => note.includes(LEFT_RUNNING));
+}
 
 /** The processes that a run and its descendants have started and that outlast their calls. */
 export class Background {
@@ -58,10 +63,9 @@ export function endLeftovers(ledger: Ledger, runId: string): Promise<void> {
 function forgetLeftovers(ledger: Ledger, runId: string): boolean {
   return ledger.transaction(() => {
     for (const { id } of ledger.runs.childrenOf(runId)) forgetLeftovers(ledger, id);
-    const { status, progress } = ledger.runs.get(runId);
-    const notes = withoutLeftovers(progress.notes);
-    if (isActive(status) || notes.length === progress.notes.length) return false;
-    ledger.runs.update(runId, { ...progress, notes });
+    const run = ledger.runs.get(runId);
+    if (!hasLeftovers(run)) return false;
+    ledger.runs.update(runId, { ...run.progress, notes: withoutLeftovers(run.progress.notes) });
     return true;
   });
 }

@@ -1,3 +1,4 @@
+import { endLeftovers, hasLeftovers } from "../crew/background.ts";
 import { decide, orderAbort, orderStop } from "../crew/control.ts";
 import type { Crew } from "../crew/crew.ts";
 import { findRun, pickRun } from "../crew/find-run.ts";
@@ -49,7 +50,9 @@ export function runSlashCommand(input: string, crew: Crew, conversation: string)
     case "stop": {
       if (/^(--)?all$/.test(rest)) {
         orderAbort(ledger, conversation, "The user stopped it.");
-        return `Stopping ${counted(active.length, "run")}.`;
+        const left = runs.filter(hasLeftovers);
+        for (const { id } of left) void endLeftovers(ledger, id);
+        return `Stopping ${counted(active.length, "run")}${left.length > 0 ? ", and what ended runs left running" : ""}.`;
       }
       const run = named(
         rest,
