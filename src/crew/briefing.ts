@@ -17,7 +17,7 @@ export const briefing = {
       !canChangeThings(accessOf(spec)) && "You are read-only. Where a change is needed, describe it.",
       accessOf(spec).readOnlyShell &&
         accessOf(spec).tools?.includes("run_commands") !== false &&
-        "Your shell runs only plain commands that look, such as ls, rg, find, git log and git diff.",
+        "Your shell runs only plain commands that look, such as ls, grep, find, git log and git diff.",
       "Notes are shared with your parent and siblings through save_handoff and read_handoff. They are not files in the working directory.",
       "list_skills and get_skill give you methods for particular kinds of work.",
       spec.kind === "step"

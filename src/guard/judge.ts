@@ -201,7 +201,7 @@ function notReadOnly(request: Request): Objection | undefined {
     subject: oneLine(redact(culprit), 200),
     reason: "Your shell is read-only, and this cannot be shown to change nothing.",
     safer:
-      "Use plain commands such as ls, cat, rg, find, sed -n, git log, git diff and git show, without redirecting to a file.",
+      "Use plain commands such as ls, cat, grep, find, sed -n, git log, git diff and git show, without redirecting to a file.",
   };
 }
 
