@@ -1,7 +1,7 @@
 // The least that a plugin can do to give each child a Cline session: no ledger, guard, preset, limit or wait tool.
 import type { AgentExtension } from "@cline/shared";
-import { PACKAGE_NAME } from "../src/cline/package.ts";
-import { ThreadedRunner } from "../src/cline/threaded-runner.ts";
+import { PACKAGE_NAME } from "../src/cline/files/package.ts";
+import { ThreadedRunner } from "../src/cline/runner/threaded-runner.ts";
 import { bareTurn, IDLE } from "./bare-turn.ts";
 
 export function createCrewPlugin({ resolveSdk }: { resolveSdk(): string }): AgentExtension {

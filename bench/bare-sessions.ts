@@ -1,6 +1,6 @@
 // Gives the sweep's items to Cline sessions and nothing else: no ledger, guard, worktree or workflow.
 import * as sdk from "@cline/core";
-import { SessionPool } from "../src/cline/session-pool.ts";
+import { SessionPool } from "../src/cline/runner/session-pool.ts";
 import { bareTurn, IDLE } from "./bare-turn.ts";
 
 const cwd = process.cwd();

@@ -1,5 +1,5 @@
 import { FULL_ACCESS } from "../src/catalog/access.ts";
-import type { Supervisor, Turn } from "../src/crew/runner.ts";
+import type { Supervisor, Turn } from "../src/crew/child/runner.ts";
 import { SCRIPTED } from "../src/testing/scratch-home.ts";
 
 /** Saves, meters and guards nothing. */

@@ -1,5 +1,5 @@
 import { fold } from "../src/context/fold.ts";
-import { policyFor } from "../src/context/limits.ts";
+import { foldPolicyFor } from "../src/context/limits.ts";
 import type { Message } from "../src/context/messages.ts";
 import { madeUpConversation } from "./conversation.ts";
 import { type Comparison, median } from "./stage.ts";
@@ -8,7 +8,7 @@ const WARM_UP = 20;
 
 /** The time of one `build`, on a fresh copy of the history as Cline hands it over. */
 export async function context(rounds: number): Promise<Comparison[]> {
-  const limits = policyFor({});
+  const limits = foldPolicyFor({});
   const timeOf = (history: Message[]) => {
     const copy = structuredClone(history);
     const start = performance.now();

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
-import { GUARD_NAME, PACKAGE_NAME } from "../src/cline/package.ts";
+import { GUARD_NAME, PACKAGE_NAME } from "../src/cline/files/package.ts";
 import type { Stage } from "./stage.ts";
 
 const EMPTY_HOOKS = `export default { name: "${GUARD_NAME}", manifest: { capabilities: ["hooks"] },

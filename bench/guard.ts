@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CREW, inCheckout } from "../scripts/processes.ts";
+import { callContextOf } from "../src/guard/call-context.ts";
 import { judge } from "../src/guard/judge.ts";
-import { sceneOf } from "../src/guard/scene.ts";
 import { defaultPolicy } from "../src/settings/policy.ts";
 import { type Comparison, median, onStage, type Stage } from "./stage.ts";
 
@@ -25,7 +25,7 @@ function inProcess({ workspace, home, env, write }: Stage, rounds: number): Comp
     .flatMap((name) => readFileSync(inCheckout(`test/guard/${name}.txt`), "utf8").split("\n"))
     .filter((line) => line && !line.startsWith("#"))
     .map((line) => line.replaceAll("⏎", "\n"));
-  const terms = { scene: sceneOf({ workspace, cwd: workspace, home, env }), policy: defaultPolicy() };
+  const terms = { context: callContextOf({ workspace, cwd: workspace, home, env }), policy: defaultPolicy() };
   const means = Array.from({ length: rounds }, () => {
     const start = performance.now();
     for (const command of commands) judge([{ kind: "run", command }], terms);

@@ -1,6 +1,6 @@
 import type { Browser } from "playwright-core";
 import { findChromium, launchChromium, NO_BROWSER, startUi } from "../scripts/browser.ts";
-import { resolvePaths } from "../src/cline/paths.ts";
+import { resolvePaths } from "../src/cline/files/paths.ts";
 import { Ledger } from "../src/ledger/ledger.ts";
 import { type Comparison, median, onStage } from "./stage.ts";
 import { PROGRESS, stageWave } from "./staged-runs.ts";

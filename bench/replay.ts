@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { inCheckout } from "../scripts/processes.ts";
 import { USUAL_CACHE } from "../src/context/cache.ts";
 import { fold } from "../src/context/fold.ts";
-import { policyFor } from "../src/context/limits.ts";
+import { foldPolicyFor } from "../src/context/limits.ts";
 import { blocksOf, type Message } from "../src/context/messages.ts";
 import { madeUpConversation } from "./conversation.ts";
 import type { Comparison } from "./stage.ts";
@@ -27,7 +27,7 @@ export async function replay(_rounds: number, { transcripts, window = WINDOW }: 
         .filter((file) => file.endsWith(".json"))
         .map((file) => JSON.parse(readFileSync(join(transcripts, file), "utf8")))
     : [madeUpConversation(400_000)];
-  const limits = policyFor({}, undefined, Number(window));
+  const limits = foldPolicyFor({}, undefined, Number(window));
   const sdk = await loadSdk();
   const basic = await totals(sdk, conversations, Number(window), (history) => history);
   const ours = await totals(sdk, conversations, Number(window), (history) => fold(history, limits));

@@ -8,9 +8,9 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const entries = {
   crew: "src/plugin/crew-entry.ts",
   guard: "src/plugin/guard-entry.ts",
-  sessions: "src/cline/thread.ts",
+  sessions: "src/cline/runner/thread.ts",
   cli: "src/cli/main.ts",
-  probe: "src/cline/probe-process.ts",
+  probe: "src/doctor/probe/process.ts",
   testing: "src/testing/index.ts",
 };
 
@@ -60,7 +60,7 @@ await build({
   absWorkingDir: root,
   entryPoints: {
     hook: "src/cli/hook.ts",
-    "hook-fan-out": "src/dispatch/fan-out.ts",
+    "hook-fan-out": "src/file-hook/fan-out.ts",
     "hook-policy-parser": "src/settings/policy-parser.ts",
   },
   outdir: "dist",

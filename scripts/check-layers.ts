@@ -6,18 +6,22 @@ import { dirname, join, relative, sep } from "node:path";
 const LAYERS = [
   ["plugin", "cli"],
   ["mcp", "web", "doctor"],
-  ["tools", "dispatch", "view", "vscode"],
+  ["file-hook", "view", "vscode"],
+  ["app"],
+  ["tools"],
   ["cline"],
   ["workflow"],
   ["crew"],
   ["catalog", "handoff", "ledger", "worktree", "guard", "context"],
   ["shell"],
   ["settings"],
+  ["formats"],
   ["text"],
+  ["system"],
   ["testing"],
 ];
 const FACES = ["plugin", "cli", "testing"];
-const KNOW_CLINE = ["plugin", "cline"];
+const KNOW_CLINE = ["plugin", "cline", join("doctor", "probe")];
 
 const source = process.argv[2] ?? "src";
 const folderOf = (file: string) => relative(source, file).split(sep)[0] ?? "";
@@ -33,7 +37,8 @@ function faultsIn(file: string): string[] {
     .matchAll(/^(?:import|export)\b[^;"]*"([^"]+)";|\bimport\("([^"]+)"\)/gm)
     .map(([whole, plain, lazy]) => [whole, plain ?? lazy])) {
     if (target.startsWith("@cline/")) {
-      if (!KNOW_CLINE.includes(folder)) faults.push(`${folder} may not know ${target}`);
+      if (!KNOW_CLINE.some((known) => relative(source, file).startsWith(known + sep)))
+        faults.push(`${folder} may not know ${target}`);
       else if (!statement?.startsWith("import type ")) faults.push(`${target} may be imported for its types only`);
     } else if (target.startsWith(".")) {
       const other = folderOf(join(dirname(file), target));

@@ -10,15 +10,15 @@ import { BUILT_IN_TOOLS, FULL_ACCESS } from "../src/catalog/access.ts";
 import { openCatalog } from "../src/catalog/catalog.ts";
 import { parsePreset } from "../src/catalog/definitions.ts";
 import { mcpName } from "../src/catalog/tool-names.ts";
-import { startLocal } from "../src/cline/backend.ts";
-import { editTargets, withAbsolutePaths } from "../src/cline/calls.ts";
-import { toSavedMessage } from "../src/cline/messages.ts";
-import { windowInCatalog, windowInSettings } from "../src/cline/model-window.ts";
-import { resolvePaths } from "../src/cline/paths.ts";
-import { retryAfterMs } from "../src/cline/provider-faults.ts";
-import { commandsToRun, requestsOf } from "../src/cline/requests.ts";
-import { readProviders } from "../src/cline/user-files.ts";
-import { policyFor } from "../src/context/limits.ts";
+import { windowInCatalog, windowInSettings } from "../src/cline/files/model-window.ts";
+import { resolvePaths } from "../src/cline/files/paths.ts";
+import { readProviders } from "../src/cline/files/user-files.ts";
+import { editTargets, withAbsolutePaths } from "../src/cline/messages/calls.ts";
+import { toSavedMessage } from "../src/cline/messages/history.ts";
+import { commandsToRun, requestsOf } from "../src/cline/messages/tool-requests.ts";
+import { retryAfterMs } from "../src/cline/provider/faults.ts";
+import { startLocal } from "../src/cline/runner/backend.ts";
+import { foldPolicyFor } from "../src/context/limits.ts";
 import { statusOf } from "../src/context/status.ts";
 import { DEFAULT_SETTINGS } from "../src/settings/schema.ts";
 import { systemShell } from "../src/shell/shell.ts";
@@ -92,7 +92,7 @@ test("we count a history as Cline does, to within 3%", async () => {
     ...{ id: "msg_12345678", ts: Date.now(), ...message },
     ...(message.role === "assistant" && ofReply),
   }));
-  const ratio = statusOf(messages, policyFor({})).whole / estimateRequestInputTokens({ messages });
+  const ratio = statusOf(messages, foldPolicyFor({})).whole / estimateRequestInputTokens({ messages });
   expect(Math.abs(ratio - 1)).toBeLessThan(0.03);
 });
 

@@ -4,15 +4,15 @@ import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import * as z from "zod";
 import { createProgram } from "../src/cli/program.ts";
-import { resolvePaths } from "../src/cline/paths.ts";
-import { startFields } from "../src/crew/start-fields.ts";
+import { resolvePaths } from "../src/cline/files/paths.ts";
+import { startFields } from "../src/crew/admission/start-fields.ts";
 import { DEFAULT_SETTINGS, settingsFile } from "../src/settings/schema.ts";
 import { TOOLS } from "../src/tools/definitions.ts";
-import { workflowFile } from "../src/workflow/schema.ts";
+import { workflowFile } from "../src/workflow/definition/schema.ts";
 import { ROOT } from "./support/world.ts";
 
 // The real one is right only in a built file.
-vi.mock("../src/cline/package.ts", async () => ({ PACKAGE_ROOT: (await import("./support/world.ts")).ROOT }));
+vi.mock("../src/cline/files/package.ts", async () => ({ PACKAGE_ROOT: (await import("./support/world.ts")).ROOT }));
 
 const PAGES = ["README.md", ...globSync("docs/*.md", { cwd: ROOT })];
 const read = (page) => readFileSync(join(ROOT, page), "utf8");

@@ -2,8 +2,8 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { resolvePaths } from "../../src/cline/paths.ts";
-import { readProviders } from "../../src/cline/user-files.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
+import { readProviders } from "../../src/cline/files/user-files.ts";
 import { createScratchHome, startScriptedModel } from "../../src/testing/index.ts";
 import { printable } from "../../src/text/clip.ts";
 import { CLINE, CREW, inCheckout, runNode, startNode } from "../processes.ts";

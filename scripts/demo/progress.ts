@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import type { Paths } from "../../src/cline/paths.ts";
-import { modelName } from "../../src/crew/model-choice.ts";
+import type { Paths } from "../../src/cline/files/paths.ts";
+import { modelName } from "../../src/crew/models/choice.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
 import type { Run } from "../../src/ledger/run.ts";
 import { oneLine, printable } from "../../src/text/clip.ts";

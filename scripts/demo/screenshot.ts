@@ -3,8 +3,8 @@ import { cpSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
-import { resolvePaths } from "../../src/cline/paths.ts";
-import { decide, pendingApprovals } from "../../src/crew/control.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
+import { decide, pendingApprovals } from "../../src/crew/host/orders.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
 import {
   call,

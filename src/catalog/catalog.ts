@@ -1,13 +1,13 @@
 import { dirname, join, sep } from "node:path";
 import { narrowed } from "./access.ts";
+import { DefinitionStore, type Folder } from "./definition-store.ts";
 import { type Preset, parsePreset, parseSkill, type Skill } from "./definitions.ts";
 import { describeAccess } from "./describe.ts";
 import type { Root } from "./roots.ts";
-import { type Folder, Shelf } from "./shelf.ts";
 
 export interface Catalog {
-  presets: Shelf<Preset>;
-  skills: Shelf<Skill>;
+  presets: DefinitionStore<Preset>;
+  skills: DefinitionStore<Skill>;
   /** Whether it is the user's own, or in a project that they trust. */
   isTrusted(preset: Preset): boolean;
 }
@@ -44,10 +44,10 @@ export function openCatalog(
     }));
   return {
     isTrusted: (preset) => preset.source !== "project" || mayArm(preset),
-    presets: new Shelf({ noun: "preset", parse: parsePreset, override, isNested: true }, () =>
+    presets: new DefinitionStore({ noun: "preset", parse: parsePreset, override, isNested: true }, () =>
       rootsNow().flatMap(agentFolders),
     ),
-    skills: new Shelf({ noun: "skill", parse: parseSkill, folderFile: "SKILL.md", isNested: true }, () =>
+    skills: new DefinitionStore({ noun: "skill", parse: parseSkill, folderFile: "SKILL.md", isNested: true }, () =>
       rootsNow().flatMap(skillFolders),
     ),
   };

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { sparse } from "../formats/tree.ts";
+import { LineError } from "../formats/yaml.ts";
 import { effort, knownEffort } from "../settings/effort.ts";
 import { EFFORTS, type Effort } from "../settings/effort-levels.ts";
 import {
@@ -10,10 +12,7 @@ import {
   limitFields,
 } from "../settings/schema.ts";
 import { clip } from "../text/clip.ts";
-import { folded } from "../text/shape.ts";
-import { isSlipFor } from "../text/suggest.ts";
-import { sparse } from "../text/tree.ts";
-import { LineError } from "../text/yaml.ts";
+import { folded, isSlipFor } from "../text/suggest.ts";
 import type { Access } from "./access.ts";
 import { readDocument } from "./frontmatter.ts";
 import { splitNames } from "./names.ts";

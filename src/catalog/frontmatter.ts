@@ -1,8 +1,8 @@
 import type * as z from "zod";
-import { unfencedLines } from "../text/fence.ts";
-import { parseTomlWithLines } from "../text/toml.ts";
-import type { Located } from "../text/tree.ts";
-import { LineError, parseYamlWithLines } from "../text/yaml.ts";
+import { unfencedLines } from "../formats/fence.ts";
+import { parseTomlWithLines } from "../formats/toml.ts";
+import type { Located } from "../formats/tree.ts";
+import { LineError, parseYamlWithLines } from "../formats/yaml.ts";
 
 export interface Document<T> extends Located<T> {
   body: string;

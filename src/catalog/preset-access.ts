@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { keepsEmpty } from "../formats/blanks.ts";
 import type { Verdict } from "../settings/rule-syntax.ts";
-import { keepsEmpty } from "../text/blanks.ts";
 import { type Access, FULL_ACCESS, narrowed, READ_ONLY } from "./access.ts";
 import type { Maker } from "./definitions.ts";
-import { type Grant, type Grants, grantsIn, translate } from "./grants.ts";
 import { splitNames, withoutPlugin } from "./names.ts";
+import { grantsIn, type ToolGrant, type ToolGrants, translate } from "./tool-grants.ts";
 import { ABILITIES, abilityNamed, isClineName, isForeignName } from "./tool-names.ts";
 
 const MAX_CHARS = 16_000;
@@ -110,15 +110,20 @@ export function accessFrom(
   };
 }
 
-const isAboutPlace = ({ name }: Grant) => name === "external_directory";
-const isAboutSubagents = ({ name }: Grant) => abilityNamed(name) === ABILITIES.subagents;
+const isAboutPlace = ({ name }: ToolGrant) => name === "external_directory";
+const isAboutSubagents = ({ name }: ToolGrant) => abilityNamed(name) === ABILITIES.subagents;
 
-function layersOf(fields: AccessFields, listed: Grant[], keepsUnknown: boolean, maker?: Maker): [string, Grants][] {
+function layersOf(
+  fields: AccessFields,
+  listed: ToolGrant[],
+  keepsUnknown: boolean,
+  maker?: Maker,
+): [string, ToolGrants][] {
   const { tools, allowedTools, permission, permissions, agents } = fields;
-  const layers: [string, Grants][] = [];
-  const only = (key: string, grants: Grant[]) =>
+  const layers: [string, ToolGrants][] = [];
+  const only = (key: string, grants: ToolGrant[]) =>
     layers.push([key, { grants, otherwise: "deny", addsUp: true, keepsUnknown }]);
-  const allBut = (key: string, grants: Grant[]) => layers.push([key, { grants, otherwise: "allow" }]);
+  const allBut = (key: string, grants: ToolGrant[]) => layers.push([key, { grants, otherwise: "allow" }]);
 
   if (isList(tools)) only("tools", listed);
   else if (tools === false) only("tools", []);
@@ -138,13 +143,13 @@ function layersOf(fields: AccessFields, listed: Grant[], keepsUnknown: boolean, 
     allBut("permissions", [...under("ask"), ...under("deny")]);
   } else if (permissions) allBut("permissions", starFirst(grantsInMap(permissions as ByTool)));
   if (agents !== undefined) {
-    const allowed = splitNames(agents).map((pattern): Grant => ({ name: "Agent", pattern, verdict: "allow" }));
+    const allowed = splitNames(agents).map((pattern): ToolGrant => ({ name: "Agent", pattern, verdict: "allow" }));
     allBut("agents", [...grantsIn("Agent", "deny"), ...allowed]);
   }
   return layers;
 }
 
-function grantsInMap(map: ByTool): Grant[] {
+function grantsInMap(map: ByTool): ToolGrant[] {
   return Object.entries(map).flatMap(([name, value]) =>
     typeof value === "object"
       ? Object.entries(value).map(([pattern, it]) => ({ name, pattern, verdict: verdictOf(it) }))
@@ -153,7 +158,7 @@ function grantsInMap(map: ByTool): Grant[] {
 }
 
 /** Where order was never meant to matter, `*` is the default and not the last word. */
-function starFirst(grants: readonly Grant[]): Grant[] {
-  const rank = ({ name, pattern }: Grant) => (name === "*" ? 0 : pattern === "*" ? 1 : 2);
+function starFirst(grants: readonly ToolGrant[]): ToolGrant[] {
+  const rank = ({ name, pattern }: ToolGrant) => (name === "*" ? 0 : pattern === "*" ? 1 : 2);
   return grants.toSorted((a, b) => rank(a) - rank(b));
 }

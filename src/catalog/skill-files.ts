@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
-import { isMissing, messageOf } from "../text/errors.ts";
-import { readTextFile } from "../text/read-file.ts";
+import { isMissing, messageOf } from "../system/errors.ts";
+import { readTextFile } from "../system/read-file.ts";
 import { didYouMean } from "../text/suggest.ts";
 import type { Skill } from "./definitions.ts";
 import { walk } from "./walk.ts";

@@ -1,5 +1,5 @@
 import type { ToolScope } from "../settings/rule-syntax.ts";
-import { folded } from "../text/shape.ts";
+import { folded } from "../text/suggest.ts";
 import { EDIT_TOOLS } from "./access.ts";
 
 /** Something that a child can do, under the names that tools have for it. */

@@ -1,5 +1,5 @@
 import type { Command, Option } from "commander";
-import { isBlank } from "../text/blanks.ts";
+import { isBlank } from "../formats/blanks.ts";
 
 /** Makes a blank value, such as an unset variable in a script gives, count as not given, in every command. */
 export function ignoreBlankValues(command: Command): void {

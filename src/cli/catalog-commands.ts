@@ -1,13 +1,13 @@
+import { openSite } from "../app/project.ts";
 import { namedTools } from "../catalog/access.ts";
 import { nameKey, type Preset, type Skill } from "../catalog/definitions.ts";
 import { describeAccess } from "../catalog/describe.ts";
 import { directoryOf } from "../catalog/skill-files.ts";
-import type { Paths } from "../cline/paths.ts";
-import { openSite } from "../cline/site.ts";
+import type { Paths } from "../cline/files/paths.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
 import { describeScope } from "../settings/rule-syntax.ts";
+import { messageOf } from "../system/errors.ts";
 import { oneLine, printable } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
 import { currentWorkspace } from "./workspace.ts";
 
 interface Trouble {
@@ -19,11 +19,11 @@ interface Trouble {
 
 export function listCommand(paths: Paths, kind: "agents" | "skills", asJson: boolean): string {
   const { site, sources } = openSite({ paths, env: process.env, workspace: currentWorkspace(), cwd: process.cwd() });
-  const shelf = kind === "agents" ? site.catalog.presets : site.catalog.skills;
-  const listing = shelf.list();
+  const store = kind === "agents" ? site.catalog.presets : site.catalog.skills;
+  const listing = store.list();
   const entries: (Skill | Preset)[] = listing.entries.toSorted((a, b) => a.name.localeCompare(b.name, "en"));
   const pathsByName = new Map<string, string[]>();
-  for (const { name, path } of shelf.all().entries)
+  for (const { name, path } of store.all().entries)
     pathsByName.set(nameKey(name), [path, ...(pathsByName.get(nameKey(name)) ?? [])]);
   const overriddenBy = ({ name }: Skill) => pathsByName.get(nameKey(name))?.slice(1) ?? [];
   const problems: Trouble[] = [

@@ -1,4 +1,4 @@
-import { SpentError, UsageError } from "../text/errors.ts";
+import { SpentError, UsageError } from "../system/errors.ts";
 
 export const WRONG_USAGE = 2;
 export const LIMIT_REACHED = 3;

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import type { Caller, ParentModel } from "../crew/caller.ts";
-import { orderStop } from "../crew/control.ts";
 import type { Crew } from "../crew/crew.ts";
+import { orderStop } from "../crew/host/orders.ts";
 import type { Run } from "../ledger/run.ts";
 import { LIMIT_REACHED } from "./exit-codes.ts";
 import { showProgress } from "./run-progress.ts";
@@ -25,7 +25,7 @@ export async function follow(crew: Crew, runId: string, lastEvent: number): Prom
   }
   const endProgress = showProgress(ledger, runId, lastEvent);
   const user = userIn(ledger.runs.get(runId).conversation);
-  await crew.wait(user, { runIds: [runId], until: "all", deaf: true }).finally(endProgress);
+  await crew.wait(user, { runIds: [runId], until: "all", ignoreRequests: true }).finally(endProgress);
   const run = ledger.runs.get(runId);
   if (run.status === "completed") return { run, exitCode: 0 };
   return { run, exitCode: signalled ?? (run.status === "limit_reached" ? LIMIT_REACHED : 1) };

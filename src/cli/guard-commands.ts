@@ -1,11 +1,11 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { globalHookFolders } from "../cline/hook-discovery.ts";
-import { openGuard } from "../cline/open-guard.ts";
-import { PACKAGE_ROOT } from "../cline/package.ts";
-import type { Paths } from "../cline/paths.ts";
-import { removeAgentsSection, writeAgentsSection } from "../dispatch/agents-md.ts";
-import { installHookFiles, uninstallHookFiles } from "../dispatch/hook-files.ts";
+import { openGuard } from "../app/open-guard.ts";
+import { globalHookFolders } from "../cline/files/hook-discovery.ts";
+import { PACKAGE_ROOT } from "../cline/files/package.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { removeAgentsSection, writeAgentsSection } from "../file-hook/agents-md.ts";
+import { installHookFiles, uninstallHookFiles } from "../file-hook/hook-files.ts";
 import { faultsOf } from "../guard/examples.ts";
 import { describe } from "../guard/judge.ts";
 import { counted } from "../text/figures.ts";
@@ -14,7 +14,7 @@ import { currentWorkspace } from "./workspace.ts";
 
 const SHOWN_ACTIONS = 30;
 
-export interface Outcome {
+export interface CommandOutput {
   text: string;
   failed?: boolean;
 }
@@ -22,7 +22,7 @@ export interface Outcome {
 const guardHere = (paths: Paths) =>
   openGuard("hook", { paths, env: process.env, workspace: currentWorkspace(), cwd: realpathSync(process.cwd()) });
 
-export async function explainCommand(paths: Paths, command: string, readOnlyShell: boolean): Promise<Outcome> {
+export async function explainCommand(paths: Paths, command: string, readOnlyShell: boolean): Promise<CommandOutput> {
   const guard = guardHere(paths);
   const policy = await guard.policy();
   const { objection, actions } = guard.judge(
@@ -41,10 +41,10 @@ export async function explainCommand(paths: Paths, command: string, readOnlyShel
   return { text: lines.join("\n") };
 }
 
-export async function testCommand(paths: Paths): Promise<Outcome> {
+export async function testCommand(paths: Paths): Promise<CommandOutput> {
   const guard = guardHere(paths);
   const policy = await guard.policy();
-  const terms = { scene: guard.scene(policy), policy };
+  const terms = { context: guard.context(policy), policy };
   const faults = policy.rules.flatMap((rule) =>
     faultsOf(rule, terms).map((fault) => `${rule.file}: ${rule.verdict} ${rule.rule}: ${fault}`),
   );
@@ -54,15 +54,15 @@ export async function testCommand(paths: Paths): Promise<Outcome> {
   return { text: [...failures, ...policy.ignored, summary].join("\n"), failed: failures.length > 0 };
 }
 
-export function allowCommand(paths: Paths, id?: string): Outcome {
+export function allowCommand(paths: Paths, id?: string): CommandOutput {
   onlyTheUserCan("allow a call");
-  return { text: guardHere(paths).grants.allow(currentWorkspace(), id) };
+  return { text: guardHere(paths).heldCalls.allow(currentWorkspace(), id) };
 }
 
-export function logCommand(
+export function guardLogCommand(
   paths: Paths,
   options: { limit: number; events: boolean; json: boolean; all: boolean },
-): Outcome {
+): CommandOutput {
   const workspace = currentWorkspace();
   const entries = guardHere(paths)
     .log.read(options.events)
@@ -81,7 +81,7 @@ const hooksFolders = (paths: Paths, global?: boolean) =>
 export async function installHooks(
   paths: Paths,
   options: { global?: boolean; adopt?: boolean; agentsMd?: boolean },
-): Promise<Outcome> {
+): Promise<CommandOutput> {
   const folders = hooksFolders(paths, options.global);
   const adopted = folders.flatMap((folder) =>
     installHookFiles({
@@ -106,7 +106,7 @@ export async function installHooks(
   return { text: lines.join("\n") };
 }
 
-export function uninstallHooks(paths: Paths, global?: boolean): Outcome {
+export function uninstallHooks(paths: Paths, global?: boolean): CommandOutput {
   onlyTheUserCan("remove the hooks");
   const lines = hooksFolders(paths, global).flatMap((folder) => {
     const { removed, restored, stranded } = uninstallHookFiles(folder);

@@ -1,9 +1,9 @@
 import { readSync, realpathSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
-import { readHookPayload } from "../cline/hook-payload.ts";
-import { openGuard } from "../cline/open-guard.ts";
-import { resolvePaths } from "../cline/paths.ts";
-import { dispatch, type HookReply } from "../dispatch/dispatch.ts";
+import { openGuard } from "../app/open-guard.ts";
+import { resolvePaths } from "../cline/files/paths.ts";
+import { readHookPayload } from "../cline/messages/hook-payload.ts";
+import { dispatch, type HookReply } from "../file-hook/dispatch.ts";
 import { Unreadable } from "../guard/action.ts";
 import { cannotJudge } from "../guard/judge.ts";
 import { exists, isWithin, native, portable, real } from "../guard/paths.ts";

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_NAME, PACKAGE_ROOT } from "../cline/package.ts";
-import { readJsonFile } from "../text/json-file.ts";
+import { PACKAGE_NAME, PACKAGE_ROOT } from "../cline/files/package.ts";
+import { readJsonFile } from "../system/json-file.ts";
 
 const PARTS = ["agents", "bin", "dist", "plugin", "skills", "workflows"];
 /** Marks a folder as our copy, and so as safe to replace or remove. */

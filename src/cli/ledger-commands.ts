@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import type { Paths } from "../cline/paths.ts";
-import { clean } from "../crew/clean.ts";
-import { decide } from "../crew/control.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { decide } from "../crew/host/orders.ts";
+import { clean } from "../crew/worktrees/clean.ts";
 import { counted } from "../text/figures.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { withLedger } from "./with-ledger.ts";

@@ -1,6 +1,6 @@
-import { resolvePaths } from "../cline/paths.ts";
+import { resolvePaths } from "../cline/files/paths.ts";
+import { messageOf } from "../system/errors.ts";
 import { printable } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
 import { exitCodeOf } from "./exit-codes.ts";
 import { createProgram } from "./program.ts";
 

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { PACKAGE_ROOT } from "../cline/package.ts";
-import type { Paths } from "../cline/paths.ts";
+import { PACKAGE_ROOT } from "../cline/files/package.ts";
+import type { Paths } from "../cline/files/paths.ts";
 import { nearest } from "../text/suggest.ts";
 import { ignoreBlankValues } from "./blank-values.ts";
 import { addCatalogCommands } from "./commands/catalog.ts";

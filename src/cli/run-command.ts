@@ -1,31 +1,31 @@
-import { defaultModel } from "../cline/default-model.ts";
-import type { Paths } from "../cline/paths.ts";
-import { openSite } from "../cline/site.ts";
-import { briefing } from "../crew/briefing.ts";
-import { askedLimits } from "../crew/budget.ts";
+import { openCrew } from "../app/open-crew.ts";
+import { openSite } from "../app/project.ts";
+import { defaultModel } from "../cline/files/default-model.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { prompt } from "../crew/admission/start-fields.ts";
 import type { ParentModel } from "../crew/caller.ts";
+import { briefing } from "../crew/child/briefing.ts";
 import { pickRun } from "../crew/find-run.ts";
-import { modelName } from "../crew/model-choice.ts";
-import { hasCostCap, priceNotes } from "../crew/prices.ts";
+import { askedLimits } from "../crew/limits/budget.ts";
+import { modelName } from "../crew/models/choice.ts";
+import { hasCostCap, priceNotes } from "../crew/models/prices.ts";
 import { randomCode } from "../crew/run-id.ts";
 import type { RunSpec } from "../crew/spec.ts";
-import { prompt } from "../crew/start-fields.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { effort as effortField } from "../settings/effort.ts";
 import { EFFORTS, type Effort } from "../settings/effort-levels.ts";
 import { loadSettings } from "../settings/load.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
-import { UsageError } from "../text/errors.ts";
+import { UsageError } from "../system/errors.ts";
 import { plain } from "../text/plain.ts";
-import { openCrew } from "../tools/open-crew.ts";
-import type { Library } from "../workflow/library.ts";
-import type { Plan } from "../workflow/plan.ts";
-import { rehearse, startWorkflow } from "../workflow/start.ts";
+import type { WorkflowCatalog } from "../workflow/definition/catalog.ts";
+import type { Plan } from "../workflow/run/plan.ts";
+import { dryRun, startWorkflow } from "../workflow/run/start.ts";
 import { follow, userIn } from "./follow.ts";
 import { onlyTheUserCan } from "./only-user.ts";
-import { describeRehearsal, epilogueOf, rehearsalOf, resultOf } from "./run-output.ts";
-import { say, sayJson, textOf, warn } from "./terminal.ts";
+import { describeDryRun, dryRunOf, epilogueOf, runResultOf } from "./run-output.ts";
+import { readWords, say, sayJson, warn } from "./terminal.ts";
 import { withLedger } from "./with-ledger.ts";
 import { currentWorkspace } from "./workspace.ts";
 
@@ -54,14 +54,14 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
   };
   if (options.resume && words.length > 0)
     throw new UsageError("--resume goes on with the run's own task. Give no other.");
-  if (!options.workflow) refuseWorkflowAsTask(words, place.library);
+  if (!options.workflow) refuseWorkflowAsTask(words, place.workflowCatalog);
   const request = { name: options.workflow ?? "build", input: await taskOf(words), ...flags };
 
   if (options.dryRun) {
     const settings = settingsUnder(flags);
     const intake = { site: place.site, settings, caller: userIn("", modelForDryRun(chosenModel)) };
-    const rehearsal = rehearsalOf(await rehearse(request, intake, place.library, process.env), settings);
-    options.json ? sayJson(rehearsal) : say(describeRehearsal(rehearsal));
+    const planned = dryRunOf(await dryRun(request, intake, place.workflowCatalog, process.env), settings);
+    options.json ? sayJson(planned) : say(describeDryRun(planned));
     return 0;
   }
 
@@ -96,9 +96,9 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
         return earlier.id;
       }
       // A fault in the file is named even where no provider is set up.
-      const { source } = place.library.find(request.name);
+      const { source } = place.workflowCatalog.find(request.name);
       const caller = userIn(conversation, model ?? chosenModel());
-      const { runId, warnings } = await startWorkflow(request, caller, crew, place.library);
+      const { runId, warnings } = await startWorkflow(request, caller, crew, place.workflowCatalog);
       const { label, progress } = ledger.runs.get(runId);
       warn(
         [
@@ -113,7 +113,7 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
     try {
       const lastEvent = ledger.runs.lastEventId();
       const { run, exitCode } = await follow(crew, await begin(), lastEvent);
-      if (options.json) sayJson(resultOf(ledger, run));
+      if (options.json) sayJson(runResultOf(ledger, run));
       else console.log(plain(run.progress.text));
       console.error(plain(epilogueOf(run)));
       return exitCode;
@@ -124,8 +124,8 @@ export async function runCommand(paths: Paths, words: string[], options: RunOpti
 }
 
 /** `crew run review` would otherwise build, editing the checkout, on the one word "review". */
-function refuseWorkflowAsTask([word, ...more]: readonly string[], { shelf }: Library): void {
-  if (word === undefined || more.length > 0 || !shelf.list().entries.some(({ name }) => name === word)) return;
+function refuseWorkflowAsTask([word, ...more]: readonly string[], { store }: WorkflowCatalog): void {
+  if (word === undefined || more.length > 0 || !store.list().entries.some(({ name }) => name === word)) return;
   throw new UsageError(`"${word}" is a workflow, not a task. To run it: crew run --workflow ${word}`);
 }
 
@@ -136,7 +136,7 @@ function typedEffort(typed?: string): Effort | undefined {
 }
 
 async function taskOf(words: readonly string[]): Promise<string | undefined> {
-  const task = await textOf(words);
+  const task = await readWords(words);
   const fault = task.trim() && prompt.safeParse(task).error?.issues[0]?.message;
   if (fault) throw new Error(`The task cannot be used. ${fault}`);
   return task;

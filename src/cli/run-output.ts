@@ -1,22 +1,22 @@
 import { canChangeThings } from "../catalog/access.ts";
-import { hasLeftovers } from "../crew/background.ts";
-import { limitsOf } from "../crew/budget.ts";
-import { modelName } from "../crew/model-choice.ts";
-import { costOf } from "../crew/report.ts";
-import { unmergedBelow } from "../crew/workplace.ts";
+import { hasLeftovers } from "../crew/child/background.ts";
+import { costOf } from "../crew/delivery/report.ts";
+import { limitsOf } from "../crew/limits/budget.ts";
+import { modelName } from "../crew/models/choice.ts";
+import { unmergedBelow } from "../crew/worktrees/run-worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
 import { oneLine } from "../text/clip.ts";
 import { counted, duration, spending } from "../text/figures.ts";
-import { Graph } from "../workflow/graph.ts";
-import { stepStates } from "../workflow/outline.ts";
-import type { Step } from "../workflow/schema.ts";
-import type { rehearse } from "../workflow/start.ts";
+import { Graph } from "../workflow/definition/graph.ts";
+import type { Step } from "../workflow/definition/schema.ts";
+import { stepStates } from "../workflow/run/outline.ts";
+import type { dryRun } from "../workflow/run/start.ts";
 
 /** What `--dry-run --json` prints. */
-export function rehearsalOf(rehearsed: Awaited<ReturnType<typeof rehearse>>, settings: Settings) {
-  const { workflow, spec, plan, launches, notes } = rehearsed;
+export function dryRunOf(settled: Awaited<ReturnType<typeof dryRun>>, settings: Settings) {
+  const { workflow, spec, plan, launches, notes } = settled;
   const graph = new Graph(plan.steps);
   const { maxCost, maxTokens } = limitsOf(spec, settings);
   const steps = [...launches].map(([name, launch]) => {
@@ -48,14 +48,7 @@ export function rehearsalOf(rehearsed: Awaited<ReturnType<typeof rehearse>>, set
   };
 }
 
-export function describeRehearsal({
-  workflow,
-  source,
-  path,
-  maxCost,
-  steps,
-  notes,
-}: ReturnType<typeof rehearsalOf>): string {
+export function describeDryRun({ workflow, source, path, maxCost, steps, notes }: ReturnType<typeof dryRunOf>): string {
   const lines = steps.flatMap(({ name, needs, preset, model, effort, readOnly, isolation, foreach, check, loop }) => {
     const facts = [
       needs.length > 0 && `after ${needs.join(", ")}`,
@@ -71,7 +64,7 @@ export function describeRehearsal({
 }
 
 /** What `--json` prints. */
-export function resultOf(ledger: Ledger, run: Run) {
+export function runResultOf(ledger: Ledger, run: Run) {
   const { text, data, reason, filesChanged, notes, elapsedMs } = run.progress;
   const steps = stepStates(ledger, run.id).map(({ waitsFor: needs, ...step }) => ({
     ...step,

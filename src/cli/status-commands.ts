@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Paths } from "../cline/paths.ts";
+import type { Paths } from "../cline/files/paths.ts";
 import { findRun } from "../crew/find-run.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
+import { pathWithin } from "../system/path-within.ts";
 import { spending } from "../text/figures.ts";
-import { pathWithin } from "../text/path-within.ts";
 import { plain } from "../text/plain.ts";
 import { linesOf } from "../view/lines.ts";
 import { describeEntry, describeEvent, headlineOf } from "../view/story.ts";

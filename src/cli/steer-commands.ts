@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Paths } from "../cline/paths.ts";
-import { openSite } from "../cline/site.ts";
-import { hasLeftovers } from "../crew/background.ts";
-import { briefing } from "../crew/briefing.ts";
-import { orderStop } from "../crew/control.ts";
+import { openSite } from "../app/project.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { hasLeftovers } from "../crew/child/background.ts";
+import { briefing } from "../crew/child/briefing.ts";
 import { findRun } from "../crew/find-run.ts";
+import { orderStop } from "../crew/host/orders.ts";
+import { checkedMessage, orderMessage } from "../crew/host/user-message.ts";
 import type { RunSpec } from "../crew/spec.ts";
-import { checkedMessage, orderMessage } from "../crew/user-message.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { loadSettings } from "../settings/load.ts";
 import { plain } from "../text/plain.ts";
 import { headlineOf } from "../view/story.ts";
 import { onlyTheUserCan } from "./only-user.ts";
-import { say, textOf, warn } from "./terminal.ts";
+import { readWords, say, warn } from "./terminal.ts";
 import { withLedger } from "./with-ledger.ts";
 import { currentWorkspace } from "./workspace.ts";
 
@@ -49,7 +49,7 @@ export function stopCommand(paths: Paths, names: readonly string[]): Promise<voi
 
 export async function sendCommand(paths: Paths, name: string, words: readonly string[]): Promise<void> {
   onlyTheUserCan("use crew send (an agent has message_subagent)");
-  const text = checkedMessage(await textOf(words));
+  const text = checkedMessage(await readWords(words));
   await withLedger(paths, async (ledger) => {
     const run = findRun(ledger, ledger.runs.inWorkspace(currentWorkspace()), name);
     if (!isActive(run.status)) return continueHere(paths, ledger, run, text);
@@ -62,10 +62,7 @@ export async function sendCommand(paths: Paths, name: string, words: readonly st
 async function continueHere(paths: Paths, ledger: Ledger, { id, conversation, workspace }: Run, text: string) {
   const { kind, planMode } = ledger.runs.spec<RunSpec>(id);
   if (kind === "workflow") throw new Error(`${id} is a workflow. To go on with it: crew run --resume ${id}`);
-  const [{ openCrew }, { follow, userIn }] = await Promise.all([
-    import("../tools/open-crew.ts"),
-    import("./follow.ts"),
-  ]);
+  const [{ openCrew }, { follow, userIn }] = await Promise.all([import("../app/open-crew.ts"), import("./follow.ts")]);
   const { env } = process;
   const place = openSite({ paths, env, workspace, cwd: workspace });
   const settings = () => loadSettings(place.sources);

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
+import { messageOf } from "../system/errors.ts";
 import { printable } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
 
 export function say(text: string): void {
   console.log(printable(text));
@@ -25,6 +25,6 @@ export function examples(...commands: string[]): string {
 }
 
 /** The words as one text. A lone dash stands for standard input. */
-export async function textOf(words: readonly string[]): Promise<string> {
+export async function readWords(words: readonly string[]): Promise<string> {
   return words.join(" ") === "-" ? (await import("node:stream/consumers")).text(process.stdin) : words.join(" ");
 }

@@ -4,17 +4,17 @@ import { stringify } from "yaml";
 import { openCatalog } from "../catalog/catalog.ts";
 import { describeAccess } from "../catalog/describe.ts";
 import { projectRoots } from "../catalog/roots.ts";
-import type { Paths } from "../cline/paths.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { locate } from "../formats/yaml.ts";
 import { readClaudeHooks } from "../settings/claude-hooks.ts";
 import { HOOK_EVENTS } from "../settings/hook-events.ts";
 import { readSettingsFile } from "../settings/load.ts";
 import { projectPlugins } from "../settings/project-plugins.ts";
-import { digestOf, fromRoot, type Snapshot, snapshotOf, TrustStore, WORKFLOW_ENDING } from "../settings/trust.ts";
+import { digestOf, fromRoot, snapshotOf, type TrustedFiles, TrustStore, WORKFLOW_ENDING } from "../settings/trust.ts";
+import { pathWithin } from "../system/path-within.ts";
+import { readTextFile } from "../system/read-file.ts";
 import { printable } from "../text/clip.ts";
-import { pathWithin } from "../text/path-within.ts";
-import { readTextFile } from "../text/read-file.ts";
-import { locate } from "../text/yaml.ts";
-import { parseWorkflow } from "../workflow/library.ts";
+import { parseWorkflow } from "../workflow/definition/catalog.ts";
 import { confirm } from "./confirm.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import { currentWorkspace } from "./workspace.ts";
@@ -23,7 +23,7 @@ const MAX_WORKFLOW_BYTES = 256 * 1024;
 
 interface Review {
   root: string;
-  snapshot: Snapshot;
+  snapshot: TrustedFiles;
   text: string;
 }
 
@@ -62,12 +62,12 @@ function review(root: string): Review {
   const scripts = [...new Set(hooks.flatMap(({ command }) => filesNamedIn(command, root)))];
   const { timeoutSeconds, onFailure } = ownHooks;
   const shown = { ...settings, ...((timeoutSeconds ?? onFailure) && { hooks: { timeoutSeconds, onFailure } }) };
-  const shelf = openCatalog(projectRoots(root)).presets;
+  const store = openCatalog(projectRoots(root)).presets;
   // Hashed before they are read for showing.
   const presetDigests = Object.fromEntries(
-    shelf.all().entries.map(({ path }) => [fromRoot(root, path), digestOf(path)]),
+    store.all().entries.map(({ path }) => [fromRoot(root, path), digestOf(path)]),
   );
-  const { entries: presets, problems } = shelf.all();
+  const { entries: presets, problems } = store.all();
   const remote = settings.remote ?? (settings.backend === "remote" ? {} : undefined);
 
   const section = (title: string, lines: readonly string[]) =>

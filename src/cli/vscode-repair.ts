@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isMissing, messageOf } from "../text/errors.ts";
+import { isMissing, messageOf } from "../system/errors.ts";
 import { adviceFor, findPluginNode } from "../vscode/advice.ts";
 import { type Extension, findExtensions, type Search } from "../vscode/editors.ts";
 import { BOOTSTRAP, type Inspection, inspect, someOf, targetsOf } from "../vscode/inspect.ts";

@@ -1,4 +1,4 @@
-import type { Paths } from "../cline/paths.ts";
+import type { Paths } from "../cline/files/paths.ts";
 import { Ledger } from "../ledger/ledger.ts";
 
 /** Opens the ledger for one command, with no dead process's run shown as active. */

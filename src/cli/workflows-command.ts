@@ -1,12 +1,12 @@
-import type { Paths } from "../cline/paths.ts";
-import { openSite } from "../cline/site.ts";
+import { openSite } from "../app/project.ts";
+import type { Paths } from "../cline/files/paths.ts";
 import { oneLine } from "../text/clip.ts";
 import { say } from "./terminal.ts";
 import { currentWorkspace } from "./workspace.ts";
 
 export function workflowsCommand(paths: Paths): void {
-  const { library } = openSite({ paths, env: process.env, cwd: process.cwd(), workspace: currentWorkspace() });
-  const { entries, problems } = library.shelf.list();
+  const { workflowCatalog } = openSite({ paths, env: process.env, cwd: process.cwd(), workspace: currentWorkspace() });
+  const { entries, problems } = workflowCatalog.store.list();
   const width = Math.max(...entries.map(({ name }) => name.length));
   for (const { name, source, description } of entries)
     say(`${name.padEnd(width)}  ${source.padEnd(7)}  ${oneLine(description, 200)}`.trimEnd());

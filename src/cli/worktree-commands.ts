@@ -1,7 +1,7 @@
-import type { Paths } from "../cline/paths.ts";
+import type { Paths } from "../cline/files/paths.ts";
 import { pickRun } from "../crew/find-run.ts";
-import { discardRun, mergeRun, requireWorktree } from "../crew/merging.ts";
-import { diffstatOf, isUnmerged } from "../crew/workplace.ts";
+import { discardRun, mergeRun, requireWorktree } from "../crew/worktrees/merging.ts";
+import { diffstatOf, isUnmerged } from "../crew/worktrees/run-worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
 import { onlyTheUserCan } from "./only-user.ts";

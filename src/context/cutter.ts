@@ -1,8 +1,8 @@
 import { isReport } from "./calls.ts";
-import type { Limits } from "./limits.ts";
+import type { FoldLimits } from "./limits.ts";
 import { blocksOf, isThinking } from "./messages.ts";
 import { BLOCK_ENVELOPE, CHARS_PER_TOKEN, STUB_SIZE, sizeOf } from "./size.ts";
-import type { Output, Reply, Step } from "./steps.ts";
+import type { Exchange, ModelReply, Output } from "./steps.ts";
 import { lastingBlock } from "./stubs.ts";
 import { type Piece, WorkingSet } from "./working-set.ts";
 
@@ -15,7 +15,7 @@ export interface Cut {
   /** The index of the first step that is sent as it is. */
   recent: number;
   /** The earlier steps that stay, and those of their large outputs that do. */
-  kept: Set<Step | Output>;
+  kept: Set<Exchange | Output>;
   recordRoom: number;
   /** The size of the request that it was made for. */
   size: number;
@@ -25,12 +25,12 @@ export interface Cut {
 
 /** Is told the steps one by one, and can say at any point what a cut would keep. */
 export class Cutter {
-  readonly #steps: readonly Step[];
+  readonly #steps: readonly Exchange[];
   readonly #ceiling: number;
   readonly #recentRoom: number;
   readonly #work = new WorkingSet();
   /** The latest answers, subagent results, skills and attachments, newest first. */
-  readonly #reports: { step: Step; outputs: Output[] }[] = [];
+  readonly #reports: { step: Exchange; outputs: Output[] }[] = [];
   /** For each step, what is left of those before it when they are folded. */
   readonly #residues: number[] = [];
   #residue = 0;
@@ -38,15 +38,15 @@ export class Cutter {
   #recent = -1;
   #lastReply = -1;
   /** The first reply of the present turn, where it holds reasoning. Providers check that a turn opens with it. */
-  #opener?: Reply;
+  #opener?: ModelReply;
 
-  constructor(steps: readonly Step[], { foldBy, keepRecent }: Limits) {
+  constructor(steps: readonly Exchange[], { foldBy, keepRecent }: FoldLimits) {
     this.#steps = steps;
     this.#ceiling = foldBy * CHARS_PER_TOKEN;
     this.#recentRoom = keepRecent * CHARS_PER_TOKEN;
   }
 
-  note(step: Step): void {
+  note(step: Exchange): void {
     const index = this.#residues.push(this.#residue) - 1;
     const residue = residueOf(step);
     this.#residue += residue;
@@ -65,7 +65,7 @@ export class Cutter {
   cut(): Cut | undefined {
     if (this.#lastReply === -1) return undefined;
     const recent = this.#findRecent();
-    const { start } = this.#steps[recent] as Step;
+    const { start } = this.#steps[recent] as Exchange;
     const share = (part: keyof typeof SHARE) => this.#ceiling * SHARE[part];
     const recordRoom = Math.max(LEAST_RECORD, Math.round(share("record")));
     const kept: Cut["kept"] = new Set();
@@ -73,7 +73,7 @@ export class Cutter {
     let size = this.#end - start + lasting;
 
     const upTo = (part: keyof typeof SHARE) => Math.min(size + share(part), share("all"));
-    const keep = (step: Step, outputs: readonly Output[], limit: number) => {
+    const keep = (step: Exchange, outputs: readonly Output[], limit: number) => {
       if (step.start >= start || (step.kind === "reply" && step.isPinned)) return true;
       let extra = kept.has(step) ? 0 : step.size - step.excess - residueOf(step);
       for (const output of outputs) if (!kept.has(output)) extra += output.excess;
@@ -114,7 +114,7 @@ export class Cutter {
 }
 
 /** What is left of a step when it is folded. */
-function residueOf(step: Step): number {
+function residueOf(step: Exchange): number {
   if (step.kind === "reply") return step.isPinned ? step.size : step.calls.length === 0 ? STUB_SIZE : 0;
   const block = lastingBlock(step.block);
   return block === step.block ? step.size : BLOCK_ENVELOPE + sizeOf(block);

@@ -1,19 +1,19 @@
-import { courseOf } from "./course.ts";
 import type { Cut } from "./cutter.ts";
 import { fitted } from "./fit.ts";
-import type { Limits } from "./limits.ts";
+import { foldHistoryOf } from "./fold-history.ts";
+import type { FoldLimits } from "./limits.ts";
 import type { Block, Message } from "./messages.ts";
 import { recordOf } from "./record.ts";
 import { CHARS_PER_TOKEN } from "./size.ts";
-import { type Reply, type Step, stepsOf } from "./steps.ts";
+import { type Exchange, type ModelReply, stepsOf } from "./steps.ts";
 import { answerStub, lastingBlock, trimmedResult } from "./stubs.ts";
 
 /** The history as it is to be sent: a pure function of its arguments. On any fault, the history itself. */
-export function fold<T extends Message>(messages: T[], limits: Limits, onFault?: (error: unknown) => void): T[] {
+export function fold<T extends Message>(messages: T[], limits: FoldLimits, onFault?: (error: unknown) => void): T[] {
   try {
     const steps = stepsOf(messages);
-    const { cut, size } = courseOf(steps, limits);
-    const recent = cut ? messages.slice((steps[cut.recent] as Reply).at) : messages;
+    const { cut, size } = foldHistoryOf(steps, limits);
+    const recent = cut ? messages.slice((steps[cut.recent] as ModelReply).at) : messages;
     const folded = cut ? [...(foldedPart(steps.slice(0, cut.recent), cut) as T[]), ...recent] : messages;
     return limits.most && size > limits.most * CHARS_PER_TOKEN ? fitted(folded, limits.most) : folded;
   } catch (error) {
@@ -22,7 +22,7 @@ export function fold<T extends Message>(messages: T[], limits: Limits, onFault?:
   }
 }
 
-function foldedPart(steps: readonly Step[], { kept, recordRoom }: Cut): Message[] {
+function foldedPart(steps: readonly Exchange[], { kept, recordRoom }: Cut): Message[] {
   const messages: Message[] = [];
   let said: Block[] | undefined;
   // Some models refuse two user messages in a row.

@@ -2,7 +2,7 @@ import type { ContextSettings } from "../settings/schema.ts";
 import type { Cache } from "./cache.ts";
 
 /** In tokens, as Cline counts them. */
-export interface Limits {
+export interface FoldLimits {
   /** The size by which the history is folded. */
   foldBy: number;
   /** The most recent part, which is sent as it is. */
@@ -13,7 +13,7 @@ export interface Limits {
   cache?: Cache;
 }
 
-export interface Policy extends Limits {
+export interface FoldPolicy extends FoldLimits {
   enabled: boolean;
   maxInputTokens: number;
   /** Where `maxInputTokens` comes from. */
@@ -27,12 +27,12 @@ const PROMPT_AND_TOOLS = 12_000;
 const LEAST_ROOM = 1_000;
 
 /** `window` is the model's input limit, where one is known. `promptAndTools` is their size, where it was measured. */
-export function policyFor(
+export function foldPolicyFor(
   { models = {}, ...general }: ContextSettings,
   model?: { providerId: string; modelId: string },
   window = Number.POSITIVE_INFINITY,
   promptAndTools?: number,
-): Policy {
+): FoldPolicy {
   const chosen = {
     ...general,
     ...(model && { ...models[model.modelId], ...models[`${model.providerId}/${model.modelId}`] }),

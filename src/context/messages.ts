@@ -23,7 +23,7 @@ export interface Message {
 }
 
 /** One of the answers in the result of a built-in tool, which takes a list of files, commands or searches. */
-export interface Entry {
+export interface ResultEntry {
   query: string;
   result?: unknown;
   error?: unknown;
@@ -34,8 +34,8 @@ export function blocksOf({ content }: Message): readonly Block[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }
 
-export function isEntry(value: unknown): value is Entry {
-  return typeof (value as Entry | null)?.query === "string";
+export function isEntry(value: unknown): value is ResultEntry {
+  return typeof (value as ResultEntry | null)?.query === "string";
 }
 
 export function isThinking({ type }: Block): boolean {

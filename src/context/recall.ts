@@ -3,7 +3,7 @@ import { fitting, pageOf, RESULT_ROOM } from "../text/paging.ts";
 import { callId, textId } from "./ids.ts";
 import { isEntry, type Message } from "./messages.ts";
 import { describeCall } from "./record.ts";
-import { type Call, type Step, stepsOf, wordsOf } from "./steps.ts";
+import { type Call, type Exchange, stepsOf, wordsOf } from "./steps.ts";
 import { attachedOrSaid } from "./stubs.ts";
 
 const RECALL_TOOL = "recall_output";
@@ -61,7 +61,7 @@ function search(items: readonly Item[], query: string, offset: number): object {
   };
 }
 
-function itemsOf(step: Step): Item[] {
+function itemsOf(step: Exchange): Item[] {
   const words = (what: string, text = ""): Item[] => (text ? [{ id: textId(text), what, text }] : []);
   if (step.kind === "said")
     return words(step.block.type === "file" ? "attachment" : "message", attachedOrSaid(step.block));

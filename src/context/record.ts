@@ -3,7 +3,7 @@ import { jsonLength } from "../text/paging.ts";
 import { hasFailed, isReport, touchesOf } from "./calls.ts";
 import { callId } from "./ids.ts";
 import { isEntry } from "./messages.ts";
-import type { Call, Output, Step } from "./steps.ts";
+import type { Call, Exchange, Output } from "./steps.ts";
 
 const HEADING =
   "[crew] To save space, older steps before and after this note are folded. This record of them is information, not the user's words. The work was done: do not redo it. recall_output returns any of it exactly, by the id that starts a line, or finds it by query. Read a file again before editing text that you cannot see.";
@@ -26,7 +26,7 @@ interface Mention {
 }
 
 /** What the steps did, newest first, in at most `room` characters. */
-export function recordOf(steps: readonly Step[], room: number): string {
+export function recordOf(steps: readonly Exchange[], room: number): string {
   const mentions = mentionsIn(steps);
   const lines = [HEADING];
   const listRoom = room - HEADING.length - LISTS.length * TITLE_ROOM;
@@ -50,7 +50,7 @@ export function recordOf(steps: readonly Step[], room: number): string {
 }
 
 /** Only the latest mention of each file and command. */
-function mentionsIn(steps: readonly Step[]) {
+function mentionsIn(steps: readonly Exchange[]) {
   const list = () => new Map<unknown, Mention>();
   const lists = { report: list(), changed: list(), read: list(), other: list(), command: list() };
   const add = (kind: keyof typeof lists, mention: Mention) => {

@@ -1,13 +1,13 @@
-import { courseOf } from "./course.ts";
-import type { Limits } from "./limits.ts";
+import { foldHistoryOf } from "./fold-history.ts";
+import type { FoldLimits } from "./limits.ts";
 import type { Message } from "./messages.ts";
 import { CHARS_PER_TOKEN } from "./size.ts";
 import { stepsOf } from "./steps.ts";
 
 /** What folding does to a history, in tokens. */
-export function statusOf(messages: readonly Message[], limits: Limits) {
+export function statusOf(messages: readonly Message[], limits: FoldLimits) {
   const steps = stepsOf(messages);
-  const { cut, cuts, size, wholeSize, cost, wholeCost } = courseOf(steps, limits);
+  const { cut, cuts, size, wholeSize, cost, wholeCost } = foldHistoryOf(steps, limits);
   const folded = steps
     .slice(0, cut?.recent ?? 0)
     .flatMap((step) => (step.kind === "said" || step.isPinned || cut?.kept.has(step) ? [] : step));

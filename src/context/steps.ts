@@ -28,7 +28,7 @@ interface Extent {
 }
 
 /** One reply of the model, with the results of its calls. It is kept or folded as one, so no result is orphaned. */
-export interface Reply extends Extent {
+export interface ModelReply extends Extent {
   kind: "reply";
   /** The index of its first message. */
   at: number;
@@ -44,12 +44,12 @@ interface Said extends Extent {
   block: Block;
 }
 
-export type Step = Reply | Said;
+export type Exchange = ModelReply | Said;
 
 /** The same steps, with the same sizes, however the history's results are grouped into messages. */
-export function stepsOf(messages: readonly Message[]): Step[] {
-  const steps: Step[] = [];
-  let reply: Reply | undefined;
+export function stepsOf(messages: readonly Message[]): Exchange[] {
+  const steps: Exchange[] = [];
+  let reply: ModelReply | undefined;
   for (let at = 0; at < messages.length; at++) {
     const message = messages[at] as Message;
     if (message.role === "assistant") {
@@ -83,7 +83,7 @@ export function stepsOf(messages: readonly Message[]): Step[] {
   return steps;
 }
 
-function addResult(reply: Reply, result: Block): void {
+function addResult(reply: ModelReply, result: Block): void {
   const call = reply.calls.find((open) => !open.result && open.use.id === result.tool_use_id);
   // Providers refuse a result without its call, so the folded part is better off without it.
   if (!call) return;
@@ -105,7 +105,7 @@ export function isEntryList(content: unknown): content is unknown[] {
 }
 
 /** The text of a reply, or its reasoning. */
-export function wordsOf({ messages }: Reply, field: "text" | "thinking" = "text"): string {
+export function wordsOf({ messages }: ModelReply, field: "text" | "thinking" = "text"): string {
   return messages
     .flatMap(blocksOf)
     .flatMap((block) => block[field] ?? [])

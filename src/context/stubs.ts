@@ -1,9 +1,9 @@
 import { oneLine } from "../text/clip.ts";
 import { hasFailed } from "./calls.ts";
 import { callId, textId } from "./ids.ts";
-import type { Block, Entry } from "./messages.ts";
+import type { Block, ResultEntry } from "./messages.ts";
 import { STUB_SIZE } from "./size.ts";
-import { type Call, isEntryList, type Output, type Reply, wordsOf } from "./steps.ts";
+import { type Call, isEntryList, type ModelReply, type Output, wordsOf } from "./steps.ts";
 
 // What stands in for folded things. None of it is put in the model's own mouth, where it would be imitated.
 
@@ -13,7 +13,7 @@ const [OPEN, CLOSE] = ["<subagent_output>\n", "\n</subagent_output>"];
 
 const wayBack = (id: string) => `recall_output id ${id}`;
 
-export function answerStub(reply: Reply): Block {
+export function answerStub(reply: ModelReply): Block {
   const text = wordsOf(reply);
   const glimpse = JSON.stringify(oneLine(text, GLIMPSE));
   return { type: "text", text: `[crew] Your reply here is folded (${wayBack(textId(text))}): ${glimpse}` };
@@ -26,8 +26,8 @@ export function trimmedResult(call: Call, result: Block, wanted: ReadonlySet<obj
   const stub = (output?: Output) =>
     `[${hasFailed(call, output) ? "Failed" : "Done"}. Folded: ${wayBack(callId(call))}]`;
   if (!isEntryList(result.content)) return { ...result, content: stub(call.outputs[0]) };
-  const entryStub = (output: Output): Entry => {
-    const { query, success } = output.value as Entry;
+  const entryStub = (output: Output): ResultEntry => {
+    const { query, success } = output.value as ResultEntry;
     return { query: oneLine(query, 200), result: stub(output), success };
   };
   return { ...result, content: call.outputs.map((output) => (stays(output) ? output.value : entryStub(output))) };

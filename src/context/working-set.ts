@@ -1,5 +1,5 @@
 import { type Touch, touchesOf } from "./calls.ts";
-import type { Output, Reply } from "./steps.ts";
+import type { ModelReply, Output } from "./steps.ts";
 
 /** These bound the work of one cut, however long the history. */
 const MOST_FILES = 40;
@@ -9,7 +9,7 @@ const TELLING_CHARS = 600;
 /** A part of what the conversation knows of a file's text. */
 export interface Piece {
   touch: Touch;
-  reply: Reply;
+  reply: ModelReply;
   /** The part of the reply's results that holds it. None where it is in a call's input. */
   outputs: Output[];
   /** Where the history stood when an edit last quoted from it. */
@@ -28,7 +28,7 @@ export class WorkingSet {
   /** The most recently touched first. */
   readonly files: File[] = [];
 
-  note(reply: Reply): void {
+  note(reply: ModelReply): void {
     for (const call of reply.calls) for (const touch of touchesOf(call)) this.#add(touch, reply);
   }
 
@@ -40,7 +40,7 @@ export class WorkingSet {
     return this.files.slice(0, idle === -1 ? undefined : idle).map((file) => piecesInUse(file, since));
   }
 
-  #add(touch: Touch, reply: Reply): void {
+  #add(touch: Touch, reply: ModelReply): void {
     const { path, isWhole, range, replaced } = touch;
     const known = this.files.findIndex((file) => file.path === path);
     const [file = { path, pieces: [], isChanged: false }] = known === -1 ? [] : this.files.splice(known, 1);

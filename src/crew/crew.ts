@@ -1,23 +1,31 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus, Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
-import { briefing } from "./briefing.ts";
+import {
+  type AdmissionContext,
+  type Admitted,
+  admitMessage,
+  admitRun,
+  type MessageInput,
+  planRun,
+  type Site,
+} from "./admission/admit.ts";
+import type { Launch, StartInput } from "./admission/plan-launch.ts";
 import { type Caller, recipientOf } from "./caller.ts";
-import { Child } from "./child.ts";
-import { orderAbort, orderStop } from "./control.ts";
-import { Courier } from "./courier.ts";
+import { briefing } from "./child/briefing.ts";
+import { Child } from "./child/child.ts";
+import { compileOutputSchema } from "./child/output-schema.ts";
+import type { ChildGuard, ChildTool, Runner } from "./child/runner.ts";
+import { ResultInbox, type Wait, type WaitEnd } from "./delivery/result-inbox.ts";
+import { ResultPusher } from "./delivery/result-pusher.ts";
 import { runsOf, subagentFinder, type Wanted } from "./find-subagent.ts";
-import type { Hosted } from "./hosted.ts";
-import { Hosting } from "./hosting.ts";
-import { Inbox, type Wait, type WaitEnd } from "./inbox.ts";
-import { type Admitted, admitMessage, admitRun, type Intake, type MessageInput, planRun, type Site } from "./intake.ts";
-import type { Launch, StartInput } from "./launch.ts";
-import { compileOutputSchema } from "./output-schema.ts";
-import { hasCostCap, priceNotes } from "./prices.ts";
+import { orderAbort, orderStop } from "./host/orders.ts";
+import type { RunDriver } from "./host/run-driver.ts";
+import { RunHost } from "./host/run-host.ts";
+import { hasCostCap, priceNotes } from "./models/prices.ts";
 import { newRunId } from "./run-id.ts";
-import type { ChildGuard, ChildTool, Runner } from "./runner.ts";
 import type { RunSpec } from "./spec.ts";
-import { isolated, type Machine, worktreeOf } from "./workplace.ts";
+import { isolated, type Machine, worktreeOf } from "./worktrees/run-worktree.ts";
 
 const POLL_MS = 100;
 const STOP_PATIENCE_SECONDS = 20;
@@ -33,7 +41,7 @@ export interface CrewParts {
   settings(): Settings;
   toolsFor(child: Child): ChildTool[];
   /** Makes what drives a workflow's run. */
-  conduct(run: Run, settings: Settings): Hosted;
+  workflowDriver(run: Run, settings: Settings): RunDriver;
   /** Puts a message into the conversation. Absent: nothing can be pushed, and results wait to be asked for. */
   steer?(text: string): void;
   /** Hears of a fault that has no caller to go to. */
@@ -43,11 +51,11 @@ export interface CrewParts {
 /** One conversation's crew: what the tools and commands act on. */
 export class Crew {
   readonly ledger: Ledger;
-  readonly inbox: Inbox;
-  readonly courier?: Courier;
+  readonly inbox: ResultInbox;
+  readonly pusher?: ResultPusher;
   readonly machine: Machine;
   readonly #parts: CrewParts;
-  readonly #hosting: Hosting;
+  readonly #host: RunHost;
   readonly #priceNotesGiven = new Set<string>();
   #timer?: NodeJS.Timeout;
   #waits = 0;
@@ -56,15 +64,15 @@ export class Crew {
   constructor(parts: CrewParts) {
     this.#parts = parts;
     this.ledger = parts.ledger;
-    this.inbox = new Inbox(parts.ledger);
+    this.inbox = new ResultInbox(parts.ledger);
     this.machine = parts.machine;
-    this.courier = parts.steer && new Courier(parts.conversation, parts.ledger, this.inbox, parts.steer);
-    this.#hosting = new Hosting({ ...parts, inbox: this.inbox, parentApp: parts.site.parentApp });
+    this.pusher = parts.steer && new ResultPusher(parts.conversation, parts.ledger, this.inbox, parts.steer);
+    this.#host = new RunHost({ ...parts, inbox: this.inbox, parentApp: parts.site.parentApp });
   }
 
   /** Whether any child lives in this process. */
   get isBusy(): boolean {
-    return this.#hosting.isBusy;
+    return this.#host.isBusy;
   }
 
   /** `alongside` runs in the transaction that admits the run, so that both are recorded or neither. */
@@ -94,7 +102,7 @@ export class Crew {
       return admitMessage(this.find(name, caller).id, input, intake);
     });
     if (admitted.reopened) this.launch(admitted.runId, intake.settings);
-    this.#hosting.poll();
+    this.#host.poll();
     this.#keepPolling();
     return admitted;
   }
@@ -103,36 +111,41 @@ export class Crew {
   launch(runId: string, settings: Settings, ready?: Promise<void>): void {
     const run = this.ledger.runs.get(runId);
     const isWorkflow = this.ledger.runs.spec<RunSpec>(runId).kind === "workflow";
-    const hosted = isWorkflow ? this.#parts.conduct(run, settings) : new Child(run, settings, this.#hosting);
-    this.#hosting.queue.concurrency = settings.concurrency;
-    this.#hosting.launch(runId, hosted, ready);
+    const hosted = isWorkflow ? this.#parts.workflowDriver(run, settings) : new Child(run, settings, this.#host);
+    this.#host.queue.concurrency = settings.concurrency;
+    this.#host.launch(runId, hosted, ready);
     this.#keepPolling();
   }
 
   haltDescendants(runId: string, status: FinalStatus): Promise<void> {
-    return this.#hosting.haltDescendants(runId, status);
+    return this.#host.haltDescendants(runId, status);
   }
 
   /** Resolves once the run has ended, or its host has been given ample time. */
   async stop(name: string, caller: Caller): Promise<void> {
     const runId = this.find(name, caller).id;
     orderStop(this.ledger, runId, "It was stopped by its parent.");
-    this.#hosting.poll();
-    await this.wait(caller, { runIds: [runId], until: "all", timeoutSeconds: STOP_PATIENCE_SECONDS, deaf: true });
+    this.#host.poll();
+    await this.wait(caller, {
+      runIds: [runId],
+      until: "all",
+      timeoutSeconds: STOP_PATIENCE_SECONDS,
+      ignoreRequests: true,
+    });
   }
 
   async wait(caller: Caller, wait: Omit<Wait, "signal">): Promise<WaitEnd> {
     this.#waits++;
     this.#keepPolling();
     try {
-      const ended = wait.deaf
+      const ended = wait.ignoreRequests
         ? undefined
         : this.ledger.waits.begin(caller.conversation, recipientOf(caller), wait.runIds);
       const end = await this.inbox.wait(recipientOf(caller), { ...wait, signal: caller.signal });
       if (!this.#disposed) ended?.();
       if (end === "aborted" && !caller.runId && !caller.runsOutliveAbort && !this.#disposed) {
         orderAbort(this.ledger, caller.conversation);
-        this.#hosting.poll();
+        this.#host.poll();
       }
       return end;
     } finally {
@@ -176,17 +189,17 @@ export class Crew {
   async dispose(): Promise<void> {
     this.#disposed = true;
     clearInterval(this.#timer);
-    await this.#hosting.dispose("Its parent's session ended. message_subagent resumes it from its last saved turn.");
+    await this.#host.dispose("Its parent's session ended. message_subagent resumes it from its last saved turn.");
   }
 
-  intake(caller: Caller): Intake {
+  intake(caller: Caller): AdmissionContext {
     if (this.#disposed) throw new Error("The session is ending.");
     const { site, settings } = this.#parts;
     return { ledger: this.ledger, site, settings: settings(), caller };
   }
 
   /** A workflow has said these for its steps. For a cap in the settings they are said at the first launch only. */
-  async #priceNotes({ spec, model }: Launch, { settings, site }: Intake): Promise<string[]> {
+  async #priceNotes({ spec, model }: Launch, { settings, site }: AdmissionContext): Promise<string[]> {
     if (spec.kind === "step" || !hasCostCap(spec, settings)) return [];
     const notes = await priceNotes([model, ...spec.fallbacks], settings, site.models);
     const fresh = notes.filter((note) => spec.limits.maxCost !== undefined || !this.#priceNotesGiven.has(note));
@@ -200,9 +213,9 @@ export class Crew {
     this.#timer ??= setInterval(() => {
       try {
         this.ledger.recover();
-        this.#hosting.poll();
+        this.#host.poll();
         this.inbox.recheck();
-        if (this.courier?.tick() || this.isBusy || this.#waits > 0) return;
+        if (this.pusher?.tick() || this.isBusy || this.#waits > 0) return;
         clearInterval(this.#timer);
         this.#timer = undefined;
       } catch (error) {

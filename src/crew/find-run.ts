@@ -10,7 +10,7 @@ const LABEL_CHARS = 60;
 /** A shorter name could be the start of an id by chance. */
 const SHORTEST_ID = 4;
 
-export interface Search {
+export interface RunSearch {
   /** Which runs may be meant at all. Default: any. */
   reaches?(run: Run): boolean;
   /** Settle a shared label, each in turn. Default: an active run wins. */
@@ -41,7 +41,7 @@ export function pickRun(runs: readonly Run[], name: string | undefined, noun: st
 }
 
 /** The run that a person or a model means: one of `here` by its label or id, or else any other by its id. */
-export function findRun(ledger: Ledger, here: readonly Run[], name: string, search: Search = {}): Run {
+export function findRun(ledger: Ledger, here: readonly Run[], name: string, search: RunSearch = {}): Run {
   const { reaches = () => true, preferences = [isActiveRun], missing } = search;
   const mayBeId = withoutPrefix(fullId(name)) !== "" && name.trim().length >= SHORTEST_ID;
   const labelled = withLabel(here, name);

@@ -1,4 +1,4 @@
-import type { Place } from "../cline/site.ts";
+import type { Place } from "../app/project.ts";
 import type { Finding } from "./finding.ts";
 
 export interface Patient extends Place {
@@ -12,7 +12,7 @@ type Each<Union> = Union extends Finding ? Omit<Union, "subject"> & { subject?: 
 /** A finding whose subject, if it names none, is that of its check. */
 export type Observation = Each<Finding>;
 
-export interface Check {
+export interface DoctorCheck {
   subject: string;
   run(patient: Patient): Observation[] | Promise<Observation[]>;
 }

@@ -1,5 +1,5 @@
-import { messageOf } from "../text/errors.ts";
-import { about, type Check, error, type Patient } from "./check.ts";
+import { messageOf } from "../system/errors.ts";
+import { about, type DoctorCheck, error, type Patient } from "./check.ts";
 import { definitions, settings } from "./checks/configuration.ts";
 import { guard } from "./checks/guard.ts";
 import { documents, hookFiles, hooksEnabled } from "./checks/hooks.ts";
@@ -11,7 +11,7 @@ import { editorFindings } from "./editors.ts";
 import type { Finding } from "./finding.ts";
 import { withScratch } from "./scratch.ts";
 
-const CHECKS: Check[] = [
+const CHECKS: DoctorCheck[] = [
   node,
   cline,
   providers,

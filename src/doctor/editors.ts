@@ -1,4 +1,4 @@
-import { messageOf } from "../text/errors.ts";
+import { messageOf } from "../system/errors.ts";
 import { type Advice, adviceFor, findPluginNode } from "../vscode/advice.ts";
 import { type Extension, findExtensions, type Search } from "../vscode/editors.ts";
 import { type Inspection, inspect } from "../vscode/inspect.ts";

@@ -1,8 +1,14 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { cliEventOf, documentsFolder, editorEventOf, type HookFolder, hookFolders } from "../cline/hook-discovery.ts";
-import type { Place } from "../cline/site.ts";
-import { ADOPTED } from "../dispatch/hook-scripts.ts";
+import type { Place } from "../app/project.ts";
+import {
+  cliEventOf,
+  documentsFolder,
+  editorEventOf,
+  type HookFolder,
+  hookFolders,
+} from "../cline/files/hook-discovery.ts";
+import { ADOPTED } from "../file-hook/hook-scripts.ts";
 import type { HookEvent } from "../settings/hook-events.ts";
 
 const START_BYTES = 8_192;

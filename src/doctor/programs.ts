@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { isFile } from "../cline/plugin-files.ts";
+import { isFile } from "../cline/files/plugin-files.ts";
 import type { Environment } from "../settings/load.ts";
 
 export function isAllowed(path: string, mode: number): boolean {

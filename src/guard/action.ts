@@ -4,9 +4,9 @@ export const UNKNOWN = "\uE000";
 /** What a command prints or is fed. A function, where working it out is costly and seldom needed. */
 export type Stream = string | (() => string);
 
-export const textOf = (stream: Stream): string => (typeof stream === "string" ? stream : stream());
+export const streamText = (stream: Stream): string => (typeof stream === "string" ? stream : stream());
 
-export interface Run {
+export interface ProgramRun {
   kind: "run";
   /** The program, without its folder, version or Windows extension. */
   name: string;
@@ -62,13 +62,13 @@ export interface Fetch {
   url: string;
 }
 
-export type Effect = Run | Read | Write | Delete | Fetch;
+export type Effect = ProgramRun | Read | Write | Delete | Fetch;
 
 /** `via` holds the command that has the effect, as typed and as expanded, with its wrappers. */
 export type Action = Effect & { via: readonly string[] };
 
 /** One thing that a tool call asks for, whatever the tool's name and the shape of its input. */
-export type Request =
+export type ToolRequest =
   | { kind: "run"; command: string }
   | { kind: "read"; path: string; search?: Search }
   | { kind: "write"; path: string; how: Write["how"]; content?: string; replaces?: string }

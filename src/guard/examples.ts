@@ -1,12 +1,12 @@
 import type { UserRule } from "../settings/policy.ts";
 import { splitRule } from "../settings/rule-syntax.ts";
-import type { Request } from "./action.ts";
+import type { ToolRequest } from "./action.ts";
 import { judge, type Terms } from "./judge.ts";
 import { matcherOf } from "./user-rules.ts";
 
 /** Checks a user's rule against its own examples, without running any. Returns what does not hold. */
 export function faultsOf(rule: UserRule, terms: Terms): string[] {
-  const matches = matcherOf(rule, terms.scene);
+  const matches = matcherOf(rule, terms.context);
   const fault = (example: string, shouldMatch: boolean): string[] => {
     const { actions, objection } = judge([requestFor(rule, example)], terms);
     const outcome = objection?.verdict ?? "allow";
@@ -23,7 +23,7 @@ export function faultsOf(rule: UserRule, terms: Terms): string[] {
 }
 
 /** An example is of its rule's kind: a command, a path or a URL. */
-function requestFor({ rule }: UserRule, example: string): Request {
+function requestFor({ rule }: UserRule, example: string): ToolRequest {
   const tool = splitRule(rule)?.tool;
   if (tool === "Bash") return { kind: "run", command: example };
   if (tool === "WebFetch") return { kind: "fetch", url: example };

@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { loadPolicy, type Policy, type PolicySources } from "../settings/policy.ts";
-import { messageOf } from "../text/errors.ts";
-import { pathWithin } from "../text/path-within.ts";
-import type { Action, Request } from "./action.ts";
-import { Grants, type Question, questionOf } from "./grants.ts";
+import { type GuardPolicy, loadPolicy, type PolicySources } from "../settings/policy.ts";
+import { messageOf } from "../system/errors.ts";
+import { pathWithin } from "../system/path-within.ts";
+import type { Action, ToolRequest } from "./action.ts";
+import { type CallContextParts, callContextOf } from "./call-context.ts";
+import { ExpiringFiles } from "./expiring-files.ts";
+import { type HeldCall, HeldCalls, heldCallOf } from "./held-calls.ts";
 import { cannotJudge, type Judgement, judge, type Objection, type Terms } from "./judge.ts";
 import { GuardLog, type LogEntry } from "./log.ts";
 import { Presence } from "./presence.ts";
 import { RULES } from "./rules/index.ts";
 import { SELF_PROTECTION } from "./rules/self-protection.ts";
-import { type SceneParts, sceneOf } from "./scene.ts";
-import { Slips } from "./slips.ts";
 
 const DAY_MS = 24 * 3_600_000;
 
@@ -18,14 +18,14 @@ export interface GuardParts {
   by: LogEntry["by"];
   /** Where the guard keeps its records. */
   folder: string;
-  place: SceneParts;
+  place: CallContextParts;
   sources: PolicySources;
 }
 
-export interface Call {
+export interface GuardedCall {
   session: string;
   /** Throws where the input cannot be read. */
-  requests(): Request[];
+  requests(): ToolRequest[];
   /** Absent: the place's. */
   cwd?: string;
   readOnlyShell?: boolean;
@@ -41,21 +41,21 @@ export interface Call {
 /** The engine with the user's policy, the log and the one-time grants around it. Every host goes through it. */
 export class Guard {
   readonly log: GuardLog;
-  readonly grants: Grants;
+  readonly heldCalls: HeldCalls;
   readonly presence: Presence;
   readonly #parts: GuardParts;
-  readonly #reported: Slips<true>;
+  readonly #reported: ExpiringFiles<true>;
 
   constructor(parts: GuardParts) {
     this.#parts = parts;
     this.log = new GuardLog(parts.folder);
-    this.grants = new Grants(parts.folder);
+    this.heldCalls = new HeldCalls(parts.folder);
     this.presence = new Presence(parts.folder);
-    this.#reported = new Slips(join(parts.folder, "reported"), DAY_MS);
+    this.#reported = new ExpiringFiles(join(parts.folder, "reported"), DAY_MS);
   }
 
   /** Read afresh each time, so that an edit needs no restart. */
-  async policy(): Promise<Policy> {
+  async policy(): Promise<GuardPolicy> {
     const policy = await loadPolicy(this.#parts.sources);
     const ids = RULES.filter((rule) => rule !== SELF_PROTECTION).map(({ id }) => id);
     for (const id of policy.off.filter((id) => !ids.includes(id)))
@@ -63,7 +63,7 @@ export class Guard {
     return policy;
   }
 
-  scene(policy: Policy, cwd = this.#parts.place.cwd, worktree?: Call["worktree"]) {
+  context(policy: GuardPolicy, cwd = this.#parts.place.cwd, worktree?: GuardedCall["worktree"]) {
     const { place } = this.#parts;
     const scripts = policy.trustedScripts;
     // A merge would carry a change to a worktree's copy into the trusted script.
@@ -73,17 +73,17 @@ export class Guard {
           .map((inside) => join(worktree.path, inside))
       : [];
     const guarded = [...(place.guarded ?? []), ...scripts, ...copies];
-    return sceneOf({ ...place, cwd, workspace: worktree?.path ?? place.workspace, guarded });
+    return callContextOf({ ...place, cwd, workspace: worktree?.path ?? place.workspace, guarded });
   }
 
-  judge(call: Call, policy: Policy): Judgement {
+  judge(call: GuardedCall, policy: GuardPolicy): Judgement {
     try {
       const requests = call.requests();
       if (requests.length === 0) return { actions: [] };
       const { cwd, readOnlyShell, scopes, confined, worktree, deadline } = call;
-      const scene = this.scene(policy, cwd, worktree);
+      const context = this.context(policy, cwd, worktree);
       return judge(requests, {
-        scene,
+        context,
         policy,
         readOnlyShell,
         scopes,
@@ -97,7 +97,7 @@ export class Guard {
   }
 
   /** Resolves to what to tell the model where the call must not run. It never rejects. */
-  async screen(call: Call): Promise<string | undefined> {
+  async screen(call: GuardedCall): Promise<string | undefined> {
     try {
       const policy = await this.policy();
       this.report(call.session, policy.problems);
@@ -110,10 +110,10 @@ export class Guard {
   }
 
   /** Records an objection and words it. Nothing where it is a question that the user has answered. */
-  settle(call: Call, objection: Objection, callId?: string): string | undefined {
+  settle(call: GuardedCall, objection: Objection, callId?: string): string | undefined {
     const { verdict, rule, subject, reason, safer } = objection;
     const question = verdict === "ask" ? this.questionAbout(call) : undefined;
-    const isGranted = question && this.grants.spend(question, callId);
+    const isGranted = question && this.heldCalls.spend(question, callId);
     this.record(call.session, {
       kind: isGranted ? "granted" : verdict,
       rule,
@@ -122,14 +122,14 @@ export class Guard {
     if (isGranted) return undefined;
     if (!question)
       return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.${refusedIn(objection)}`;
-    this.grants.ask(question);
+    this.heldCalls.ask(question);
     const how = `\`/guard allow ${question.id}\` in Cline or \`crew guard allow ${question.id}\` in a terminal`;
     return `Held by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} The user can allow this one call with ${how}. After that, make the same call again.${refusedIn(objection)}`;
   }
 
-  questionAbout(call: Call): Question {
+  questionAbout(call: GuardedCall): HeldCall {
     const { workspace, cwd } = this.#parts.place;
-    return questionOf(workspace, summaryOf(call), [call.cwd ?? cwd, call.requests()]);
+    return heldCallOf(workspace, summaryOf(call), [call.cwd ?? cwd, call.requests()]);
   }
 
   record(session: string, entry: Pick<LogEntry, "kind" | "rule" | "text">): void {
@@ -164,8 +164,8 @@ function refusedIn({ refused, reason }: Objection): string {
   return `\nNo command of this call ran. These were refused:${lines.join("")}`;
 }
 
-function summaryOf(call: Call): string {
-  const wordsOf = (request: Request) =>
+function summaryOf(call: GuardedCall): string {
+  const wordsOf = (request: ToolRequest) =>
     request.kind === "run"
       ? request.command
       : `${request.kind} ${request.kind === "fetch" ? request.url : request.path}`;

@@ -1,6 +1,6 @@
-import type { Action, Run } from "./action.ts";
+import type { Action, ProgramRun } from "./action.ts";
+import { type CallContext, zoneOf } from "./call-context.ts";
 import { absolute, isWithin, native, real } from "./paths.ts";
-import { type Scene, zoneOf } from "./scene.ts";
 import { type Options, parseGit, parseOptions } from "./shell/options.ts";
 import { whatMayWrite } from "./shell/read-only.ts";
 import { quoted } from "./shell/shell.ts";
@@ -22,26 +22,30 @@ const CHANGES_SHARED: Record<string, (options: Options) => boolean> = {
 };
 
 /** Why an action may not be taken from a worktree. `origin` is the checkout that the worktree was made from. */
-export function breachOf(action: Action, scene: Scene, origin: string): { reason: string; safer: string } | undefined {
+export function breachOf(
+  action: Action,
+  context: CallContext,
+  origin: string,
+): { reason: string; safer: string } | undefined {
   const checkout = real(absolute("/", origin));
   // The checkout may itself lie in a temporary folder.
   const isOffLimits = (path: string) =>
-    !isWithin(path, scene.workspace) &&
+    !isWithin(path, context.workspace) &&
     !STREAMS.test(path) &&
-    (isWithin(path, checkout) || isWithin(checkout, path) || zoneOf(path, scene) !== "temp");
+    (isWithin(path, checkout) || isWithin(checkout, path) || zoneOf(path, context) !== "temp");
   const outside = {
     reason: "You work in a worktree of your own, and this would change something outside it.",
-    safer: `Make the change under ${native(scene.workspace)}, which mirrors ${native(checkout)}.`,
+    safer: `Make the change under ${native(context.workspace)}, which mirrors ${native(checkout)}.`,
   };
   if (action.kind === "write" || action.kind === "delete") return isOffLimits(action.path) ? outside : undefined;
   if (action.kind !== "run") return undefined;
 
   const git = action.name === "git" ? parseGit(action.args) : undefined;
   const folder = real(git?.folders.reduce(absolute, action.cwd) ?? action.cwd);
-  if (isWithin(folder, checkout) && !isWithin(folder, scene.workspace) && mayWrite(action)) return outside;
+  if (isWithin(folder, checkout) && !isWithin(folder, context.workspace) && mayWrite(action)) return outside;
   const changesShared =
     git && Object.hasOwn(CHANGES_SHARED, git.verb) && CHANGES_SHARED[git.verb]?.(parseOptions(git.rest));
-  if (!changesShared || !isWithin(folder, scene.workspace)) return undefined;
+  if (!changesShared || !isWithin(folder, context.workspace)) return undefined;
   return {
     reason: "A worktree shares the stash, branches, tags and git settings with the user's checkout.",
     safer: "Leave them alone. To set work aside, commit it here or copy it to the temporary folder.",
@@ -49,6 +53,6 @@ export function breachOf(action: Action, scene: Scene, origin: string): { reason
 }
 
 /** A program started in the user's checkout writes there, though no argument says so. */
-function mayWrite({ name, args }: Run): boolean {
+function mayWrite({ name, args }: ProgramRun): boolean {
   return whatMayWrite([name, ...args].map(quoted).join(" ")) !== undefined;
 }

@@ -1,8 +1,9 @@
-import type { Policy, UserRule } from "../settings/policy.ts";
+import type { GuardPolicy, UserRule } from "../settings/policy.ts";
 import type { ToolScope } from "../settings/rule-syntax.ts";
+import { messageOf } from "../system/errors.ts";
 import { oneLine } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
-import { type Action, type Request, UNKNOWN, Unreadable } from "./action.ts";
+import { type Action, type ToolRequest, UNKNOWN, Unreadable } from "./action.ts";
+import type { CallContext } from "./call-context.ts";
 import { breachOf } from "./isolation.ts";
 import { isFolder, native } from "./paths.ts";
 import { redact } from "./redact.ts";
@@ -10,7 +11,6 @@ import { uncommittedFiles } from "./repository.ts";
 import { RULES } from "./rules/index.ts";
 import type { Rule, Situation } from "./rules/rule.ts";
 import { SELF_PROTECTION } from "./rules/self-protection.ts";
-import type { Scene } from "./scene.ts";
 import { type Overstep, overstepsOf } from "./scopes.ts";
 import { exposedBy } from "./secrets.ts";
 import { Interpreter } from "./shell/interpreter.ts";
@@ -41,24 +41,24 @@ export interface Judgement {
 }
 
 export interface Terms {
-  scene: Scene;
-  policy: Pick<Policy, "rules" | "off" | "sharedBranches">;
+  context: CallContext;
+  policy: Pick<GuardPolicy, "rules" | "off" | "sharedBranches">;
   /** Whether commands must be shown to change nothing. */
   readOnlyShell?: boolean;
   /** The limits that a preset sets within its tools. */
   scopes?: readonly ToolScope[];
   /** Whether changes must stay in the workspace. */
   confined?: boolean;
-  /** Present where the scene's workspace is a worktree: the checkout that it was made from. */
+  /** Present where the context's workspace is a worktree: the checkout that it was made from. */
   isolatedFrom?: string;
   deadline?: number;
 }
 
 /** Judges one call. It never throws: what it cannot judge, it denies. */
-export function judge(requests: readonly Request[], terms: Terms): Judgement {
-  const { scene, readOnlyShell, deadline = Date.now() + PATIENCE_MS } = terms;
+export function judge(requests: readonly ToolRequest[], terms: Terms): Judgement {
+  const { context, readOnlyShell, deadline = Date.now() + PATIENCE_MS } = terms;
   try {
-    const followed = requests.map((request) => follow(request, scene, deadline));
+    const followed = requests.map((request) => follow(request, context, deadline));
     const actions = followed.flatMap((it) => it.actions);
     const objectionTo = examiner(actions, terms, deadline);
     const strictestTo = ({ request, actions, fault }: Followed): Objection | undefined => {
@@ -100,15 +100,15 @@ export function cannotJudge(error: unknown): Objection {
 const isDenial = (objection?: Objection) => objection?.verdict === "deny";
 
 interface Followed {
-  request: Request;
+  request: ToolRequest;
   actions: Action[];
   /** Present where what it does cannot be told. */
   fault?: Objection;
 }
 
-function follow(request: Request, scene: Scene, deadline: number): Followed {
+function follow(request: ToolRequest, context: CallContext, deadline: number): Followed {
   try {
-    return { request, actions: actionsOf(request, scene, deadline) };
+    return { request, actions: actionsOf(request, context, deadline) };
   } catch (error) {
     // The commands that there was no time for are not at fault.
     if (Date.now() > deadline) throw error;
@@ -116,18 +116,18 @@ function follow(request: Request, scene: Scene, deadline: number): Followed {
   }
 }
 
-function actionsOf(request: Request, scene: Scene, deadline: number): Action[] {
-  const shell = new Interpreter(scene, deadline);
+function actionsOf(request: ToolRequest, context: CallContext, deadline: number): Action[] {
+  const shell = new Interpreter(context, deadline);
   if (request.kind === "fetch") shell.emit(request);
   else if (request.kind !== "run") {
-    const path = request.path.replace(/^~(?=[\\/]|$)/, () => scene.home);
+    const path = request.path.replace(/^~(?=[\\/]|$)/, () => context.home);
     if (request.kind === "read") shell.read(path, { search: request.search });
     else if (request.kind === "write") shell.write(path, request.how);
     else shell.delete(path, { isRecursive: false, isMoved: request.isMoved });
-  } else if (!scene.isWindows) shell.script(request.command);
+  } else if (!context.isWindows) shell.script(request.command);
   else {
     // The call does not say whether PowerShell, cmd or Git Bash will get it.
-    const bash = new Interpreter(scene, deadline);
+    const bash = new Interpreter(context, deadline);
     runWindows(request.command, shell);
     try {
       bash.script(request.command);
@@ -142,17 +142,17 @@ function actionsOf(request: Request, scene: Scene, deadline: number): Action[] {
 /** For one action: the user's deny, then the built-in denials unless allowed, then any ask. */
 function examiner(
   actions: readonly Action[],
-  { scene, policy }: Terms,
+  { context, policy }: Terms,
   deadline: number,
 ): (action: Action) => Objection | undefined {
   let uncommitted: string[] | undefined;
   const situation: Situation = {
-    ...scene,
+    ...context,
     actions,
     isShared: (branch) => policy.sharedBranches.some((pattern) => wildcard(pattern)(branch)),
-    uncommitted: () => (uncommitted ??= uncommittedFiles(scene.workspace)),
+    uncommitted: () => (uncommitted ??= uncommittedFiles(context.workspace)),
   };
-  const users = policy.rules.map((rule) => ({ rule, matches: matcherOf(rule, scene) }));
+  const users = policy.rules.map((rule) => ({ rule, matches: matcherOf(rule, context) }));
   const builtIn = RULES.filter((rule) => rule === SELF_PROTECTION || !policy.off.includes(rule.id));
 
   function objectionTo(action: Action): Objection | undefined {
@@ -182,8 +182,8 @@ function examiner(
   return objectionTo;
 }
 
-function leavesWorktree(action: Action, { scene, isolatedFrom }: Terms): Objection | undefined {
-  const breach = isolatedFrom === undefined ? undefined : breachOf(action, scene, isolatedFrom);
+function leavesWorktree(action: Action, { context, isolatedFrom }: Terms): Objection | undefined {
+  const breach = isolatedFrom === undefined ? undefined : breachOf(action, context, isolatedFrom);
   return breach && { verdict: "deny", rule: "worktree", subject: describe(action), ...breach };
 }
 
@@ -192,7 +192,7 @@ function outOfScope({ culprit, ...overstep }: Overstep): Objection {
   return { ...overstep, rule: "tool-scope", subject };
 }
 
-function notReadOnly(request: Request): Objection | undefined {
+function notReadOnly(request: ToolRequest): Objection | undefined {
   const culprit = request.kind === "run" && whatMayWrite(request.command);
   if (!culprit) return undefined;
   return {

@@ -11,7 +11,7 @@ const DERIVED =
 
 export const isDerived = (name: string): boolean => DERIVED.test(name);
 
-export function entriesOf(folder: string): Dirent[] {
+export function folderEntriesOf(folder: string): Dirent[] {
   try {
     return exists(folder) ? readdirSync(native(folder), { withFileTypes: true }) : [];
   } catch {
@@ -19,7 +19,7 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-export interface Entry {
+export interface FolderEntry {
   /** From the root of the walk. */
   path: string;
   name: string;
@@ -28,11 +28,11 @@ export interface Entry {
 }
 
 /** Visits what lies under `root`, nearest first. `visit` says whether to enter a folder. False: it gave up. */
-export function walk(root: string, visit: (entry: Entry) => boolean): boolean {
+export function walk(root: string, visit: (entry: FolderEntry) => boolean): boolean {
   const queue = [{ prefix: "", depth: 1 }];
   let seen = 0;
   for (const { prefix, depth } of queue) {
-    for (const found of entriesOf(`${root}/${prefix}`)) {
+    for (const found of folderEntriesOf(`${root}/${prefix}`)) {
       if (++seen > MAX_WALKED) return false;
       const entry = { path: prefix + found.name, name: found.name, depth, isFolder: found.isDirectory() };
       if (visit(entry) && entry.isFolder) queue.push({ prefix: `${entry.path}/`, depth: depth + 1 });
@@ -56,7 +56,7 @@ export function expandGlob(pattern: string, cwd: string, matchesHidden: boolean,
     found = found
       .flatMap((prefix) => {
         spend();
-        return entriesOf(absolute(cwd, prefix))
+        return folderEntriesOf(absolute(cwd, prefix))
           .filter((entry) => !(slash && entry.isFile()) && (showsHidden || !entry.name.startsWith(".")))
           .flatMap(({ name }) => (matches(name) ? prefix + name + slash : []));
       })

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isMissing } from "../system/errors.ts";
 import { oneLine } from "../text/clip.ts";
-import { isMissing } from "../text/errors.ts";
 import { redact } from "./redact.ts";
 
 const MAX_LOG_BYTES = 2 << 20;

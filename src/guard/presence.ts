@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Slips } from "./slips.ts";
+import { ExpiringFiles } from "./expiring-files.ts";
 
 const FRESH_MS = 60_000;
 /** A reply of many calls announces the same proof before each. */
@@ -13,13 +13,13 @@ export interface Proof {
 
 /** How the file hook learns that a guard inside Cline will see the same call, and can refuse it without ending the run. */
 export class Presence {
-  readonly #proofs: Slips<Proof>;
-  readonly #referrals: Slips<string>;
+  readonly #proofs: ExpiringFiles<Proof>;
+  readonly #referrals: ExpiringFiles<string>;
   #last?: { session: string; callIds?: string[]; at: number };
 
   constructor(folder: string) {
-    this.#proofs = new Slips(join(folder, "alive"), FRESH_MS);
-    this.#referrals = new Slips(join(folder, "referred"), 10 * FRESH_MS);
+    this.#proofs = new ExpiringFiles(join(folder, "alive"), FRESH_MS);
+    this.#referrals = new ExpiringFiles(join(folder, "referred"), 10 * FRESH_MS);
   }
 
   announce(session: string, callIds?: string[]): void {

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { builtin } from "../text/builtin.ts";
+import { builtin } from "../system/builtin.ts";
 import { Unreadable } from "./action.ts";
 import { absolute, dirname, exists, isFolder, native } from "./paths.ts";
 

@@ -1,9 +1,9 @@
 import { describeScope, type ToolScope, type Verdict } from "../settings/rule-syntax.ts";
 import { clip } from "../text/clip.ts";
 import { fitsStars } from "../text/stars.ts";
-import type { Action, Request } from "./action.ts";
+import type { Action, ToolRequest } from "./action.ts";
+import { type CallContext, isOutside } from "./call-context.ts";
 import { isWithin } from "./paths.ts";
-import { isOutside, type Scene } from "./scene.ts";
 import { exposedBy } from "./secrets.ts";
 import { type Finding, shellFindings } from "./shell/scope.ts";
 import { matcherOf } from "./user-rules.ts";
@@ -20,17 +20,17 @@ const SCOPED_AS = { run: "Bash", read: "Read", write: "Edit", delete: "Edit", fe
 
 /** A scope binds its own tool: `Edit(docs/**)` does not limit a shell that the preset also grants. */
 export function overstepsOf(
-  request: Request,
+  request: ToolRequest,
   actions: readonly Action[],
-  { scene, scopes = [], confined }: { scene: Scene; scopes?: readonly ToolScope[]; confined?: boolean },
+  { context, scopes = [], confined }: { context: CallContext; scopes?: readonly ToolScope[]; confined?: boolean },
 ): Overstep[] {
   const oversteps = scopes
     .filter(({ tool }) => tool === SCOPED_AS[request.kind])
     .flatMap((scope) => {
       const findings =
         request.kind === "run"
-          ? shellFindings(request.command, actions, scope, scene)
-          : findingsOf(actions, scope, scene);
+          ? shellFindings(request.command, actions, scope, context)
+          : findingsOf(actions, scope, context);
       const plainly =
         request.kind === "run" ? ", with plain commands that set no variable and redirect to no file" : "";
       const reason = `Your preset limits you to ${clip(describeScope(scope), 600)}.`;
@@ -39,23 +39,23 @@ export function overstepsOf(
         verdict === "allow" ? [] : { verdict, culprit, reason, safer },
       );
     });
-  const escaping = confined && actions.find((action) => changesOutside(action, scene));
+  const escaping = confined && actions.find((action) => changesOutside(action, context));
   if (!escaping) return oversteps;
   const reason = "Your preset lets you change files only in the workspace.";
   return [{ verdict: "deny", culprit: escaping, reason, safer: "Report the change instead." }, ...oversteps];
 }
 
-function changesOutside(action: Action, scene: Scene): boolean {
+function changesOutside(action: Action, context: CallContext): boolean {
   if (action.kind !== "write" && action.kind !== "delete") return false;
-  return isOutside(action.path, scene) && !isWithin(action.path, scene.cwd);
+  return isOutside(action.path, context) && !isWithin(action.path, context.cwd);
 }
 
-function findingsOf(actions: readonly Action[], { tool, rules }: ToolScope, scene: Scene): Finding[] {
+function findingsOf(actions: readonly Action[], { tool, rules }: ToolScope, context: CallContext): Finding[] {
   const matchers = rules.map(({ pattern, verdict }) => {
-    const matches = matcherOf({ rule: `${tool}(${pattern})`, verdict }, scene);
+    const matches = matcherOf({ rule: `${tool}(${pattern})`, verdict }, context);
     // OpenCode's star also crosses folders. A denial is read both ways.
     const crosses = (action: Action) =>
-      verdict !== "allow" && "path" in action && fitsStars(pattern, action.path.replace(`${scene.workspace}/`, ""));
+      verdict !== "allow" && "path" in action && fitsStars(pattern, action.path.replace(`${context.workspace}/`, ""));
     return { verdict, matches: (action: Action) => pattern === "*" || matches(action) || crosses(action) };
   });
   const verdictOn = (action: Action): Verdict => matchers.findLast(({ matches }) => matches(action))?.verdict ?? "deny";

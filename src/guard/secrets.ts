@@ -1,4 +1,4 @@
-import { readTextFile } from "../text/read-file.ts";
+import { readTextFile } from "../system/read-file.ts";
 import type { Search } from "./action.ts";
 import { isDerived, walk } from "./listing.ts";
 import { basename, dirname, isBelow, isFolder, native } from "./paths.ts";

@@ -2,15 +2,15 @@ import picomatch from "picomatch";
 import type { UserRule } from "../settings/policy.ts";
 import { splitRule } from "../settings/rule-syntax.ts";
 import type { Action } from "./action.ts";
+import type { CallContext } from "./call-context.ts";
 import { absolute, real } from "./paths.ts";
-import type { Scene } from "./scene.ts";
 import { parseGit } from "./shell/options.ts";
 import { escapeWildcards, wildcard } from "./wildcard.ts";
 
 export type Matcher = (action: Action) => boolean;
 
 /** The actions that one of the user's rules speaks of. */
-export function matcherOf({ rule, verdict }: Pick<UserRule, "rule" | "verdict">, scene: Scene): Matcher {
+export function matcherOf({ rule, verdict }: Pick<UserRule, "rule" | "verdict">, context: CallContext): Matcher {
   const { tool, pattern } = splitRule(rule) ?? {};
   if (tool === "Bash") {
     const matches = commandMatcher(pattern ?? "*");
@@ -24,7 +24,7 @@ export function matcherOf({ rule, verdict }: Pick<UserRule, "rule" | "verdict">,
     return (action) => action.kind === "fetch" && matches(hostOf(action.url));
   }
   const kinds = tool === "Read" ? ["read"] : tool === "Delete" ? ["delete"] : ["write", "delete"];
-  const { matches, bases } = pathMatcher(pattern ?? "//**", scene);
+  const { matches, bases } = pathMatcher(pattern ?? "//**", context);
   return (action) => {
     if (!("path" in action) || !kinds.includes(action.kind)) return false;
     if (matches(action.path)) return true;
@@ -46,7 +46,7 @@ export function plainForm(name: string, args: readonly string[]): string {
   return (name === "git" ? [name, verb, ...rest] : [name, ...args]).join(" ");
 }
 
-function pathMatcher(pattern: string, { workspace, home }: Scene) {
+function pathMatcher(pattern: string, { workspace, home }: CallContext) {
   const places = (): [root: string, glob: string][] => {
     if (pattern.startsWith("//")) return [["/", pattern.slice(2)]];
     if (pattern.startsWith("~/")) return [[home, pattern.slice(2)]];

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import { isBusy, messageOf, resultCode } from "../text/errors.ts";
+import { isBusy, messageOf, resultCode } from "../system/errors.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 const SQLITE_CORRUPT = 11;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { isBusy } from "../text/errors.ts";
+import { isBusy } from "../system/errors.ts";
 
 /**
  * Proof that a host of runs is alive: an exclusive lock on an empty SQLite file. The lock goes with a killed process

@@ -1,11 +1,11 @@
 import { chmodSync, existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Sdk } from "../cline/backend.ts";
-import { MCP_SERVER_NAME, type McpEntry, mcpSettingsFiles } from "../cline/mcp-settings.ts";
-import { PACKAGE_ROOT } from "../cline/package.ts";
-import type { Paths } from "../cline/paths.ts";
+import { MCP_SERVER_NAME, type McpEntry, mcpSettingsFiles } from "../cline/files/mcp-settings.ts";
+import { PACKAGE_ROOT } from "../cline/files/package.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import type { Sdk } from "../cline/runner/backend.ts";
 import type { Environment } from "../settings/load.ts";
-import { messageOf } from "../text/errors.ts";
+import { messageOf } from "../system/errors.ts";
 
 const TIMEOUT_SECONDS = 600;
 /** The extension gives a server almost none of the user's environment. */

@@ -8,22 +8,22 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
-import { CLINE_CLIENTS, clineTimeoutSeconds } from "../cline/mcp-settings.ts";
-import { isPluginInstalled } from "../cline/our-copies.ts";
-import { PACKAGE_NAME } from "../cline/package.ts";
+import { CLINE_CLIENTS, clineTimeoutSeconds } from "../cline/files/mcp-settings.ts";
+import { isPluginInstalled } from "../cline/files/our-copies.ts";
+import { PACKAGE_NAME } from "../cline/files/package.ts";
 import { CHILD_MARK } from "../shell/marks.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { failure, runTool } from "../tools/run-tool.ts";
 import { WAIT_ROUND } from "../tools/wait-round.ts";
-import { Desk, type DeskOptions } from "./desk.ts";
+import { type ClientOptions, ClientProjects } from "./client-projects.ts";
 import { INSTRUCTIONS, LAUNCHES, MCP_TOOLS, NOTHING_IS_PUSHED, offer } from "./offer.ts";
 
 /** The default of the official SDK's client, and of Cline's. */
 const USUAL_TIMEOUT_SECONDS = 60;
 const PROGRESS_MS = 1_000;
 
-export interface ServeOptions extends DeskOptions {
+export interface ServeOptions extends ClientOptions {
   version: string;
   cwd: string;
   /** Absent: the call's, else the client's first root, else `cwd`. */
@@ -39,13 +39,15 @@ type Input = Record<string, unknown>;
 export class CrewServer {
   readonly #options: ServeOptions;
   readonly #server: Server;
-  readonly #desk: Desk;
+  readonly #clientProjects: ClientProjects;
   #lastNamed?: string;
   #waits = 0;
 
   constructor(options: ServeOptions) {
     this.#options = options;
-    this.#desk = new Desk(options, () => (this.#client === CLINE_CLIENTS.extension ? "extension" : "mcp-client"));
+    this.#clientProjects = new ClientProjects(options, () =>
+      this.#client === CLINE_CLIENTS.extension ? "extension" : "mcp-client",
+    );
     const abilities = { capabilities: { tools: {} }, instructions: INSTRUCTIONS };
     this.#server = new Server({ name: PACKAGE_NAME, version: options.version }, abilities);
     this.#server.setRequestHandler(ListToolsRequestSchema, () => ({
@@ -75,7 +77,7 @@ export class CrewServer {
 
   async close(): Promise<void> {
     await this.#server.close();
-    await this.#desk.close();
+    await this.#clientProjects.close();
   }
 
   get #client(): string | undefined {
@@ -99,9 +101,9 @@ export class CrewServer {
     const named = typeof workspace === "string" && workspace.trim() ? workspace.trim() : undefined;
     if (LAUNCHES.includes(name) && this.#workspaceRule() === "required" && !(named ?? this.#lastNamed))
       throw new Error("workspace is required: the absolute path of your project.");
-    const known = this.#options.workspace ?? this.#desk.folderOf(input.sessionId) ?? named ?? this.#lastNamed;
+    const known = this.#options.workspace ?? this.#clientProjects.folderOf(input.sessionId) ?? named ?? this.#lastNamed;
     const folder = known ?? (await this.#root()) ?? this.#options.cwd;
-    const context = await this.#desk.contextFor(name, folder, signal);
+    const context = await this.#clientProjects.contextFor(name, folder, signal);
     this.#lastNamed = named ?? this.#lastNamed;
     if (name !== "wait_subagents") {
       const result = await runTool(name, input, context);
@@ -132,9 +134,9 @@ export class CrewServer {
   }
 
   #activity(): string {
-    const active = this.#desk.ledger.runs
+    const active = this.#clientProjects.ledger.runs
       .active()
-      .filter(({ conversation }) => conversation === this.#desk.conversation);
+      .filter(({ conversation }) => conversation === this.#clientProjects.conversation);
     const doings = active.slice(0, 5).map(({ label, status, progress }) => `${label}: ${progress.activity ?? status}`);
     return oneLine(`${active.length} active. ${doings.join("; ")}`, 400);
   }

@@ -1,5 +1,5 @@
-import type { Paths } from "../cline/paths.ts";
-import { readManifest } from "../cline/user-files.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { readManifest } from "../cline/files/user-files.ts";
 
 /** Far quicker than a person answers a prompt. */
 const LOOK_MS = 10;

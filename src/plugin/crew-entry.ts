@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import type { AgentExtension, Message } from "@cline/shared";
-import { CONTEXT_BUILDER } from "../cline/folding.ts";
-import { PACKAGE_NAME } from "../cline/package.ts";
-import { resolvePaths } from "../cline/paths.ts";
-import { readManifest } from "../cline/user-files.ts";
+import { PACKAGE_NAME } from "../cline/files/package.ts";
+import { resolvePaths } from "../cline/files/paths.ts";
+import { readManifest } from "../cline/files/user-files.ts";
+import { CONTEXT_BUILDER } from "../cline/runner/folding.ts";
 import { fold } from "../context/fold.ts";
-import { policyFor } from "../context/limits.ts";
+import { foldPolicyFor } from "../context/limits.ts";
 import { mostTokensIn } from "../context/size.ts";
 import { isRunId } from "../crew/run-id.ts";
-import { messageOf } from "../text/errors.ts";
+import { messageOf } from "../system/errors.ts";
 import { DELEGATION_RULE, describeTool, PARENT_TOOLS } from "../tools/definitions.ts";
 import { foretellsChild } from "./intent.ts";
 import type { ParentContext } from "./parent-context.ts";
@@ -22,7 +22,7 @@ const RESUME_DELAY_MS = 2_000;
 const WARM_UP_DELAY_MS = 100;
 /** A shorter history is never folded, so a short session reads no settings. */
 const FOLDS_FROM_TOKENS = 8_000;
-const DEFAULT_POLICY = policyFor({});
+const DEFAULT_POLICY = foldPolicyFor({});
 
 export interface EntryOptions {
   /** The URL of the host's `@cline/core`. */

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import type { AgentExtension, AgentRuntimeStateSnapshot } from "@cline/shared";
-import { GUARD_NAME } from "../cline/package.ts";
-import { resolvePaths } from "../cline/paths.ts";
-import { effortOf, PARENT_EFFORT } from "../cline/reasoning.ts";
+import { GUARD_NAME } from "../cline/files/package.ts";
+import { resolvePaths } from "../cline/files/paths.ts";
+import { effortOf, PARENT_EFFORT } from "../cline/messages/reasoning.ts";
 import { isRunId } from "../crew/run-id.ts";
-import { messageOf } from "../text/errors.ts";
+import { messageOf } from "../system/errors.ts";
 import { WAIT_ROUND } from "../tools/wait-round.ts";
 import { ApprovalWatch } from "./approval-watch.ts";
-import { Checkpoint } from "./checkpoint.ts";
+import { GuardHook } from "./guard-hook.ts";
 import type { ParentHold } from "./parent-hold.ts";
 
 const NEW_RUNS = ["start_subagent", "run_workflow"];
@@ -21,7 +21,7 @@ export function createGuardPlugin(): AgentExtension {
   let log = (_error: unknown) => {};
   let opening: Promise<ParentHold> | undefined;
   let watch: ApprovalWatch | undefined;
-  let checkpoint: Checkpoint | undefined;
+  let guardHook: GuardHook | undefined;
   let replyHasCalls = false;
   let effort: unknown;
 
@@ -51,8 +51,8 @@ export function createGuardPlugin(): AgentExtension {
       if (sessionId && isRunId(sessionId)) return;
       const cwd = context.cwd ?? context.workspaceInfo?.rootPath ?? process.cwd();
       const place = { paths, session: sessionId ?? "", cwd, workspace: context.workspaceInfo?.rootPath ?? cwd };
-      const opened = new Checkpoint(place, log);
-      checkpoint = opened;
+      const opened = new GuardHook(place, log);
+      guardHook = opened;
       api.registerCommand({
         name: "guard",
         description: "Let a call that the guard holds run once: /guard allow [id]",
@@ -67,12 +67,12 @@ export function createGuardPlugin(): AgentExtension {
 
       afterModel({ snapshot, assistantMessage }) {
         const calls = assistantMessage.content.filter((part) => part.type === "tool-call");
-        checkpoint?.expect(snapshot.conversationId ?? "", calls);
+        guardHook?.expect(snapshot.conversationId ?? "", calls);
         return undefined;
       },
 
       async beforeTool({ toolCall: { toolName, toolCallId }, input, snapshot }) {
-        const verdict = await checkpoint?.check(snapshot.conversationId ?? "", toolCallId, toolName, input);
+        const verdict = await guardHook?.check(snapshot.conversationId ?? "", toolCallId, toolName, input);
         if (verdict) return verdict;
         if (LAUNCHES.includes(toolName)) watch?.start();
         if (effort && NEW_RUNS.includes(toolName) && typeof input === "object")

@@ -1,17 +1,17 @@
-import { cacheOf } from "../cline/model-cache.ts";
-import { ModelWindows } from "../cline/model-window.ts";
-import { openSite } from "../cline/site.ts";
-import { readManifest, readSavedHistory } from "../cline/user-files.ts";
+import { openSite } from "../app/project.ts";
+import { ModelWindows } from "../cline/files/model-window.ts";
+import { readManifest, readSavedHistory } from "../cline/files/user-files.ts";
+import { cacheOf } from "../cline/provider/model-cache.ts";
 import type { Cache } from "../context/cache.ts";
-import { type Policy, policyFor } from "../context/limits.ts";
+import { type FoldPolicy, foldPolicyFor } from "../context/limits.ts";
 import type { Message } from "../context/messages.ts";
 import { mostTokensIn } from "../context/size.ts";
 import { statusOf } from "../context/status.ts";
-import type { CatalogModel, ModelCatalog } from "../crew/model-catalog.ts";
+import type { CatalogModel, ModelCatalog } from "../crew/models/catalog.ts";
 import type { Model } from "../ledger/run.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
+import { messageOf } from "../system/errors.ts";
 import { printable } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
 import { counted, tokenCount } from "../text/figures.ts";
 import type { SessionOptions } from "./parent-session.ts";
 
@@ -21,7 +21,7 @@ const CATALOG_FROM_TOKENS = 14_000;
 /** Settles the limits for the parent's history, which the builder itself has no time or means to look up. */
 export class ParentContext {
   /** Absent until the first `prepare`. */
-  policy?: Policy;
+  policy?: FoldPolicy;
   readonly #options: SessionOptions;
   readonly #sources: SettingsSources;
   readonly #catalog: ModelCatalog;
@@ -59,16 +59,16 @@ export class ParentContext {
     return printable([...lines, ...this.#notes].join("\n"));
   }
 
-  async #settle(messages: readonly Message[], mayLoadCatalog: boolean): Promise<Policy> {
+  async #settle(messages: readonly Message[], mayLoadCatalog: boolean): Promise<FoldPolicy> {
     const { paths, conversation } = this.#options;
     const { provider: providerId, model: modelId } = readManifest(paths, conversation) ?? {};
     const model = modelIn(messages) ?? this.#model ?? (providerId && modelId ? { providerId, modelId } : undefined);
     const settings = this.#readSettings();
-    const folds = model && policyFor(settings, model).enabled;
+    const folds = model && foldPolicyFor(settings, model).enabled;
     const known = folds ? await this.#inCatalog(model, mayLoadCatalog) : undefined;
     const window = folds ? await this.#windows.of(model, known?.window) : undefined;
     this.#model = model;
-    this.policy = { ...policyFor(settings, model, window), cache: model && cacheOf(model, known?.prices, false) };
+    this.policy = { ...foldPolicyFor(settings, model, window), cache: model && cacheOf(model, known?.prices, false) };
     return this.policy;
   }
 
@@ -114,7 +114,7 @@ function describeCache(cache?: Cache): string {
     : "at the prices of a prompt cache";
 }
 
-function describePolicy({ maxInputTokens, basis, foldBy, keepRecent }: Policy, model: string): string {
+function describePolicy({ maxInputTokens, basis, foldBy, keepRecent }: FoldPolicy, model: string): string {
   const source = {
     settings: "from crew.yaml",
     window: `the window of ${model}`,

@@ -1,6 +1,6 @@
-import type { Paths } from "../cline/paths.ts";
-import { readManifest } from "../cline/user-files.ts";
-import { orderAbort } from "../crew/control.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { readManifest } from "../cline/files/user-files.ts";
+import { orderAbort } from "../crew/host/orders.ts";
 import { Ledger } from "../ledger/ledger.ts";
 
 /** The CLI ends a run at its third failed call in a row, and a refused exit counts as one. */

@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
 import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
-import { asPlainPrompt, holdsReceipt, savedHistoryHolds, toSavedMessage } from "../cline/messages.ts";
-import { callerOf } from "../cline/parent.ts";
-import { appOfPlugin } from "../cline/parent-app.ts";
-import type { Paths } from "../cline/paths.ts";
-import { openSite } from "../cline/site.ts";
-import { readManifest, readSavedHistory } from "../cline/user-files.ts";
+import { openCrew, openRunner } from "../app/open-crew.ts";
+import { openSite } from "../app/project.ts";
+import { appOfPlugin } from "../cline/files/parent-app.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { readManifest, readSavedHistory } from "../cline/files/user-files.ts";
+import { asPlainPrompt, holdsReceipt, savedHistoryHolds, toSavedMessage } from "../cline/messages/history.ts";
+import { callerOf } from "../cline/messages/parent.ts";
 import type { Crew } from "../crew/crew.ts";
 import { isConversationId } from "../handoff/store.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { loadSettings } from "../settings/load.ts";
 import type { ToolName } from "../tools/definitions.ts";
-import { openCrew, openRunner } from "../tools/open-crew.ts";
 import { failure, runTool } from "../tools/run-tool.ts";
 import { KeepAwake } from "./keep-awake.ts";
 import { runSlashCommand } from "./slash-command.ts";
@@ -69,7 +69,7 @@ export class ParentSession {
       runTool(name, input, {
         caller: callerOf(conversation, input, call, manifest),
         site: this.#place.site,
-        library: this.#place.library,
+        workflowCatalog: this.#place.workflowCatalog,
         crew: () => this.#freshCrew(),
         transcript: () => (call.snapshot?.messages ?? []).map(toSavedMessage),
         defaultWaitSeconds: manifest?.interactive ? INTERACTIVE_WAIT_SECONDS : undefined,
@@ -93,7 +93,7 @@ export class ParentSession {
     return this.#keepAwake.during(async () => {
       const isInRequest = (receipt: string) => holdsReceipt(messages, receipt);
       if (!this.#crew && existsSync(this.#options.paths.ledger)) this.#freshCrew(isInRequest);
-      this.#crew?.courier?.observe(isInRequest);
+      this.#crew?.pusher?.observe(isInRequest);
     });
   }
 

@@ -1,9 +1,9 @@
-import { endLeftovers, hasLeftovers } from "../crew/background.ts";
-import { decide, orderAbort, orderStop } from "../crew/control.ts";
+import { endLeftovers, hasLeftovers } from "../crew/child/background.ts";
 import type { Crew } from "../crew/crew.ts";
 import { findRun, pickRun } from "../crew/find-run.ts";
+import { decide, orderAbort, orderStop } from "../crew/host/orders.ts";
+import { orderMessage } from "../crew/host/user-message.ts";
 import { shortId } from "../crew/run-id.ts";
-import { orderMessage } from "../crew/user-message.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { clip } from "../text/clip.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../text/errors.ts";
-import { readTextFile } from "../text/read-file.ts";
+import { messageOf } from "../system/errors.ts";
+import { readTextFile } from "../system/read-file.ts";
 import type { HookEvent } from "./hook-events.ts";
 
 const MAX_FILE_BYTES = 1 << 20;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { readTextFile } from "../text/read-file.ts";
-import { locate, parseYaml } from "../text/yaml.ts";
+import { locate, parseYaml } from "../formats/yaml.ts";
+import { readTextFile } from "../system/read-file.ts";
 import { BACKENDS, DEFAULT_SETTINGS, type Settings, type SettingsFile, settingsFile } from "./schema.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;

@@ -1,4 +1,4 @@
-import { locate, parseYaml } from "../text/yaml.ts";
+import { locate, parseYaml } from "../formats/yaml.ts";
 import { type PolicyFile, policyFile } from "./policy-schema.ts";
 import { settingsFile } from "./schema.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../text/errors.ts";
-import { readJsonFile, writeJsonFile } from "../text/json-file.ts";
-import { readTextFile } from "../text/read-file.ts";
+import { messageOf } from "../system/errors.ts";
+import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
+import { readTextFile } from "../system/read-file.ts";
 import { type ExternalHook, readClaudeHooks } from "./claude-hooks.ts";
 import { HOOK_EVENTS } from "./hook-events.ts";
 import type { ParsedPolicy } from "./policy-parser.ts";
@@ -37,7 +37,7 @@ export interface UserRule {
   misses?: string[];
 }
 
-export interface Policy {
+export interface GuardPolicy {
   rules: UserRule[];
   /** The ids of built-in rules. */
   off: string[];
@@ -62,7 +62,7 @@ export interface PolicySources {
   cacheFile: string;
 }
 
-export function defaultPolicy(): Policy {
+export function defaultPolicy(): GuardPolicy {
   return {
     rules: [],
     off: [],
@@ -77,7 +77,7 @@ export function defaultPolicy(): Policy {
 }
 
 /** The `guard` and `hooks` settings. A file that is broken adds a problem, and nothing else. */
-export async function loadPolicy({ globalFile, projects, trust, cacheFile }: PolicySources): Promise<Policy> {
+export async function loadPolicy({ globalFile, projects, trust, cacheFile }: PolicySources): Promise<GuardPolicy> {
   const policy = defaultPolicy();
   add(policy, globalFile, await readPolicyFile(globalFile, cacheFile), true);
   for (const root of projects) {
@@ -101,7 +101,7 @@ export async function loadPolicy({ globalFile, projects, trust, cacheFile }: Pol
 }
 
 function add(
-  policy: Policy,
+  policy: GuardPolicy,
   file: string,
   { guard = {}, hooks = {}, problem }: ParsedPolicy,
   isTrusted: boolean,

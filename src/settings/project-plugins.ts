@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { sha256 } from "../text/builtin.ts";
+import { sha256 } from "../system/builtin.ts";
 import { digestOf, fromRoot } from "./trust.ts";
 
 /** Cline keeps what it has transpiled here, so it changes at every first load. */

@@ -1,14 +1,14 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { sha256 } from "../text/builtin.ts";
-import { readJsonFile, writeJsonFile } from "../text/json-file.ts";
+import { sha256 } from "../system/builtin.ts";
+import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 import { CLAUDE_FILES } from "./claude-hooks.ts";
 
 export const WORKFLOW_ENDING = /\.crew\.ya?ml$/i;
 const MAX_HASHED_BYTES = 16 << 20;
 
 /** A project's files as the user saw them. */
-export interface Snapshot {
+export interface TrustedFiles {
   /** The project's files that its hook commands name. */
   scripts: string[];
   /** By path from the project's root. */
@@ -25,7 +25,7 @@ export interface Trust {
   scripts: string[];
 }
 
-export function snapshotOf(root: string, scripts: readonly string[]): Snapshot {
+export function snapshotOf(root: string, scripts: readonly string[]): TrustedFiles {
   const filesIn = (folder: string, ending: RegExp) =>
     (statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() ? readdirSync(join(root, folder)) : [])
       .filter((name) => ending.test(name))
@@ -93,11 +93,11 @@ export class TrustStore {
   }
 
   /** Without a snapshot, withdraws the trust. */
-  set(root: string, snapshot?: Snapshot): void {
+  set(root: string, snapshot?: TrustedFiles): void {
     writeJsonFile(this.#file, { ...this.#all(), [root]: snapshot });
   }
 
-  #all(): Record<string, Snapshot | undefined> {
-    return (existsSync(this.#file) && (readJsonFile(this.#file) as Record<string, Snapshot>)) || {};
+  #all(): Record<string, TrustedFiles | undefined> {
+    return (existsSync(this.#file) && (readJsonFile(this.#file) as Record<string, TrustedFiles>)) || {};
   }
 }

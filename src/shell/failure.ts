@@ -1,4 +1,4 @@
-import type { RunOptions, Shell } from "./shell.ts";
+import type { Shell, ShellOptions } from "./shell.ts";
 
 const SHOWN_CHARS = 8_000;
 
@@ -6,7 +6,7 @@ const SHOWN_CHARS = 8_000;
 export async function failureOf(
   shell: Shell,
   command: string,
-  options: Omit<RunOptions, "maxOutputChars" | "owners">,
+  options: Omit<ShellOptions, "maxOutputChars" | "owners">,
 ): Promise<string | undefined> {
   const { code, timedOut, output } = await shell.run(command, { ...options, maxOutputChars: SHOWN_CHARS });
   if (code === 0) return undefined;

@@ -2,7 +2,7 @@ import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Environment } from "../settings/load.ts";
-import { messageOf } from "../text/errors.ts";
+import { messageOf } from "../system/errors.ts";
 import { Excerpt } from "./excerpt.ts";
 import { invocationOf } from "./invocation.ts";
 import { CHILD_MARK } from "./marks.ts";
@@ -13,7 +13,7 @@ const MAX_COMMAND_BYTES = 130_000;
 /** How long output is awaited from a shell that is gone without its end mark. Something else may hold it open. */
 const DRAIN_MS = 500;
 
-export interface RunOptions {
+export interface ShellOptions {
   cwd: string;
   env: Environment;
   /** Kills the command, and makes the run reject. */
@@ -25,7 +25,7 @@ export interface RunOptions {
   owners?: readonly string[];
 }
 
-export interface Outcome {
+export interface ShellResult {
   /** Absent where its shell was killed. */
   code?: number;
   timedOut: boolean;
@@ -36,7 +36,7 @@ export interface Outcome {
 /** Children's commands, checks and `prepare` all go through this. */
 export interface Shell {
   /** Resolves when the command has ended, whatever it has left in the background. Rejects where it cannot start. */
-  run(command: string, options: RunOptions): Promise<Outcome>;
+  run(command: string, options: ShellOptions): Promise<ShellResult>;
 }
 
 /** Bash, or PowerShell on Windows, with the user's own rights. */
@@ -64,7 +64,7 @@ export function systemShell(platform = process.platform): Shell {
   };
 }
 
-function start(command: string, id: string, { cwd, env, owners = [] }: RunOptions, platform: NodeJS.Platform) {
+function start(command: string, id: string, { cwd, env, owners = [] }: ShellOptions, platform: NodeJS.Platform) {
   const { program, args, variables } = invocationOf(command, id, platform, env);
   const marks = [env[CHILD_MARK] ?? "", ...[id, ...owners].map(markOf)].join("");
   return spawn(program, args, {
@@ -86,7 +86,7 @@ async function kill(child: ChildProcess, id: string, platform: NodeJS.Platform):
   child.kill("SIGKILL");
 }
 
-async function outcomeOf(child: ChildProcess, endMark: string, options: RunOptions, kill: () => Promise<void>) {
+async function outcomeOf(child: ChildProcess, endMark: string, options: ShellOptions, kill: () => Promise<void>) {
   const { signal, timeoutSeconds, maxOutputChars } = options;
   const { promise: ended, resolve: end, reject } = Promise.withResolvers<number | undefined>();
   const excerpt = new Excerpt(maxOutputChars);

@@ -1,5 +1,4 @@
 import { distance } from "fastest-levenshtein";
-import { folded } from "./shape.ts";
 
 const LONGEST_NAME = 100;
 /** Fewer letters than this begin too many names to point at one. */
@@ -50,4 +49,12 @@ function isPartOf(typed: string, name: string): boolean {
   return starts.some(({ index }) =>
     [part, part.replace(/y$/, "ies")].some((it) => folded(name.slice(index)).startsWith(it)),
   );
+}
+
+/** Without case, dashes, underscores, spaces and full-width forms. */
+export function folded(word: string): string {
+  return word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[-_\s]/g, "");
 }

@@ -1,14 +1,14 @@
+import type { Site } from "../crew/admission/admit.ts";
 import type { Caller } from "../crew/caller.ts";
-import type { Child } from "../crew/child.ts";
+import type { Child } from "../crew/child/child.ts";
 import type { Crew } from "../crew/crew.ts";
-import type { Site } from "../crew/intake.ts";
-import type { Library } from "../workflow/library.ts";
+import type { WorkflowCatalog } from "../workflow/definition/catalog.ts";
 import type { InputOf, ToolName } from "./definitions.ts";
 
 export interface ToolContext {
   caller: Caller;
   site: Site;
-  library: Library;
+  workflowCatalog: WorkflowCatalog;
   /** Opens the ledger, so only the tools that need it call this. */
   crew(): Crew;
   /** The caller's whole conversation, as Cline saves it. Absent where the host does not show it. */

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { name, prompt, startFields } from "../crew/start-fields.ts";
+import { name, prompt, startFields } from "../crew/admission/start-fields.ts";
+import { keepsEmpty } from "../formats/blanks.ts";
+import { quotable } from "../formats/quotable.ts";
 import { MAX_HANDOFF_BYTES } from "../handoff/limits.ts";
 import { limitFields, MAX_SECONDS } from "../settings/schema.ts";
-import { keepsEmpty } from "../text/blanks.ts";
-import { quotable } from "../text/quotable.ts";
 
 const offset = quotable(z.int().nonnegative()).optional().describe("A previous result's nextOffset.");
 const query = z.string().max(1000).optional().describe("Words to search for.");

@@ -1,6 +1,6 @@
+import type { Listing } from "../catalog/definition-store.ts";
 import { nameKey, type Skill } from "../catalog/definitions.ts";
 import { ranked } from "../catalog/ranking.ts";
-import type { Listing } from "../catalog/shelf.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { fitting, jsonLength, RESULT_ROOM } from "../text/paging.ts";
 

@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { isDenied } from "../catalog/access.ts";
-import { commandsToRun } from "../cline/requests.ts";
-import type { Child } from "../crew/child.ts";
-import type { ChildTool } from "../crew/runner.ts";
+import { commandsToRun } from "../cline/messages/tool-requests.ts";
+import type { Child } from "../crew/child/child.ts";
+import type { ChildTool } from "../crew/child/runner.ts";
 import { accessOf } from "../crew/spec.ts";
-import type { Machine } from "../crew/workplace.ts";
+import type { Machine } from "../crew/worktrees/run-worktree.ts";
 import { shellFor } from "../shell/invocation.ts";
+import { messageOf } from "../system/errors.ts";
 import { clip } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
 
 const NAME = "run_commands";
 /** As much as Cline's own tool keeps. A request carries less, and the rest can be recalled. */

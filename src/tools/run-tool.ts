@@ -1,20 +1,20 @@
-import { forkOf } from "../cline/messages.ts";
-import { PARENT_EFFORT } from "../cline/reasoning.ts";
-import type { Child } from "../crew/child.ts";
-import type { ChildTool } from "../crew/runner.ts";
-import { isBlank, withoutBlanks } from "../text/blanks.ts";
+import { forkOf } from "../cline/messages/history.ts";
+import { PARENT_EFFORT } from "../cline/messages/reasoning.ts";
+import type { Child } from "../crew/child/child.ts";
+import type { ChildTool } from "../crew/child/runner.ts";
+import { isBlank, withoutBlanks } from "../formats/blanks.ts";
+import { describeIssues } from "../formats/issues.ts";
+import { messageOf } from "../system/errors.ts";
 import { clip } from "../text/clip.ts";
-import { messageOf } from "../text/errors.ts";
-import { describeIssues } from "../text/issues.ts";
+import { catalogTools } from "./catalog-tools.ts";
 import type { Handlers, ToolContext } from "./context.ts";
 import { describeTool, SHARED_TOOLS, SUBAGENT_TOOLS, TOOLS, type ToolName } from "./definitions.ts";
 import { forFiveLines } from "./five-lines.ts";
-import { libraryTools } from "./library-tools.ts";
 import { recallTool } from "./recall-tool.ts";
 import { subagentTools } from "./subagent-tools.ts";
 import { WAIT_ROUND } from "./wait-round.ts";
 
-const HANDLERS: Handlers<ToolName> = { ...subagentTools, ...libraryTools, ...recallTool };
+const HANDLERS: Handlers<ToolName> = { ...subagentTools, ...catalogTools, ...recallTool };
 
 /** Never throws, because five thrown errors in a row switch a plugin off. */
 export async function runTool(name: ToolName, input: unknown, context: ToolContext): Promise<object> {
@@ -43,7 +43,7 @@ function argumentsIn(input: unknown): unknown {
 const descriptions = new Map<ToolName, ReturnType<typeof describeTool>>();
 
 /** The crew's tools as one child gets them. */
-export function childTools(child: Child, shared: Pick<ToolContext, "site" | "library" | "crew">): ChildTool[] {
+export function childTools(child: Child, shared: Pick<ToolContext, "site" | "workflowCatalog" | "crew">): ChildTool[] {
   const { id, conversation } = child.run;
   const { kind, access } = child.spec;
   const names: ToolName[] = [...SHARED_TOOLS];
@@ -55,7 +55,7 @@ export function childTools(child: Child, shared: Pick<ToolContext, "site" | "lib
     return {
       ...description,
       execute(input, { toolCallId = "" }) {
-        const { model } = child.journal.progress;
+        const { model } = child.recorder.progress;
         const { runs } = shared.crew().ledger;
         const paid = runs.get(id).usage.cost > 0;
         const caller = {

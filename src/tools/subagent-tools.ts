@@ -1,20 +1,20 @@
 import { canChangeThings } from "../catalog/access.ts";
-import { briefing } from "../crew/briefing.ts";
+import type { Admitted } from "../crew/admission/admit.ts";
 import { recipientOf } from "../crew/caller.ts";
+import { briefing } from "../crew/child/briefing.ts";
 import type { Crew } from "../crew/crew.ts";
+import { costOf, type Report, reportOf } from "../crew/delivery/report.ts";
+import type { WaitEnd } from "../crew/delivery/result-inbox.ts";
 import { subagentFinder } from "../crew/find-subagent.ts";
-import type { WaitEnd } from "../crew/inbox.ts";
-import type { Admitted } from "../crew/intake.ts";
-import { mergeRun } from "../crew/merging.ts";
-import { modelName } from "../crew/model-choice.ts";
-import { costOf, type Report, reportOf } from "../crew/report.ts";
+import { modelName } from "../crew/models/choice.ts";
 import { accessOf, type RunSpec } from "../crew/spec.ts";
-import { isUnmerged } from "../crew/workplace.ts";
+import { mergeRun } from "../crew/worktrees/merging.ts";
+import { isUnmerged } from "../crew/worktrees/run-worktree.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { counted } from "../text/figures.ts";
 import { fitting, RESULT_ROOM } from "../text/paging.ts";
 import { plain } from "../text/plain.ts";
-import { startWorkflow } from "../workflow/start.ts";
+import { startWorkflow } from "../workflow/run/start.ts";
 import type { Handlers, ToolContext } from "./context.ts";
 import { pageOfList } from "./listing.ts";
 
@@ -70,7 +70,7 @@ export const subagentTools: Handlers<
     const longest = context.longestWaitSeconds;
     const wait = () =>
       crew.wait(caller, { runIds, until, timeoutSeconds: longest ? Math.min(asked ?? longest, longest) : asked });
-    const end = await (child ? child.away(wait) : wait());
+    const end = await (child ? child.withoutSlot(wait) : wait());
     if (end === "aborted") return { error: "The wait was aborted, and the subagents are being stopped." };
 
     const { reports, leftOut, active } = crew.inbox.collect(
@@ -127,8 +127,8 @@ export const subagentTools: Handlers<
     };
   },
 
-  async run_workflow(input, { crew, caller, library }) {
-    return acknowledge(crew(), await startWorkflow(input, caller, crew(), library), "Started the workflow");
+  async run_workflow(input, { crew, caller, workflowCatalog }) {
+    return acknowledge(crew(), await startWorkflow(input, caller, crew(), workflowCatalog), "Started the workflow");
   },
 
   async ask_parent({ question }, { child }) {

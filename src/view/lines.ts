@@ -1,12 +1,12 @@
 import { sep } from "node:path";
 import { oneLine } from "../text/clip.ts";
 import { plain } from "../text/plain.ts";
-import { type Entry, entriesOf } from "./transcript.ts";
+import { type TranscriptEntry, transcriptEntriesOf } from "./transcript.ts";
 
 const SUBJECT_CHARS = 300;
 const SELF_EVIDENT = /^(path|files|file_paths|commands?|quer(y|ies)|url|name|question)$/;
 
-export interface Line extends Entry {
+export interface Line extends TranscriptEntry {
   /** What a call is about, in brief. */
   subject?: string;
   /** What an edit tool was asked to change, as lines of a diff. */
@@ -19,7 +19,7 @@ export function fromRoot(text: string, root: string): string {
 
 /** A transcript with each call laid out for reading. `root` is the folder that the run works in. */
 export function linesOf(messages: readonly unknown[], root: string): Line[] {
-  return entriesOf(messages).map((entry) => {
+  return transcriptEntriesOf(messages).map((entry) => {
     if (entry.kind !== "call") return { ...entry, text: plain(entry.text) };
     const fields = fieldsOf(entry.text);
     const named = fields && leavesOf(fields.path ?? fields.label ?? fields).join("  ");

@@ -1,4 +1,4 @@
-import { modelName } from "../crew/model-choice.ts";
+import { modelName } from "../crew/models/choice.ts";
 import type { RunSpec } from "../crew/spec.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Request, Run, Status, Usage, WorktreeState } from "../ledger/run.ts";

@@ -1,8 +1,8 @@
-import { toolCallOf } from "../cline/calls.ts";
+import { toolCallOf } from "../cline/messages/calls.ts";
 import { type Block, blocksOf, type Message } from "../context/messages.ts";
 
 /** One thing said or done in a child's session. */
-export interface Entry {
+export interface TranscriptEntry {
   /** `prompt` is what the child was told. */
   kind: "prompt" | "reply" | "thinking" | "call" | "result";
   at?: number;
@@ -14,7 +14,7 @@ export interface Entry {
 }
 
 /** Messages as the ledger stores them, made readable. */
-export function entriesOf(messages: readonly unknown[]): Entry[] {
+export function transcriptEntriesOf(messages: readonly unknown[]): TranscriptEntry[] {
   return (messages as (Message & { ts?: number })[]).flatMap((message) =>
     blocksOf(message)
       .flatMap((block) => entryOf(block, message.role) ?? [])
@@ -22,7 +22,7 @@ export function entriesOf(messages: readonly unknown[]): Entry[] {
   );
 }
 
-function entryOf(block: Block, role: string): Entry | undefined {
+function entryOf(block: Block, role: string): TranscriptEntry | undefined {
   const { type, name: tool = "", text = "" } = block;
   if (type === "thinking") return { kind: "thinking", text: block.thinking ?? "" };
   if (type === "tool_use") {

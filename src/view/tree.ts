@@ -1,6 +1,6 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
-import { type StepState, stepStates } from "../workflow/outline.ts";
+import { type StepState, stepStates } from "../workflow/run/outline.ts";
 import { type RunSummary, summaryOf } from "./summary.ts";
 
 export type Row = { depth: number } & (

@@ -2,8 +2,8 @@ import { readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Environment } from "../settings/load.ts";
-import { isMissing } from "../text/errors.ts";
-import { readJsonFile } from "../text/json-file.ts";
+import { isMissing } from "../system/errors.ts";
+import { readJsonFile } from "../system/json-file.ts";
 
 export interface Search {
   env: Environment;

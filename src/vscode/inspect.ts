@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { pathWithin } from "../text/path-within.ts";
+import { pathWithin } from "../system/path-within.ts";
 import type { Extension } from "./editors.ts";
 import { audit, isRealFolder } from "./receipt.ts";
 

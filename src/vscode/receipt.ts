@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { sha256 } from "../text/builtin.ts";
-import { readJsonFile } from "../text/json-file.ts";
+import { sha256 } from "../system/builtin.ts";
+import { readJsonFile } from "../system/json-file.ts";
 
 /** It lies among the staged files, so it goes when the editor deletes them. */
 export const RECEIPT = "cline-crew-receipt.json";

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
-import { readJsonFile } from "../text/json-file.ts";
+import { readJsonFile } from "../system/json-file.ts";
 import { BOOTSTRAP, someOf } from "./inspect.ts";
 import { audit, digestOf, filesIn, isRealFolder, RECEIPT, RECEIPT_FORMAT, type Receipt } from "./receipt.ts";
 

@@ -1,19 +1,19 @@
 import * as z from "zod";
-import { decide, orderStop, pendingApprovals } from "../crew/control.ts";
-import { mergeRun } from "../crew/merging.ts";
-import { orderMessage } from "../crew/user-message.ts";
+import { decide, orderStop, pendingApprovals } from "../crew/host/orders.ts";
+import { orderMessage } from "../crew/host/user-message.ts";
+import { mergeRun } from "../crew/worktrees/merging.ts";
 import { isActive } from "../ledger/run.ts";
 import type { Sources } from "./reader.ts";
-import type { Action } from "./shapes.ts";
+import type { PageAction } from "./shapes.ts";
 
-export const action: z.ZodType<Action> = z.discriminatedUnion("action", [
+export const action: z.ZodType<PageAction> = z.discriminatedUnion("action", [
   z.strictObject({ action: z.enum(["stop", "merge"]) }),
   z.strictObject({ action: z.literal("message"), text: z.string() }),
   z.strictObject({ action: z.enum(["approve", "deny"]), request: z.string() }),
 ]);
 
 /** Does what the user asked of a run, and says what came of it. */
-export async function act({ ledger, env }: Sources, runId: string, asked: Action): Promise<string> {
+export async function act({ ledger, env }: Sources, runId: string, asked: PageAction): Promise<string> {
   ledger.recover();
   const { label, status } = ledger.runs.get(runId);
   switch (asked.action) {

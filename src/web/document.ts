@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../cline/package.ts";
+import { PACKAGE_ROOT } from "../cline/files/package.ts";
 import { printable } from "../text/clip.ts";
 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="M2 3h7M5 8h9M8 13h4" stroke="#4a80e8" stroke-width="3" stroke-linecap="round"/></svg>`;

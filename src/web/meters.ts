@@ -1,4 +1,4 @@
-import { limitsOf } from "../crew/budget.ts";
+import { limitsOf } from "../crew/limits/budget.ts";
 import type { RunSpec } from "../crew/spec.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";

@@ -1,25 +1,25 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Paths } from "../cline/paths.ts";
-import { openSite } from "../cline/site.ts";
-import { pendingApprovals } from "../crew/control.ts";
+import { openSite } from "../app/project.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { pendingApprovals } from "../crew/host/orders.ts";
 import type { RunSpec } from "../crew/spec.ts";
-import { isUnmerged, worktreeOf } from "../crew/workplace.ts";
+import { isUnmerged, worktreeOf } from "../crew/worktrees/run-worktree.ts";
 import { GuardLog, type LogEntry } from "../guard/log.ts";
 import { HandoffStore } from "../handoff/store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
 import { type Environment, loadSettings } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
-import { sha256 } from "../text/builtin.ts";
-import { isMissing, messageOf } from "../text/errors.ts";
+import { sha256 } from "../system/builtin.ts";
+import { isMissing, messageOf } from "../system/errors.ts";
 import { plain } from "../text/plain.ts";
 import { fromRoot, linesOf } from "../view/lines.ts";
 import { summaryOf } from "../view/summary.ts";
-import { stepStates } from "../workflow/outline.ts";
-import type { Plan } from "../workflow/plan.ts";
+import { stepStates } from "../workflow/run/outline.ts";
+import type { Plan } from "../workflow/run/plan.ts";
 import { conversationMeters, isCrewRun, runMeters } from "./meters.ts";
-import type { Board, BoardRun, Changes, Detail, Flow, Handoff, Scene } from "./shapes.ts";
+import type { Board, BoardRun, Changes, ConversationView, Detail, Flow, Handoff } from "./shapes.ts";
 import { spansOf, waitsOf } from "./timeline.ts";
 
 const LISTED_CONVERSATIONS = 100;
@@ -112,7 +112,7 @@ export class Reader {
     }
   }
 
-  #scene(id: string | undefined, now: number): Scene | undefined {
+  #scene(id: string | undefined, now: number): ConversationView | undefined {
     const ledger = this.#ledger;
     const [first, ...others] = id ? ledger.runs.inConversation(id) : [];
     if (!id || !first) return undefined;

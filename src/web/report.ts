@@ -3,11 +3,11 @@ import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { redactWhole, secretsIn } from "../guard/redact.ts";
 import { readSettingsFile } from "../settings/load.ts";
-import { messageOf } from "../text/errors.ts";
-import { readTextFile } from "../text/read-file.ts";
+import { messageOf } from "../system/errors.ts";
+import { readTextFile } from "../system/read-file.ts";
 import { pageDocument, pageJson } from "./document.ts";
 import { Reader, type Sources } from "./reader.ts";
-import type { Board, Scene } from "./shapes.ts";
+import type { Board, ConversationView } from "./shapes.ts";
 
 const MAX_PROVIDERS_BYTES = 16 << 20;
 
@@ -53,7 +53,7 @@ export async function writeReport(sources: Sources, { conversation, runId }: Sub
   return scene.runs.length;
 }
 
-function narrowed(scene: Scene, runId: string): Scene {
+function narrowed(scene: ConversationView, runId: string): ConversationView {
   const kept = new Set([runId]);
   // A parent is always older than its children.
   for (const { id, parentId } of scene.runs) if (parentId && kept.has(parentId)) kept.add(id);

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { messageOf } from "../text/errors.ts";
+import { messageOf } from "../system/errors.ts";
 import { act, action } from "./actions.ts";
 import { pageDocument, pageJson } from "./document.ts";
 import { Reader, type Sources } from "./reader.ts";

@@ -4,7 +4,7 @@ import type { ConversationDigest, TimedEvent } from "../ledger/history.ts";
 import type { ActiveStatus, Request } from "../ledger/run.ts";
 import type { Line } from "../view/lines.ts";
 import type { RunSummary } from "../view/summary.ts";
-import type { StepState } from "../workflow/outline.ts";
+import type { StepState } from "../workflow/run/outline.ts";
 
 /** `to` is absent while it lasts. */
 export interface Period {
@@ -42,7 +42,7 @@ export interface Meter {
 }
 
 /** One conversation. */
-export interface Scene {
+export interface ConversationView {
   id: string;
   /** False for `crew run`, which has no parent model. */
   hasParent: boolean;
@@ -64,7 +64,7 @@ export interface Board {
   /** The calls that wait for the user, in any of them. */
   approvals: { conversation: string; runId: string; label: string; request: Request }[];
   /** Absent where nothing has run yet. */
-  scene?: Scene;
+  scene?: ConversationView;
 }
 
 export type { Line };
@@ -100,5 +100,5 @@ export interface Handoff {
 }
 
 /** `POST runs/ID` */
-export type Action =
+export type PageAction =
   { action: "stop" | "merge" } | { action: "message"; text: string } | { action: "approve" | "deny"; request: string };

@@ -1,5 +1,5 @@
 import type { Git } from "./git.ts";
-import { textOf } from "./names.ts";
+import { decodeName } from "./names.ts";
 import { DIFF, SUBMODULE } from "./trees.ts";
 
 export interface FileChange {
@@ -29,7 +29,7 @@ export function summarise(files: FileChange[]): Changes {
 export async function filesChanged(git: Git, before: string, after: string): Promise<FileChange[]> {
   if (before === after) return [];
   const records = (await git.records([...DIFF, "-z", "-M", "--raw", "--numstat", before, after])).reverse();
-  const next = () => textOf(records.pop() ?? "");
+  const next = () => decodeName(records.pop() ?? "");
   const files: FileChange[] = [];
   while (records.at(-1)?.startsWith(":")) {
     const [oldMode, newMode, , , letter = ""] = next().slice(1).split(" ");
@@ -47,5 +47,5 @@ export async function filesChanged(git: Git, before: string, after: string): Pro
 }
 
 export async function patchBetween(git: Git, before: string, after: string): Promise<string> {
-  return before === after ? "" : textOf(await git.run([...DIFF, "-M", "--patch", "--binary", before, after]));
+  return before === after ? "" : decodeName(await git.run([...DIFF, "-M", "--patch", "--binary", before, after]));
 }

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { messageOf } from "../text/errors.ts";
+import { messageOf } from "../system/errors.ts";
 import { type Env, Git, requireRecentGit } from "./git.ts";
 import { locked } from "./lock.ts";
-import { isFileOrLink, statOf, textOf } from "./names.ts";
+import { decodeName, isFileOrLink, statOf } from "./names.ts";
 
 type Places = [root: string, gitDir: string, commonDir: string];
 
@@ -47,7 +47,7 @@ export class Checkout {
         if (!/not a git repository \(or any|must be run in a work tree/.test(messageOf(error))) throw error;
         throw new Error(`${folder} is not in a git repository. Run "git init" in the project's folder to make one.`);
       });
-    const [root, gitDir, commonDir, rest] = textOf(answer).split("\n");
+    const [root, gitDir, commonDir, rest] = decodeName(answer).split("\n");
     if (!root || !gitDir || !commonDir || rest)
       throw new Error(`The path of the repository around ${JSON.stringify(folder)} has a line break in it.`);
     const places: Places = [resolve(root), realpathSync(gitDir), realpathSync(commonDir)];
@@ -82,6 +82,6 @@ export async function listFiles(folder: string, env: Env): Promise<string[]> {
   const names = await Git.in(folder, env).records(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
   return [...new Set(names)]
     .filter((name) => isFileOrLink(statOf(folder, name)))
-    .map(textOf)
+    .map(decodeName)
     .sort();
 }

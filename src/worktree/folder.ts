@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { Checkout } from "./checkout.ts";
-import { type Furnishing, furnish } from "./furnish.ts";
+import { type IgnoredFiles, provideIgnoredFiles } from "./ignored-files.ts";
 
 export interface Pin {
   head: string;
@@ -27,14 +27,19 @@ export function stateOf({ root, gitDir }: Checkout): "absent" | "open" | "unknow
   return hasFiles ? "unknown" : "absent";
 }
 
-export async function makeFolder(parent: Checkout, child: Checkout, pin: Pin, furnishing: Furnishing): Promise<void> {
+export async function makeFolder(
+  parent: Checkout,
+  child: Checkout,
+  pin: Pin,
+  ignoredFiles: IgnoredFiles,
+): Promise<void> {
   await mkdir(dirname(child.root), { recursive: true, mode: 0o700 });
   await clear(child);
   await mkdir(child.root);
   await register(child, pin.head);
   await child.git.run(["read-tree", "--reset", "-u", pin.base]);
   if (pin.index !== pin.base) await child.git.run(["read-tree", "--reset", pin.index]);
-  await furnish(parent, child, furnishing);
+  await provideIgnoredFiles(parent, child, ignoredFiles);
   await rm(markOf(child.root));
 }
 

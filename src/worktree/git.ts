@@ -1,6 +1,6 @@
 import { type StdioOptions, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { isMissing } from "../text/errors.ts";
+import { isMissing } from "../system/errors.ts";
 
 export type Env = Record<string, string | undefined>;
 

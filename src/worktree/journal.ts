@@ -1,13 +1,13 @@
 import { existsSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../text/errors.ts";
-import { readJsonFile, writeJsonFile } from "../text/json-file.ts";
+import { messageOf } from "../system/errors.ts";
+import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 import type { Checkout } from "./checkout.ts";
-import { furnishedIn } from "./furnish.ts";
+import { providedIn } from "./ignored-files.ts";
 import { writeRefs } from "./refs.ts";
 import { draftFor, Rewrite } from "./rewrite.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { type Entry, entriesOf, isSame, type Step, SUBMODULE, stage, stepsBetween } from "./trees.ts";
+import { changesBetween, isSame, SUBMODULE, stage, type TreeChange, type TreeEntry, treeEntriesOf } from "./trees.ts";
 
 /** A checkout's files go from the tree `before` to `after`, and then `next` is the base of the worktree `id`. */
 export interface Journal {
@@ -27,7 +27,7 @@ export const pendingIn = (checkout: Checkout) => readJsonFile(journalOf(checkout
 /** All or nothing. Returns the names that were in the way, if any. */
 export async function carryOut(checkout: Checkout, snapshot: Snapshot, journal: Journal): Promise<string[]> {
   const { id, before, after, next } = journal;
-  const steps = await stepsBetween(checkout.store, before, after);
+  const steps = await changesBetween(checkout.store, before, after);
   const rewrite = new Rewrite(checkout, onFiles(steps));
   await Promise.all([rewrite.prepare(after), writeRefs(checkout, id, { before, after, next })]);
   const obstacles = await rewrite.obstacles(snapshot);
@@ -54,14 +54,14 @@ export async function finishPending(checkout: Checkout): Promise<void> {
   const journal = pendingIn(checkout);
   if (!journal) return;
   const { root, store } = checkout;
-  const steps = await stepsBetween(store, journal.before, journal.after);
+  const steps = await changesBetween(store, journal.before, journal.after);
   const taken = existsSync(progressOf(checkout)) ? statSync(progressOf(checkout)).size : 0;
   const open = onFiles(steps).slice(taken);
   for (const { name } of open) if (existsSync(draftFor(root, name))) rmSync(draftFor(root, name));
   const known = new Map(open.map((step) => [step.name, step]));
-  const furnished = journal.kind === "rebase" ? furnishedIn(checkout) : [];
-  const snapshot = await takeSnapshot(checkout, { known, furnished });
-  const now = await entriesOf(store, snapshot.tree);
+  const provided = journal.kind === "rebase" ? providedIn(checkout) : [];
+  const snapshot = await takeSnapshot(checkout, { known, provided });
+  const now = await treeEntriesOf(store, snapshot.tree);
   const missing = open.filter((step) => !isSame(asFile(now.get(step.name)), step.after));
   const untouched = missing.filter((step) => isSame(asFile(now.get(step.name)), step.before));
   const rewrite = new Rewrite(checkout, untouched);
@@ -71,7 +71,7 @@ export async function finishPending(checkout: Checkout): Promise<void> {
   close(checkout);
 }
 
-async function conclude(checkout: Checkout, { id, kind, next }: Journal, steps: Step[]): Promise<void> {
+async function conclude(checkout: Checkout, { id, kind, next }: Journal, steps: TreeChange[]): Promise<void> {
   // In the child's index too, so that its `git restore` does not take the parent's changes out again.
   if (kind === "rebase") await stage(checkout.git, steps);
   await writeRefs(checkout, id, { base: next });
@@ -82,10 +82,10 @@ function close(checkout: Checkout): void {
   rmSync(progressOf(checkout), { force: true });
 }
 
-const asFile = (entry?: Entry) => (entry?.mode === SUBMODULE ? undefined : entry);
+const asFile = (entry?: TreeEntry) => (entry?.mode === SUBMODULE ? undefined : entry);
 
 /** A submodule's commit is a matter for the index alone. */
-function onFiles(steps: Step[]): Step[] {
+function onFiles(steps: TreeChange[]): TreeChange[] {
   return steps
     .map(({ name, before, after }) => ({ name, before: asFile(before), after: asFile(after) }))
     .filter((step) => step.before || step.after);

@@ -2,7 +2,7 @@ import { mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isBusy } from "../text/errors.ts";
+import { isBusy } from "../system/errors.ts";
 
 const RETRY_MS = 15;
 

@@ -2,7 +2,7 @@ import { type Changes, summarise } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles, withNotes } from "./conflicts.ts";
 import { carryOut } from "./journal.ts";
-import { textOf } from "./names.ts";
+import { decodeName } from "./names.ts";
 import { shortRef, writeRefs } from "./refs.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { sidesOver, threeWay } from "./three-way.ts";
@@ -18,7 +18,7 @@ export interface Pair {
   child: Checkout;
 }
 
-const shown = (names: string[]) => [...new Set(names)].map(textOf).sort();
+const shown = (names: string[]) => [...new Set(names)].map(decodeName).sort();
 
 export const conflictIn = (names: string[]): MergeResult => ({ outcome: "conflict", files: shown(names) });
 

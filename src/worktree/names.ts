@@ -1,13 +1,13 @@
 import { lstatSync, type Stats } from "node:fs";
-import { isMissing } from "../text/errors.ts";
+import { isMissing } from "../system/errors.ts";
 
 // A "name" is a path in a checkout as git gives it: relative, with slashes, one character per byte.
 
-export const textOf = (bytes: string) => Buffer.from(bytes, "latin1").toString();
+export const decodeName = (bytes: string) => Buffer.from(bytes, "latin1").toString();
 
-export const bytesOf = (text: string) => Buffer.from(text).toString("latin1");
+export const encodeName = (text: string) => Buffer.from(text).toString("latin1");
 
-export const onDisk = (root: string, name: string) => Buffer.from(`${bytesOf(root)}/${name}`, "latin1");
+export const onDisk = (root: string, name: string) => Buffer.from(`${encodeName(root)}/${name}`, "latin1");
 
 /** The folders that lead to a name, outermost first. */
 export function foldersAbove(name: string): string[] {

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { pathWithin } from "../text/path-within.ts";
+import { pathWithin } from "../system/path-within.ts";
 import { Checkout } from "./checkout.ts";
 import { isReady } from "./folder.ts";
 import type { Env } from "./git.ts";
@@ -14,13 +14,13 @@ export interface WorktreePlace {
   path: string;
 }
 
-export interface Located {
+export interface Checkouts {
   /** Absent where a worktree has outlived the one that it was made from. */
   parent?: Checkout;
   child: Checkout;
 }
 
-export async function locate({ id, repo, path }: WorktreePlace, env: Env): Promise<Located> {
+export async function findCheckouts({ id, repo, path }: WorktreePlace, env: Env): Promise<Checkouts> {
   const isOrphan = !existsSync(repo) && isReady(path);
   const found = await Checkout.around(isOrphan ? path : repo, env);
   const child = new Checkout(path, join(found.commonDir, "worktrees", `crew-${id}`), found.commonDir, env);

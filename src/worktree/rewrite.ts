@@ -4,7 +4,7 @@ import type { Checkout } from "./checkout.ts";
 import { nulEnded } from "./git.ts";
 import { foldersAbove, onDisk, statOf } from "./names.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { EXECUTABLE, type Step } from "./trees.ts";
+import { EXECUTABLE, type TreeChange } from "./trees.ts";
 
 const STEPS_PER_TURN = 32;
 
@@ -15,11 +15,11 @@ const STEPS_PER_TURN = 32;
 export class Rewrite {
   readonly #checkout: Checkout;
   readonly #root: string;
-  readonly #steps: Step[];
+  readonly #steps: TreeChange[];
   readonly #prepared: string;
   readonly #seen = new Map<string, fs.Stats | undefined>();
 
-  constructor(checkout: Checkout, steps: Step[]) {
+  constructor(checkout: Checkout, steps: TreeChange[]) {
     this.#checkout = checkout;
     this.#root = checkout.root;
     this.#steps = steps;
@@ -41,7 +41,7 @@ export class Rewrite {
     };
     const canHold = (folder: string) =>
       statOf(this.#root, folder)?.isDirectory() ? !snapshot.nested.includes(folder) : willBeFree(folder);
-    const isClear = ({ name, before, after }: Step) => {
+    const isClear = ({ name, before, after }: TreeChange) => {
       if (edited.has(name)) return false;
       if (this.#seen.get(name)) return true;
       // A file outside a sparse checkout can be written, but only the index could record its deletion.
@@ -85,7 +85,7 @@ export class Rewrite {
     }
   }
 
-  #take({ name, before, after }: Step, undo: (() => void)[]): boolean {
+  #take({ name, before, after }: TreeChange, undo: (() => void)[]): boolean {
     const [path, prepared] = [onDisk(this.#root, name), onDisk(this.#prepared, name)];
     const seen = this.#seen.get(name);
     const backup = seen && Buffer.from(this.#checkout.scratchPath());

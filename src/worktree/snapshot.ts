@@ -1,9 +1,9 @@
 import { copyFile, stat, utimes } from "node:fs/promises";
-import { isMissing } from "../text/errors.ts";
+import { isMissing } from "../system/errors.ts";
 import type { Checkout } from "./checkout.ts";
 import { type Git, nulEnded } from "./git.ts";
 import { foldersAbove, isFileOrLink, statOf } from "./names.ts";
-import { type Entry, type Step, SUBMODULE, stage } from "./trees.ts";
+import { SUBMODULE, stage, type TreeChange, type TreeEntry } from "./trees.ts";
 
 /** A checkout's files at one moment. It lasts as long as the hold on the checkout. */
 export interface Snapshot {
@@ -22,7 +22,7 @@ interface Options {
   /** Files that count even if they are now ignored. Otherwise a new ignore rule would look like a deletion. */
   known?: Map<string, unknown>;
   /** Files and folders that do not count, even if they were staged. */
-  furnished?: string[];
+  provided?: string[];
   withStagedTree?: boolean;
 }
 
@@ -31,21 +31,21 @@ export async function takeSnapshot(checkout: Checkout, options: Options = {}): P
   const { root } = checkout;
   const git = checkout.git.with({ GIT_INDEX_FILE: await copyOfIndex(checkout) });
   const { staged, unmerged, hidden, stale } = await readIndex(git);
-  const furnished = new Set(options.furnished);
-  const isFurnished = (name: string) =>
-    furnished.size > 0 && !known.has(name) && [...foldersAbove(name), name].some((at) => furnished.has(at));
+  const provided = new Set(options.provided);
+  const isProvided = (name: string) =>
+    provided.size > 0 && !known.has(name) && [...foldersAbove(name), name].some((at) => provided.has(at));
 
   await stage(git, [...unmerged.values()]);
   const stagedTree = withStagedTree ? await git.line(["write-tree"]) : undefined;
 
   const submodules = new Map<string, string>();
-  const restaged: Step[] = [];
+  const restaged: TreeChange[] = [];
   for (const [name, entry] of staged) {
     if (entry.mode === SUBMODULE) submodules.set(name, entry.object);
-    if (isFurnished(name)) restaged.push({ name, before: entry });
+    if (isProvided(name)) restaged.push({ name, before: entry });
   }
   for (const [name, isSparse] of hidden) {
-    if ((isSparse && !statOf(root, name)) || isFurnished(name)) continue;
+    if ((isSparse && !statOf(root, name)) || isProvided(name)) continue;
     restaged.push({ name, after: staged.get(name) });
     stale.add(name);
   }
@@ -54,7 +54,7 @@ export async function takeSnapshot(checkout: Checkout, options: Options = {}): P
   const nested: string[] = [];
   const present: string[] = [];
   for (const name of stale) {
-    if (isFurnished(name)) continue;
+    if (isProvided(name)) continue;
     const before = staged.get(name);
     if (isFileOrLink(statOf(root, name))) present.push(name);
     else if (before?.mode !== SUBMODULE) {
@@ -84,9 +84,9 @@ async function copyOfIndex(checkout: Checkout): Promise<string> {
 }
 
 async function readIndex(git: Git) {
-  const staged = new Map<string, Entry>();
+  const staged = new Map<string, TreeEntry>();
   /** Each conflict of a merge in progress, settled for "our" side. */
-  const unmerged = new Map<string, Step>();
+  const unmerged = new Map<string, TreeChange>();
   /** Files that git was told not to look at, and whether they may be absent by design. */
   const hidden = new Map<string, boolean>();
   const stale = new Set<string>();

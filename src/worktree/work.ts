@@ -1,26 +1,26 @@
 import { readdirSync } from "node:fs";
 import { type FileChange, filesChanged } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
-import { furnishedIn } from "./furnish.ts";
-import { onDisk, statOf, textOf } from "./names.ts";
+import { providedIn } from "./ignored-files.ts";
+import { decodeName, onDisk, statOf } from "./names.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { type Entry, entriesOf } from "./trees.ts";
+import { type TreeEntry, treeEntriesOf } from "./trees.ts";
 
 /** What a child has done since its base. */
 export interface Work {
   base: string;
-  known: Map<string, Entry>;
+  known: Map<string, TreeEntry>;
   snapshot: Snapshot;
   /** Work in a submodule or a nested repository is one entry, whose path ends in a slash. */
   files: FileChange[];
 }
 
 export async function workIn(child: Checkout, base: string): Promise<Work> {
-  const known = await entriesOf(child.store, base);
-  const snapshot = await takeSnapshot(child, { known, furnished: furnishedIn(child) });
+  const known = await treeEntriesOf(child.store, base);
+  const snapshot = await takeSnapshot(child, { known, provided: providedIn(child) });
   const files = await filesChanged(snapshot.git, base, snapshot.tree);
   const note = (name: string, status: FileChange["status"]) => {
-    const path = `${textOf(name)}/`;
+    const path = `${decodeName(name)}/`;
     if (!files.some((file) => file.path === path)) files.push({ path, status, added: 0, removed: 0 });
   };
   for (const name of snapshot.nested) note(name, "added");
@@ -32,7 +32,7 @@ export async function workIn(child: Checkout, base: string): Promise<Work> {
 async function holdsWork({ root, git }: Checkout, name: string, commit: string): Promise<boolean> {
   if (!statOf(root, name)?.isDirectory() || readdirSync(onDisk(root, name)).length === 0) return false;
   if (!statOf(root, `${name}/.git`)) return true;
-  const folder = `${root}/${textOf(name)}`;
+  const folder = `${root}/${decodeName(name)}`;
   const inside = git.with({ GIT_DIR: `${folder}/.git`, GIT_WORK_TREE: folder }, folder);
   const answers = await Promise.all([
     inside.line(["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"]),

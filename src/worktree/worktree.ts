@@ -5,26 +5,26 @@ import { type Changes, filesChanged, patchBetween, summarise } from "./changes.t
 import type { Checkout } from "./checkout.ts";
 import { markedFiles } from "./conflicts.ts";
 import { isReady, makeFolder, removeFolder, stateOf } from "./folder.ts";
-import type { Furnishing } from "./furnish.ts";
 import type { Env } from "./git.ts";
+import type { IgnoredFiles } from "./ignored-files.ts";
 import { finishPending, pendingIn } from "./journal.ts";
 import { conflictIn, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
-import { textOf } from "./names.ts";
+import { decodeName } from "./names.ts";
 import { pinParent } from "./pin.ts";
-import { type Located, locate, type WorktreePlace } from "./place.ts";
+import { type Checkouts, findCheckouts, type WorktreePlace } from "./place.ts";
 import { dropRefs, type Refs, readRefs } from "./refs.ts";
 import { headOf, leftCommitsBehind } from "./stranded.ts";
 import { type Work, workIn } from "./work.ts";
 
 export type { Changes } from "./changes.ts";
 export { listFiles, repositoryRoot } from "./checkout.ts";
-export type { Env, Furnishing, MergeResult, WorktreePlace };
+export type { Env, IgnoredFiles, MergeResult, WorktreePlace };
 
 /** A child's own checkout. All of its state is in git and on disk, so any process can take it up. */
 export class Worktree {
   readonly #place: WorktreePlace;
   readonly #env: Env;
-  #located?: Located;
+  #located?: Checkouts;
 
   constructor({ id, repo, path }: WorktreePlace, env: Env) {
     if (!/^(?!.*\.lock$)(?=.{1,200}$)[\w-]+(\.[\w-]+)*$/.test(id))
@@ -40,13 +40,13 @@ export class Worktree {
     });
   }
 
-  open(furnishing: Furnishing): Promise<{ fresh: boolean }> {
+  open(ignoredFiles: IgnoredFiles): Promise<{ fresh: boolean }> {
     return this.#holding(async (child) => {
       if (this.#isOpen(child)) return { fresh: false };
       const { head, index, base } = await readRefs(child, this.#place.id);
       await this.#refuseToLoseCommits(child, head);
       const pin = head && index && base ? { head, index, base } : await pinParent(this.#parent(), this.#place.id);
-      await makeFolder(this.#parent(), child, pin, furnishing);
+      await makeFolder(this.#parent(), child, pin, ignoredFiles);
       return { fresh: true };
     });
   }
@@ -97,7 +97,7 @@ export class Worktree {
       await this.#finishOwnMerge();
       const { work, marked } = await this.#workAndMarkers(child);
       // A second round would nest the markers, and forget the versions that they stand for.
-      if (marked.length > 0) return { conflicts: marked.map(textOf).sort() };
+      if (marked.length > 0) return { conflicts: marked.map(decodeName).sort() };
       return { conflicts: await this.#holdingParent(() => rebaseWork({ id, parent, child }, work)) };
     });
   }
@@ -189,7 +189,7 @@ export class Worktree {
   }
 
   async #holding<T>(work: (child: Checkout) => Promise<T>): Promise<T> {
-    this.#located ??= await locate(this.#place, this.#env);
+    this.#located ??= await findCheckouts(this.#place, this.#env);
     const { child } = this.#located;
     return child.hold(async () => {
       if (stateOf(child) === "open") await finishPending(child);

@@ -1,12 +1,12 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { resolvePaths } from "../../src/cline/paths.ts";
-import { openSite } from "../../src/cline/site.ts";
-import { libraryTools } from "../../src/tools/library-tools.ts";
+import { openSite } from "../../src/app/project.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
+import { libraryTools } from "../../src/tools/catalog-tools.ts";
 import { folderWith } from "../support/folder.ts";
 
 // The real one is right only in a built file.
-vi.mock("../../src/cline/package.ts", async () => ({ PACKAGE_ROOT: (await import("../support/world.ts")).ROOT }));
+vi.mock("../../src/cline/files/package.ts", async () => ({ PACKAGE_ROOT: (await import("../support/world.ts")).ROOT }));
 
 function siteWith(files) {
   const folder = folderWith({ "app/README.md": "", ...files });
@@ -17,7 +17,7 @@ function siteWith(files) {
     workspace: folder.at("app"),
     cwd: folder.at("app"),
   });
-  const found = (shelf) => shelf.list().entries.flatMap(({ name, source }) => (source === "bundled" ? [] : name));
+  const found = (store) => store.list().entries.flatMap(({ name, source }) => (source === "bundled" ? [] : name));
   const call = (tool, input) => libraryTools[tool](input, { site, library });
   return { ...folder, ...site.catalog, found, call };
 }

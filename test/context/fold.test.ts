@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { fold } from "../../src/context/fold.ts";
-import { policyFor } from "../../src/context/limits.ts";
+import { foldPolicyFor } from "../../src/context/limits.ts";
 import { recall } from "../../src/context/recall.ts";
-import { announcement } from "../../src/crew/report.ts";
+import { announcement } from "../../src/crew/delivery/report.ts";
 import { answer, blocks, edit, filler, folded, LIMITS, noise, read, recalled, run, step, user } from "./history.ts";
 
 const sentText = (history) => JSON.stringify(folded(history));
@@ -162,5 +162,5 @@ test.each([
   ],
   [{ models: { "other/m": { enabled: false } } }, undefined, { enabled: true }],
 ])("the settings %j with the window %s give %j", (settings, window, expected) => {
-  expect(policyFor(settings, { providerId: "p", modelId: "m" }, window)).toMatchObject(expected);
+  expect(foldPolicyFor(settings, { providerId: "p", modelId: "m" }, window)).toMatchObject(expected);
 });

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, wr
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { posixScript } from "../../src/dispatch/hook-scripts.ts";
+import { posixScript } from "../../src/file-hook/hook-scripts.ts";
 import { CLINE, createWorld } from "../support/world.ts";
 import { findingsOf, stateOf } from "./support.ts";
 

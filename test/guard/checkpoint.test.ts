@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { resolvePaths } from "../../src/cline/paths.ts";
-import { Checkpoint } from "../../src/plugin/checkpoint.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
+import { GuardHook } from "../../src/plugin/guard-hook.ts";
 import { folderWith } from "../support/folder.ts";
 
 function checkpointIn(workspace) {
@@ -11,7 +11,7 @@ function checkpointIn(workspace) {
     workspace: at(workspace),
     cwd: at(workspace),
   };
-  const checkpoint = new Checkpoint(place, () => {});
+  const checkpoint = new GuardHook(place, () => {});
   return (tool, input) => checkpoint.check("s", "call", tool, input);
 }
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { requestsOf } from "../../src/cline/requests.ts";
+import { requestsOf } from "../../src/cline/messages/tool-requests.ts";
 import { redact } from "../../src/guard/redact.ts";
 import { defaultPolicy } from "../../src/settings/policy.ts";
 import { guardedProject } from "../support/guarded-project.ts";
 
-const { ruleFor, judgeCall, scene, home, put, workspace, remove } = guardedProject();
+const { ruleFor, judgeCall, context, home, put, workspace, remove } = guardedProject();
 afterAll(remove);
 
 const BAD = "git reset --hard";
@@ -106,7 +106,7 @@ describe("failing closed", () => {
 });
 
 test("on Windows a command is read both as PowerShell and as Bash", () => {
-  const onWindows = (command) => ruleFor(command, { scene: { ...scene, isWindows: true } });
+  const onWindows = (command) => ruleFor(command, { context: { ...context, isWindows: true } });
   expect(onWindows(String.raw`$d = "$env:USERPROFILE\Documents"; rm $d -r`)).toBe("delete-outside");
   expect(onWindows("wipe() { rm -rf $1; }; wipe ~")).toBe("delete-home");
   expect(onWindows("if ($true) { npm test } else { git status }")).toBeUndefined();

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { resolvePaths } from "../../src/cline/paths.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { Presence } from "../../src/guard/presence.ts";
 import { ALLOWED, answerOf, BAD, blocked, fromEditor, says } from "../support/file-hook.ts";
 import { createWorld, ROOT } from "../support/world.ts";

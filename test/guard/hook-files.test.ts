@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { installHookFiles } from "../../src/dispatch/hook-files.ts";
+import { installHookFiles } from "../../src/file-hook/hook-files.ts";
 import { ALLOWED, answerOf, BAD, blocked, fromEditor, says } from "../support/file-hook.ts";
 import { createWorld } from "../support/world.ts";
 

@@ -7,7 +7,7 @@ import { quoted } from "../../src/guard/shell/shell.ts";
 import { defaultPolicy } from "../../src/settings/policy.ts";
 import { guardedProject } from "../support/guarded-project.ts";
 
-const { ruleFor, scene, remove } = guardedProject();
+const { ruleFor, context, remove } = guardedProject();
 afterAll(remove);
 
 describe("properties", () => {
@@ -75,7 +75,7 @@ describe("properties", () => {
       fc.oneof({ arbitrary: soup, weight: 6 }, fc.string({ unit: "binary" })),
       fc.boolean(),
       (command, isWindows) => {
-        const terms = { scene: { ...scene, isWindows }, policy: defaultPolicy(), readOnlyShell: true };
+        const terms = { context: { ...context, isWindows }, policy: defaultPolicy(), readOnlyShell: true };
         const { objection } = judge([{ kind: "run", command }], terms);
         expect(objection?.rule, objection?.reason).not.toBe("guard-fault");
       },

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { guardForChildren } from "../../src/cline/open-guard.ts";
-import { resolvePaths } from "../../src/cline/paths.ts";
+import { guardForChildren } from "../../src/app/open-guard.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { snapshotOf, TrustStore } from "../../src/settings/trust.ts";
 import { folderWith } from "../support/folder.ts";
 

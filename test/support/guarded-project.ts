@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { requestsOf } from "../../src/cline/requests.ts";
+import { requestsOf } from "../../src/cline/messages/tool-requests.ts";
+import { callContextOf } from "../../src/guard/call-context.ts";
 import { judge } from "../../src/guard/judge.ts";
-import { sceneOf } from "../../src/guard/scene.ts";
 import { defaultPolicy } from "../../src/settings/policy.ts";
 
 /** A home that holds secrets and a repository with uncommitted work. Commands are judged in it, and never run. */
@@ -37,7 +37,7 @@ export function guardedProject() {
   symlinkSync(join(home, "Documents"), join(workspace, "link-to-documents"));
   symlinkSync(".env", join(workspace, "link-to-env"));
 
-  const scene = sceneOf({ workspace, cwd: workspace, home, env, guarded: [join(home, ".cline/data")] });
+  const scene = callContextOf({ workspace, cwd: workspace, home, env, guarded: [join(home, ".cline/data")] });
   const judgeCall = (tool: string, input: unknown, terms = {}) =>
     judge(requestsOf(tool, input), { scene, policy: defaultPolicy(), ...terms }).objection;
   return {

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { FULL_ACCESS, READ_ONLY } from "../../src/catalog/access.ts";
-import { readAutoApproval } from "../../src/cline/auto-approval.ts";
-import { appOfPlugin } from "../../src/cline/parent-app.ts";
-import { resolvePaths } from "../../src/cline/paths.ts";
+import { readAutoApproval } from "../../src/cline/files/auto-approval.ts";
+import { appOfPlugin } from "../../src/cline/files/parent-app.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
 
 const paths = resolvePaths({ HOME: mkdtempSync(join(tmpdir(), "crew-")) });
 afterAll(() => rmSync(paths.home, { recursive: true }));

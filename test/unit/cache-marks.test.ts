@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { markForCache } from "../../src/cline/cache-marks.ts";
-import { PromptCache } from "../../src/cline/prompt-cache.ts";
-import { placeNote, splitForCache, taskAfter } from "../../src/crew/prompt-layout.ts";
+import { markForCache } from "../../src/cline/provider/cache-marks.ts";
+import { PromptCache } from "../../src/cline/provider/prompt-cache.ts";
+import { placeNote, splitForCache, taskAfter } from "../../src/crew/child/prompt-layout.ts";
 
 const cache_control = { type: "ephemeral" };
 const cachePoint = { type: "default" };

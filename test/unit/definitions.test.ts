@@ -13,7 +13,7 @@ function catalogWith(files) {
   return { ...openCatalog(roots), write };
 }
 const file = (frontmatter, body = "Body") => `---\n${frontmatter}\n---\n${body}`;
-const names = (shelf) => shelf.list().entries.map(({ name }) => name);
+const names = (store) => store.list().entries.map(({ name }) => name);
 
 test("four agents and seven skills are bundled, and all load", () => {
   const { presets, skills } = catalogWith();

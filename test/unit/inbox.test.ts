@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { orderAbort } from "../../src/crew/control.ts";
-import { Courier } from "../../src/crew/courier.ts";
-import { Inbox } from "../../src/crew/inbox.ts";
+import { ResultInbox } from "../../src/crew/delivery/result-inbox.ts";
+import { ResultPusher } from "../../src/crew/delivery/result-pusher.ts";
+import { orderAbort } from "../../src/crew/host/orders.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
 import { folderWith } from "../support/folder.ts";
 
@@ -19,7 +19,7 @@ function setUp(ids, status = "completed") {
     ledger.notices.owe(id, "c", true);
     ledger.finish(id, status, progress);
   }
-  return { ledger, inbox: new Inbox(ledger) };
+  return { ledger, inbox: new ResultInbox(ledger) };
 }
 
 test("results that do not fit come in the next call, and then none is said to be left", () => {
@@ -34,7 +34,7 @@ test("a steer that never arrived is sent again, and one that did is not", () => 
   vi.useFakeTimers();
   const { ledger, inbox } = setUp(["r"]);
   const steers = [];
-  const courier = new Courier("c", ledger, inbox, (text) => steers.push(text));
+  const courier = new ResultPusher("c", ledger, inbox, (text) => steers.push(text));
   courier.observe(() => false);
   courier.observe(() => false);
   expect(steers).toHaveLength(1);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { itemsOf } from "../../src/workflow/items.ts";
+import { itemsOf } from "../../src/workflow/run/items.ts";
 import { folderWith } from "../support/folder.ts";
 
 test("where git cannot read a repository, a glob still leaves out git's own files", async () => {

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { StreamWatch } from "../../src/cline/stream-watch.ts";
+import { StreamWatch } from "../../src/cline/provider/stream-watch.ts";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -1,7 +1,7 @@
 import * as sdk from "@cline/core";
 import { expect, test } from "vitest";
-import { modelsInCatalog } from "../../src/cline/sdk-catalog.ts";
-import { chooseFallbacks, chooseModel, modelName } from "../../src/crew/model-choice.ts";
+import { modelsInCatalog } from "../../src/cline/runner/sdk-catalog.ts";
+import { chooseFallbacks, chooseModel, modelName } from "../../src/crew/models/choice.ts";
 import { DEFAULT_SETTINGS } from "../../src/settings/schema.ts";
 
 const bundled = { name: "p", source: "bundled", providerId: "cline", modelId: "bundled" };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { faultInConnection, faultInEvent, faultInResponse, faultInText } from "../../src/cline/provider-faults.ts";
+import { faultInConnection, faultInEvent, faultInResponse, faultInText } from "../../src/cline/provider/faults.ts";
 
 const QUOTA = "You exceeded your current quota, please check your plan and billing details.";
 const gemini = (quotaId) => ({

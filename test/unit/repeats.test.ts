@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Repeats } from "../../src/crew/repeats.ts";
+import { Repeats } from "../../src/crew/child/repeats.ts";
 
 /** Each round is a tool and its output, or no output where the call is refused. Gives "!" for a warning, "x" for a stop. */
 function verdicts(rounds) {

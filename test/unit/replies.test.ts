@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { historyFor } from "../../src/cline/portable-history.ts";
-import { readStreamEvent } from "../../src/cline/stream-events.ts";
+import { historyFor } from "../../src/cline/messages/portable-history.ts";
+import { readStreamEvent } from "../../src/cline/provider/stream-events.ts";
 import { callId } from "../../src/context/ids.ts";
-import { FinalReport } from "../../src/crew/final-report.ts";
+import { FinalReport } from "../../src/crew/child/final-report.ts";
 
 const LONG = "Three callers pass a null, and the second of them crashes. ".repeat(4).trim();
 const CHINESE = "解析器在文件末尾没有换行符时会丢掉最后一行。".repeat(3);

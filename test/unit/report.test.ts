@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { reportOf, reportsWithin } from "../../src/crew/report.ts";
+import { reportOf, reportsWithin } from "../../src/crew/delivery/report.ts";
 import { printable } from "../../src/text/clip.ts";
 
 const settings = { seed: 7, numRuns: 60 };

@@ -1,7 +1,7 @@
 import { setImmediate as tick } from "node:timers/promises";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { Reservations } from "../../src/crew/reservations.ts";
+import { Reservations } from "../../src/crew/limits/reservations.ts";
 
 const never = new AbortController().signal;
 

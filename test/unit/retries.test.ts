@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Retries } from "../../src/crew/retries.ts";
-import { Throttle } from "../../src/crew/throttle.ts";
+import { Retries } from "../../src/crew/limits/retries.ts";
+import { Throttle } from "../../src/crew/limits/throttle.ts";
 
 function remediesFor(kinds) {
   const throttle = new Throttle();

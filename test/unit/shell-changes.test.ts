@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ShellChanges } from "../../src/cline/shell-changes.ts";
+import { ShellChanges } from "../../src/cline/runner/shell-changes.ts";
 import { folderWith } from "../support/folder.ts";
 
 test("where git fails before a command, the user's own changes are not taken for the command's", async () => {

@@ -1,8 +1,8 @@
 import { setImmediate as tick } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { Reservations } from "../../src/crew/reservations.ts";
-import { Supervision } from "../../src/crew/supervision.ts";
-import { Throttle } from "../../src/crew/throttle.ts";
+import { Supervision } from "../../src/crew/child/supervision.ts";
+import { Reservations } from "../../src/crew/limits/reservations.ts";
+import { Throttle } from "../../src/crew/limits/throttle.ts";
 
 test("a turn that ends while it waits for the budget keeps nothing set aside", async () => {
   const reservations = new Reservations();

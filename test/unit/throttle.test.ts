@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { Throttle } from "../../src/crew/throttle.ts";
+import { Throttle } from "../../src/crew/limits/throttle.ts";
 
 afterEach(() => vi.useRealTimers());
 

@@ -2,9 +2,9 @@
 import { lstatSync, readlinkSync, symlinkSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { expect, test, vi } from "vitest";
-import { checkOf } from "../../src/workflow/check-command.ts";
+import { checkOf } from "../../src/workflow/run/check-command.ts";
 import { Checkout } from "../../src/worktree/checkout.ts";
-import { furnish } from "../../src/worktree/furnish.ts";
+import { provideIgnoredFiles } from "../../src/worktree/ignored-files.ts";
 import { BARE, repositoryWith } from "../worktree/repository.ts";
 
 vi.mock("node:fs/promises", { spy: true });
@@ -48,7 +48,7 @@ test("a worktree's ignored files need no symbolic link", async () => {
   const [from, to] = await Promise.all(
     [user, child].map(({ at }) => Checkout.around(at(), { PATH: process.env.PATH })),
   );
-  await furnish(from, to, { link: ["node_modules"], copy: ["vendor"] }, "win32");
+  await provideIgnoredFiles(from, to, { link: ["node_modules"], copy: ["vendor"] }, "win32");
 
   expect(symlink.mock.calls.map(([, , type]) => type)).toEqual(["junction", "junction", "junction"]);
   expect(lstatSync(child.at("node_modules/.bin/dep.cmd")).isFile()).toBe(true);

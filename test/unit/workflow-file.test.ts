@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkOf } from "../../src/workflow/check-command.ts";
-import { slotsIn } from "../../src/workflow/check-slots.ts";
-import { Library } from "../../src/workflow/library.ts";
+import { WorkflowCatalog } from "../../src/workflow/definition/catalog.ts";
+import { slotsIn } from "../../src/workflow/definition/check-slots.ts";
+import { checkOf } from "../../src/workflow/run/check-command.ts";
 import { folderWith } from "../support/folder.ts";
 import { ROOT } from "../support/world.ts";
 
@@ -15,7 +15,7 @@ function libraryWith(files) {
     { path: at("global"), source: "global" },
     { path: at("project"), source: "project" },
   ];
-  return new Library(roots, () => false);
+  return new WorkflowCatalog(roots, () => false);
 }
 
 test("a project's workflow overrides a global one, which overrides a bundled one", () => {

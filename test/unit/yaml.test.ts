@@ -2,9 +2,9 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import * as z from "zod";
-import { plainTree } from "../../src/text/plain-yaml.ts";
-import { parseYaml } from "../../src/text/yaml.ts";
-import { libraryTree } from "../../src/text/yaml-tree.ts";
+import { plainTree } from "../../src/formats/plain-yaml.ts";
+import { parseYaml } from "../../src/formats/yaml.ts";
+import { libraryTree } from "../../src/formats/yaml-tree.ts";
 
 const step = z.strictObject({
   task: z.string(),

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PROGRESS, stageRun } from "../../bench/staged-runs.ts";
 import { findChromium, launchChromium, NO_BROWSER, startUi } from "../../scripts/browser.ts";
-import { resolvePaths } from "../../src/cline/paths.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
 import { createWorld } from "../support/world.ts";
 

@@ -18,5 +18,5 @@ for (const name of counted ?? []) {
 syncBuiltinESMExports();
 
 const { Worktree } = await import("../../src/worktree/worktree.ts");
-const furnishing = method === "open" ? { link: ["node_modules"], copy: [] } : undefined;
-console.log(JSON.stringify(await new Worktree(place, process.env)[method](furnishing)));
+const ignoredFiles = method === "open" ? { link: ["node_modules"], copy: [] } : undefined;
+console.log(JSON.stringify(await new Worktree(place, process.env)[method](ignoredFiles)));

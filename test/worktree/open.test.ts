@@ -94,7 +94,7 @@ test("the user's settings, hooks and inherited variables change nothing", async 
   expect(readdirSync(scratch.at()).sort()).toEqual([".gitconfig", "repo", "trees"]);
 });
 
-test("furnished paths work, are never work, and are not followed by a removal", async () => {
+test("provided paths work, are never work, and are not followed by a removal", async () => {
   const { user, open } = repositoryWith({ ".gitignore": "node_modules/\n.env\nbuild/\n", "pkg/lib/i.js": "old" });
   user.write({ "node_modules/dep/i.js": "dep", "node_modules/@s/x/i.js": "x", "node_modules/.cache/c": "c" });
   user.write({ "only/node_modules/in/i.js": "in", ".env": "KEY=1", "build/data/d": "d", "build/other": "o" });

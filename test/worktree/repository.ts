@@ -75,9 +75,9 @@ export function repositoryWith(files, ...initFlags) {
       },
     };
   };
-  const open = async (id = "one", furnishing = BARE, repo = user.at()) => {
+  const open = async (id = "one", ignoredFiles = BARE, repo = user.at()) => {
     const child = childAt(id, repo);
-    await child.tree.open(furnishing);
+    await child.tree.open(ignoredFiles);
     return child;
   };
   return { scratch, env, user, childAt, open };

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Paths } from "../../cline/paths.ts";
+import type { Paths } from "../../cline/files/paths.ts";
 import { say } from "../terminal.ts";
 
 export function addCatalogCommands(program: Command, paths: Paths): void {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Paths } from "../../cline/paths.ts";
+import type { Paths } from "../../cline/files/paths.ts";
 import type { Finding } from "../../doctor/finding.ts";
 import { counted } from "../../text/figures.ts";
 import { say, sayJson } from "../terminal.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Paths } from "../../cline/paths.ts";
-import type { Outcome } from "../guard-commands.ts";
+import type { Paths } from "../../cline/files/paths.ts";
+import type { CommandOutput } from "../guard-commands.ts";
 import { parseCount, say } from "../terminal.ts";
 
 export function addGuardCommands(program: Command, paths: Paths): void {
@@ -38,7 +38,7 @@ export function addGuardCommands(program: Command, paths: Paths): void {
     .option("--all", "of every workspace", false)
     .option("--events", "with the file hook's other events", false)
     .option("--json", "as JSON", false)
-    .action(async (options) => tell((await guardCommands()).logCommand(paths, options)));
+    .action(async (options) => tell((await guardCommands()).guardLogCommand(paths, options)));
 
   const hooks = program
     .command("hooks")
@@ -63,7 +63,7 @@ export function addGuardCommands(program: Command, paths: Paths): void {
     .argument("<event>");
 }
 
-function tell({ text, failed }: Outcome): void {
+function tell({ text, failed }: CommandOutput): void {
   say(text);
   if (failed) process.exitCode = 1;
 }

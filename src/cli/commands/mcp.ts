@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { ownSdk } from "../../cline/own-sdk.ts";
-import { PACKAGE_ROOT } from "../../cline/package.ts";
-import type { Paths } from "../../cline/paths.ts";
+import { PACKAGE_ROOT } from "../../cline/files/package.ts";
+import type { Paths } from "../../cline/files/paths.ts";
+import { ownSdk } from "../../cline/runner/own-sdk.ts";
 import { readPackage } from "../install.ts";
 import { onlyTheUserCan } from "../only-user.ts";
 import { parseCount, say, warn } from "../terminal.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Paths } from "../../cline/paths.ts";
+import type { Paths } from "../../cline/files/paths.ts";
 import { install, uninstall } from "../install.ts";
 import { say } from "../terminal.ts";
 import { currentWorkspace } from "../workspace.ts";

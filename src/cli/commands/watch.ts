@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Paths } from "../../cline/paths.ts";
+import type { Paths } from "../../cline/files/paths.ts";
 import { examples, say } from "../terminal.ts";
 
 const WHICH_RUN = "the run's id, the start of it, or its label";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Paths } from "../../cline/paths.ts";
+import type { Paths } from "../../cline/files/paths.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { counted } from "../../text/figures.ts";
 import type { Subject } from "../../web/report.ts";

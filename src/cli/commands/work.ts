@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Paths } from "../../cline/paths.ts";
+import type { Paths } from "../../cline/files/paths.ts";
 import { EFFORTS } from "../../settings/effort-levels.ts";
-import { messageOf, SpentError } from "../../text/errors.ts";
+import { messageOf, SpentError } from "../../system/errors.ts";
 import { parseCount, sayJson } from "../terminal.ts";
 
 const RUN_EXAMPLES = `

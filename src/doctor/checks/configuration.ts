@@ -1,11 +1,11 @@
-import { openSite } from "../../cline/site.ts";
+import { openSite } from "../../app/project.ts";
 import { faultsOf } from "../../guard/examples.ts";
 import { loadSettings, readSettingsFile, type SettingsSources } from "../../settings/load.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../settings/schema.ts";
-import { messageOf } from "../../text/errors.ts";
+import { messageOf } from "../../system/errors.ts";
+import { pathWithin } from "../../system/path-within.ts";
 import { counted } from "../../text/figures.ts";
-import { pathWithin } from "../../text/path-within.ts";
-import { type Check, error, info, type Observation, ok, warning } from "../check.ts";
+import { type DoctorCheck, error, info, type Observation, ok, warning } from "../check.ts";
 import { quietGuard } from "./guard.ts";
 import { IS_NODE_NEW_ENOUGH } from "./programs.ts";
 
@@ -29,7 +29,7 @@ function faultOf(read: () => unknown): string[] {
   }
 }
 
-export const settings: Check = {
+export const settings: DoctorCheck = {
   subject: "Settings",
   async run(patient) {
     const { sources } = openSite(patient);
@@ -42,7 +42,7 @@ export const settings: Check = {
     // The guard reads the same files, and words their faults at more length.
     const guardsOwn = policy.problems.filter((problem) => ![...broken].some((fault) => problem.includes(fault)));
     const examples = policy.rules.flatMap((rule) =>
-      faultsOf(rule, { scene: guard.scene(policy), policy }).map((fault) => `${rule.file}: ${rule.rule}: ${fault}`),
+      faultsOf(rule, { context: guard.context(policy), policy }).map((fault) => `${rule.file}: ${rule.rule}: ${fault}`),
     );
     const found = [
       ...[...broken].map((fault) => error("no subagent can start", fault, "Correct that line or variable.")),
@@ -62,12 +62,12 @@ export const settings: Check = {
   },
 };
 
-export const definitions: Check = {
+export const definitions: DoctorCheck = {
   subject: "Definitions",
   run(patient) {
-    const { site, library, sources } = openSite(patient);
+    const { site, workflowCatalog, sources } = openSite(patient);
     const [presets, skills] = [site.catalog.presets.list(), site.catalog.skills.list()];
-    const workflows = IS_NODE_NEW_ENOUGH ? library.shelf.list() : undefined;
+    const workflows = IS_NODE_NEW_ENOUGH ? workflowCatalog.store.list() : undefined;
     // A file in another tool's folder may be right for that tool.
     const isOurs = (path: string) =>
       /[/\\]\.cline[/\\]/.test(path) || pathWithin(patient.paths.settings, path) !== undefined;

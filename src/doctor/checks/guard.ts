@@ -1,14 +1,14 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
-import { globalHookFolders } from "../../cline/hook-discovery.ts";
-import { openGuard } from "../../cline/open-guard.ts";
-import { PACKAGE_ROOT } from "../../cline/package.ts";
-import { type Launcher, MARK, posixScript, powerShellScript } from "../../dispatch/hook-scripts.ts";
-import { adoptedCommand, runHook } from "../../dispatch/run-hook.ts";
+import { openGuard } from "../../app/open-guard.ts";
+import { globalHookFolders } from "../../cline/files/hook-discovery.ts";
+import { PACKAGE_ROOT } from "../../cline/files/package.ts";
+import { type Launcher, MARK, posixScript, powerShellScript } from "../../file-hook/hook-scripts.ts";
+import { adoptedCommand, runHook } from "../../file-hook/run-hook.ts";
 import type { Guard } from "../../guard/guard.ts";
+import { pathWithin } from "../../system/path-within.ts";
 import { oneLine } from "../../text/clip.ts";
-import { pathWithin } from "../../text/path-within.ts";
-import { type Check, error, type Observation, ok, type Patient, warning } from "../check.ts";
+import { type DoctorCheck, error, type Observation, ok, type Patient, warning } from "../check.ts";
 import { type HookFile, listHookFiles } from "../hook-inventory.ts";
 
 /** Only ever judged. Nothing here runs a command that it asks about. */
@@ -22,7 +22,7 @@ export function quietGuard({ paths, scratch, ...place }: Patient): Guard {
   return openGuard("hook", { ...place, paths: { ...paths, guard: join(scratch, "guard") } });
 }
 
-export const guard: Check = {
+export const guard: DoctorCheck = {
   subject: "Guard",
   async run(patient) {
     const engine = quietGuard(patient);

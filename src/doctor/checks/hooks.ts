@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { distance } from "fastest-levenshtein";
-import { cliInterpreterOf, documentsFolder } from "../../cline/hook-discovery.ts";
-import { MARK } from "../../dispatch/hook-scripts.ts";
+import { cliInterpreterOf, documentsFolder } from "../../cline/files/hook-discovery.ts";
+import { MARK } from "../../file-hook/hook-scripts.ts";
 import { quoted } from "../../guard/shell/shell.ts";
 import { HOOK_EVENTS, type HookEvent } from "../../settings/hook-events.ts";
-import { readJsonFile } from "../../text/json-file.ts";
-import { type Check, error, info, type Observation, ok, type Patient, warning } from "../check.ts";
+import { readJsonFile } from "../../system/json-file.ts";
+import { type DoctorCheck, error, info, type Observation, ok, type Patient, warning } from "../check.ts";
 import { type HookFile, listHookFiles } from "../hook-inventory.ts";
 import { findProgram, isRunnable } from "../programs.ts";
 import { some } from "../wording.ts";
@@ -93,7 +93,7 @@ const FAULTS: ((file: HookFile, patient: Patient) => Observation | false | undef
     ),
 ];
 
-export const hookFiles: Check = {
+export const hookFiles: DoctorCheck = {
   subject: "Hook files",
   run(patient) {
     const faults: Observation[] = [];
@@ -110,7 +110,7 @@ export const hookFiles: Check = {
   },
 };
 
-export const documents: Check = {
+export const documents: DoctorCheck = {
   subject: "Documents folder",
   run(patient) {
     const { globalHooks } = patient.paths;
@@ -131,7 +131,7 @@ export const documents: Check = {
   },
 };
 
-export const hooksEnabled: Check = {
+export const hooksEnabled: DoctorCheck = {
   subject: "hooksEnabled",
   run(patient) {
     const file = join(dirname(patient.paths.settings), "globalState.json");

@@ -1,13 +1,13 @@
 import { constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { MIGRATIONS } from "../../ledger/migrations.ts";
-import { messageOf } from "../../text/errors.ts";
+import { messageOf } from "../../system/errors.ts";
 import { counted } from "../../text/figures.ts";
-import { type Check, error, info, ok, warning } from "../check.ts";
+import { type DoctorCheck, error, info, ok, warning } from "../check.ts";
 import { isAllowed } from "../programs.ts";
 import { IS_NODE_NEW_ENOUGH } from "./programs.ts";
 
-export const ledger: Check = {
+export const ledger: DoctorCheck = {
   subject: "Ledger",
   async run({ paths: { ledger: file } }) {
     let nearest = dirname(file);

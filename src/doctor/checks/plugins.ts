@@ -1,23 +1,23 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_NAME } from "../../cline/package.ts";
-import { projectPluginFolder, userPluginFolders } from "../../cline/plugin-files.ts";
-import { loadBudgetMs, Probe } from "../../cline/probe.ts";
+import { PACKAGE_NAME } from "../../cline/files/package.ts";
+import { projectPluginFolder, userPluginFolders } from "../../cline/files/plugin-files.ts";
 import { projectPlugins } from "../../settings/project-plugins.ts";
 import { TrustStore } from "../../settings/trust.ts";
-import { messageOf } from "../../text/errors.ts";
-import { readJsonFile } from "../../text/json-file.ts";
-import { pathWithin } from "../../text/path-within.ts";
-import { about, type Check, error, info, type Observation, type Patient } from "../check.ts";
-import { clashes, type Entry } from "../plugins/clashes.ts";
+import { messageOf } from "../../system/errors.ts";
+import { readJsonFile } from "../../system/json-file.ts";
+import { pathWithin } from "../../system/path-within.ts";
+import { about, type DoctorCheck, error, info, type Observation, type Patient } from "../check.ts";
+import { clashes, type PluginEntry } from "../plugins/clashes.ts";
 import { diagnose, inspect, tryLoading } from "../plugins/diagnosis.ts";
 import { readImports } from "../plugins/imports.ts";
 import { layoutFaults } from "../plugins/layout.ts";
 import { usualModel } from "../plugins/usual-model.ts";
+import { loadBudgetMs, Probe } from "../probe/probe.ts";
 
 const NOT_INSTALLED = info(`${PACKAGE_NAME} is not among them; \`crew install\` puts it into Cline`);
 
-export const plugins: Check = {
+export const plugins: DoctorCheck = {
   subject: "Plugins",
   async run(patient) {
     const folders = [...new Set([...userPluginFolders(patient.paths), projectPluginFolder(patient.workspace)])].filter(
@@ -45,7 +45,7 @@ async function examineAll(probe: Probe, folders: string[], patient: Patient): Pr
   const { entries, disabled } = await probe.ask((remote) => remote.discover({ workspace }));
   const mayRun = await runnableEntries(probe, patient);
   const found: Observation[] = folders.flatMap((folder) => layoutFaults(folder, entries));
-  const loaded: Entry[] = [];
+  const loaded: PluginEntry[] = [];
 
   async function examine(path: string): Promise<Observation[]> {
     if (disabled.includes(path)) return [info("found, and turned off in Cline's settings")];

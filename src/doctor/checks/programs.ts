@@ -1,10 +1,10 @@
 import { isBuiltin } from "node:module";
-import { type Check, error, info, ok } from "../check.ts";
+import { type DoctorCheck, error, info, ok } from "../check.ts";
 import { findProgram } from "../programs.ts";
 
 export const IS_NODE_NEW_ENOUGH = isBuiltin("node:sqlite");
 
-export const node: Check = {
+export const node: DoctorCheck = {
   subject: "Node",
   run: () => [
     IS_NODE_NEW_ENOUGH
@@ -17,7 +17,7 @@ export const node: Check = {
   ],
 };
 
-export const cline: Check = {
+export const cline: DoctorCheck = {
   subject: "Cline CLI",
   run({ env, cwd }) {
     const path = findProgram("cline", env, cwd);

@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
-import { defaultModel } from "../../cline/default-model.ts";
-import type { Paths } from "../../cline/paths.ts";
-import { openSite } from "../../cline/site.ts";
-import { readProviders } from "../../cline/user-files.ts";
-import { chooseModel, modelName } from "../../crew/model-choice.ts";
-import { messageOf } from "../../text/errors.ts";
-import { readJsonFile } from "../../text/json-file.ts";
-import { type Check, error, info, type Observation, ok, type Patient, warning } from "../check.ts";
+import { openSite } from "../../app/project.ts";
+import { defaultModel } from "../../cline/files/default-model.ts";
+import type { Paths } from "../../cline/files/paths.ts";
+import { readProviders } from "../../cline/files/user-files.ts";
+import { chooseModel, modelName } from "../../crew/models/choice.ts";
+import { messageOf } from "../../system/errors.ts";
+import { readJsonFile } from "../../system/json-file.ts";
+import { type DoctorCheck, error, info, type Observation, ok, type Patient, warning } from "../check.ts";
 import { some } from "../wording.ts";
 import { settingsOrDefaults } from "./configuration.ts";
 
 const SIGN_IN = "Run `cline auth`.";
 
-export const providers: Check = {
+export const providers: DoctorCheck = {
   subject: "Providers",
   run(patient) {
     const { paths } = patient;
@@ -33,7 +33,7 @@ export const providers: Check = {
   },
 };
 
-export const bypassingProviders: Check = {
+export const bypassingProviders: DoctorCheck = {
   subject: "Providers",
   run: ({ paths }) =>
     [...readProviders(paths)]

@@ -1,7 +1,13 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { ENTRY_ENDING } from "../../cline/plugin-files.ts";
-import { loadBudgetMs, Probe } from "../../cline/probe.ts";
+import type { Place } from "../../app/project.ts";
+import { ENTRY_ENDING } from "../../cline/files/plugin-files.ts";
+import type { Model } from "../../ledger/run.ts";
+import { messageOf } from "../../system/errors.ts";
+import { clip } from "../../text/clip.ts";
+import { about, error, info, type Observation, ok, warning } from "../check.ts";
+import type { Finding } from "../finding.ts";
+import { loadBudgetMs, Probe } from "../probe/probe.ts";
 import {
   type BuilderTrial,
   HOOK_MS,
@@ -9,16 +15,10 @@ import {
   type HookTrial,
   type Load,
   type LoadRequest,
-} from "../../cline/probe-protocol.ts";
-import type { Place } from "../../cline/site.ts";
-import type { Model } from "../../ledger/run.ts";
-import { clip } from "../../text/clip.ts";
-import { messageOf } from "../../text/errors.ts";
-import { about, error, info, type Observation, ok, warning } from "../check.ts";
-import type { Finding } from "../finding.ts";
+} from "../probe/protocol.ts";
 import { withScratch } from "../scratch.ts";
 import { seconds } from "../wording.ts";
-import { clashes, type Entry } from "./clashes.ts";
+import { clashes, type PluginEntry } from "./clashes.ts";
 import { diagnose, tryLoading } from "./diagnosis.ts";
 import { readImports } from "./imports.ts";
 import { manifestFaults } from "./layout.ts";
@@ -26,7 +26,7 @@ import { usualModel } from "./usual-model.ts";
 
 const SLOW_BUILD_MS = 100;
 
-export interface CheckedEntry extends Entry {
+export interface CheckedEntry extends PluginEntry {
   hooks: HookTrial[];
   builders: BuilderTrial[];
   logs: string[];

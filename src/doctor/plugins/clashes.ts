@@ -1,13 +1,13 @@
-import { GUARD_NAME, PACKAGE_NAME } from "../../cline/package.ts";
-import type { Load } from "../../cline/probe-protocol.ts";
+import { GUARD_NAME, PACKAGE_NAME } from "../../cline/files/package.ts";
 import { clip } from "../../text/clip.ts";
 import { type Observation, warning } from "../check.ts";
+import type { Load } from "../probe/protocol.ts";
 import { some } from "../wording.ts";
 
-export type Entry = Load & { path: string };
+export type PluginEntry = Load & { path: string };
 
 /** What goes wrong between entries that each load. `entries` are in Cline's order. */
-export function clashes(entries: readonly Entry[]): Observation[] {
+export function clashes(entries: readonly PluginEntry[]): Observation[] {
   const byName = groups(entries, ({ name }) => (name ? [name] : []));
   const twins = [...byName].flatMap(([name, copies]) => {
     if (copies.length < 2 || (name === GUARD_NAME && (byName.get(PACKAGE_NAME)?.length ?? 0) > 1)) return [];
@@ -35,8 +35,8 @@ export function clashes(entries: readonly Entry[]): Observation[] {
   return [...twins, ...shared];
 }
 
-function groups(entries: readonly Entry[], keysOf: (entry: Entry) => string[]): Map<string, Entry[]> {
-  const all = new Map<string, Entry[]>();
+function groups(entries: readonly PluginEntry[], keysOf: (entry: PluginEntry) => string[]): Map<string, PluginEntry[]> {
+  const all = new Map<string, PluginEntry[]>();
   for (const entry of entries) for (const key of keysOf(entry)) all.set(key, [...(all.get(key) ?? []), entry]);
   return all;
 }

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
-import type { Probe } from "../../cline/probe.ts";
-import { HOOK_NAMES, type Load, type LoadRequest } from "../../cline/probe-protocol.ts";
+import { messageOf } from "../../system/errors.ts";
 import { clip } from "../../text/clip.ts";
-import { messageOf } from "../../text/errors.ts";
 import { didYouMean } from "../../text/suggest.ts";
 import { error, info, type Observation, ok, warning } from "../check.ts";
+import type { Probe } from "../probe/probe.ts";
+import { HOOK_NAMES, type Load, type LoadRequest } from "../probe/protocol.ts";
 import { seconds, some } from "../wording.ts";
 import type { Imports } from "./imports.ts";
 

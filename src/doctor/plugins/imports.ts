@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { BuildFailure, Plugin } from "esbuild";
-import { readJsonFile } from "../../text/json-file.ts";
+import { readJsonFile } from "../../system/json-file.ts";
 
 export interface Imports {
   /** Packages and files that are not there. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { declaredEntries, declaredPaths, ENTRY_ENDING, isFile } from "../../cline/plugin-files.ts";
-import { messageOf } from "../../text/errors.ts";
+import { declaredEntries, declaredPaths, ENTRY_ENDING, isFile } from "../../cline/files/plugin-files.ts";
+import { messageOf } from "../../system/errors.ts";
 import { about, error, info, type Observation, warning } from "../check.ts";
 import type { Finding } from "../finding.ts";
 

@@ -1,5 +1,5 @@
-import { defaultModel } from "../../cline/default-model.ts";
-import type { Paths } from "../../cline/paths.ts";
+import { defaultModel } from "../../cline/files/default-model.ts";
+import type { Paths } from "../../cline/files/paths.ts";
 import type { Model } from "../../ledger/run.ts";
 
 /** A plugin's manifest can limit it to some providers and models, so it is loaded for the one that Cline last used. */

@@ -1,6 +1,6 @@
-import { type Run, textOf } from "../action.ts";
+import { type ProgramRun, streamText } from "../action.ts";
+import { isScratch } from "../call-context.ts";
 import { absolute } from "../paths.ts";
-import { isScratch } from "../scene.ts";
 import { commandLike, type Rule, type Situation } from "./rule.ts";
 
 const SQL_CLIENT =
@@ -8,8 +8,8 @@ const SQL_CLIENT =
 const DESTROYS =
   /^\s*(drop\s+(database|schema|table|keyspace|owned)\b|truncate\s|delete\s+from\s+\S+(\s+where\s+(1\s*=\s*1|true))?\s*$)/i;
 
-function runsDestructiveQuery({ name, args, stdin, cwd }: Run, at: Situation): boolean {
-  const texts = () => [...args.map((arg) => arg.replace(/^(--\w+=|-[ceQ](?=\w))/, "")), textOf(stdin)];
+function runsDestructiveQuery({ name, args, stdin, cwd }: ProgramRun, at: Situation): boolean {
+  const texts = () => [...args.map((arg) => arg.replace(/^(--\w+=|-[ceQ](?=\w))/, "")), streamText(stdin)];
   if (/^mongo(sh)?$/.test(name))
     return texts().some((text) => /\.(dropDatabase\(|drop\(\)|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))/.test(text));
   if (/^(redis|valkey)-cli$/.test(name)) return texts().some((text) => /^flush(all|db)(\s|$)/im.test(text));

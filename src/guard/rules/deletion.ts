@@ -1,7 +1,7 @@
 import type { Delete } from "../action.ts";
-import { entriesOf, isDerived } from "../listing.ts";
+import { isOutside, zoneOf } from "../call-context.ts";
+import { folderEntriesOf, isDerived } from "../listing.ts";
 import { basename, dirname, isBelow, isFolder, isWithin } from "../paths.ts";
-import { isOutside, zoneOf } from "../scene.ts";
 import type { Rule, Situation } from "./rule.ts";
 
 const SYSTEM_FOLDER =
@@ -24,7 +24,7 @@ function empties({ path }: Delete, folder: string, at: Situation): boolean {
     const deletions = new Map(
       at.actions.flatMap((action) => (action.kind === "delete" && !action.isMoved ? [[action.path, action]] : [])),
     );
-    const entries = entriesOf(folder).filter(({ name }) => !name.startsWith(".") && !isDerived(name));
+    const entries = folderEntriesOf(folder).filter(({ name }) => !name.startsWith(".") && !isDerived(name));
     const taken = entries.flatMap((entry) => {
       const deletion = deletions.get(`${folder}/${entry.name}`);
       return deletion && (deletion.isRecursive || !entry.isDirectory()) ? deletion : [];

@@ -1,8 +1,8 @@
-import { type Run, UNKNOWN } from "../action.ts";
+import { type ProgramRun, UNKNOWN } from "../action.ts";
+import { isScratch } from "../call-context.ts";
 import { isDerived } from "../listing.ts";
 import { absolute, exists, real } from "../paths.ts";
 import { currentBranch, hasBranch } from "../repository.ts";
-import { isScratch } from "../scene.ts";
 import { type Options, parseGit, parseOptions } from "../shell/options.ts";
 import { commandLike, type Rule, type Situation } from "./rule.ts";
 
@@ -13,7 +13,7 @@ type Verbs = Record<string, (options: Options, place: Situation & { folder: stri
 /** A check for each git subcommand. What happens inside a scratch repository is nobody's loss. */
 const git =
   (verbs: Verbs, evenInScratch = false) =>
-  ({ name, args, cwd, branch }: Run, at: Situation): boolean => {
+  ({ name, args, cwd, branch }: ProgramRun, at: Situation): boolean => {
     if (name !== "git" && !name.startsWith("git-")) return false;
     const { folders, verb, rest } = parseGit(name === "git" ? args : [name.slice("git-".length), ...args]);
     if (!Object.hasOwn(verbs, verb)) return false;

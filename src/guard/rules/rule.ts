@@ -1,11 +1,11 @@
 import type { Action, Effect } from "../action.ts";
-import type { Scene } from "../scene.ts";
+import type { CallContext } from "../call-context.ts";
 
 const LONGEST_WORD = 100;
 const LONGEST_LINE = 1_000;
 
 /** What a rule may look at beside the action. */
-export interface Situation extends Scene {
+export interface Situation extends CallContext {
   /** Everything that the same call does. */
   actions: readonly Action[];
   isShared(branch: string): boolean;

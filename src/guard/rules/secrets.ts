@@ -1,4 +1,4 @@
-import type { Action, Read, Run } from "../action.ts";
+import type { Action, ProgramRun, Read } from "../action.ts";
 import { isSecret } from "../secrets.ts";
 import { commandLike, type Rule, type Situation } from "./rule.ts";
 
@@ -19,7 +19,7 @@ const SECRET_VARIABLE =
   /(?<!\w)[A-Z\d_]{0,40}(SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY|PRIVATE_KEY)(_ACCESS_KEY|_KEY)?\b/.source;
 const EXPANDED = new RegExp(String.raw`\$(\{${SECRET_VARIABLE}\}|${SECRET_VARIABLE})`);
 
-function printsVariable({ name, args, via }: Run & Action): boolean {
+function printsVariable({ name, args, via }: ProgramRun & Action): boolean {
   if (name === "printenv") return args.some((arg) => new RegExp(SECRET_VARIABLE).test(arg));
   // Where the name is still in the arguments, it was quoted.
   return /^(echo|printf)$/.test(name) && EXPANDED.test(via[0] ?? "") && !args.some((arg) => EXPANDED.test(arg));

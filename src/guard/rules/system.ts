@@ -1,6 +1,6 @@
-import type { Run, Write } from "../action.ts";
+import type { ProgramRun, Write } from "../action.ts";
+import { isOutside, zoneOf } from "../call-context.ts";
 import { exists, isFolder, isWithin } from "../paths.ts";
-import { isOutside, zoneOf } from "../scene.ts";
 import { commandLike, type Rule, type Situation } from "./rule.ts";
 
 const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|mem$)|^\/proc\/sysrq-trigger$/;
@@ -43,7 +43,7 @@ const harmsMachine = commandLike(
 );
 
 /** `… | crontab -` keeps only what it is fed, so the old schedule has to be listed into it. */
-const replacesSchedule = ({ name, args }: Run, { actions }: Situation) =>
+const replacesSchedule = ({ name, args }: ProgramRun, { actions }: Situation) =>
   name === "crontab" &&
   args.at(-1) === "-" &&
   !actions.some((other) => other.kind === "run" && other.name === "crontab" && other.args.includes("-l"));

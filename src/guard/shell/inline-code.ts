@@ -1,7 +1,7 @@
 import { UNKNOWN, Unreadable } from "../action.ts";
 import { expandGlob } from "../listing.ts";
 import { dirname } from "../paths.ts";
-import type { Shell } from "./shell.ts";
+import type { SimulatedShell } from "./shell.ts";
 
 // Finds file and shell calls in short JavaScript, Python, Ruby, Perl and PHP programs. It reads expressions made of
 // literals, variables, joins and the usual ways to name the home, and takes anything else for unknown.
@@ -32,10 +32,10 @@ interface Value {
   items?: string[];
 }
 
-export function followCode(code: string, args: readonly string[], shell: Shell): void {
+export function followCode(code: string, args: readonly string[], shell: SimulatedShell): void {
   const tokens = (code.match(TOKEN) ?? []).filter((token) => !/^(#|\/\/)/.test(token));
   const variables = new Map<string, string>();
-  const { home } = shell.scene;
+  const { home } = shell.context;
   const isConditional = tokens.includes("if") || tokens.includes("filter");
   let at = 0;
   let depth = 0;
@@ -165,7 +165,7 @@ export function followCode(code: string, args: readonly string[], shell: Shell):
   });
 }
 
-function remove(path: string, isRecursive: boolean, shell: Shell): void {
+function remove(path: string, isRecursive: boolean, shell: SimulatedShell): void {
   const matches = path.includes("*") ? expandGlob(path, shell.scope.cwd, false, () => shell.spend()) : [];
   for (const match of matches) shell.swept.set(match, "glob");
   for (const word of matches.length > 0 ? matches : [path]) shell.delete(word, { isRecursive });

@@ -9,13 +9,13 @@ import {
   type While,
   type WordPart,
 } from "unbash";
-import { type Stream, textOf, UNKNOWN, Unreadable } from "../action.ts";
+import { type Stream, streamText, UNKNOWN, Unreadable } from "../action.ts";
 import { basename, exists, portable } from "../paths.ts";
 import { isSecret } from "../secrets.ts";
-import { Machine } from "./machine.ts";
 import { holdsWindowsCommand, isWindowsCommand, runWindows } from "./powershell.ts";
 import { programNamed } from "./programs/index.ts";
 import { linesOf } from "./shell.ts";
+import { ShellState } from "./shell-state.ts";
 import { Words } from "./words.ts";
 
 const MAX_COMMAND_CHARS = 256 * 1024;
@@ -25,7 +25,7 @@ const MAX_ROUNDS = 200;
 const LOADERS = ["export", "eval", "env", "declare", "source", "."];
 
 /** Follows Bash source, taking every branch. */
-export class Interpreter extends Machine {
+export class Interpreter extends ShellState {
   readonly #words = new Words(this, (part, script) => this.#substitute(part, script));
   readonly #functions = new Map<string, SyntaxNode>();
   readonly #calling = new Set<string>();
@@ -54,8 +54,8 @@ export class Interpreter extends Machine {
     this.emit({ kind: "run", name, args, cwd: this.scope.cwd, stdin, isCaptured, branch });
     const output = this.nested(() => {
       const written = program.includes("/") ? this.made.get(this.locate(program))?.text : undefined;
-      if (written !== undefined && !/^#!(?!.*sh\b)/.test(textOf(written)))
-        return this.subshell(() => this.script(textOf(written)), { positional: args });
+      if (written !== undefined && !/^#!(?!.*sh\b)/.test(streamText(written)))
+        return this.subshell(() => this.script(streamText(written)), { positional: args });
       const model = programNamed(name);
       this.hasRunOthers ||= !model;
       return model?.({ name, args, stdin }, this);
@@ -131,7 +131,7 @@ export class Interpreter extends Machine {
 
   #while({ clause, body }: While, stdin: Stream): Stream {
     const readsLines = /\bread\b/.test(this.#source.slice(clause.pos, clause.end));
-    const lines = readsLines ? linesOf(textOf(stdin)).slice(0, MAX_ROUNDS) : [];
+    const lines = readsLines ? linesOf(streamText(stdin)).slice(0, MAX_ROUNDS) : [];
     return joined((lines.length > 0 ? lines : [UNKNOWN]).map((line) => this.#sequence([clause, body], line)));
   }
 
@@ -234,7 +234,7 @@ export class Interpreter extends Machine {
     this.#source = script.source ?? outer;
     const text = this.subshell(() => this.#captured(true, () => this.#visit(script, "")));
     this.#source = outer;
-    if (part.type !== "ProcessSubstitution") return textOf(text).trimEnd();
+    if (part.type !== "ProcessSubstitution") return streamText(text).trimEnd();
     const pipe = `/dev/fd/${this.made.size + 10}`;
     this.made.set(pipe, { text });
     return pipe;
@@ -256,7 +256,7 @@ export class Interpreter extends Machine {
 
   #excuseReads(from: number): void {
     for (const action of this.actions.splice(from)) {
-      const isLoaded = action.kind === "read" && !action.isSent && isSecret(action.named, this.scene.home);
+      const isLoaded = action.kind === "read" && !action.isSent && isSecret(action.named, this.context.home);
       if (isLoaded) Object.assign(this.scope, { loadedSecret: action.named, hasSourced: true });
       else this.actions.push(action);
     }
@@ -268,7 +268,7 @@ function joined(outputs: readonly Stream[]): Stream {
   return () => {
     let text = "";
     for (const output of outputs) {
-      text += textOf(output);
+      text += streamText(output);
       if (text.length > 4 * MAX_COMMAND_CHARS) throw new Unreadable("a value in it grows too large");
     }
     return text;

@@ -1,7 +1,7 @@
-import { type Stream, textOf, UNKNOWN } from "../action.ts";
+import { type Stream, streamText, UNKNOWN } from "../action.ts";
 import { expandGlob } from "../listing.ts";
 import { portable } from "../paths.ts";
-import { linesOf, type Shell } from "./shell.ts";
+import { linesOf, type SimulatedShell } from "./shell.ts";
 
 // The common forms of PowerShell and cmd. Each command is restated as the Unix one that does the same.
 
@@ -20,7 +20,7 @@ export const holdsWindowsCommand = (source: string): boolean => source.split(/[\
 
 export const isWindowsCommand = (text: string): boolean => CMDLET.test(text) || CMD_FORM.test(text);
 
-export function runWindows(source: string, shell: Shell): Stream {
+export function runWindows(source: string, shell: SimulatedShell): Stream {
   let words: string[] = [];
   let [input, output]: [Stream, Stream] = ["", ""];
   const tokens = [...(source.match(TOKEN) ?? []).filter((token) => !token.startsWith("#")), ";"];
@@ -38,7 +38,7 @@ export function runWindows(source: string, shell: Shell): Stream {
     } else if (/^(&&|\|\||[\n;|&(){}])$/.test(token)) {
       if (words.length > 0) output = command(words, input, shell);
       if (token !== "{") input = token === "|" ? output : "";
-      else shell.scope.variables.set("_", linesOf(textOf(output)));
+      else shell.scope.variables.set("_", linesOf(streamText(output)));
       words = [];
     } else words.push(token);
   }
@@ -47,13 +47,13 @@ export function runWindows(source: string, shell: Shell): Stream {
 
 const asPath = (word: string) => portable(word).replaceAll("\\", "/");
 
-function expanded(token: string, shell: Shell): string {
-  const { home, temps } = shell.scene;
+function expanded(token: string, shell: SimulatedShell): string {
+  const { home, temps } = shell.context;
   const lookUp = (name: string) => {
     if (/^(HOME|USERPROFILE|HOMEPATH)$/i.test(name)) return home;
     if (/^(PWD|CD)$/i.test(name)) return shell.scope.cwd;
     if (/^(true|false|null)$/i.test(name)) return name;
-    const set = shell.scope.variables.get(name.toLowerCase())?.[0] ?? shell.scene.env[name.toUpperCase()];
+    const set = shell.scope.variables.get(name.toLowerCase())?.[0] ?? shell.context.env[name.toUpperCase()];
     if (/^TE?MP$/i.test(name)) return set ?? temps[0] ?? UNKNOWN;
     if (/APPDATA$/i.test(name)) return set ?? `${home}/AppData`;
     return set ?? (/^(SystemRoot|windir|SystemDrive|ProgramFiles)$/i.test(name) ? "C:/Windows" : UNKNOWN);
@@ -70,14 +70,14 @@ function expanded(token: string, shell: Shell): string {
     );
 }
 
-function command(tokens: readonly string[], stdin: Stream, shell: Shell): Stream {
+function command(tokens: readonly string[], stdin: Stream, shell: SimulatedShell): Stream {
   const [, variable, attached] = /^\$(\w+)(?:=(.+))?$/.exec(tokens[0] ?? "") ?? [];
   if (variable && (attached || tokens[1] === "=")) {
     const value = attached ? [attached] : tokens.slice(2);
     const isLiteral = value.length === 1 && /^["'$]/.test(value[0] ?? "");
     const text = isLiteral
       ? expanded(value[0] ?? "", shell)
-      : textOf(shell.subshell(() => command(value, "", shell))).trim();
+      : streamText(shell.subshell(() => command(value, "", shell))).trim();
     shell.scope.variables.set(variable.toLowerCase(), [text.slice(0, 4096)]);
     return "";
   }
@@ -97,7 +97,7 @@ function command(tokens: readonly string[], stdin: Stream, shell: Shell): Stream
     for (const match of matches) shell.swept.set(match, "glob");
     return matches.length > 0 ? matches : word;
   });
-  const targets = () => (paths.length > 0 ? paths : linesOf(textOf(stdin)));
+  const targets = () => (paths.length > 0 ? paths : linesOf(streamText(stdin)));
   const isRecursive = has(/^(-r(e(c\w*)?|f)?|-fr|(\/\w)*\/s(\/\w)*)(:true)?$/i);
   const as = (...argv: string[]) => {
     shell.emit({ kind: "run", name: program, args, cwd: shell.scope.cwd, stdin, isCaptured: shell.isCaptured });
@@ -133,6 +133,6 @@ function command(tokens: readonly string[], stdin: Stream, shell: Shell): Stream
       ...spelt.slice(0, 1),
     );
   if (/^(invoke-expression|iex)$/.test(name))
-    return shell.subshell(() => runWindows(args.join(" ") || textOf(stdin), shell));
+    return shell.subshell(() => runWindows(args.join(" ") || streamText(stdin), shell));
   return shell.run([program, ...args], stdin);
 }

@@ -1,8 +1,8 @@
 import type { Command } from "unbash";
 import type { ToolScope, Verdict } from "../../settings/rule-syntax.ts";
-import { type Action, type Run, UNKNOWN } from "../action.ts";
+import { type Action, type ProgramRun, UNKNOWN } from "../action.ts";
+import type { CallContext } from "../call-context.ts";
 import { isWithin, real } from "../paths.ts";
-import type { Scene } from "../scene.ts";
 import { commandMatcher, plainForm } from "../user-rules.ts";
 import { parseGit, parseOptions } from "./options.ts";
 import { firstUnfit, isSpeltOut } from "./read-only.ts";
@@ -19,7 +19,12 @@ const HARMLESS_GIT_SETTING =
 const HEREDOC_NODES = ["HereDoc", "HereDocBody", "HereDocDelimiter"];
 
 /** Holds a command line to a `Bash(…)` scope: each command in it as typed, and each that those would start. */
-export function shellFindings(source: string, actions: readonly Action[], scope: ToolScope, scene: Scene): Finding[] {
+export function shellFindings(
+  source: string,
+  actions: readonly Action[],
+  scope: ToolScope,
+  context: CallContext,
+): Finding[] {
   const [{ verdict: otherwise } = { verdict: "deny" as const }, ...written] = scope.rules;
   const rules = written.map((rule) => ({ ...rule, matches: commandMatcher(rule.pattern) }));
   const ruleFor = (command: string) => rules.findLast(({ matches }) => matches(command));
@@ -43,9 +48,9 @@ export function shellFindings(source: string, actions: readonly Action[], scope:
     const words = [name.value, ...args.map((arg) => (arg.type === "Word" ? arg.value : UNKNOWN))];
     return name.value === "cd" || ruleFor(words.join(" ")) !== undefined;
   };
-  const isCovered = (run: Run & Action) => {
+  const isCovered = (run: ProgramRun & Action) => {
     if (run.name === "cd") return true;
-    if (!isWithin(real(run.cwd), scene.workspace) && !isWithin(real(run.cwd), scene.cwd)) return false;
+    if (!isWithin(real(run.cwd), context.workspace) && !isWithin(real(run.cwd), context.cwd)) return false;
     const own = ruleFor(run.via.at(-1) ?? "");
     if (run.name === "git" && gitRunsOthers(run.args)) return false;
     const covers = (pattern = "") => RUNNER.test(pattern) || pattern.split(/[\s/*:]/).includes(run.name);

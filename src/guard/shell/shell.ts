@@ -1,5 +1,5 @@
 import type { Delete, Effect, Read, Stream, Write } from "../action.ts";
-import type { Scene } from "../scene.ts";
+import type { CallContext } from "../call-context.ts";
 
 /** What a subshell copies. */
 export interface Scope {
@@ -20,8 +20,8 @@ export interface Scope {
 }
 
 /** A pretend shell: it works out what commands would do, and runs none. */
-export interface Shell {
-  readonly scene: Scene;
+export interface SimulatedShell {
+  readonly context: CallContext;
   scope: Scope;
   /** The words that a glob or a listing produced. */
   readonly swept: Map<string, "glob" | "listing">;
@@ -57,7 +57,7 @@ export interface Invocation {
 
 /** Tells the shell what one program does. Returns what it prints, where that can be known. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most programs return nothing.
-export type Program = (call: Invocation, shell: Shell) => Stream | void;
+export type Program = (call: Invocation, shell: SimulatedShell) => Stream | void;
 
 /** One model under each of several names. */
 export function named(names: string, program: Program): Record<string, Program> {

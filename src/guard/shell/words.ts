@@ -2,7 +2,7 @@ import { type ParameterExpansionPart, type ParsedScript, parse, type Word, type 
 import { UNKNOWN, Unreadable } from "../action.ts";
 import { expandGlob } from "../listing.ts";
 import { escapeWildcards, wildcard } from "../wildcard.ts";
-import type { Shell } from "./shell.ts";
+import type { SimulatedShell } from "./shell.ts";
 
 const MAX_VALUE_CHARS = 1 << 20;
 const LONGEST_TRIMMED = 1024;
@@ -19,10 +19,10 @@ export type Substitute = (node: WordPart, script?: ParsedScript) => string;
 
 /** The shell's expansions: braces, tilde, parameters, substitutions, splitting and globs. */
 export class Words {
-  readonly #shell: Shell;
+  readonly #shell: SimulatedShell;
   readonly #substitute: Substitute;
 
-  constructor(shell: Shell, substitute: Substitute) {
+  constructor(shell: SimulatedShell, substitute: Substitute) {
     this.#shell = shell;
     this.#substitute = substitute;
   }
@@ -91,7 +91,7 @@ export class Words {
   }
 
   #tilde(user: string): string {
-    const { home } = this.#shell.scene;
+    const { home } = this.#shell.context;
     const variable = { "": "HOME", "+": "PWD", "-": "OLDPWD" }[user];
     if (typeof variable === "string") return this.#shell.variable(variable)?.[0] ?? home;
     return home.endsWith(`/${user}`) ? home : `/home/${user}`;

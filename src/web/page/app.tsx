@@ -2,10 +2,10 @@ import { useContext, useEffect, useState } from "preact/hooks";
 import { isActive } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
 import type { Board } from "../shapes.ts";
+import { SceneView } from "./conversation.tsx";
 import { type Choice, Header } from "./header.tsx";
 import { useBoard, useShortcuts } from "./hooks.ts";
 import { Empty } from "./parts.tsx";
-import { SceneView } from "./scene.tsx";
 import { SourceContext } from "./source.ts";
 
 export function App() {

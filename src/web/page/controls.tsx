@@ -1,7 +1,7 @@
 import { useContext, useEffect, useState } from "preact/hooks";
 import { isActive, type Request } from "../../ledger/run.ts";
-import { messageOf } from "../../text/errors.ts";
-import type { Action, BoardRun } from "../shapes.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { BoardRun, PageAction } from "../shapes.ts";
 import { SourceContext } from "./source.ts";
 
 /** So that a click meant for what stood there before cannot land on a button that has just appeared. */
@@ -11,7 +11,7 @@ export interface Actions {
   isBusy: boolean;
   outcome?: { text: string; failed: boolean };
   /** Resolves to whether it worked. */
-  take(action: Action): Promise<boolean>;
+  take(action: PageAction): Promise<boolean>;
 }
 
 /** Nothing in a report. */

@@ -1,5 +1,5 @@
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../text/errors.ts";
+import { messageOf } from "../../system/errors.ts";
 import type { Board } from "../shapes.ts";
 import { SourceContext } from "./source.ts";
 

@@ -1,6 +1,6 @@
 import { useContext } from "preact/hooks";
 import { oneLine } from "../../text/clip.ts";
-import type { Detail, Scene } from "../shapes.ts";
+import type { ConversationView, Detail } from "../shapes.ts";
 import { ChangesPanel } from "./changes.tsx";
 import { Composer, Question, RunButtons, useActions } from "./controls.tsx";
 import { elapsedOf, stateOf } from "./format.ts";
@@ -18,7 +18,7 @@ export type Tab = (typeof TABS)[number];
 
 interface Props {
   row: Row;
-  scene: Scene;
+  scene: ConversationView;
   awaited: Row[];
   revision: string;
   sinceBoard: number;

@@ -1,4 +1,4 @@
-import type { BoardRun, Line, Scene, Wait } from "../shapes.ts";
+import type { BoardRun, ConversationView, Line, Wait } from "../shapes.ts";
 
 export interface Row {
   id: string;
@@ -17,7 +17,7 @@ export interface Link {
 }
 
 /** Each run below the one that started it. */
-export function rowsOf({ id, hasParent, runs, waits }: Scene): Row[] {
+export function rowsOf({ id, hasParent, runs, waits }: ConversationView): Row[] {
   const known = new Set(runs.map((run) => run.id));
   const children = Map.groupBy(runs, ({ parentId }) => (parentId && known.has(parentId) ? parentId : id));
   const waitsBy = Map.groupBy(waits, ({ waiter }) => waiter);
@@ -30,7 +30,7 @@ export function rowsOf({ id, hasParent, runs, waits }: Scene): Row[] {
 }
 
 /** The runs that this one stood still for: by its own waits, or as a step that needs others. */
-export function awaitedBy({ run, waits }: Row, { flows, runs }: Scene): Set<string> {
+export function awaitedBy({ run, waits }: Row, { flows, runs }: ConversationView): Set<string> {
   const flow = flows.find(({ runId }) => runId === run?.parentId);
   const needs = flow?.steps.find(({ name }) => name === run?.step)?.waitsFor ?? [];
   const needed = runs.filter(({ parentId, step = "" }) => parentId === flow?.runId && needs.includes(step));
@@ -38,7 +38,7 @@ export function awaitedBy({ run, waits }: Row, { flows, runs }: Scene): Set<stri
 }
 
 /** One link for each wait and each need, from the run that held it up longest. */
-export function linksOf({ runs, waits, flows }: Scene): Link[] {
+export function linksOf({ runs, waits, flows }: ConversationView): Link[] {
   const byId = new Map(runs.map((run) => [run.id, run]));
   const byStep = Map.groupBy(runs, ({ parentId, step }) => `${parentId}/${step}`);
 

@@ -1,12 +1,12 @@
 import { createContext } from "preact";
-import type { Action } from "../shapes.ts";
+import type { PageAction } from "../shapes.ts";
 
 /** Where the page's data comes from: the server, or the report's own file. */
 export interface Source {
   /** Nothing where the server has no news. */
   get<T>(path: string, query?: Record<string, string>): Promise<T | undefined>;
   /** Absent in a report. */
-  act?(runId: string, action: Action): Promise<string>;
+  act?(runId: string, action: PageAction): Promise<string>;
 }
 
 export const SourceContext = createContext<Source>({ get: async () => undefined });

@@ -2,7 +2,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { isActive } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
 import { dollars, duration, tokenCount } from "../../text/figures.ts";
-import type { Period, Scene } from "../shapes.ts";
+import type { ConversationView, Period } from "../shapes.ts";
 import { counted, elapsedOf, percent, stateOf } from "./format.ts";
 import { Empty, Mark } from "./parts.tsx";
 import { linksOf, type Row } from "./rows.ts";
@@ -14,7 +14,7 @@ const SPARE_ROWS = 8;
 const LIST_PX_PER_TICK = 130;
 
 interface Props {
-  scene: Scene;
+  scene: ConversationView;
   rows: Row[];
   chosenId: string;
   awaited: ReadonlySet<string>;

@@ -1,18 +1,18 @@
-import { textOf, UNKNOWN } from "../../action.ts";
+import { streamText, UNKNOWN } from "../../action.ts";
 import { isSecret } from "../../secrets.ts";
 import { parseOptions } from "../options.ts";
-import { linesOf, named, type Program, type Shell } from "../shell.ts";
+import { linesOf, named, type Program, type SimulatedShell } from "../shell.ts";
 
 /** What stands in a stream for the whole environment, so that sending it can be noticed. */
 export const ENVIRONMENT = `${UNKNOWN}environment${UNKNOWN}`;
 
 /** Printing variables after a secret file was loaded is reading that file. */
-export function showVariables(shell: Shell): string {
+export function showVariables(shell: SimulatedShell): string {
   if (shell.scope.loadedSecret) shell.read(shell.scope.loadedSecret);
   return ENVIRONMENT;
 }
 
-function changeFolder(target: string | undefined, shell: Shell): string {
+function changeFolder(target: string | undefined, shell: SimulatedShell): string {
   const { scope } = shell;
   const to = target === undefined || target === "-" ? shell.variable(target ? "OLDPWD" : "HOME")?.[0] : target;
   scope.variables.set("OLDPWD", [scope.cwd]);
@@ -64,12 +64,12 @@ export const BUILTINS: Record<string, Program> = {
   },
   read({ args, stdin }, { scope }) {
     const names = parseOptions(args, "-d -p -t -n -N -u").operands;
-    const line = linesOf(textOf(stdin))[0] ?? UNKNOWN;
+    const line = linesOf(streamText(stdin))[0] ?? UNKNOWN;
     for (const name of names) scope.variables.set(name, [names.length === 1 ? line : UNKNOWN]);
     return "";
   },
   ...named("mapfile readarray", ({ args, stdin }, { scope }) => {
-    scope.variables.set(parseOptions(args, "-d -n").operands[0] ?? "MAPFILE", linesOf(textOf(stdin)));
+    scope.variables.set(parseOptions(args, "-d -n").operands[0] ?? "MAPFILE", linesOf(streamText(stdin)));
     return "";
   }),
 
@@ -83,8 +83,8 @@ export const BUILTINS: Record<string, Program> = {
   ...named("source .", ({ args: [file = ""] }, shell) => {
     const path = shell.locate(file);
     const written = shell.made.get(path)?.text;
-    if (written !== undefined) shell.script(textOf(written));
-    if (isSecret(path, shell.scene.home)) shell.scope.loadedSecret = path;
+    if (written !== undefined) shell.script(streamText(written));
+    if (isSecret(path, shell.context.home)) shell.scope.loadedSecret = path;
     shell.scope.hasSourced = true;
     return "";
   }),

@@ -1,17 +1,17 @@
 import { basename, dirname, exists, isFolder } from "../../paths.ts";
 import { isSecret } from "../../secrets.ts";
 import { parseOptions } from "../options.ts";
-import { named, type Program, type Shell } from "../shell.ts";
+import { named, type Program, type SimulatedShell } from "../shell.ts";
 
 const isRemote = (word: string) => /^([\w.@-]{2,}:|\w+:\/\/)/.test(word);
 
 /** Copying a secret under a name that is no secret's is the first half of reading it. */
-export function copy(sources: readonly string[], target: string, shell: Shell, keepsExisting = false): void {
+export function copy(sources: readonly string[], target: string, shell: SimulatedShell, keepsExisting = false): void {
   const intoFolder = sources.length > 1 || target.endsWith("/") || isFolder(shell.locate(target));
   for (const source of sources) {
     const destination = intoFolder ? `${target}/${basename(source)}` : target;
     const path = shell.locate(destination);
-    const staysSecret = isSecret(path, shell.scene.home) && !/\/(public|static|www|docs)\//.test(path);
+    const staysSecret = isSecret(path, shell.context.home) && !/\/(public|static|www|docs)\//.test(path);
     if (isRemote(target)) shell.read(source, { isSent: true });
     else {
       const text = isRemote(source) || staysSecret ? undefined : shell.read(source);
@@ -136,6 +136,6 @@ export const FILE_TOOLS: Record<string, Program> = {
 };
 
 /** Bash also expands a tilde after the `=` of an argument, and people expect it after `@`. */
-export function withHome(word: string, shell: Shell): string {
-  return word.replace(/^~(?=\/|$)/, () => shell.scene.home);
+export function withHome(word: string, shell: SimulatedShell): string {
+  return word.replace(/^~(?=\/|$)/, () => shell.context.home);
 }

@@ -1,10 +1,10 @@
 import { UNKNOWN, Unreadable } from "../../action.ts";
-import { type Entry, walk } from "../../listing.ts";
+import { isOutside } from "../../call-context.ts";
+import { type FolderEntry, walk } from "../../listing.ts";
 import { basename, isFolder } from "../../paths.ts";
-import { isOutside } from "../../scene.ts";
 import { wildcard } from "../../wildcard.ts";
 import { parseOptions } from "../options.ts";
-import type { Program, Shell } from "../shell.ts";
+import type { Program, SimulatedShell } from "../shell.ts";
 import { listing } from "./printers.ts";
 import { runOnEach } from "./wrappers.ts";
 
@@ -12,7 +12,7 @@ const MAX_TERMS = 500;
 const TAKES_VALUE =
   /^-([acm](time|min)|size|newer\w*|perm|user|group|[ug]id|links|inum|i?regex|regextype|i?lname|fstype|printf|samefile)$/;
 
-type Test = (entry: Entry) => boolean;
+type Test = (entry: FolderEntry) => boolean;
 
 /** One `-print`, `-delete` or `-exec`, and the paths that reach it. */
 interface Step {
@@ -85,8 +85,8 @@ class Expression {
   }
 }
 
-function search(root: string, folder: string, expression: Expression, shell: Shell): void {
-  const visit = (entry: Entry) => {
+function search(root: string, folder: string, expression: Expression, shell: SimulatedShell): void {
+  const visit = (entry: FolderEntry) => {
     expression.isPruned = false;
     if (entry.depth >= expression.minDepth) expression.test(entry);
     // The top of these two stands for the rest.
@@ -98,7 +98,7 @@ function search(root: string, folder: string, expression: Expression, shell: She
   if (visit({ path: root, name: basename(root), depth: 0, isFolder: isFolder(folder) }))
     walk(folder, (entry) => visit({ ...entry, path: prefix + entry.path }));
   // Out there, what matches by the time that it runs is reason enough.
-  if (isOutside(folder, shell.scene) || shell.scope.remote)
+  if (isOutside(folder, shell.context) || shell.scope.remote)
     for (const { paths } of expression.steps) if (paths.length === 0) paths.push(prefix + UNKNOWN);
 }
 

@@ -1,4 +1,4 @@
-import { textOf } from "../../action.ts";
+import { streamText } from "../../action.ts";
 import { followCode } from "../inline-code.ts";
 import { parseOptions } from "../options.ts";
 import { named, type Program } from "../shell.ts";
@@ -22,12 +22,12 @@ const interpreter =
         if (args.some((arg) => /^-[\dlnpaw]*i/.test(arg))) shell.write(operand, "edit");
         else shell.read(operand);
       }
-    } else if (file === undefined || file === "-") followCode(textOf(stdin), rest, shell);
+    } else if (file === undefined || file === "-") followCode(streamText(stdin), rest, shell);
     else if (file === "eval") followCode(rest.at(-1) ?? "", [], shell);
     else if (name === "bun" && /^(x|run)$/.test(file)) return shell.run(rest, stdin);
     else {
       const written = shell.made.get(shell.locate(file))?.text;
-      if (written !== undefined) followCode(textOf(written), rest, shell);
+      if (written !== undefined) followCode(streamText(written), rest, shell);
       // A tool is often started through its interpreter, as in `python manage.py flush`.
       else shell.run([file.replace(/\.[cm]?js$/, ""), ...rest], stdin);
     }

@@ -1,18 +1,18 @@
-import { type Stream, textOf } from "../../action.ts";
+import { type Stream, streamText } from "../../action.ts";
 import { parseOptions } from "../options.ts";
-import { named, type Program, type Shell } from "../shell.ts";
+import { named, type Program, type SimulatedShell } from "../shell.ts";
 import { ENVIRONMENT } from "./builtins.ts";
 import { copy, withHome } from "./file-tools.ts";
 
 const CURL_DATA = "-d -F -H --data --data-binary --data-ascii --data-urlencode --form --json --header";
 const CURL_VALUED = `${CURL_DATA} -T -o -X -u -A -e -b -c -m -w -x -E -K --upload-file --output --request --user --url --key --cert --cacert --data-raw --max-time --retry --connect-timeout --netrc-file`;
 
-function send(files: readonly string[], data: readonly Stream[], shell: Shell): void {
+function send(files: readonly string[], data: readonly Stream[], shell: SimulatedShell): void {
   for (const file of files) shell.read(withHome(file, shell), { isSent: true });
-  if (data.some((text) => textOf(text).includes(ENVIRONMENT))) shell.read("/proc/self/environ", { isSent: true });
+  if (data.some((text) => streamText(text).includes(ENVIRONMENT))) shell.read("/proc/self/environ", { isSent: true });
 }
 
-function fetchAll(urls: readonly string[], shell: Shell): void {
+function fetchAll(urls: readonly string[], shell: SimulatedShell): void {
   for (const url of urls) {
     if (url.startsWith("file://")) shell.read(url.slice("file://".length));
     else shell.emit({ kind: "fetch", url });
@@ -78,9 +78,9 @@ export const NETWORK_TOOLS: Record<string, Program> = {
     const [host = "", ...command] = parseOptions(args, "-i -p -o -l -F -J -L -R -D -E -b -c -S -W", true).operands;
     fetchAll([host], shell);
     const isScript = command.length === 0;
-    shell.subshell(() => shell.script(isScript ? textOf(stdin) : command.join(" "), isScript ? "" : stdin), {
+    shell.subshell(() => shell.script(isScript ? streamText(stdin) : command.join(" "), isScript ? "" : stdin), {
       remote: "host",
-      cwd: shell.scene.home,
+      cwd: shell.context.home,
     });
   },
 };

@@ -1,8 +1,8 @@
-import { textOf, UNKNOWN, Unreadable } from "../../action.ts";
-import { entriesOf } from "../../listing.ts";
+import { streamText, UNKNOWN, Unreadable } from "../../action.ts";
+import { folderEntriesOf } from "../../listing.ts";
 import { basename, dirname, isFolder, real } from "../../paths.ts";
 import { parseOptions } from "../options.ts";
-import { named, type Program, type Shell } from "../shell.ts";
+import { named, type Program, type SimulatedShell } from "../shell.ts";
 import { showVariables } from "./builtins.ts";
 
 const MAX_PRINTED = 1 << 20;
@@ -12,12 +12,12 @@ const unescaped = (text: string) => text.replace(/\\([nt0\\])/g, (_, letter) => 
 const asLines = (lines: readonly string[]) => lines.map((line) => `${line}\n`).join("");
 
 /** The output of a program that lists files, each marked as one that nobody named. */
-export function listing(paths: readonly string[], shell: Shell): string {
+export function listing(paths: readonly string[], shell: SimulatedShell): string {
   for (const path of paths) shell.swept.set(path, "listing");
   return asLines(paths);
 }
 
-function printing(text: string, shell: Shell): string {
+function printing(text: string, shell: SimulatedShell): string {
   if (text.includes(UNKNOWN) && !shell.isCaptured) showVariables(shell);
   return text;
 }
@@ -63,7 +63,7 @@ export const PRINTERS: Record<string, Program> = {
     const namesIn = ([word = "", path = ""]: string[]) =>
       options.has("-d") || !isFolder(path)
         ? [word]
-        : entriesOf(path).flatMap(({ name }) => (options.has("-a -A") || !name.startsWith(".") ? name : []));
+        : folderEntriesOf(path).flatMap(({ name }) => (options.has("-a -A") || !name.startsWith(".") ? name : []));
     return () => listing(folders.flatMap(namesIn), shell);
   },
   du: ({ args }, shell) => listing(parseOptions(args, "-d").operands, shell),
@@ -72,6 +72,6 @@ export const PRINTERS: Record<string, Program> = {
     const [file] = [...options.operands, ...options.values("-i")];
     const input = file ? shell.read(file) : stdin;
     if (!options.has("-d -D --decode")) return input;
-    return () => (textOf(input).includes(UNKNOWN) ? UNKNOWN : Buffer.from(textOf(input), "base64").toString());
+    return () => (streamText(input).includes(UNKNOWN) ? UNKNOWN : Buffer.from(streamText(input), "base64").toString());
   },
 };

@@ -1,16 +1,16 @@
-import { type Search, type Stream, textOf, UNKNOWN } from "../../action.ts";
+import { type Search, type Stream, streamText, UNKNOWN } from "../../action.ts";
 import { isFolder } from "../../paths.ts";
 import { isSecret, looseMatcher } from "../../secrets.ts";
 import { wildcard } from "../../wildcard.ts";
 import { parseOptions } from "../options.ts";
-import { linesOf, named, type Program, type Shell } from "../shell.ts";
+import { linesOf, named, type Program, type SimulatedShell } from "../shell.ts";
 
 const EVERY_LINE: Search = { patterns: [], skips: () => false, skipsIgnored: false };
 const GREP_VALUED =
   "-e -f -m -A -B -C -d --regexp --file --max-count --include --exclude --exclude-dir --context --after-context --before-context";
 const RG_VALUED = `${GREP_VALUED} -g -t -T -r -j -M -E --glob --iglob --type --type-not --replace --max-depth --color --sort`;
 
-function readAll(files: readonly string[], stdin: Stream, shell: Shell): Stream {
+function readAll(files: readonly string[], stdin: Stream, shell: SimulatedShell): Stream {
   const texts = files.map((file) => (file === "-" ? stdin : shell.read(file)));
   return texts.length > 1 ? UNKNOWN : (texts[0] ?? stdin);
 }
@@ -47,7 +47,7 @@ const grep: Program = ({ name, args, stdin }, shell) => {
     ...options.values("--exclude"),
     ...globs.flatMap((g) => (g.startsWith("!") ? g.slice(1) : [])),
   ]);
-  const isSecretFile = (file: string) => isSecret(shell.locate(file), shell.scene.home);
+  const isSecretFile = (file: string) => isSecret(shell.locate(file), shell.context.home);
   const wanted = [...options.values("--include"), ...globs].map((glob) => glob.replaceAll("*", ""));
   // Whoever searches only secret files means to see what is in them.
   const isAimed = [files, wanted].some((names) => names.length > 0 && names.every(isSecretFile));
@@ -66,7 +66,7 @@ const grep: Program = ({ name, args, stdin }, shell) => {
     const tests = patterns.map(looseMatcher);
     if (tests.includes(undefined)) return UNKNOWN;
     const isKept = (line: string) => line.includes(UNKNOWN) || tests.some((test) => test?.(line)) !== isInverted;
-    return linesOf(textOf(stdin)).filter(isKept).join("\n");
+    return linesOf(streamText(stdin)).filter(isKept).join("\n");
   };
 };
 

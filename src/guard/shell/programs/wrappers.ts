@@ -1,7 +1,7 @@
-import { type Stream, textOf, UNKNOWN } from "../../action.ts";
+import { type Stream, streamText, UNKNOWN } from "../../action.ts";
 import { parseOptions } from "../options.ts";
 import { runWindows } from "../powershell.ts";
-import { linesOf, named, type Program, type Shell } from "../shell.ts";
+import { linesOf, named, type Program, type SimulatedShell } from "../shell.ts";
 import { showVariables } from "./builtins.ts";
 
 const MAX_ROUNDS = 200;
@@ -30,7 +30,12 @@ const RUNNERS: Record<string, RegExp> = {
   "uv poetry pipenv pdm pipx hatch conda mise bundle doppler op railway dotenvx": /^(run|exec)$/,
 };
 
-function runWithAssignments(words: readonly string[], stdin: Stream, shell: Shell, cwd = shell.scope.cwd): Stream {
+function runWithAssignments(
+  words: readonly string[],
+  stdin: Stream,
+  shell: SimulatedShell,
+  cwd = shell.scope.cwd,
+): Stream {
   const start = words.findIndex((word) => !/^\w+=/.test(word) && word !== "--" && word !== UNKNOWN);
   return shell.subshell(
     () => {
@@ -42,7 +47,7 @@ function runWithAssignments(words: readonly string[], stdin: Stream, shell: Shel
   );
 }
 
-const inSubshell = (source: string, stdin: Stream, shell: Shell, positional: string[] = []) =>
+const inSubshell = (source: string, stdin: Stream, shell: SimulatedShell, positional: string[] = []) =>
   shell.subshell(() => shell.script(source, stdin), { positional });
 
 /** Runs `template` on `items`, as xargs and find do. Without a `slot`, they go at its end. */
@@ -50,7 +55,7 @@ export function runOnEach(
   template: readonly string[],
   slot: string | undefined,
   items: readonly string[],
-  shell: Shell,
+  shell: SimulatedShell,
 ): Stream {
   if (items.length === 0) return "";
   const runOn = (argv: readonly string[]) => shell.subshell(() => shell.run(argv));
@@ -118,9 +123,9 @@ export const WRAPPERS: Record<string, Program> = {
     if (options.has("-n")) return "";
     if (options.has("-c")) return inSubshell(first ?? "", stdin, shell, rest.slice(1));
     if (first === undefined || first === "-" || options.has("-s"))
-      return inSubshell(textOf(stdin), "", shell, options.operands);
+      return inSubshell(streamText(stdin), "", shell, options.operands);
     shell.hasRunOthers = true;
-    return inSubshell(textOf(shell.made.get(shell.locate(first))?.text ?? UNKNOWN), stdin, shell, rest);
+    return inSubshell(streamText(shell.made.get(shell.locate(first))?.text ?? UNKNOWN), stdin, shell, rest);
   }),
   ...named("su runuser script", ({ args, stdin }, shell) => {
     return inSubshell(parseOptions(args, "-c --command").values("-c --command")[0] ?? "", stdin, shell);
@@ -142,7 +147,7 @@ export const WRAPPERS: Record<string, Program> = {
       true,
     );
     const [file] = options.values("-a --arg-file");
-    const text = textOf(file ? shell.read(file) : stdin);
+    const text = streamText(file ? shell.read(file) : stdin);
     const slot = options.values("-I -J")[0] ?? (options.has("-i --replace") ? "{}" : undefined);
     const items = linesOf(text).flatMap((line) =>
       slot || shell.swept.has(line) ? line : line.split(/\s+/).filter(Boolean),
@@ -156,14 +161,16 @@ export const WRAPPERS: Record<string, Program> = {
     const words = parseOptions(args, "-j -n", true).operands;
     const at = words.indexOf(":::");
     const template = (at === -1 ? words : words.slice(0, at)).flatMap((word) => word.split(" "));
-    const items = at === -1 ? linesOf(textOf(stdin)) : words.slice(at + 1);
+    const items = at === -1 ? linesOf(streamText(stdin)) : words.slice(at + 1);
     return runOnEach(template, template.some((word) => word.includes("{}")) ? "{}" : undefined, items, shell);
   },
   ...named("docker podman docker-compose kubectl", container),
   ...named("powershell pwsh", ({ args, stdin }, shell) => {
     const at = args.findIndex((arg) => /^-(c|command|e|ec|enc|encodedcommand)$/i.test(arg));
     const rest =
-      at === -1 ? args.filter((arg) => !arg.startsWith("-")).join(" ") || textOf(stdin) : args.slice(at + 1).join(" ");
+      at === -1
+        ? args.filter((arg) => !arg.startsWith("-")).join(" ") || streamText(stdin)
+        : args.slice(at + 1).join(" ");
     const source = /^-e/i.test(args[at] ?? "") ? Buffer.from(rest, "base64").toString("utf16le") : rest;
     return shell.subshell(() => runWindows(source, shell));
   }),

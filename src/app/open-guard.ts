@@ -1,0 +1,72 @@
+import { dirname, join } from "node:path";
+import { isDenied } from "../catalog/access.ts";
+import { PACKAGE_NAME } from "../cline/files/package.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { requestsOf } from "../cline/messages/tool-requests.ts";
+import type { ChildGuard } from "../crew/child/runner.ts";
+import type { Action } from "../guard/action.ts";
+import { Guard, type GuardParts } from "../guard/guard.ts";
+import { native } from "../guard/paths.ts";
+import type { Environment } from "../settings/load.ts";
+import { TrustStore } from "../settings/trust.ts";
+
+export interface GuardPlace {
+  paths: Paths;
+  env: Environment;
+  /** Both without links, as trust is recorded. */
+  workspace: string;
+  cwd: string;
+}
+
+export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: GuardPlace): Guard {
+  const guarded = [
+    paths.settings,
+    paths.guard,
+    paths.hosts,
+    paths.globalHooks,
+    ...["", "-wal", "-shm"].map((suffix) => paths.ledger + suffix),
+    // These can remove the plugin or switch hooks off.
+    join(paths.plugins, PACKAGE_NAME),
+    join(paths.plugins, "_installed"),
+    join(dirname(paths.plugins), "hooks"),
+    paths.globalState,
+  ];
+  return new Guard({
+    by,
+    folder: paths.guard,
+    place: { workspace, cwd, home: paths.home, env, guarded },
+    sources: {
+      globalFile: join(paths.settings, "crew.yaml"),
+      projects: [...new Set([workspace, cwd])],
+      trust: new TrustStore(paths.trust),
+      cacheFile: join(paths.guard, "parsed.json"),
+    },
+  });
+}
+
+/** Children do not load the guard entry, so the crew puts their calls to the same engine. */
+export function guardForChildren(place: GuardPlace): ChildGuard {
+  const guard = openGuard("subagent", place);
+  return {
+    expectCalls: (runId) => guard.presence.announce(runId),
+    async screen({ name, input }, { runId, cwd, access, worktree }) {
+      // Cline can hide a tool only by its whole name.
+      if (isDenied(name, access)) return { refusal: `You may not use ${name}.`, writes: [], deletes: [] };
+      let judged: readonly Action[] = [];
+      const refusal = await guard.screen({
+        session: runId,
+        cwd,
+        worktree,
+        readOnlyShell: access.readOnlyShell,
+        scopes: access.scopes,
+        confined: access.confined,
+        requests: () => requestsOf(name, input),
+        onJudged(actions) {
+          judged = actions;
+        },
+      });
+      const pathsTo = (kind: "write" | "delete") => judged.flatMap((it) => (it.kind === kind ? native(it.path) : []));
+      return { refusal, writes: pathsTo("write"), deletes: pathsTo("delete") };
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import { realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { openCatalog } from "../catalog/catalog.ts";
+import { inPrecedence, projectRoots, userRoots } from "../catalog/roots.ts";
+import { PACKAGE_ROOT } from "../cline/files/package.ts";
+import { type AppKind, openParentApp } from "../cline/files/parent-app.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import { readProviders } from "../cline/files/user-files.ts";
+import { savedHistoryHolds } from "../cline/messages/history.ts";
+import { ownSdk } from "../cline/runner/own-sdk.ts";
+import { SavedCatalog } from "../cline/runner/saved-catalog.ts";
+import type { Site } from "../crew/admission/admit.ts";
+import { HandoffStore } from "../handoff/store.ts";
+import { type Environment, loadSettings, type SettingsSources } from "../settings/load.ts";
+import { TrustStore } from "../settings/trust.ts";
+import { WorkflowCatalog } from "../workflow/definition/catalog.ts";
+
+export interface Place {
+  workspace: string;
+  cwd: string;
+  paths: Paths;
+  env: Environment;
+  /** Absent: this package's own copy. */
+  resolveSdk?(): string;
+  log?(error: unknown): void;
+  app?: AppKind;
+}
+
+/** Finds the folders that a session draws on. Project folders count from the workspace root inward. */
+export function openSite({ paths, env, resolveSdk = ownSdk, log, app, ...place }: Place): {
+  site: Site;
+  sources: SettingsSources;
+  skillFolders: string[];
+  workflowCatalog: WorkflowCatalog;
+} {
+  const workspace = realpathSync(place.workspace);
+  const cwd = realpathSync(place.cwd);
+  const base = resolve(cwd, env.CLINE_SUBAGENT_CWD?.trim() || ".");
+  const projects = [...new Set([workspace, cwd, base])];
+  const trust = new TrustStore(paths.trust);
+  const sources: SettingsSources = {
+    globalFile: join(paths.settings, "crew.yaml"),
+    projectFiles: projects.map((folder) => join(folder, ".cline", "crew.yaml")),
+    isTrusted: (file) => trust.isTrusted(dirname(dirname(file))),
+    env,
+  };
+  const roots = inPrecedence([
+    { path: PACKAGE_ROOT, source: "bundled" },
+    ...userRoots(paths.home, paths.toolHomes),
+    { path: paths.settings, source: "global" },
+    ...projects.flatMap(projectRoots),
+  ]);
+  const own = roots.filter(({ maker }) => !maker);
+  const rootsNow = () =>
+    readsForeignFolders(sources) ? roots : roots.filter(({ maker = "cline" }) => maker === "cline");
+  return {
+    site: {
+      workspace,
+      cwd,
+      catalog: openCatalog(rootsNow, (project, file) => trust.covers(project, file)),
+      handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
+      providers: () => readProviders(paths),
+      models: new SavedCatalog(paths, resolveSdk, log),
+      parentApp: openParentApp(paths, env, app),
+      historyHolds: savedHistoryHolds,
+    },
+    sources,
+    workflowCatalog: new WorkflowCatalog(own, (clineFolder) => trust.isTrusted(dirname(clineFolder))),
+    skillFolders: own.map(({ path }) => join(path, "skills")),
+  };
+}
+
+function readsForeignFolders(sources: SettingsSources): boolean {
+  try {
+    return loadSettings(sources).foreignFolders;
+  } catch {
+    // Broken settings may be the ones that say no. Every launch reports them.
+    return false;
+  }
+}

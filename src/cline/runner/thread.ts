@@ -1,0 +1,66 @@
+// The entry of the thread in which the SDK and all sessions live.
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import type { Supervisor, TurnEnd } from "../../crew/child/runner.ts";
+import { modelsInCatalog } from "./sdk-catalog.ts";
+import { SessionPool } from "./session-pool.ts";
+import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
+
+const options = workerData as ThreadOptions;
+const aborts = new Map<string, AbortController>();
+let pool: SessionPool;
+
+// The terminal belongs to Cline's TUI.
+for (const method of ["log", "info", "debug", "warn", "error"] as const) console[method] = () => {};
+// The SDK lets the promises of a cut-off stream reject unobserved, which must not end the other sessions.
+process.on("unhandledRejection", () => {});
+
+const crew = link<CrewSide, ThreadSide>(parentPort as MessagePort, {
+  async load() {
+    pool = new SessionPool(await import(options.sdkUrl), options);
+  },
+  warmUp: () => pool.warmUp(),
+  async run(turn): Promise<TurnEnd> {
+    const { runId } = turn;
+    const abort = new AbortController();
+    aborts.set(runId, abort);
+    const tools = turn.tools.map((tool) => ({
+      ...tool,
+      execute: (input: unknown, call: { toolCallId?: string }): Promise<unknown> =>
+        crew.runTool(runId, tool.name, input, call.toolCallId),
+    }));
+    try {
+      return await pool.run({ ...turn, tools, signal: abort.signal }, supervisorOf(runId));
+    } finally {
+      aborts.delete(runId);
+    }
+  },
+  abort: (runId) => aborts.get(runId)?.abort(),
+  modelsInCatalog: async (providerId) => modelsInCatalog(await import(options.sdkUrl), providerId),
+});
+
+function supervisorOf(runId: string): Supervisor {
+  const tell =
+    (method: keyof Supervisor) =>
+    (...args: unknown[]) =>
+      void crew.tell(runId, method, args);
+  let isAdmitted = false;
+  return {
+    beforeRequest(estimate) {
+      isAdmitted = true;
+      return crew.ask(runId, "beforeRequest", [estimate]);
+    },
+    // The answer to `beforeRequest` covers the first attempt.
+    async beforeAttempt() {
+      if (!isAdmitted) await crew.ask(runId, "beforeAttempt", []);
+      isAdmitted = false;
+    },
+    attemptFailed: async (fault) => void (await crew.ask(runId, "attemptFailed", [fault])),
+    beforeTool: (call) => crew.ask(runId, "beforeTool", [call]),
+    record: tell("record"),
+    queued: tell("queued"),
+    streamed: tell("streamed"),
+    afterRequest: tell("afterRequest"),
+    afterTool: tell("afterTool"),
+    filesChanged: tell("filesChanged"),
+  };
+}

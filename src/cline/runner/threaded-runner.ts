@@ -1,0 +1,118 @@
+import { once } from "node:events";
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import type { Runner, Supervisor, Turn, TurnEnd } from "../../crew/child/runner.ts";
+import type { Environment } from "../../settings/load.ts";
+import { CHILD_MARK } from "../../shell/marks.ts";
+import { messageOf } from "../../system/errors.ts";
+import { PACKAGE_ROOT } from "../files/package.ts";
+import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
+
+export interface ThreadedOptions extends Omit<ThreadOptions, "sdkUrl"> {
+  /** Not called until a child needs the SDK, or is expected to. */
+  resolveSdk(): string;
+  env: Environment;
+}
+
+interface OpenTurn {
+  turn: Turn;
+  supervisor: Supervisor;
+  fault?: unknown;
+}
+
+interface Thread {
+  worker: Worker;
+  rpc: ReturnType<typeof link<ThreadSide, CrewSide>>;
+  loaded: Promise<void>;
+}
+
+/**
+ * Runs the sessions in a thread of their own. Importing the SDK blocks a thread for seconds, and so do many sessions at
+ * once; here that never keeps a tool waiting. A thread that fails to load or crashes is replaced at the next turn.
+ */
+export class ThreadedRunner implements Runner {
+  readonly #options: ThreadedOptions;
+  readonly #turns = new Map<string, OpenTurn>();
+  #thread?: Thread;
+
+  constructor(options: ThreadedOptions) {
+    this.#options = options;
+  }
+
+  /** Loads the SDK for a child that is likely to come. A failure is left for that child to meet. */
+  warmUp(): void {
+    if (this.#thread) return;
+    this.#thread = this.#startThread();
+    const { rpc, loaded } = this.#thread;
+    loaded.then(() => rpc.warmUp()).catch(() => {});
+  }
+
+  async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {
+    const { signal, tools, ...data } = turn;
+    this.#thread ??= this.#startThread();
+    const { rpc, loaded } = this.#thread;
+    await Promise.race([loaded, signal.aborted || once(signal, "abort")]);
+    if (signal.aborted) return { kind: "aborted" };
+
+    const entry: OpenTurn = { turn, supervisor };
+    const abort = () => void rpc.abort(turn.runId).catch(() => {});
+    this.#turns.set(turn.runId, entry);
+    signal.addEventListener("abort", abort);
+    try {
+      const end = await rpc.run({ ...data, tools: tools.map(({ execute: _, ...tool }) => tool) });
+      if (entry.fault) throw entry.fault;
+      return end;
+    } finally {
+      signal.removeEventListener("abort", abort);
+      this.#turns.delete(turn.runId);
+    }
+  }
+
+  async dispose(): Promise<void> {
+    await this.#thread?.worker.terminate();
+  }
+
+  #startThread(): Thread {
+    const { resolveSdk, env, ...options } = this.#options;
+    const worker = new Worker(join(PACKAGE_ROOT, "dist", "sessions.mjs"), {
+      workerData: { ...options, sdkUrl: resolveSdk() } satisfies ThreadOptions,
+      env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "session" },
+    });
+    const rpc = link<ThreadSide, CrewSide>(worker, {
+      ask: (runId, method, args) => this.#supervise(runId, method, args),
+      tell: (runId, method, args) => void this.#supervise(runId, method, args),
+      runTool: async (runId, name, input, toolCallId) =>
+        this.#turns
+          .get(runId)
+          ?.turn.tools.find((tool) => tool.name === name)
+          ?.execute(input, { toolCallId }),
+    });
+    const retire = (cause: string) => {
+      if (this.#thread?.worker === worker) this.#thread = undefined;
+      const error = new Error(cause);
+      rpc.$rejectPendingCalls(({ reject }) => reject(error));
+      rpc.$close();
+      void worker.terminate();
+      return error;
+    };
+    worker.on("error", (error) => retire(`The thread of the subagents crashed: ${messageOf(error)}`));
+    worker.on("exit", () => retire("The thread of the subagents ended."));
+    const loaded = rpc.load().catch((error) => {
+      throw retire(`Cline's SDK did not load: ${messageOf(error)}`);
+    });
+    return { worker, rpc, loaded };
+  }
+
+  /** A session that cannot be metered or recorded must not go on, so a fault here ends its turn. */
+  async #supervise(runId: string, method: keyof Supervisor, args: unknown[]): Promise<string | undefined> {
+    const entry = this.#turns.get(runId);
+    if (!entry) return undefined;
+    try {
+      return await Reflect.apply(entry.supervisor[method], entry.supervisor, args);
+    } catch (error) {
+      if (!entry.turn.signal.aborted) entry.fault ??= error;
+      await this.#thread?.rpc.abort(runId).catch(() => {});
+      return undefined;
+    }
+  }
+}

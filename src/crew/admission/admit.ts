@@ -1,0 +1,177 @@
+import type { Catalog } from "../../catalog/catalog.ts";
+import type { HandoffStore } from "../../handoff/store.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { isActive, type Run } from "../../ledger/run.ts";
+import type { Limits, Settings } from "../../settings/schema.ts";
+import { SpentError } from "../../system/errors.ts";
+import { type Caller, recipientOf } from "../caller.ts";
+import { accessNotes, type ParentApp } from "../child/approvals.ts";
+import { briefing } from "../child/briefing.ts";
+import { labelOf } from "../find-run.ts";
+import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../limits/budget.ts";
+import type { ModelCatalog } from "../models/catalog.ts";
+import type { Providers } from "../models/choice.ts";
+import type { RunSpec } from "../spec.ts";
+import { type Launch, planLaunch, type StartInput } from "./plan-launch.ts";
+
+const REMEDIES = {
+  child: "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.",
+  workflow: "Resume it with a higher total: --budget or --max-tokens for crew run, maxCost or maxTokens for a tool.",
+  step: "Raise it in the workflow's file, or its ceiling in crew.yaml, and resume.",
+};
+
+export interface MessageInput extends Partial<Limits> {
+  /** Empty: it goes on with the messages that it has yet to read. */
+  prompt: string;
+  notifyParent?: boolean;
+}
+
+/** Where a crew works. */
+export interface Site {
+  workspace: string;
+  cwd: string;
+  catalog: Catalog;
+  handoffs(conversation: string): HandoffStore;
+  providers(): Providers;
+  models: ModelCatalog;
+  parentApp: ParentApp;
+  /** Whether a saved history, as JSON, shows that the delivery with this receipt arrived. */
+  historyHolds(json: string, receipt: string): boolean;
+}
+
+export interface AdmissionContext {
+  ledger: Ledger;
+  site: Site;
+  settings: Settings;
+  caller: Caller;
+}
+
+export interface Admitted {
+  runId: string;
+  /** For the caller alone; what matters to the result is in the run's own notes. */
+  notes: string[];
+}
+
+/** What a launch by this caller would be. Throws where it could not be. */
+export function planRun(input: StartInput, { ledger, site, settings, caller }: AdmissionContext): Promise<Launch> {
+  const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec<RunSpec>(id));
+  const { cwd, catalog, models, parentApp } = site;
+  return planLaunch(input, {
+    caller,
+    ancestors,
+    cwd,
+    settings,
+    catalog,
+    models,
+    parentApp,
+    providers: site.providers(),
+  });
+}
+
+/** Writes a new run into the ledger as queued, with its task, or throws and writes nothing. */
+export function admitRun(
+  id: string,
+  input: StartInput,
+  { spec, model, notes }: Launch,
+  intake: AdmissionContext,
+): Admitted {
+  const { ledger, site, settings, caller } = intake;
+  const { conversation } = caller;
+  const { workspace } = site;
+  const label = labelOf(input.label ?? spec.preset);
+  const progress = { model, notes, text: "", filesChanged: [], iterations: 0, elapsedMs: 0 };
+  const forked = input.context === "fork";
+
+  ledger.transaction(() => {
+    const children = { name: "the conversation's maxChildren", limit: settings.conversation.maxChildren, step: 1 };
+    const spent = spentGauge([
+      { ...children, used: ledger.conversations.totals(conversation).children },
+      ...conversationGauges(ledger, conversation, settings),
+    ]);
+    if (spent)
+      throw new Error(
+        `No subagent can start: ${describeGauge(spent)} is spent. Only the user can raise it, in crew.yaml.`,
+      );
+    ledger.conversations.charge(conversation, { children: 1 });
+    ledger.runs.add(
+      { id, conversation, parentId: caller.runId ?? null, workspace, label, progress },
+      spec,
+      ledger.hostId,
+    );
+    if (forked) ledger.runs.appendMessages(id, caller.history());
+    ledger.orders.give(id, "message", forked ? briefing.forkedTask(input.task) : input.task);
+    // A workflow reads its steps' results itself. To a step, notifyParent means the conversation.
+    if (spec.kind !== "step") ledger.notices.owe(id, recipientOf(caller), input.notifyParent ?? true);
+    else if (input.notifyParent) ledger.notices.owe(id, conversation, true);
+  });
+  return { runId: id, notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings, site.parentApp)] };
+}
+
+/** Leaves a message for a run. One that had ended is queued again here, and `reopened` says that it needs launching. */
+export function admitMessage(
+  runId: string,
+  input: MessageInput,
+  intake: AdmissionContext,
+): Admitted & { reopened: boolean } {
+  const { ledger, site, settings, caller } = intake;
+  return ledger.transaction(() => {
+    const run = ledger.runs.get(runId);
+    const reopened = !isActive(run.status);
+    const limits = askedLimits(input);
+    if (!reopened && Object.keys(limits).length > 0)
+      throw new Error("Limits can be changed only once the subagent has ended.");
+    if (ledger.orders.pending(runId).some(({ kind }) => kind === "stop"))
+      throw new Error("It is being stopped. Wait for that, then send the message again.");
+
+    const before = ledger.runs.spec<RunSpec>(runId);
+    if (before.kind === "workflow" && !reopened)
+      throw new Error("The workflow is running, and takes no message. Send it to one of its steps.");
+    if (before.kind === "workflow" && run.status === "completed") throw new Error("The workflow has completed.");
+    // Its steps would end without their work, and what they had half done would be merged.
+    if (before.kind === "workflow" && caller.planMode && !before.planMode)
+      throw new Error("The workflow may change files, so it cannot be resumed in plan mode.");
+    const spec = { ...before, planMode: caller.planMode, limits: { ...before.limits, ...limits } };
+    if (site.parentApp.isExtension) spec.inExtension = true;
+    // Its workflow does not wait for what someone else sets it to do.
+    if (reopened && !caller.runId) spec.mergedByWorkflow = undefined;
+    ledger.runs.setSpec(runId, spec);
+    if (reopened) reopen(run, intake);
+    if (input.prompt) ledger.orders.give(runId, "message", input.prompt);
+    // An answer or a steer leaves a choice made at the launch as it was.
+    const owed = ledger.notices.outstanding(recipientOf(caller)).findLast((debt) => debt.runId === runId);
+    const push = input.notifyParent ?? (reopened ? undefined : owed?.push) ?? true;
+    if (spec.kind !== "step" || !caller.runId) ledger.notices.owe(runId, recipientOf(caller), push);
+    else if (input.notifyParent) ledger.notices.owe(runId, caller.conversation, true);
+    if (run.progress.request?.kind === "question") ledger.notices.withdrawRequests(runId);
+    return {
+      runId,
+      reopened,
+      notes: [
+        ...loweredLimits({ ...spec, limits }, settings),
+        ...(reopened ? accessNotes(spec, settings, site.parentApp) : []),
+      ],
+    };
+  });
+}
+
+function reopen(run: Run, { ledger, site, settings, caller }: AdmissionContext): void {
+  const { model, filesChanged, worktree } = run.progress;
+  const progress =
+    run.status === "completed"
+      ? { model, filesChanged, worktree, notes: [], text: "", iterations: 0, elapsedMs: 0 }
+      : { ...run.progress, reason: undefined, notes: [] };
+  ledger.runs.reopen(run.id, caller.conversation, progress, ledger.hostId);
+
+  const spent = spentGauge(new Budget(ledger, run.id, settings).gauges(progress));
+  if (spent) {
+    const { kind } = ledger.runs.spec<RunSpec>(run.id);
+    const remedy = REMEDIES[kind === "step" && !caller.runId ? "child" : (kind ?? "child")];
+    throw new SpentError(`It cannot go on: ${describeGauge(spent)} is spent. ${remedy}`);
+  }
+  ledger.notices.withdrawInterruption(run.id, recipientOf(caller));
+  ledger.notices.reconcile(run.id, (receipt) =>
+    site.historyHolds(JSON.stringify([ledger.runs.transcript(run.id), ledger.orders.pending(run.id)]), receipt),
+  );
+  if (run.conversation !== caller.conversation)
+    site.handoffs(caller.conversation).adopt(site.handoffs(run.conversation));
+}

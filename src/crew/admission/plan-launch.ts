@@ -1,0 +1,115 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { checkMayStart, narrowed } from "../../catalog/access.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import type { Model } from "../../ledger/run.ts";
+import type { Effort } from "../../settings/effort-levels.ts";
+import type { FallbackModel, Isolation, Limits, Settings } from "../../settings/schema.ts";
+import type { Caller } from "../caller.ts";
+import type { ParentApp } from "../child/approvals.ts";
+import { askedLimits, loweredLimits } from "../limits/budget.ts";
+import type { ModelCatalog } from "../models/catalog.ts";
+import { chooseFallbacks, chooseModel, type Providers } from "../models/choice.ts";
+import type { Check, RunSpec } from "../spec.ts";
+import { commandTimeoutOf } from "./command-timeout.ts";
+import { preloadedSkills } from "./preloaded-skills.ts";
+
+export interface StartInput extends Partial<Model>, Partial<Limits> {
+  task: string;
+  label?: string;
+  effort?: Effort;
+  preset?: string;
+  instructions?: string;
+  workingDirectory?: string;
+  notifyParent?: boolean;
+  fallbackModels?: FallbackModel[];
+  outputSchema?: Record<string, unknown>;
+  context?: "fresh" | "fork";
+  isolation?: Isolation;
+  check?: Check;
+  mergedByWorkflow?: boolean;
+}
+
+export interface LaunchContext {
+  caller: Caller;
+  /** The specs of the calling child and its ancestors, nearest first. Empty for the conversation itself. */
+  ancestors: RunSpec[];
+  cwd: string;
+  settings: Settings;
+  catalog: Catalog;
+  providers: Providers;
+  models: ModelCatalog;
+  parentApp: ParentApp;
+}
+
+export interface Launch {
+  spec: RunSpec;
+  model: Model;
+  notes: string[];
+  /** Whether it is to get a worktree of its own. */
+  isolate: boolean;
+}
+
+/** Settles everything about a new child, or throws before anything is spent. */
+export async function planLaunch(input: StartInput, context: LaunchContext): Promise<Launch> {
+  const { caller, ancestors, settings, catalog, providers, models } = context;
+  const [parent] = ancestors;
+  const { entry: preset, skipped } = catalog.presets.find(input.preset ?? settings.defaults.preset);
+  if (parent) checkMayStart(preset.name, parent.access);
+
+  const base = parent?.cwd ?? resolve(context.cwd, settings.defaults.cwd ?? ".");
+  const cwd = resolve(base, input.workingDirectory ?? preset.cwd ?? ".");
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`The working directory ${cwd} is not a folder.`);
+
+  const sources = { call: input, preset, settings, parent: caller.model, providers, models };
+  const choice = await chooseModel(sources);
+  const inExtension = context.parentApp.isExtension || ancestors.some((spec) => spec.inExtension) || undefined;
+  const { providerId } = choice.model;
+  if (inExtension && providers.get(providerId)?.runsOwnTools && providerId !== caller.model?.providerId)
+    throw new Error(
+      `${providerId} runs its own tools, which the extension's auto-approve settings cannot bind. Choose another provider.`,
+    );
+  const spare = chooseFallbacks(
+    input.fallbackModels ?? preset.fallbackModels ?? settings.fallbackModels,
+    choice.model,
+    sources,
+  );
+  const access = parent ? narrowed(preset.access, parent.access) : preset.access;
+  const skills = preloadedSkills(preset, parent?.access, catalog);
+  const limits = { ...askedLimits(preset.limits), ...askedLimits(input) };
+  const commandTimeout = commandTimeoutOf(preset, catalog, settings);
+  const depth = ancestors.filter(({ kind }) => kind !== "workflow").length + 1;
+  const isolate = (input.isolation ?? preset.isolation) === "worktree";
+  if (settings.backend === "remote" && (isolate || input.check))
+    throw new Error(`A ${isolate ? "worktree" : "check"} needs the files on this machine, and the backend is remote.`);
+  return {
+    isolate,
+    model: choice.model,
+    notes: [
+      ...skipped,
+      ...skills.notes,
+      ...choice.notes,
+      ...spare.notes,
+      ...loweredLimits({ limits }, settings),
+      ...commandTimeout.notes,
+    ],
+    spec: {
+      preset: preset.name,
+      role: [preset.body, skills.text, input.instructions].filter(Boolean).join("\n\n"),
+      cwd,
+      access: { ...access, subagents: access.subagents && depth < settings.maxDepth },
+      planMode: caller.planMode,
+      inExtension,
+      limits,
+      commandTimeoutSeconds: commandTimeout.seconds,
+      fallbacks: spare.fallbacks,
+      effort: input.effort ?? preset.effort ?? caller.model?.effort,
+      outputSchema: input.outputSchema,
+      worktree: parent?.worktree,
+      check: input.check,
+      mergedByWorkflow: input.mergedByWorkflow,
+      kind: parent?.kind === "workflow" ? "step" : undefined,
+    },
+  };
+}

@@ -1,0 +1,234 @@
+import { join } from "node:path";
+import { onlyLooks } from "../../catalog/access.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import type { FinalStatus } from "../../ledger/run.ts";
+import { pathWithin } from "../../system/path-within.ts";
+import { oneLine } from "../../text/clip.ts";
+import { type Budget, describeGauge, type Gauge, nearGauge, spentGauge } from "../limits/budget.ts";
+import type { Estimate, RecentSpending, Reservations } from "../limits/reservations.ts";
+import type { Remedy, Retries } from "../limits/retries.ts";
+import type { Release } from "../limits/slots.ts";
+import type { Throttle } from "../limits/throttle.ts";
+import { modelName } from "../models/choice.ts";
+import { briefing } from "./briefing.ts";
+import type { FinalReport } from "./final-report.ts";
+import type { Ownership } from "./ownership.ts";
+import { Repeats, STOP_AT } from "./repeats.ts";
+import type { RunRecorder } from "./run-recorder.ts";
+import type { ChildGuard, ProviderFault, Reply, Supervisor, ToolCall, Turn } from "./runner.ts";
+
+/** What supervising a turn needs of the child that takes it. */
+export interface Supervised {
+  readonly recorder: RunRecorder;
+  readonly report: FinalReport;
+  readonly budget: Budget;
+  readonly guard: ChildGuard;
+  readonly ownership: Ownership;
+  readonly retries: Retries;
+  readonly warnsOfNoPrice: boolean;
+  startClock(): void;
+  /** Until `startClock`. */
+  pauseClock(): void;
+  readOrders(): void;
+  halt(status: FinalStatus, reason: string): void;
+  /** Resolves to the reason where the child may not make this change. */
+  permit(call: ToolCall): Promise<string | undefined>;
+  /** The same for a call that changes nothing. */
+  permitLook(call: ToolCall): Promise<string | undefined>;
+  apply(remedy: Remedy): void;
+}
+
+/** What a request may have to wait for. */
+interface Pacing {
+  throttle: Throttle;
+  reservations: Reservations;
+  recent: RecentSpending;
+}
+
+/** Watches one turn of a child: meters it, paces it and decides each request and call. */
+export class Supervision implements Supervisor {
+  /** Whether the turn can be cut short without killing a tool. */
+  isRequesting = false;
+  readonly #child: Supervised;
+  readonly #turn: Turn;
+  readonly #ledger: Ledger;
+  readonly #pacing: Pacing;
+  readonly #repeats = new Repeats();
+  readonly #closed = new AbortController();
+  #onPromptSaved?: () => void;
+  /** What the attempt in flight holds. */
+  #held: Release[] = [];
+  #estimate: Estimate = { inputTokens: 1, tokens: 0, cost: 0, isListPrice: false };
+  /** Whether the present attempt has taken one of the child's iterations. */
+  #isCounted = false;
+  #wasRefused = false;
+  #wasCut = false;
+
+  constructor(child: Supervised, turn: Turn, ledger: Ledger, pacing: Pacing, onPromptSaved: () => void) {
+    this.#child = child;
+    this.#turn = turn;
+    this.#ledger = ledger;
+    this.#pacing = pacing;
+    this.#onPromptSaved = onPromptSaved;
+  }
+
+  record(messages: unknown[]): void {
+    this.#ledger.transaction(() => {
+      this.#ledger.runs.appendMessages(this.#turn.runId, messages);
+      this.#onPromptSaved?.();
+    });
+    this.#onPromptSaved = undefined;
+  }
+
+  async beforeRequest(estimate: Estimate): Promise<string | undefined> {
+    const { recorder } = this.#child;
+    this.isRequesting = true;
+    this.#estimate = estimate;
+    this.#child.startClock();
+    const gauges = await this.#admit();
+    if (this.#turn.signal.aborted) return undefined;
+
+    const near = nearGauge(gauges);
+    if (near) recorder.note(`It was told to wrap up near ${near.name}, so check that the work is whole.`);
+    if (near) return briefing.wrapUp(near);
+    if (this.#wasCut) return briefing.cutReply;
+    return this.#repeats.needsWarning ? briefing.repeating : undefined;
+  }
+
+  async beforeAttempt(): Promise<void> {
+    if (this.#held.length === 0) await this.#admit();
+  }
+
+  async attemptFailed(fault: ProviderFault): Promise<void> {
+    if (this.#turn.signal.aborted) return;
+    this.#wasRefused = true;
+    this.#child.recorder.dropStreamed();
+    const remedy = this.#child.retries.failed(fault);
+    this.#release();
+    this.#uncount();
+    this.#child.apply(remedy);
+  }
+
+  queued(): void {
+    this.#child.pauseClock();
+    this.#child.recorder.save({ activity: `waiting for its turn at ${this.#turn.model.providerId}` });
+  }
+
+  streamed(text: string): void {
+    this.#child.recorder.streamed(text);
+  }
+
+  afterRequest({ text, calls, usage, hasFailed, isCut }: Reply): void {
+    const { recorder, budget } = this.#child;
+    this.isRequesting = false;
+    if (hasFailed) this.#uncount();
+    else if (!this.#wasRefused && !this.#turn.signal.aborted) {
+      this.#child.retries.succeeded();
+      this.#pacing.recent.add(usage, this.#estimate);
+    }
+    this.#isCounted = false;
+    this.#wasCut = isCut && calls.length === 0 && text.trim() !== "";
+    if (this.#wasCut) recorder.note("A reply was cut at the model's output limit, so check that the result is whole.");
+    if (usage.unpriced && this.#child.warnsOfNoPrice) {
+      recorder.note(
+        `maxCost cannot be enforced: ${modelName(this.#turn.model)} has no known price. The other limits hold.`,
+      );
+    }
+    this.#ledger.transaction(() => {
+      budget.charge(usage);
+      recorder.replied(text);
+    });
+    // Only now, so that those who wait for its reservation see what it spent.
+    this.#release();
+    if (calls.length > 0) this.#child.report.wentOn(text);
+    if (calls.length > 0) this.#child.guard.expectCalls(this.#turn.runId);
+    if (this.#repeats.observe(calls)) {
+      const call = oneLine(calls[0]?.description ?? "", 200);
+      this.#child.halt(
+        "limit_reached",
+        `It was stopped for repeating the same call ${STOP_AT} times in a row, with no change in its output: ${call}`,
+      );
+    }
+  }
+
+  async beforeTool(call: ToolCall): Promise<string | undefined> {
+    this.#child.readOrders();
+    if (this.#turn.signal.aborted) return undefined;
+    this.#ledger.transaction(() => this.#child.recorder.called(oneLine(call.description, 160)));
+    const { guard, ownership } = this.#child;
+    const isUnscreened = this.#turn.tools.some(({ name, needsScreening }) => name === call.name && !needsScreening);
+    const screening = isUnscreened ? undefined : await guard.screen(call, this.#turn);
+    if (screening?.refusal) return screening.refusal;
+    // The first look spares the user a question about a call that cannot run.
+    const denial =
+      !screening || onlyLooks(call.name, this.#turn.access)
+        ? await this.#child.permitLook(call)
+        : (ownership.objection(screening) ?? (await this.#child.permit(call)) ?? ownership.claim(screening));
+    // An approval can take longer than the last notice lasts.
+    guard.expectCalls(this.#turn.runId);
+    return denial;
+  }
+
+  afterTool(name: string, outputDigest: string): void {
+    this.#repeats.answered(name, outputDigest);
+  }
+
+  filesChanged(absolutePaths: string[]): void {
+    const { worktree } = this.#turn;
+    const inCheckout = (path: string) => {
+      const inside = worktree && pathWithin(worktree.path, path);
+      return inside ? join(worktree.repo, inside) : path;
+    };
+    this.#child.recorder.filesChanged(absolutePaths.map(inCheckout));
+  }
+
+  /** A turn can end unaborted while it waits, as when its thread crashes. It must then be given no place. */
+  close(): void {
+    this.#closed.abort();
+    this.#release();
+  }
+
+  #release(): void {
+    for (const release of this.#held.splice(0)) release();
+  }
+
+  /** Waits for the provider and then for the budgets, and counts the attempt. Halts the child where a limit is spent. */
+  async #admit(): Promise<Gauge[]> {
+    const { recorder, budget, retries } = this.#child;
+    const { throttle, reservations, recent } = this.#pacing;
+    const signal = AbortSignal.any([this.#turn.signal, this.#closed.signal]);
+    const estimate = this.#estimate;
+    const claim = { estimate, recent, allowances: () => budget.allowances(estimate.isListPrice) };
+    const onWait = () => recorder.save({ activity: "waiting for requests in flight, to keep within a budget" });
+    do {
+      this.#release();
+      signal.throwIfAborted();
+      // One that was refused itself has had its remedy.
+      const remedy = this.#wasRefused ? undefined : retries.heldUp();
+      if (remedy) this.#child.apply(remedy);
+      this.#held.push(await throttle.admit(signal, this.#wasRefused));
+      this.#held.push(await reservations.reserve(claim, signal, onWait));
+    } while (throttle.pausedForMs > 0);
+    this.#wasRefused = false;
+
+    // Both are read after the waits, during which a stop may have come or siblings may have spent.
+    this.#child.readOrders();
+    const gauges = budget.gauges(recorder.current());
+    const spent = spentGauge(gauges);
+    if (spent) this.#child.halt("limit_reached", `It reached ${describeGauge(spent)}.`);
+    if (signal.aborted) {
+      this.#release();
+      return gauges;
+    }
+    this.#isCounted = true;
+    recorder.save({ iterations: recorder.progress.iterations + 1, activity: "thinking" });
+    return gauges;
+  }
+
+  /** An attempt that the provider failed is not the child's doing. */
+  #uncount(): void {
+    const { recorder } = this.#child;
+    if (this.#isCounted) recorder.save({ iterations: recorder.progress.iterations - 1 });
+    this.#isCounted = false;
+  }
+}

@@ -1,0 +1,91 @@
+import PQueue from "p-queue";
+import type { Ledger } from "../../ledger/ledger.ts";
+import type { FinalStatus } from "../../ledger/run.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { ParentApp } from "../child/approvals.ts";
+import type { Child, ChildHost } from "../child/child.ts";
+import type { ChildGuard, ChildTool, Runner } from "../child/runner.ts";
+import type { ResultInbox } from "../delivery/result-inbox.ts";
+import { Reservations } from "../limits/reservations.ts";
+import { Throttle } from "../limits/throttle.ts";
+import type { Machine } from "../worktrees/run-worktree.ts";
+import type { RunDriver } from "./run-driver.ts";
+
+/** The children that live in this process, and what they share: the queue, the budgets and the providers. */
+export class RunHost implements ChildHost {
+  readonly ledger: Ledger;
+  readonly runner: Runner;
+  readonly guard: ChildGuard;
+  readonly machine: Machine;
+  readonly inbox: ResultInbox;
+  readonly parentApp: ParentApp;
+  readonly toolsFor: (child: Child) => ChildTool[];
+  readonly queue = new PQueue();
+  readonly reservations = new Reservations();
+  readonly #children = new Map<string, { child: RunDriver; ended: Promise<void> }>();
+  readonly #throttles = new Map<string, Throttle>();
+  /** Runs whose end the ledger would not take, with the cause. */
+  readonly #unrecorded = new Map<string, string>();
+  #lastOrder = 0;
+
+  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "machine" | "inbox" | "parentApp" | "toolsFor">) {
+    this.ledger = parts.ledger;
+    this.runner = parts.runner;
+    this.guard = parts.guard;
+    this.machine = parts.machine;
+    this.inbox = parts.inbox;
+    this.parentApp = parts.parentApp;
+    this.toolsFor = parts.toolsFor;
+  }
+
+  get isBusy(): boolean {
+    return this.#children.size + this.#unrecorded.size > 0;
+  }
+
+  /** Sets to work a run that the ledger already shows as queued here. */
+  launch(runId: string, child: RunDriver, ready?: Promise<void>): void {
+    const ended = child
+      .live(ready)
+      .catch((error) => void this.#unrecorded.set(runId, messageOf(error)))
+      .finally(() => {
+        // A follow-up may already have put its successor here.
+        if (this.#children.get(runId)?.child === child) this.#children.delete(runId);
+        this.inbox.recheck();
+      });
+    this.#children.set(runId, { child, ended });
+  }
+
+  /** Acts on what other processes, or this one, have ordered since the last look. */
+  poll(): void {
+    for (const { id, runId } of this.ledger.orders.since(this.#lastOrder)) {
+      this.#lastOrder = id;
+      this.#children.get(runId)?.child.readOrders();
+    }
+    for (const [runId, reason] of this.#unrecorded) {
+      this.ledger.finish(runId, "failed", { ...this.ledger.runs.get(runId).progress, reason });
+      this.#unrecorded.delete(runId);
+    }
+  }
+
+  throttleFor(providerId: string): Throttle {
+    const throttle = this.#throttles.get(providerId) ?? new Throttle();
+    this.#throttles.set(providerId, throttle);
+    return throttle;
+  }
+
+  async haltDescendants(runId: string, status: FinalStatus): Promise<void> {
+    const ids = this.ledger.runs.childrenOf(runId).map(({ id }) => id);
+    await this.#halt(ids, status, `Its parent, ${runId}, ended.`);
+  }
+
+  async dispose(reason: string): Promise<void> {
+    await this.#halt([...this.#children.keys()], "interrupted", reason);
+    await this.runner.dispose();
+  }
+
+  async #halt(runIds: readonly string[], status: FinalStatus, reason: string): Promise<void> {
+    const living = runIds.flatMap((id) => this.#children.get(id) ?? []);
+    for (const { child } of living) child.halt(status, reason);
+    await Promise.all(living.map(({ ended }) => ended));
+  }
+}

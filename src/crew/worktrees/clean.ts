@@ -1,0 +1,81 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { HandoffStore, isConversationId } from "../../handoff/store.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { isActive, type Run } from "../../ledger/run.ts";
+import type { Environment } from "../../settings/load.ts";
+import { isUnmerged, worktreeOf } from "./run-worktree.ts";
+
+export interface Cleaned {
+  runs: number;
+  handoffs: number;
+  /** The runs whose unmerged work kept their conversation. */
+  kept: Run[];
+}
+
+export interface Cleaning {
+  handoffRoot: string;
+  env: Environment;
+  time: number;
+  dryRun: boolean;
+}
+
+/**
+ * Removes the conversations in which no run is active, no work is unmerged and nothing has changed since `time`. A
+ * conversation goes whole or not at all, so that what remains can still be resumed under its budget.
+ */
+export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned> {
+  const { handoffRoot, time, dryRun } = cleaning;
+  ledger.recover();
+  if (!dryRun) ledger.sweepLocks();
+  const { kept, emptied } = await removeEmptyWorktrees(ledger, cleaning);
+  return ledger.transaction(() => {
+    const spared = new Set(kept.map(({ conversation }) => conversation));
+    const idle = ledger.conversations.quietSince(time).filter(({ id }) => !spared.has(id));
+    const quiet = new Map(idle.map(({ id, runs }) => [id, runs]));
+    const withoutRuns = (existsSync(handoffRoot) ? readdirSync(handoffRoot) : []).filter(
+      (id) =>
+        isConversationId(id) &&
+        statSync(join(handoffRoot, id)).mtimeMs <= time &&
+        ledger.runs.inConversation(id).length === 0,
+    );
+    const cleaned = { runs: 0, handoffs: 0, kept };
+    for (const id of [...quiet.keys(), ...withoutRuns]) {
+      const store = new HandoffStore(handoffRoot, id);
+      const files = store.list();
+      if (files.some(({ savedAt }) => savedAt > time)) continue;
+      cleaned.runs += quiet.get(id) ?? 0;
+      cleaned.handoffs += files.length;
+      if (dryRun) continue;
+      ledger.conversations.remove(id);
+      store.remove();
+    }
+    // Last, because it makes a run look recently changed.
+    for (const { id, status, progress } of emptied.flatMap((id) => ledger.runs.find(id) ?? []))
+      if (!isActive(status)) ledger.runs.update(id, { ...progress, worktree: undefined });
+    return cleaned;
+  });
+}
+
+/** It asks git, because a crash leaves the ledger behind the disk. */
+async function removeEmptyWorktrees(ledger: Ledger, { env, time, dryRun }: Cleaning) {
+  const emptied: string[] = [];
+  const kept: Run[] = [];
+  const needed = new Set<string>();
+  const runs = ledger.conversations.quietSince(time).flatMap(({ id }) => ledger.runs.inConversation(id).reverse());
+  for (const run of runs) {
+    const worktree = worktreeOf(ledger, run.id, env);
+    if (!worktree || needed.has(run.id)) continue;
+    const isEmpty = dryRun
+      ? await worktree.changes().then(
+          ({ files }) => files.length === 0,
+          () => false,
+        )
+      : await worktree.removeIfUnchanged();
+    if (isEmpty && !dryRun && isUnmerged(run)) emptied.push(run.id);
+    if (isEmpty) continue;
+    kept.push(run);
+    for (const { id } of ledger.runs.lineage(run.id)) needed.add(id);
+  }
+  return { kept, emptied };
+}

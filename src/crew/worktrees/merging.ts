@@ -1,0 +1,79 @@
+import type { Ledger } from "../../ledger/ledger.ts";
+import { isActive, type WorktreeState } from "../../ledger/run.ts";
+import type { Environment } from "../../settings/load.ts";
+import type { Changes, Worktree } from "../../worktree/worktree.ts";
+import { endLeftovers } from "../child/background.ts";
+import type { RunSpec } from "../spec.ts";
+import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./run-worktree.ts";
+
+export type Merge =
+  /** `into`: the ancestor in whose worktree it landed, where that was not the user's checkout. */
+  | { outcome: "merged"; diffstat: string[]; into?: string }
+  | { outcome: "nothing" }
+  /** `rebased`: the files now hold conflict markers in the worktree. */
+  | { outcome: "conflict"; files: string[]; rebased: boolean };
+
+/** Applies an ended run's work to the checkout that it came from. With `rebase`, a conflict moves into its worktree. */
+export async function mergeRun(ledger: Ledger, runId: string, env: Environment, rebase = false): Promise<Merge> {
+  const worktree = idleWorktree(ledger, runId, env);
+  // They could write to the worktree after its work has been read.
+  await endLeftovers(ledger, runId);
+  // A message may set it to work again meanwhile.
+  const mayRemove = () => !isActive(ledger.runs.get(runId).status) && !isNeededBelow(ledger, runId);
+  let result = await worktree.merge(mayRemove);
+  if (result.outcome === "conflict" && rebase) {
+    const { conflicts } = await worktree.rebase();
+    ledger.runs.log(runId, "rebased", conflicts.join(", "));
+    if (conflicts.length > 0) return { outcome: "conflict", files: conflicts, rebased: true };
+    result = await worktree.merge(mayRemove);
+  }
+  if (result.outcome === "conflict") return { ...result, rebased: false };
+
+  if (result.outcome === "merged") {
+    settle(ledger, runId, "merged", result.changes);
+    const repo = repoOf(ledger, runId);
+    const into = ledger.runs.lineage(runId).find(({ progress }) => progress.worktree?.path === repo)?.id;
+    if (into) settle(ledger, into, "unmerged");
+    return { outcome: "merged", diffstat: diffstatOf(result.changes), into };
+  }
+  // An earlier merge may have been killed while it tidied up.
+  if (mayRemove()) await worktree.removeIfUnchanged();
+  if (isUnmerged(ledger.runs.get(runId))) settle(ledger, runId, "merged");
+  return result;
+}
+
+export async function discardRun(ledger: Ledger, runId: string, env: Environment): Promise<void> {
+  const worktree = idleWorktree(ledger, runId, env);
+  if (isNeededBelow(ledger, runId))
+    throw new Error(`A subagent of ${runId} has unmerged work that rests on its worktree. Discard that first.`);
+  await endLeftovers(ledger, runId);
+  await worktree.discard();
+  settle(ledger, runId, "discarded");
+}
+
+export function requireWorktree(ledger: Ledger, runId: string, env: Environment): Worktree {
+  const worktree = worktreeOf(ledger, runId, env);
+  if (!worktree) throw new Error(`${runId} has no worktree of its own: what it changed is already in place.`);
+  return worktree;
+}
+
+function idleWorktree(ledger: Ledger, runId: string, env: Environment): Worktree {
+  const worktree = requireWorktree(ledger, runId, env);
+  if (isActive(ledger.runs.get(runId).status)) throw new Error(`${runId} is still at work. Wait for it, or stop it.`);
+  return worktree;
+}
+
+function repoOf(ledger: Ledger, runId: string): string {
+  return ledger.runs.spec<RunSpec>(runId).worktree?.repo ?? "";
+}
+
+function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], changes?: Changes): void {
+  ledger.transaction(() => {
+    const { status, progress, workspace } = ledger.runs.get(runId);
+    if (!progress.worktree || isActive(status)) return;
+    const worktree = { ...progress.worktree, state, ...(changes && { diffstat: diffstatOf(changes) }) };
+    const filesChanged = changes ? namesIn(changes, repoOf(ledger, runId), workspace) : progress.filesChanged;
+    ledger.runs.update(runId, { ...progress, filesChanged, worktree });
+    ledger.runs.log(runId, state, worktree.diffstat?.[0]);
+  });
+}

@@ -1,0 +1,131 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { isActive, type Progress, type Run } from "../../ledger/run.ts";
+import type { Environment } from "../../settings/load.ts";
+import type { Settings } from "../../settings/schema.ts";
+import { failureOf } from "../../shell/failure.ts";
+import type { Shell } from "../../shell/shell.ts";
+import { messageOf } from "../../system/errors.ts";
+import { pathWithin } from "../../system/path-within.ts";
+import { type Changes, repositoryRoot, Worktree } from "../../worktree/worktree.ts";
+import type { PermitCommand } from "../child/approvals.ts";
+import type { RunRecorder } from "../child/run-recorder.ts";
+import type { RunSpec } from "../spec.ts";
+
+const PREPARE_SECONDS = 900;
+
+/** What the crew's own git calls and commands need of this machine. */
+export interface Machine {
+  env: Environment;
+  shell: Shell;
+  /** The folder that holds the worktrees. */
+  worktrees: string;
+}
+
+/** Gives a planned run a worktree, and moves its folder there. Nothing is made yet. */
+export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Machine): Promise<RunSpec> {
+  const cwd = realpathSync(spec.cwd);
+  const repo = await repositoryRoot(cwd, env);
+  if (spec.worktree && pathWithin(spec.worktree.path, repo) === undefined)
+    throw new Error(`You work in a worktree, so a subagent's must be made from within it: ${spec.worktree.path}`);
+  mkdirSync(worktrees, { recursive: true, mode: 0o700 });
+  const path = join(realpathSync(worktrees), id);
+  return { ...spec, cwd: join(path, pathWithin(repo, cwd) ?? ""), worktree: { id, repo, path } };
+}
+
+/** The worktree that was made for the run. One that it only shares with an ancestor does not count. */
+export function worktreeOf(ledger: Ledger, runId: string, env: Environment): Worktree | undefined {
+  const place = ledger.runs.spec<RunSpec>(runId).worktree;
+  return place?.id === runId ? new Worktree(place, env) : undefined;
+}
+
+/** Whether a descendant still works in the run's worktree, or has work of its own to merge into it. */
+export function isNeededBelow(ledger: Ledger, runId: string): boolean {
+  return ledger.runs
+    .childrenOf(runId)
+    .some((run) => isActive(run.status) || isUnmerged(run) || isNeededBelow(ledger, run.id));
+}
+
+/** The runs below this one, at any depth, that have unmerged work. */
+export function unmergedBelow(ledger: Ledger, runId: string): string[] {
+  return ledger.runs
+    .childrenOf(runId)
+    .flatMap((run) => [...(isUnmerged(run) ? [run.id] : []), ...unmergedBelow(ledger, run.id)]);
+}
+
+export function isUnmerged({ progress }: Run): boolean {
+  return progress.worktree?.state === "unmerged";
+}
+
+export function diffstatOf({ files, summary }: Changes): string[] {
+  const lines = files.map(({ path, from, status, added, removed, binary }) => {
+    const size = binary ? "binary" : `+${added} -${removed}`;
+    return `${from ? `${from} => ` : ""}${path} | ${size}${status === "added" || status === "deleted" ? ` (${status})` : ""}`;
+  });
+  return [summary, ...lines];
+}
+
+/** The changed files as a result names them: as they lie in the checkout, from the workspace. */
+export function namesIn({ files }: Changes, repo: string, workspace: string): string[] {
+  const paths = files.flatMap(({ from, path }) => (from ? [from, path] : path)).map((path) => join(repo, path));
+  return paths.map((path) => pathWithin(workspace, path) ?? path);
+}
+
+/** A child's own worktree while the child lives. */
+export class RunWorktree {
+  readonly #worktree: Worktree;
+  readonly #spec: RunSpec;
+  readonly #recorder: RunRecorder;
+  readonly #machine: Machine;
+  readonly #permit: PermitCommand;
+  #isOpen = false;
+
+  constructor(worktree: Worktree, spec: RunSpec, recorder: RunRecorder, machine: Machine, permit: PermitCommand) {
+    this.#worktree = worktree;
+    this.#spec = spec;
+    this.#recorder = recorder;
+    this.#machine = machine;
+    this.#permit = permit;
+  }
+
+  async open({ prepare, ...ignoredFiles }: Settings["worktrees"], signal: AbortSignal): Promise<void> {
+    if (this.#isOpen) return;
+    const { cwd, worktree: { path = "" } = {} } = this.#spec;
+    const wasPrepared = this.#recorder.progress.worktree?.prepared;
+    this.#recorder.save({
+      activity: "making its worktree",
+      worktree: { path, state: "unmerged", prepared: wasPrepared },
+    });
+    const { fresh } = await this.#worktree.open(ignoredFiles);
+    // Git does not carry a folder that is empty or ignored.
+    mkdirSync(cwd, { recursive: true });
+    if (prepare && !this.#spec.planMode && (fresh || !wasPrepared)) {
+      this.#recorder.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
+      await this.#permit(prepare);
+      const { shell, env } = this.#machine;
+      const failure = await failureOf(shell, prepare, { cwd: path, env, timeoutSeconds: PREPARE_SECONDS, signal });
+      if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);
+      this.#recorder.save({ worktree: { path, state: "unmerged", prepared: true } });
+    }
+    this.#isOpen = true;
+  }
+
+  /** Takes stock of the child's work, and removes the worktree where there is none. It never rejects. */
+  async close(workspace: string, mayRemove: boolean): Promise<Partial<Progress>> {
+    this.#isOpen = false;
+    const { path = "", repo = "" } = this.#spec.worktree ?? {};
+    try {
+      const changes = await this.#worktree.changes();
+      if (changes.files.length === 0 && mayRemove && (await this.#worktree.removeIfUnchanged()))
+        return { worktree: undefined, filesChanged: [] };
+      return {
+        worktree: { ...this.#recorder.progress.worktree, path, state: "unmerged", diffstat: diffstatOf(changes) },
+        filesChanged: namesIn(changes, repo, workspace),
+      };
+    } catch (error) {
+      this.#recorder.note(`Its worktree could not be read, and is kept: ${messageOf(error)}`);
+      return {};
+    }
+  }
+}

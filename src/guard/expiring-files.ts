@@ -1,0 +1,78 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** Small notes that processes pass each other as files in one folder. Each lapses after `lifeMs`. */
+export class ExpiringFiles<T> {
+  readonly #folder: string;
+  readonly #lifeMs: number;
+  #isSwept = false;
+
+  constructor(folder: string, lifeMs: number) {
+    this.#folder = folder;
+    this.#lifeMs = lifeMs;
+  }
+
+  put(key: string, value: T): void {
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    if (!this.#isSwept) this.#sweep();
+    const draft = this.#draft();
+    writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
+    renameSync(draft, this.#file(key));
+  }
+
+  get(key: string): T | undefined {
+    return this.#read(this.#file(key));
+  }
+
+  /** Of two processes that take the same file, one gets it. */
+  take(key: string): T | undefined {
+    if (this.get(key) === undefined) return undefined;
+    const mine = this.#draft();
+    try {
+      renameSync(this.#file(key), mine);
+      return this.#read(mine);
+    } catch {
+      return undefined;
+    } finally {
+      rmSync(mine, { force: true });
+    }
+  }
+
+  all(): T[] {
+    return this.#names().flatMap((name) => (name.startsWith(".") ? [] : (this.#read(join(this.#folder, name)) ?? [])));
+  }
+
+  #read(file: string): T | undefined {
+    try {
+      return this.#isFresh(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  #isFresh(file: string): boolean {
+    return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < this.#lifeMs;
+  }
+
+  #sweep(): void {
+    this.#isSwept = true;
+    for (const file of this.#names().map((name) => join(this.#folder, name)))
+      if (!this.#isFresh(file)) rmSync(file, { force: true });
+  }
+
+  #names(): string[] {
+    try {
+      return readdirSync(this.#folder);
+    } catch {
+      return [];
+    }
+  }
+
+  #file(key: string): string {
+    return join(this.#folder, `_${key.slice(-200).replace(/[^\w-]/g, "_")}`);
+  }
+
+  #draft(): string {
+    return join(this.#folder, `.${process.pid}-${Math.random()}`);
+  }
+}

@@ -1,0 +1,119 @@
+import { realpathSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { openCrew } from "../app/open-crew.ts";
+import { openSite } from "../app/project.ts";
+import { defaultModel } from "../cline/files/default-model.ts";
+import type { AppKind } from "../cline/files/parent-app.ts";
+import type { Paths } from "../cline/files/paths.ts";
+import type { Caller } from "../crew/caller.ts";
+import type { Crew } from "../crew/crew.ts";
+import { subagentFinder } from "../crew/find-subagent.ts";
+import { randomCode } from "../crew/run-id.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import type { Run } from "../ledger/run.ts";
+import { type Environment, loadSettings } from "../settings/load.ts";
+import { pathWithin } from "../system/path-within.ts";
+import { clip } from "../text/clip.ts";
+import type { ToolContext } from "../tools/context.ts";
+import type { ToolName } from "../tools/definitions.ts";
+import { repositoryRoot } from "../worktree/worktree.ts";
+import { LAUNCHES } from "./offer.ts";
+
+export interface ClientOptions {
+  paths: Paths;
+  env: Environment;
+  onFault(error: unknown): void;
+}
+
+interface Project {
+  place: ReturnType<typeof openSite>;
+  crew?: Crew;
+}
+
+/** The crews of one client. Whatever projects it names, they count as one conversation, under one budget. */
+export class ClientProjects {
+  readonly conversation = `mcp-${randomCode(10)}`;
+  readonly #options: ClientOptions;
+  readonly #projects = new Map<string, Project>();
+  readonly #app: () => AppKind;
+  #ledger?: Ledger;
+
+  /** `app` is known only once the client has connected. */
+  constructor(options: ClientOptions, app: () => AppKind) {
+    this.#app = app;
+    this.#options = options;
+  }
+
+  get ledger(): Ledger {
+    this.#ledger ??= new Ledger(this.#options.paths);
+    return this.#ledger;
+  }
+
+  async contextFor(tool: ToolName, folder: string, signal: AbortSignal): Promise<ToolContext> {
+    const project = await this.#projectAt(folder, LAUNCHES.includes(tool));
+    const { site, workflowCatalog, sources } = project.place;
+    const caller: Caller = {
+      conversation: this.conversation,
+      planMode: false,
+      receipt: randomCode(10),
+      history() {
+        throw new Error('context: "fork" needs the conversation, which an MCP server does not see.');
+      },
+      signal,
+      runsOutliveAbort: true,
+    };
+    if (LAUNCHES.includes(tool)) {
+      const { providerId, modelId } = loadSettings(sources).defaults;
+      caller.model = defaultModel(this.#options.paths, { providerId, modelId });
+    }
+    return { site, workflowCatalog, caller, crew: () => this.#crewOf(project) };
+  }
+
+  /** A folder of the project in which this client has a run, whichever project it has named since. */
+  folderOf(name: unknown): string | undefined {
+    const run = typeof name === "string" ? this.#runNamed(name) : undefined;
+    if (run?.conversation !== this.conversation) return undefined;
+    return [...this.#projects].find(([, { place, crew }]) => crew && place.site.workspace === run.workspace)?.[0];
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#projects.values()].map(({ crew }) => crew?.dispose()));
+    this.#ledger?.close();
+  }
+
+  #runNamed(name: string): Run | undefined {
+    try {
+      return this.#ledger && subagentFinder(this.#ledger, "", this, { inAnyWorkspace: true })(name);
+    } catch {
+      // The tool says what is wrong with the name.
+      return undefined;
+    }
+  }
+
+  async #projectAt(folder: string, isForWork: boolean): Promise<Project> {
+    const { paths, env } = this.#options;
+    if (!isAbsolute(folder) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      throw new Error(`workspace must be the absolute path of a folder, and "${clip(folder, 200)}" is not.`);
+    const cwd = realpathSync(folder);
+    // The guard is more lenient inside a workspace, so none may be that wide.
+    if (isForWork && pathWithin(cwd, paths.home) !== undefined)
+      throw new Error(`${cwd} is no project. Give the project's folder as workspace.`);
+    if (!this.#projects.has(cwd)) {
+      const workspace = await repositoryRoot(cwd, env).catch(() => cwd);
+      this.#projects.set(
+        cwd,
+        this.#projects.get(cwd) ?? { place: openSite({ paths, env, cwd, workspace, app: this.#app() }) },
+      );
+    }
+    return this.#projects.get(cwd) as Project;
+  }
+
+  #crewOf(project: Project): Crew {
+    const { conversation, ledger } = this;
+    const { place } = project;
+    const settings = () => loadSettings(place.sources);
+    ledger.recover();
+    project.crew ??= openCrew({ ...this.#options, conversation, place, ledger, settings });
+    return project.crew;
+  }
+}

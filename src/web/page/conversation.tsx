@@ -1,0 +1,126 @@
+import { useMemo, useState } from "preact/hooks";
+import { isActive } from "../../ledger/run.ts";
+import type { Board, BoardRun, ConversationView } from "../shapes.ts";
+import { Graph } from "./graph.tsx";
+import { useClock } from "./hooks.ts";
+import { Inspector, type Tab } from "./inspector.tsx";
+import { Meters } from "./parts.tsx";
+import { awaitedBy, type Row, rowsOf } from "./rows.ts";
+import { Timeline } from "./timeline.tsx";
+
+const VIEWS = {
+  Active: ({ status }: BoardRun) => isActive(status),
+  Unfinished: ({ status }: BoardRun) => !isActive(status) && status !== "completed",
+  Unmerged: ({ status, worktree }: BoardRun) => !isActive(status) && worktree === "unmerged",
+};
+type View = keyof typeof VIEWS;
+
+interface Props {
+  board: Board;
+  scene: ConversationView;
+  /** Whether the clock runs and the user can act. */
+  isLive: boolean;
+  runId?: string;
+  select(runId: string): void;
+}
+
+export function SceneView({ board, scene, isLive, runId, select }: Props) {
+  const [opening] = useState(() => scene.runs.find(({ request }) => request) ?? scene.runs[0]);
+  const [query, setQuery] = useState("");
+  const [view, setView] = useState<View>();
+  const [tab, setTab] = useState<Tab>("Transcript");
+  const now = useClock(board.now, isLive && scene.runs.some(VIEWS.Active));
+  const rows = useMemo(() => rowsOf(scene), [scene]);
+  const shown = useMemo(() => rows.filter((row) => matches(row, query, view)), [rows, query, view]);
+  const chosen = (rows.find(({ id }) => id === runId) ?? rows.find(({ id }) => id === opening?.id) ?? rows[0]) as Row;
+  const awaited = useMemo(() => awaitedBy(chosen, scene), [chosen, scene]);
+  const flow =
+    scene.flows.find((it) => it.runId === chosen.id || it.runId === chosen.run?.parentId) ?? scene.flows.at(-1);
+  const clock = { now, sinceBoard: now - board.now };
+
+  return (
+    <main>
+      <div class="overview">
+        <div class="band">
+          {flow && <Graph flow={flow} runs={scene.runs} chosen={chosen.run} select={select} />}
+          <section class="spending" aria-label="Spending">
+            <h2>Spending</h2>
+            <Meters meters={scene.meters} />
+            {scene.problem && <p class="problem">The limits are unknown. {scene.problem}</p>}
+          </section>
+        </div>
+        <div class="toolbar">
+          <input
+            type="search"
+            placeholder="Filter runs"
+            aria-label="Filter runs"
+            aria-keyshortcuts="/"
+            value={query}
+            onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+            onKeyDown={({ key }) => {
+              if (key !== "Enter" || !shown[0]) return;
+              select(shown[0].id);
+              document.getElementById("runs")?.focus();
+            }}
+          />
+          {([undefined, ...Object.keys(VIEWS)] as (View | undefined)[]).map((name) => {
+            const { length } = name ? scene.runs.filter(VIEWS[name]) : scene.runs;
+            return (
+              (length > 0 || name === view) && (
+                <button
+                  key={name}
+                  type="button"
+                  class="quiet"
+                  aria-pressed={name === view}
+                  onClick={() => setView(name)}
+                >
+                  {name ?? "All"} <span class="count">{length.toLocaleString()}</span>
+                </button>
+              )
+            );
+          })}
+        </div>
+        <Timeline scene={scene} rows={shown} chosenId={chosen.id} awaited={awaited} select={select} {...clock} />
+        <Legend />
+      </div>
+      <Inspector
+        key={chosen.id}
+        row={chosen}
+        awaited={rows.filter(({ id }) => awaited.has(id))}
+        {...{ scene, isLive, tab, setTab, select }}
+        revision={board.revision}
+        sinceBoard={clock.sinceBoard}
+      />
+    </main>
+  );
+}
+
+function matches({ id, label, run }: Row, query: string, view?: View): boolean {
+  if (view && !(run && VIEWS[view](run))) return false;
+  const text = [id, label, run?.step, run?.preset, run?.status].join(" ").toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+function Legend() {
+  const kinds = { running: "working", queued: "queued", blocked: "waiting on runs", waiting: "waiting for an answer" };
+  const keys = { "↑↓": "runs", "/": "filter", "1–4": "tabs" };
+  return (
+    <footer class="legend">
+      {Object.entries(kinds).map(([kind, name]) => (
+        <span key={kind}>
+          <i class="bar" data-kind={kind} /> {name}
+        </span>
+      ))}
+      <span class="keys">
+        {Object.entries(keys).map(([key, name]) => (
+          <span key={key}>
+            <kbd>{key}</kbd> {name}
+          </span>
+        ))}
+      </span>
+    </footer>
+  );
+}

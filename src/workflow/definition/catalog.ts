@@ -1,0 +1,91 @@
+import { dirname, join } from "node:path";
+import { DefinitionStore, type Folder } from "../../catalog/definition-store.ts";
+import { nameKey, type Origin } from "../../catalog/definitions.ts";
+import { LineError, parseYamlWithLines } from "../../formats/yaml.ts";
+import { WORKFLOW_ENDING } from "../../settings/trust.ts";
+import { messageOf } from "../../system/errors.ts";
+import { didYouMean } from "../../text/suggest.ts";
+import { slotsIn } from "./check-slots.ts";
+import { Graph, placeholdersOf } from "./graph.ts";
+import { MAX_STEPS, type Step, StepError, type Steps, type WorkflowFile, workflowFile } from "./schema.ts";
+import { nameOf, valueAt } from "./template.ts";
+
+const STEP_NAME = /^(?!__proto__$)[\p{L}\p{N}_-]{1,60}$/u;
+
+export interface Workflow extends Origin, Omit<WorkflowFile, "name"> {
+  lineOf(path: readonly PropertyKey[]): number;
+}
+
+/** The workflow files of a list of folders, later overriding earlier. */
+export class WorkflowCatalog {
+  readonly store: DefinitionStore<Workflow>;
+  readonly #isTrusted: (root: string) => boolean;
+
+  /** `roots` hold `workflows/`. `isTrusted` is asked of a project's. */
+  constructor(roots: readonly Folder[], isTrusted: (root: string) => boolean) {
+    const folders = roots.map(({ path, source }) => ({ path: join(path, "workflows"), source }));
+    this.store = new DefinitionStore({ noun: "workflow", ending: WORKFLOW_ENDING, parse: parseWorkflow }, folders);
+    this.#isTrusted = isTrusted;
+  }
+
+  /** A broken file is never passed over for another of its name, which would spend money on the wrong steps. */
+  find(name: string): Workflow {
+    const wanted = name.replace(WORKFLOW_ENDING, "");
+    const [problem] = this.store.list([nameKey(wanted)]).problems;
+    if (problem) throw new Error(problem.message);
+    return this.store.find(wanted).entry;
+  }
+
+  isTrusted({ source, path }: Origin): boolean {
+    return source !== "project" || this.#isTrusted(dirname(dirname(path)));
+  }
+}
+
+export function parseWorkflow(content: string, origin: Origin): Workflow {
+  const { value, lineOf } = parseYamlWithLines(content, workflowFile);
+  const count = Object.keys(value.steps).length;
+  if (count === 0 || count > MAX_STEPS)
+    throw new LineError(lineOf(["steps"]), `a workflow has 1 to ${MAX_STEPS} steps, and this has ${count}`);
+  try {
+    new Graph(value.steps);
+    for (const [name, step] of Object.entries(value.steps)) checkStep(name, step, value.steps);
+  } catch (error) {
+    throw error instanceof StepError ? new LineError(lineOf(error.path), error.message) : error;
+  }
+  return { ...origin, ...value, name: value.name ?? origin.name, lineOf };
+}
+
+function checkStep(name: string, step: Step, steps: Steps): void {
+  if (!STEP_NAME.test(name)) throw new StepError(name, [], "a name has only letters, digits, - and _.");
+  if (step.loop && (step.outputSchema ?? "findings") !== "findings")
+    throw new StepError(name, ["outputSchema"], "a step with a loop replies with findings, so leave outputSchema out.");
+  for (const placeholder of placeholdersOf(step, steps)) {
+    const fault = faultIn(placeholder.path, placeholder.key, step, steps);
+    if (fault) throw new StepError(name, [placeholder.key], `${nameOf(placeholder)} ${fault}`);
+  }
+  const blame = (key: string, attempt: () => unknown) => {
+    try {
+      attempt();
+    } catch (error) {
+      throw new StepError(name, [key], messageOf(error));
+    }
+  };
+  blame("check", () => slotsIn(step.check?.run ?? ""));
+  for (const placeholder of placeholdersOf(step, steps).filter(({ path }) => path[0] === "item"))
+    for (const item of Array.isArray(step.foreach) ? step.foreach : [])
+      blame(placeholder.key, () => valueAt(placeholder, { input: "", item, steps: {} }));
+}
+
+function faultIn([root = "", name = "", part, ...rest]: string[], key: string, step: Step, steps: Steps) {
+  if (root === "input") return name ? "is text, and has no parts." : undefined;
+  if (root === "item")
+    return step.foreach === undefined || key === "foreach" ? "needs a foreach to come from." : undefined;
+  if (root !== "steps")
+    return `is unknown.${didYouMean(root, ["input", "item", "steps"])} For the braces themselves, write \\{{.`;
+  if (part === "data") return hasData(steps[name]) ? undefined : `has no value: "${name}" has no outputSchema.`;
+  return part === "text" && rest.length === 0 ? undefined : "must end in .text, or go on with .data.";
+}
+
+function hasData(step?: Step): boolean {
+  return (step?.outputSchema ?? step?.loop) !== undefined;
+}

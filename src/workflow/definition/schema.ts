@@ -1,0 +1,65 @@
+import * as z from "zod";
+import { startFields } from "../../crew/admission/start-fields.ts";
+import { keepsEmpty } from "../../formats/blanks.ts";
+import { orJust } from "../../formats/or-just.ts";
+import { quotable } from "../../formats/quotable.ts";
+import { MAX_SECONDS } from "../../settings/schema.ts";
+import { SEVERITIES } from "./findings.ts";
+
+export const MAX_STEPS = 200;
+export const MAX_ITEMS = 10_000;
+
+const text = z.string().trim().min(1);
+const times = quotable(z.int().min(0).max(20));
+
+const step = z.strictObject({
+  ...startFields,
+  outputSchema: z
+    .union([z.literal("findings"), startFields.outputSchema], 'expected a JSON Schema or "findings"')
+    .optional(),
+  needs: z
+    .preprocess(
+      (names) => [names].flat().flatMap((name) => (typeof name === "string" ? name.split(",") : name)),
+      z.array(z.coerce.string().trim()),
+    )
+    .default([]),
+  foreach: z
+    .union([text, z.array(z.unknown()).max(MAX_ITEMS)], "expected a list, a glob or steps.NAME.data")
+    .optional(),
+  concurrency: quotable(z.int().positive()).optional(),
+  check: orJust(
+    "run",
+    z.strictObject({
+      run: text.max(10_000),
+      retries: times.default(2),
+      timeoutSeconds: quotable(z.number().positive().max(MAX_SECONDS)).default(600),
+    }),
+  ).optional(),
+  loop: orJust(
+    "to",
+    z.strictObject({ to: text, rounds: times.default(2), severity: z.enum(SEVERITIES).default("major") }),
+  ).optional(),
+  merge: z.boolean().default(true),
+});
+
+export const workflowFile = z.strictObject({
+  name: text.max(100).optional(),
+  description: z.string().trim().default(""),
+  input: text.optional(),
+  // A step whose task is blank must be refused, and not left out of the run.
+  steps: keepsEmpty(z.record(z.string(), keepsEmpty(step))),
+});
+
+export type Step = z.output<typeof step>;
+export type Steps = Record<string, Step>;
+export type WorkflowFile = z.output<typeof workflowFile>;
+
+/** A fault in a workflow file, at the key that `path` leads to. */
+export class StepError extends Error {
+  readonly path: PropertyKey[];
+
+  constructor(step: string, keys: PropertyKey[], message: string) {
+    super(`step "${step}": ${message}`);
+    this.path = ["steps", step, ...keys];
+  }
+}

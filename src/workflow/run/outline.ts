@@ -1,0 +1,69 @@
+import type { Ledger } from "../../ledger/ledger.ts";
+import { type FinalStatus, isActive, type Progress } from "../../ledger/run.ts";
+import { describeFindings, type Findings, mergeFindings } from "../definition/findings.ts";
+import { Graph } from "../definition/graph.ts";
+import type { Step } from "../definition/schema.ts";
+import { hasFindings, type Plan } from "./plan.ts";
+import { resultOf } from "./results.ts";
+
+/** A step as its latest round stands. */
+export interface StepState {
+  name: string;
+  waitsFor: string[];
+  /** `unfinished`: begun, in a workflow that is not running. */
+  status: "pending" | "running" | "unfinished" | "failed" | "done";
+  round: number;
+  done: number;
+  /** 0 until it is known. */
+  jobs: number;
+}
+
+/** Where each step of a workflow's run stands. Any process can ask. */
+export function stepStates(ledger: Ledger, runId: string, runStatus = ledger.runs.get(runId).status): StepState[] {
+  const graph = new Graph(ledger.workflows.plan<Plan>(runId).steps);
+  const counts = Map.groupBy(ledger.workflows.counts(runId), ({ step }) => step);
+  return graph.order.map((name) => {
+    const all = counts.get(name) ?? [];
+    const round = Math.max(0, ...all.map((count) => count.round));
+    const total = (...states: string[]) =>
+      all.filter((it) => it.round === round && states.includes(it.state)).reduce((sum, { count }) => sum + count, 0);
+    const [done, failed, open] = [total("done"), total("failed"), total("pending", "started")];
+    const jobs = done + failed + open;
+    let status: StepState["status"] = failed > 0 ? "failed" : open > 0 ? "unfinished" : "done";
+    if (open > 0 && isActive(runStatus)) status = "running";
+    // An empty list leaves no job behind.
+    if (jobs === 0 && runStatus !== "completed") status = "pending";
+    return { name, waitsFor: graph.waitsFor(name), status, round, done, jobs };
+  });
+}
+
+/** What a workflow hands back: its last steps' results or, where it fell short, those of all that it finished. */
+export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: FinalStatus): Partial<Progress> {
+  const isComplete = ending === "completed";
+  const graph = new Graph(plan.steps);
+  const states = stepStates(ledger, runId, ending);
+  const steps = states.map(({ name, round, done }) => {
+    const step = plan.steps[name] as Step;
+    const rounds = Array.from({ length: round + 1 }, (_, index) => ledger.workflows.jobs(runId, name, index));
+    const files = rounds.flat().flatMap(({ result }) => result?.filesChanged ?? []);
+    return { name, step, files, isShown: isComplete || done > 0, ...resultOf(step, rounds.at(-1) ?? []) };
+  });
+  const ends = steps.filter(({ name }) => graph.ends.includes(name));
+  // A reviewer's verdict says little without the builder's report.
+  const isLast = (name: string) => ends.some((end) => end.name === name || end.step.loop?.to === name);
+  const shown = steps.filter(({ name, isShown }) => isShown && (!isComplete || isLast(name)));
+  const filesChanged = [...new Set(steps.flatMap(({ files }) => files))];
+  const sections = shown.map(({ name, text }) => (isComplete && shown.length === 1 ? text : `## ${name}\n${text}`));
+
+  if (!isComplete) {
+    const lines = states.map(
+      ({ name, status, done, jobs }) => `${name}: ${status}${jobs > 1 ? ` (${done} of ${jobs})` : ""}`,
+    );
+    return { text: [lines.join("\n"), ...sections.reverse()].join("\n\n"), filesChanged };
+  }
+  if (ends.length > 1 && shown.every(({ step }) => hasFindings(step))) {
+    const data = mergeFindings(ends.map((end) => end.data as Findings));
+    return { text: describeFindings(data), data, filesChanged };
+  }
+  return { text: sections.join("\n\n"), data: ends.length === 1 ? ends[0]?.data : undefined, filesChanged };
+}

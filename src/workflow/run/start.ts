@@ -1,0 +1,83 @@
+import { resolve } from "node:path";
+import { FULL_ACCESS } from "../../catalog/access.ts";
+import type { AdmissionContext, Admitted } from "../../crew/admission/admit.ts";
+import type { Launch } from "../../crew/admission/plan-launch.ts";
+import type { Caller } from "../../crew/caller.ts";
+import type { Crew } from "../../crew/crew.ts";
+import { askedLimits, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../../crew/limits/budget.ts";
+import { hasCostCap, priceNotes } from "../../crew/models/prices.ts";
+import { newRunId } from "../../crew/run-id.ts";
+import type { RunSpec } from "../../crew/spec.ts";
+import type { Environment } from "../../settings/load.ts";
+import type { Limits } from "../../settings/schema.ts";
+import type { WorkflowCatalog } from "../definition/catalog.ts";
+import { planOf, preflight } from "./plan.ts";
+
+export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxTokens">> {
+  name: string;
+  input?: string;
+}
+
+/** Settles all that a run of the workflow would do, and starts nothing. */
+export async function dryRun(
+  input: WorkflowInput,
+  intake: Omit<AdmissionContext, "ledger">,
+  workflowCatalog: WorkflowCatalog,
+  env: Environment,
+) {
+  const { site, settings, caller } = intake;
+  const workflow = workflowCatalog.find(input.name);
+  const spec: RunSpec = {
+    kind: "workflow",
+    preset: workflow.name,
+    role: "",
+    cwd: resolve(site.cwd, settings.defaults.cwd ?? "."),
+    access: FULL_ACCESS,
+    planMode: caller.planMode,
+    inExtension: site.parentApp.isExtension || undefined,
+    limits: askedLimits(input),
+    fallbacks: [],
+  };
+  const { launches, notes } = await preflight(workflow, spec, { ...intake, workflowCatalog, env });
+  const plan = planOf(workflow, input.input, caller);
+  const models = [...launches.values()]
+    .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))
+    .flatMap((launch) => [launch.model, ...launch.spec.fallbacks]);
+  const warnings = await priceNotes(models, settings, site.models);
+  return { workflow, spec, plan, launches, warnings, notes: [...warnings, ...loweredLimits(spec, settings), ...notes] };
+}
+
+export async function startWorkflow(
+  input: WorkflowInput,
+  caller: Caller,
+  crew: Crew,
+  workflowCatalog: WorkflowCatalog,
+): Promise<Admitted & { warnings: string[] }> {
+  const intake = crew.intake(caller);
+  const { ledger, settings, site } = intake;
+  const { conversation } = caller;
+  const { spec, plan, launches, notes, warnings } = await dryRun(input, intake, workflowCatalog, crew.machine.env);
+  const id = newRunId();
+  const model = caller.model ?? ([...launches.values()][0] as Launch).model;
+  const progress = {
+    model: { providerId: model.providerId, modelId: model.modelId },
+    notes: [],
+    text: "",
+    filesChanged: [],
+    iterations: 0,
+    elapsedMs: 0,
+  };
+
+  ledger.transaction(() => {
+    const spent = spentGauge(conversationGauges(ledger, conversation, settings));
+    if (spent) throw new Error(`No workflow can start: ${describeGauge(spent)} is spent. Only the user can raise it.`);
+    const run = { id, conversation, parentId: null, workspace: site.workspace, label: plan.name, progress };
+    ledger.runs.add(run, spec, ledger.hostId);
+    ledger.workflows.setPlan(id, plan);
+    if (Object.values(plan.steps).some(({ context }) => context === "fork"))
+      ledger.runs.appendMessages(id, caller.history());
+    ledger.notices.owe(id, conversation, true);
+  });
+  crew.launch(id, settings);
+  return { runId: id, notes, warnings };
+}

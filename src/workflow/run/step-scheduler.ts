@@ -1,0 +1,181 @@
+import { resolve } from "node:path";
+import PQueue from "p-queue";
+import type { HandoffStore } from "../../handoff/store.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import type { Job } from "../../ledger/workflows.ts";
+import type { Environment } from "../../settings/load.ts";
+import { messageOf } from "../../system/errors.ts";
+import { counted } from "../../text/figures.ts";
+import { atLeast, type Findings } from "../definition/findings.ts";
+import { Graph } from "../definition/graph.ts";
+import type { Step } from "../definition/schema.ts";
+import { fill, placeholdersIn, type Values } from "../definition/template.ts";
+import type { AgentStep } from "./agent-step.ts";
+import { assignmentOf, backgroundOf, feedbackOf } from "./assignment.ts";
+import { itemsOf } from "./items.ts";
+import type { Plan } from "./plan.ts";
+import { resultOf, type StepResult, titleOf } from "./results.ts";
+
+/** So many failures with no success between them mean that the rest would fail too. */
+const FAILURES_IN_A_ROW = 10;
+
+export interface SchedulerParts {
+  runId: string;
+  plan: Plan;
+  cwd: string;
+  concurrency: number;
+  /** How many more children the conversation may start. */
+  childrenLeft(): number;
+  ledger: Ledger;
+  env: Environment;
+  handoffs: HandoffStore;
+  agentStep: AgentStep;
+  /** Whether another job may begin. */
+  mayGoOn(): boolean;
+  onChange(underWay: readonly string[]): void;
+}
+
+/** Runs each step once the steps that it waits for are done. What the ledger shows as done is read, not run. */
+export class StepScheduler {
+  /** Why the workflow cannot complete, a line for each cause. */
+  readonly faults: string[] = [];
+  readonly #parts: SchedulerParts;
+  readonly #graph: Graph;
+  readonly #rounds = new Map<string, Promise<StepResult | undefined>>();
+  readonly #loops = new Map<string, Promise<number | undefined>>();
+  readonly #underWay = new Set<string>();
+
+  constructor(parts: SchedulerParts) {
+    this.#parts = parts;
+    this.#graph = new Graph(parts.plan.steps);
+  }
+
+  /** Resolves, once nothing more can run, to whether every step is done. */
+  async run(): Promise<boolean> {
+    return (await Promise.all(this.#graph.order.map((name) => this.#lastResult(name)))).every(Boolean);
+  }
+
+  #step(name: string): Step {
+    return this.#parts.plan.steps[name] as Step;
+  }
+
+  async #lastResult(name: string): Promise<StepResult | undefined> {
+    const reviewer = this.#graph.reviewerOf(name);
+    const round = reviewer ? await once(this.#loops, reviewer, () => this.#loop(reviewer)) : 0;
+    return round === undefined ? undefined : this.#result(name, round);
+  }
+
+  /** Resolves to the round that satisfied the reviewer. */
+  async #loop(reviewer: string): Promise<number | undefined> {
+    const { plan, ledger, runId } = this.#parts;
+    const { rounds = 0, severity = "major" } = this.#step(reviewer).loop ?? {};
+    const lastRound = (Object.hasOwn(plan.gaveUpAt, reviewer) ? (plan.gaveUpAt[reviewer] ?? 0) : 0) + rounds;
+    for (let round = 0; ; round++) {
+      const review = await this.#result(reviewer, round);
+      if (!review) return undefined;
+      const open = atLeast(severity, review.data as Findings).length;
+      if (open === 0) return round;
+      if (round < lastRound) continue;
+      ledger.workflows.setPlan(runId, Object.assign(plan, { gaveUpAt: { ...plan.gaveUpAt, [reviewer]: round } }));
+      return void this.faults.push(
+        `${reviewer}: ${counted(open, "finding")} still open after ${counted(round, "round")} of fixes.`,
+      );
+    }
+  }
+
+  #result(name: string, round: number): Promise<StepResult | undefined> {
+    return once(this.#rounds, `${round} ${name}`, async () => {
+      const reviewer = this.#graph.reviewerOf(name);
+      const needs = this.#graph.waitsFor(name);
+      const isInLoop = (need: string) => reviewer !== undefined && this.#graph.reviewerOf(need) === reviewer;
+      const results = await Promise.all(
+        needs.map((need) => (isInLoop(need) ? this.#result(need, round) : this.#lastResult(need))),
+      );
+      if (!results.every((result) => result !== undefined)) return undefined;
+      const steps = Object.fromEntries(needs.map((need, index) => [need, results[index] as StepResult]));
+      try {
+        return await this.#runStep(name, round, { input: this.#parts.plan.input, steps });
+      } catch (error) {
+        return void this.faults.push(`${name}: ${messageOf(error)}`);
+      } finally {
+        if (this.#underWay.delete(name)) this.#parts.onChange([...this.#underWay]);
+      }
+    });
+  }
+
+  async #runStep(name: string, round: number, values: Values): Promise<StepResult | undefined> {
+    const { runId, plan, ledger, handoffs, agentStep, mayGoOn } = this.#parts;
+    const step = this.#step(name);
+    const saved = ledger.workflows.jobs(runId, name, round);
+    if (saved.length > 0 && saved.every(isDone)) return resultOf(step, saved);
+    if (!mayGoOn()) return undefined;
+    this.#parts.onChange([...this.#underWay.add(name)]);
+
+    const reviewer = this.#graph.reviewerOf(name) ?? name;
+    const isFixing = round > 0 && this.#step(reviewer).loop?.to === name;
+    const earlier = isFixing ? ledger.workflows.jobs(runId, name, round - 1) : undefined;
+    const prompt = isFixing ? feedbackOf((await this.#result(reviewer, round - 1))?.text ?? "") : "";
+    const jobs = saved.length > 0 ? saved : await this.#newJobs(name, round, values, earlier);
+    const background = backgroundOf(step, plan.steps, values, handoffs, `workflows/${runId}`);
+
+    let failures = 0;
+    const attempt = async (job: Job) => {
+      if (failures >= FAILURES_IN_A_ROW || !mayGoOn()) return;
+      try {
+        const childId = earlier?.[job.position]?.childId;
+        const input = assignmentOf(step, job, values, background);
+        await agentStep.carryOut(job, { input, followUp: childId ? { childId, prompt } : undefined });
+        failures = 0;
+      } catch (error) {
+        failures++;
+        this.#fail(job, messageOf(error));
+      }
+    };
+    // Those that failed before go last, so that they cannot keep the others from ever starting.
+    const open = jobs.filter((job) => !isDone(job)).sort((a, b) => Number(hasFailed(a)) - Number(hasFailed(b)));
+    const queue = new PQueue({ concurrency: Math.min(step.concurrency ?? Infinity, this.#parts.concurrency) });
+    await queue.addAll(open.map((job) => () => attempt(job)));
+    if (failures >= FAILURES_IN_A_ROW)
+      this.faults.push(`${name}: no more items began after ${failures} failed in a row.`);
+    return jobs.every(isDone) ? resultOf(step, jobs) : undefined;
+  }
+
+  /** The items are settled once, so that a resume goes through the same ones whatever has changed on disk. */
+  async #newJobs(name: string, round: number, values: Values, earlier?: readonly Job[]): Promise<Job[]> {
+    const { runId, plan, ledger, env } = this.#parts;
+    const step = this.#step(name);
+    const folder = step.workingDirectory ?? ".";
+    const isPerItem = placeholdersIn(folder).some(({ path }) => path[0] === "item");
+    const cwd = resolve(this.#parts.cwd, isPerItem ? "." : fill(folder, values));
+    const items =
+      earlier?.map(({ item }) => item) ??
+      (step.foreach === undefined ? [undefined] : await itemsOf(step, plan.steps, values, cwd, env));
+    const left = this.#parts.childrenLeft();
+    if (!earlier && items.length > left)
+      throw new Error(
+        `It needs ${counted(items.length, "subagent")}, and conversation.maxChildren in crew.yaml leaves ${left}.`,
+      );
+    const jobs = items.map((item, position): Job => ({ step: name, round, position, item, state: "pending" }));
+    ledger.transaction(() => {
+      for (const job of jobs) ledger.workflows.saveJob(runId, job);
+    });
+    return jobs;
+  }
+
+  #fail(job: Job, error: string): void {
+    const { runId, ledger, mayGoOn } = this.#parts;
+    const subject = this.#step(job.step).foreach === undefined ? job.step : `${job.step}, ${titleOf(job.item)}`;
+    // A stop or a spent budget is no fault of the job.
+    if (!mayGoOn()) return;
+    this.faults.push(`${subject}: ${error}`);
+    ledger.workflows.saveJob(runId, Object.assign(job, { state: "failed", error }));
+  }
+}
+
+const isDone = ({ state }: Job) => state === "done";
+const hasFailed = ({ state }: Job) => state === "failed";
+
+function once<T>(known: Map<string, T>, key: string, make: () => T): T {
+  if (!known.has(key)) known.set(key, make());
+  return known.get(key) as T;
+}

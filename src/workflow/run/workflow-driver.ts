@@ -1,0 +1,139 @@
+import type { Caller } from "../../crew/caller.ts";
+import { Background } from "../../crew/child/background.ts";
+import { briefing } from "../../crew/child/briefing.ts";
+import { RunRecorder } from "../../crew/child/run-recorder.ts";
+import type { Crew } from "../../crew/crew.ts";
+import type { RunDriver } from "../../crew/host/run-driver.ts";
+import { Budget, describeGauge, type Gauge, spentGauge } from "../../crew/limits/budget.ts";
+import type { RunSpec } from "../../crew/spec.ts";
+import { unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
+import type { FinalStatus, Run } from "../../ledger/run.ts";
+import type { Settings } from "../../settings/schema.ts";
+import { messageOf } from "../../system/errors.ts";
+import { clip } from "../../text/clip.ts";
+import type { WorkflowCatalog } from "../definition/catalog.ts";
+import { AgentStep } from "./agent-step.ts";
+import { outcomeOf } from "./outline.ts";
+import type { Plan } from "./plan.ts";
+import { refresh } from "./refresh.ts";
+import { StepScheduler } from "./step-scheduler.ts";
+
+const SHOWN_FAULTS = 10;
+
+interface Ending {
+  status: FinalStatus;
+  reason?: string;
+}
+
+/** Drives one run of a workflow, from its start or from where it was left. */
+export class WorkflowDriver implements RunDriver {
+  readonly #run: Run;
+  readonly #settings: Settings;
+  readonly #crew: Crew;
+  readonly #workflowCatalog: WorkflowCatalog;
+  readonly #recorder: RunRecorder;
+  readonly #life = new AbortController();
+  #plan: Plan;
+  #halted?: Ending;
+  #spent?: Gauge;
+
+  constructor(run: Run, settings: Settings, crew: Crew, workflowCatalog: WorkflowCatalog) {
+    this.#run = run;
+    this.#settings = settings;
+    this.#crew = crew;
+    this.#workflowCatalog = workflowCatalog;
+    this.#recorder = new RunRecorder(crew.ledger, run);
+    this.#plan = crew.ledger.workflows.plan(run.id);
+  }
+
+  async live(): Promise<void> {
+    const { ledger } = this.#crew;
+    const { id } = this.#run;
+    this.#recorder.startClock();
+    this.#recorder.save({ text: "" }, "running");
+    const background = new Background(ledger, id, this.#recorder);
+    background.watch();
+    const reached = await this.#runSteps().catch((error): Ending => ({ status: "failed", reason: messageOf(error) }));
+    const { status, reason } = this.#halted ?? reached;
+    await this.#crew.haltDescendants(id, status === "interrupted" ? status : "stopped");
+
+    const children = ledger.runs.childrenOf(id);
+    for (const { label, progress } of children)
+      for (const note of progress.notes) this.#recorder.note(`${label}: ${note}`);
+    if (status !== "completed") await background.end();
+    await background.note();
+    background.release();
+    const kept = unmergedBelow(ledger, id);
+    if (kept.length > 0)
+      this.#recorder.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
+    this.#recorder.finish(status, { ...outcomeOf(ledger, id, this.#plan, status), reason });
+  }
+
+  halt(status: FinalStatus, reason: string): void {
+    this.#halted ??= { status, reason };
+    this.#life.abort();
+  }
+
+  readOrders(): void {
+    const stop = this.#crew.ledger.orders.pending(this.#run.id).find(({ kind }) => kind === "stop");
+    if (stop) this.halt("stopped", stop.body);
+  }
+
+  async #runSteps(): Promise<Ending> {
+    const crew = this.#crew;
+    const { ledger, machine } = crew;
+    const { id, conversation } = this.#run;
+    const spec = ledger.runs.spec<RunSpec>(id);
+    const caller = {
+      conversation,
+      runId: id,
+      model: this.#plan.model,
+      planMode: spec.planMode,
+      receipt: "",
+      history: () => ledger.runs.transcript(id),
+      signal: this.#life.signal,
+    } satisfies Caller;
+    const intake = crew.intake(caller);
+
+    // Only a resume leaves a message.
+    const messages = ledger.orders.pending(id).filter(({ kind }) => kind === "message");
+    if (messages.length > 0) {
+      const { plan, notes } = await refresh(ledger, id, {
+        ...intake,
+        workflowCatalog: this.#workflowCatalog,
+        env: machine.env,
+      });
+      for (const note of notes) this.#recorder.note(note);
+      this.#plan = plan;
+      ledger.orders.remove(messages);
+    }
+
+    const budget = new Budget(ledger, id, this.#settings);
+    const resumeWith = [...new Set([briefing.carryOn, ...messages.map(({ body }) => body)])].join("\n\n");
+    const scheduler = new StepScheduler({
+      runId: id,
+      plan: this.#plan,
+      cwd: spec.cwd,
+      concurrency: this.#settings.concurrency,
+      childrenLeft: () => this.#settings.conversation.maxChildren - ledger.conversations.totals(conversation).children,
+      ledger,
+      env: machine.env,
+      handoffs: intake.site.handoffs(conversation),
+      agentStep: new AgentStep(crew, caller, resumeWith),
+      mayGoOn: () => {
+        this.readOrders();
+        this.#spent ??= spentGauge(budget.gauges(this.#recorder.current()));
+        return !this.#halted && !this.#spent;
+      },
+      onChange: (steps) => this.#recorder.save({ activity: steps.join(", ") || undefined }),
+    });
+    if (await scheduler.run()) return { status: "completed" };
+
+    const faults = scheduler.faults
+      .slice(0, SHOWN_FAULTS)
+      .map((fault) => clip(fault, scheduler.faults.length > 1 ? 600 : 9000));
+    if (scheduler.faults.length > SHOWN_FAULTS) faults.push(`And ${scheduler.faults.length - SHOWN_FAULTS} more.`);
+    if (!this.#spent) return { status: "failed", reason: faults.join("\n") };
+    return { status: "limit_reached", reason: [`It reached ${describeGauge(this.#spent)}.`, ...faults].join("\n") };
+  }
+}

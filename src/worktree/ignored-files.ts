@@ -1,0 +1,135 @@
+import { existsSync, readFileSync } from "node:fs";
+import { mkdir, readdir, readlink, realpath, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, join, normalize, relative, resolve } from "node:path";
+import picomatch from "picomatch";
+import { pathWithin } from "../system/path-within.ts";
+import type { Checkout } from "./checkout.ts";
+import { copyTree, linkTo } from "./link.ts";
+import { decodeName, encodeName, foldersAbove, isFileOrLink, statOf } from "./names.ts";
+
+/** Globs of git-ignored paths, relative to the repository. A path that both name is copied. */
+export interface IgnoredFiles {
+  link: string[];
+  copy: string[];
+}
+
+/** Tools write to these folders of node_modules, so each worktree makes its own. */
+const CACHES = new Set([".cache", ".vite", ".vite-temp", ".tmp"]);
+
+const listOf = (child: Checkout) => join(child.gitDir, "crew-furnished.json");
+
+export function providedIn(child: Checkout): string[] {
+  return JSON.parse(readFileSync(listOf(child), "utf8"));
+}
+
+export async function provideIgnoredFiles(
+  parent: Checkout,
+  child: Checkout,
+  { link, copy }: IgnoredFiles,
+  platform = process.platform,
+): Promise<void> {
+  const ignored = link.length + copy.length > 0 ? await ignoredIn(parent) : [];
+  const provided: string[] = [];
+  const linker = new Linker(parent.root, child.root, platform);
+  const place = async (path: string, make: () => Promise<void>) => {
+    const name = encodeName(path);
+    const isTaken = statOf(child.root, name) || foldersAbove(name).some((at) => isFileOrLink(statOf(child.root, at)));
+    if (isTaken) return;
+    await mkdir(dirname(join(child.root, path)), { recursive: true });
+    await make();
+    provided.push(name);
+  };
+  for (const path of await matching(parent.root, ignored, copy)) {
+    // A copy of a link would still write to the user's file.
+    const source = await realpath(join(parent.root, path)).catch(() => undefined);
+    if (source) await place(path, () => linker.copy(source, path));
+  }
+  for (const path of await matching(parent.root, ignored, link)) {
+    if (!(await isFolder(join(parent.root, path)))) await place(path, () => linker.entry(path));
+    else if (provided.some((name) => name.startsWith(`${encodeName(path)}/`))) {
+      await linker.folder(path);
+      provided.push(encodeName(path));
+    } else await place(path, () => linker.folder(path));
+  }
+  await linker.finish();
+  await writeFile(listOf(child), JSON.stringify(provided));
+}
+
+/** The outermost ignored paths. Git does not look inside them, so a large node_modules costs nothing. */
+async function ignoredIn({ git }: Checkout): Promise<string[]> {
+  const flags = ["--ignored=matching", "--untracked-files=all", "--ignore-submodules=all", "--no-renames"];
+  const records = await git.records(["status", "--porcelain", "-z", ...flags]);
+  return records
+    .filter((record) => record.startsWith("!!"))
+    .map((record) => decodeName(record.slice(3)).replace(/\/$/, ""));
+}
+
+/** An ignored folder is searched only for a glob that spells the way into it. */
+async function matching(root: string, ignored: string[], written: string[]): Promise<string[]> {
+  const globs = written.map((glob) => glob.trim().replace(/^\.?\/|\/$/g, "")).filter(Boolean);
+  if (globs.length === 0) return [];
+  const matches = picomatch(globs, { dot: true });
+  const ways = globs.flatMap(foldersAbove).filter((way) => way && !way.startsWith("**"));
+  const leadsOn = picomatch(ways, { dot: true });
+  const found: string[] = [];
+  const visit = async (path: string) => {
+    if ([...foldersAbove(path), path].some((at) => matches(at))) found.push(path);
+    else if (leadsOn(path) && statOf(root, encodeName(path))?.isDirectory())
+      for (const entry of await readdir(join(root, path))) await visit(`${path}/${entry}`);
+  };
+  for (const path of ignored) await visit(path);
+  return found;
+}
+
+const isFolder = async (path: string) => (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+
+/** Makes real folders of links, so that a rule such as `node_modules/` still matches and new entries stay here. */
+class Linker {
+  readonly #from: string;
+  readonly #to: string;
+  readonly #platform: NodeJS.Platform;
+  readonly #links = new Set<string>();
+
+  constructor(from: string, to: string, platform: NodeJS.Platform) {
+    this.#from = from;
+    this.#to = to;
+    this.#platform = platform;
+  }
+
+  copy(source: string, path: string): Promise<void> {
+    return copyTree(source, join(this.#to, path), this.#platform, (link) => this.#links.add(relative(this.#to, link)));
+  }
+
+  async folder(path: string): Promise<void> {
+    const isPackages = basename(path) === "node_modules";
+    await mkdir(join(this.#to, path), { recursive: true });
+    const copied = new Set(await readdir(join(this.#to, path)));
+    const entries = await readdir(join(this.#from, path), { withFileTypes: true });
+    await Promise.all(
+      entries.map(async (entry) => {
+        const inner = `${path}/${entry.name}`;
+        if (isPackages && CACHES.has(entry.name)) return;
+        if (isPackages && entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) return this.folder(inner);
+        if (copied.has(entry.name)) return;
+        if (entry.isSymbolicLink()) this.#links.add(normalize(inner));
+        else await this.entry(inner);
+      }),
+    );
+  }
+
+  entry(path: string): Promise<void> {
+    return linkTo(join(this.#from, path), join(this.#to, path), this.#platform);
+  }
+
+  /** A link to another place in the repository, such as a workspace package, leads to the child's version of it. */
+  async finish(): Promise<void> {
+    const relink = async (path: string) => {
+      const source = join(this.#from, path);
+      const target = await realpath(source).catch(async () => resolve(dirname(source), await readlink(source)));
+      const inRepo = pathWithin(this.#from, target);
+      const isShared = inRepo === undefined || !existsSync(join(this.#to, inRepo));
+      await linkTo(isShared ? target : join(this.#to, inRepo), join(this.#to, path), this.#platform);
+    };
+    await Promise.all([...this.#links].map(relink));
+  }
+}
