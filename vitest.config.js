@@ -1,10 +1,16 @@
+const E2E = "test/**/*.e2e.test.ts";
+
 export default {
   test: {
-    include: ["test/**/*.test.ts"],
-    // Most tests start the real Cline, which takes many seconds on a busy machine.
+    // Long, because the real Cline takes many seconds to start on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
     execArgv: ["--disable-warning=ExperimentalWarning"],
+    projects: [
+      { extends: true, test: { name: "fast", include: ["test/**/*.test.ts"], exclude: [E2E] } },
+      // These need the build, or start Cline, Chromium or npm.
+      { extends: true, test: { name: "e2e", include: [E2E] } },
+    ],
   },
 };

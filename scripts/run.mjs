@@ -15,6 +15,7 @@ const bin = (path) => join(root, "node_modules", path);
 const TASKS = {
   start: [["scripts/demo/main.ts"]],
   test: [[bin("vitest/vitest.mjs"), "run"]],
+  "test:fast": [[bin("vitest/vitest.mjs"), "run", "--project", "fast"]],
   bench: [["bench/main.ts"]],
   check: [
     [bin("@biomejs/biome/bin/biome"), "ci", "--error-on-warnings"],
@@ -97,5 +98,5 @@ const [task, ...extraArgs] = process.argv.slice(2);
 installPackages();
 const node = findNode();
 const env = { PATH: `${dirname(node)}${delimiter}${process.env.PATH}` };
-must(node, ["scripts/build.mjs"], env);
+if (task !== "test:fast") must(node, ["scripts/build.mjs"], env);
 for (const args of TASKS[task]) must(node, ["--disable-warning=ExperimentalWarning", ...args, ...extraArgs], env);

@@ -1,0 +1,126 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { publint } from "publint";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { call } from "../../src/testing/index.ts";
+import { shell } from "../support/steps.ts";
+import { createWorld, ROOT, toolNames } from "../support/world.ts";
+
+const SLOW = 400_000;
+/** npm needs this machine's settings and cache to reach its packages. */
+const NPM = {
+  npm_config_cache: join(process.env.HOME, ".npm"),
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => /^npm_config_(cache|userconfig|registry)$|proxy|cert/i.test(name)),
+  ),
+};
+
+let folder, checkout, tarball, world;
+
+beforeAll(() => {
+  folder = realpathSync(mkdtempSync(join(tmpdir(), "crew-package-")));
+  checkout = join(folder, "checkout");
+  const sources = readdirSync(ROOT).filter((name) => !["node_modules", "dist", ".git"].includes(name));
+  for (const name of sources) cpSync(join(ROOT, name), join(checkout, name), { recursive: true });
+  const inCheckout = (program, ...args) =>
+    execFileSync(program, args, { cwd: checkout, encoding: "utf8", stdio: "pipe" });
+  inCheckout("git", "init", "--quiet");
+  inCheckout("git", "add", ".");
+  inCheckout("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--quiet", "-m", "All");
+  // Packing builds, and would take dist/ from under the other tests if it ran in the real checkout.
+  symlinkSync(join(ROOT, "node_modules"), join(checkout, "node_modules"));
+  tarball = join(folder, inCheckout("npm", "pack", "--pack-destination", folder).trim().split("\n").at(-1));
+  for (const name of ["node_modules", "dist"]) rmSync(join(checkout, name), { recursive: true });
+});
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+beforeEach(async () => {
+  world = await createWorld({ install: false });
+});
+afterEach(() => world.close());
+
+async function succeeds(running) {
+  const { code, output } = await running;
+  expect(code, output).toBe(0);
+  return output;
+}
+
+/** A one-shot delegates to a builder in a worktree, is held until it ends, and merges its work. */
+async function expectDelegation(env) {
+  const child = world.role(shell("echo made > made.txt"), "Made it.");
+  const exit = call("submit_and_exit", { summary: "The work has been delegated.", verified: true });
+  const parent = world.role(
+    call("start_subagent", { task: child.task, preset: "anvil", isolation: "worktree" }),
+    exit,
+    call("wait_subagents"),
+    ({ results }) => call("merge_subagent", { sessionId: results[0].value.sessionId }),
+    exit,
+  );
+  const output = await succeeds(world.cline([parent.task], { env }));
+  expect(parent.lastResult().value, output).toMatchObject({ status: "merged" });
+  expect(world.read("made.txt")).toBe("made\n");
+  expect(toolNames(parent.requests[0]).filter((name) => name === "start_subagent")).toHaveLength(1);
+  expect(parent.requests[0].system.match(/^# Subagents$/gm)).toHaveLength(1);
+  expect(world.query("SELECT status FROM runs WHERE label = 'anvil'")).toEqual([{ status: "completed" }]);
+}
+
+test("the tarball holds only what runs, with its types, and passes publint", async () => {
+  execFileSync("tar", ["-xzf", tarball, "-C", world.home]);
+  const pkgDir = join(world.home, "package");
+  expect(readdirSync(pkgDir).sort().join(" ")).toBe(
+    "LICENSE README.md agents bin dist node_modules package.json plugin skills templates workflows",
+  );
+  expect(readdirSync(join(pkgDir, "dist")).filter((name) => /\.(cache|map)$/.test(name))).toEqual([]);
+  expect((await publint({ pkgDir, pack: false, strict: true, level: "warning" })).messages).toEqual([]);
+});
+
+test.each([
+  ["the tarball", () => tarball],
+  ["a git URL", () => `git+file://${checkout}`],
+])(
+  "after npm install -g of %s, crew runs a workflow and installs the plugin",
+  async (_, source) => {
+    const prefix = join(world.home, "global");
+    await succeeds(world.exec("npm", ["install", "-g", "--prefix", prefix, source()], { env: NPM }));
+    const crew = (...args) => succeeds(world.exec(join(prefix, "bin/crew"), args));
+    world.workflow("w", { steps: { only: { task: world.role("From the package.").task } } });
+    expect(await crew("run", "-w", "w")).toContain("From the package.");
+    await crew("install");
+    await expectDelegation();
+  },
+  SLOW,
+);
+
+test.each([
+  ["a folder", () => [checkout]],
+  ["a git URL", () => ["--git", "https://git.example.invalid/team/cline-crew.git"]],
+  ["the tarball", () => ["--npm", `cline-crew@file:${tarball}`]],
+])(
+  "after cline plugin install of %s, the crew runs, and only once beside a second copy",
+  async (route, source) => {
+    // Cline refuses file:// URLs.
+    world.git(
+      "config",
+      "--global",
+      `url.file://${checkout}.insteadOf`,
+      "https://git.example.invalid/team/cline-crew.git",
+    );
+    await succeeds(world.cline(["plugin", "install", ...source()], { env: NPM }));
+    expect(existsSync(join(checkout, "dist"))).toBe(false);
+    await expectDelegation();
+    if (route !== "a folder") return;
+    rmSync(join(world.workspace, "made.txt"));
+    rmSync(join(world.dataDir, "plugins/subagents"), { recursive: true });
+    await succeeds(world.crew(["install"]));
+    await expectDelegation();
+  },
+  SLOW,
+);
+
+test("the main flow runs in Cline's older sandbox", async () => {
+  await succeeds(world.crew(["install"]));
+  await expectDelegation({ CLINE_PLUGIN_MODE: "sandbox" });
+});

@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { call } from "../../src/testing/index.ts";
+import { createWorld, gate, ROOT, STALL, toolNames, until } from "../support/world.ts";
+
+let world;
+beforeAll(async () => {
+  world = await createWorld();
+});
+afterAll(() => world.close());
+
+const finish = (request) =>
+  toolNames(request).includes("submit_and_exit")
+    ? call("submit_and_exit", { summary: "All finished here.", verified: true })
+    : "All finished.";
+const lastText = (request) => request.messages.at(-1).text;
+const hubIsUp = () => world.processes().some((command) => command.includes("--cline-hub-daemon"));
+
+/** A parent that starts a child and tries to leave at once, but does as it is told. */
+function hastyParent(input = {}) {
+  const reply = gate("late-result");
+  const child = world.role(reply);
+  const parent = world.role(call("start_subagent", { task: child.task, ...input }), (request) => {
+    if (!lastText(request).includes("Call wait_subagents")) return finish(request);
+    setTimeout(reply.open, 500);
+    return call("wait_subagents");
+  });
+  return Object.assign(parent, { child });
+}
+
+function expectHeld(parent) {
+  expect(parent.requests).toHaveLength(4);
+  expect(parent.lastResult().value.results).toMatchObject([{ status: "completed", text: "late-result" }]);
+}
+
+test("the default one-shot is held, starts no daemon, and its child stays out of cline history", async () => {
+  const parent = hastyParent();
+  expect((await world.cline([parent.task])).code).toBe(0);
+  expectHeld(parent);
+  expect(hubIsUp()).toBe(false);
+  const { output } = await world.cline(["history", "--json"]);
+  expect(output).toContain(parent.task);
+  expect(output).not.toMatch(/"sessionId": ?"crew_/);
+});
+
+test("a parent that will not wait is told twice and let go, and its child reads interrupted", async () => {
+  const child = world.role(STALL);
+  const parent = world.role(call("start_subagent", { task: child.task, label: "abandoned" }), finish);
+  expect((await world.cline([parent.task])).code).toBe(0);
+  expect(parent.requests.at(-1).results.filter(({ text }) => text.includes("Call wait_subagents"))).toHaveLength(2);
+  expect(world.query("SELECT status FROM runs WHERE label = 'abandoned'")).toEqual([{ status: "interrupted" }]);
+  expect(world.processes()).toEqual([]);
+});
+
+test("a parent that starts a child and exits in one reply is held, and so is one that waits too briefly", async () => {
+  const reply = gate("slow-result");
+  const launch = call("start_subagent", { task: world.role(reply).task }).calls;
+  const parent = world.role(
+    (request) => ({ calls: [...launch, ...finish(request).calls] }),
+    (request) => {
+      if (request.turn === 9) reply.open();
+      if (!lastText(request).includes("Call wait_subagents")) return finish(request);
+      return call("wait_subagents", { timeoutSeconds: request.turn < 9 ? 0 : 60 });
+    },
+  );
+  await world.cline([parent.task]);
+  expect(lastText(parent.requests.at(-1))).toContain("slow-result");
+});
+
+test("a child with notifyParent false does not hold it", async () => {
+  const parent = hastyParent({ notifyParent: false });
+  await world.cline([parent.task]);
+  expect(parent.requests).toHaveLength(2);
+});
+
+test("waiting again and again does not trip Cline's loop detection", async () => {
+  const reply = gate("slow-result");
+  const parent = world.role(call("start_subagent", { task: world.role(reply).task }), (request) => {
+    if (request.turn === 8) reply.open();
+    return lastText(request).includes("slow-result")
+      ? finish(request)
+      : call("wait_subagents", { timeoutSeconds: 0.1 });
+  });
+  await world.cline([parent.task]);
+  expect(lastText(parent.requests.at(-1))).toContain("slow-result");
+});
+
+test("--act is held, and a reply that also calls a tool is left alone", async () => {
+  const parent = hastyParent();
+  parent.steps.splice(1, 0, { text: "Meanwhile I will look around.", calls: [{ tool: "list_skills", input: {} }] });
+  expect((await world.cline(["--act", parent.task])).code).toBe(0);
+  expect(parent.requests.splice(2, 1)[0].results.at(-1).tool).toBe("list_skills");
+  expectHeld(parent);
+});
+
+test("--zen is held, in the hub", async () => {
+  const parent = hastyParent();
+  await world.cline(["--zen", parent.task]);
+  await until(() => parent.requests.length === 4);
+  expect(hubIsUp()).toBe(true);
+  expectHeld(parent);
+});
+
+test("--plan gets a read-only builder", async () => {
+  const parent = hastyParent({ preset: "anvil" });
+  await world.cline(["--plan", parent.task]);
+  expectHeld(parent);
+  expect(toolNames(parent.child.requests[0]).filter((name) => /editor|patch/.test(name))).toEqual([]);
+  expect(parent.child.requests[0].system).toContain("Your shell runs only plain commands that look");
+});
+
+test("the SDK quick start runs, with nothing installed", async () => {
+  await world.crew(["uninstall"]);
+  const parent = hastyParent();
+  const { code, output } = await world.exec(process.execPath, [join(ROOT, "examples/quick-start.mjs"), parent.task]);
+  expect({ code, output }).toEqual({ code: 0, output: expect.stringContaining("All finished.") });
+  expectHeld(parent);
+});
