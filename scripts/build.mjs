@@ -59,7 +59,7 @@ await build({
 await build({
   absWorkingDir: root,
   entryPoints: {
-    hook: "src/cli/hook.ts",
+    hook: "src/cli/guard/hook.ts",
     "hook-fan-out": "src/file-hook/fan-out.ts",
     "hook-policy-parser": "src/settings/policy-parser.ts",
   },

@@ -3,16 +3,15 @@ import { PACKAGE_ROOT } from "../cline/files/package.ts";
 import type { Paths } from "../cline/files/paths.ts";
 import { nearest } from "../text/suggest.ts";
 import { ignoreBlankValues } from "./blank-values.ts";
-import { addCatalogCommands } from "./commands/catalog.ts";
-import { addDoctorCommands } from "./commands/doctor.ts";
-import { addGuardCommands } from "./commands/guard.ts";
-import { addMcpCommands } from "./commands/mcp.ts";
-import { addSetUpCommands } from "./commands/set-up.ts";
+import { addCatalogCommands } from "./catalog/commands.ts";
 import { addWatchCommands } from "./commands/watch.ts";
 import { addWebCommands } from "./commands/web.ts";
 import { addWorkCommands } from "./commands/work.ts";
+import { addDoctorCommands } from "./doctor/commands.ts";
 import { WRONG_USAGE } from "./exit-codes.ts";
-import { readPackage } from "./install.ts";
+import { addGuardCommands } from "./guard/commands.ts";
+import { addSetUpCommands } from "./set-up/commands.ts";
+import { readPackage } from "./set-up/install.ts";
 import { examples } from "./terminal.ts";
 
 const GROUPS = {
@@ -20,7 +19,7 @@ const GROUPS = {
   "Watch and step in:": [addWatchCommands, addWebCommands],
   "Agents, skills and plugins:": [addCatalogCommands, addDoctorCommands],
   "Guard:": [addGuardCommands],
-  "Set-up:": [addSetUpCommands, addMcpCommands],
+  "Set-up:": [addSetUpCommands],
 };
 
 /** Each command loads its code when it is used, so that `crew` starts fast, and installs on a Node without SQLite. */

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { isMissing, messageOf } from "../system/errors.ts";
-import { adviceFor, findPluginNode } from "../vscode/advice.ts";
-import { type Extension, findExtensions, type Search } from "../vscode/editors.ts";
-import { BOOTSTRAP, type Inspection, inspect, someOf, targetsOf } from "../vscode/inspect.ts";
-import { type ProbeHost, probe } from "../vscode/probe.ts";
-import { type Runtime, runtimeOf, stage, unstage } from "../vscode/staging.ts";
-import { confirm } from "./confirm.ts";
-import { onlyTheUserCan } from "./only-user.ts";
-import { say } from "./terminal.ts";
+import { isMissing, messageOf } from "../../system/errors.ts";
+import { adviceFor, findPluginNode } from "../../vscode/advice.ts";
+import { type Extension, findExtensions, type Search } from "../../vscode/editors.ts";
+import { BOOTSTRAP, type Inspection, inspect, someOf, targetsOf } from "../../vscode/inspect.ts";
+import { type ProbeHost, probe } from "../../vscode/probe.ts";
+import { type Runtime, runtimeOf, stage, unstage } from "../../vscode/staging.ts";
+import { confirm } from "../confirm.ts";
+import { onlyTheUserCan } from "../only-user.ts";
+import { say } from "../terminal.ts";
 
 const WARNING = `After the repair, any repository that you open can run code as you: Cline loads the plugins in its
 .cline/plugins when a task starts there, and does not ask first.`;

@@ -1,31 +1,12 @@
 import { resolve } from "node:path";
-import type { Command } from "commander";
 import { PACKAGE_ROOT } from "../../cline/files/package.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { ownSdk } from "../../cline/runner/own-sdk.ts";
-import { readPackage } from "../install.ts";
 import { onlyTheUserCan } from "../only-user.ts";
-import { parseCount, say, warn } from "../terminal.ts";
+import { say, warn } from "../terminal.ts";
+import { readPackage } from "./install.ts";
 
-export function addMcpCommands(program: Command, paths: Paths): void {
-  const mcp = program
-    .command("mcp")
-    .description("serve the crew's tools to an MCP client on standard input and output")
-    .option("--workspace <folder>", "the project; default: what the client names, or else this folder")
-    .option("--timeout <seconds>", "how long the client lets a call take; default: Cline's setting, or 60", parseCount)
-    .option("--unless-plugin", "offer Cline's CLI nothing where it loads the plugin")
-    .action((options) => serve(paths, options));
-  mcp
-    .command("install")
-    .description("add the server to Cline's MCP settings")
-    .action(() => edit(paths, "installServer"));
-  mcp
-    .command("uninstall")
-    .description("remove it from them")
-    .action(() => edit(paths, "uninstallServer"));
-}
-
-async function serve(paths: Paths, options: { workspace?: string; timeout?: number; unlessPlugin?: boolean }) {
+export async function serve(paths: Paths, options: { workspace?: string; timeout?: number; unlessPlugin?: boolean }) {
   const { CrewServer } = await import("../../mcp/server.ts");
   const server = new CrewServer({
     paths,
@@ -48,7 +29,7 @@ async function serve(paths: Paths, options: { workspace?: string; timeout?: numb
   process.exit();
 }
 
-async function edit(paths: Paths, deed: "installServer" | "uninstallServer"): Promise<void> {
+export async function editSettings(paths: Paths, deed: "installServer" | "uninstallServer"): Promise<void> {
   onlyTheUserCan("change Cline's MCP settings");
   const edits = await (await import("../../mcp/install.ts"))[deed](await import(ownSdk()), paths, process.env);
   const done = deed === "installServer" ? "Added to" : "Removed from";

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
-import { nameKey } from "../catalog/names.ts";
-import type { Paths } from "../cline/files/paths.ts";
-import { currentWorkspace } from "./workspace.ts";
+import { nameKey } from "../../catalog/names.ts";
+import type { Paths } from "../../cline/files/paths.ts";
+import { currentWorkspace } from "../workspace.ts";
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._+#-]{0,63}$/u;
 

@@ -1,23 +1,30 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
-import { openCatalog } from "../catalog/catalog.ts";
-import { describeAccess } from "../catalog/describe.ts";
-import { projectRoots } from "../catalog/roots.ts";
-import type { Paths } from "../cline/files/paths.ts";
-import { locate } from "../formats/yaml.ts";
-import { readClaudeHooks } from "../settings/claude-hooks.ts";
-import { HOOK_EVENTS } from "../settings/hook-events.ts";
-import { readSettingsFile } from "../settings/load.ts";
-import { projectPlugins } from "../settings/project-plugins.ts";
-import { digestOf, fromRoot, snapshotOf, type TrustedFiles, TrustStore, WORKFLOW_ENDING } from "../settings/trust.ts";
-import { pathWithin } from "../system/path-within.ts";
-import { readTextFile } from "../system/read-file.ts";
-import { printable } from "../text/clip.ts";
-import { parseWorkflow } from "../workflow/definition/catalog.ts";
-import { confirm } from "./confirm.ts";
-import { onlyTheUserCan } from "./only-user.ts";
-import { currentWorkspace } from "./workspace.ts";
+import { openCatalog } from "../../catalog/catalog.ts";
+import { describeAccess } from "../../catalog/describe.ts";
+import { projectRoots } from "../../catalog/roots.ts";
+import type { Paths } from "../../cline/files/paths.ts";
+import { locate } from "../../formats/yaml.ts";
+import { readClaudeHooks } from "../../settings/claude-hooks.ts";
+import { HOOK_EVENTS } from "../../settings/hook-events.ts";
+import { readSettingsFile } from "../../settings/load.ts";
+import { projectPlugins } from "../../settings/project-plugins.ts";
+import {
+  digestOf,
+  fromRoot,
+  snapshotOf,
+  type TrustedFiles,
+  TrustStore,
+  WORKFLOW_ENDING,
+} from "../../settings/trust.ts";
+import { pathWithin } from "../../system/path-within.ts";
+import { readTextFile } from "../../system/read-file.ts";
+import { printable } from "../../text/clip.ts";
+import { parseWorkflow } from "../../workflow/definition/catalog.ts";
+import { confirm } from "../confirm.ts";
+import { onlyTheUserCan } from "../only-user.ts";
+import { currentWorkspace } from "../workspace.ts";
 
 const MAX_WORKFLOW_BYTES = 256 * 1024;
 

@@ -1,14 +1,21 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_NAME, PACKAGE_ROOT } from "../cline/files/package.ts";
-import { readJsonFile } from "../system/json-file.ts";
+import { PACKAGE_NAME, PACKAGE_ROOT } from "../../cline/files/package.ts";
+import type { Paths } from "../../cline/files/paths.ts";
+import { readJsonFile } from "../../system/json-file.ts";
+import { say } from "../terminal.ts";
+import { currentWorkspace } from "../workspace.ts";
 
 const PARTS = ["agents", "bin", "dist", "plugin", "skills", "workflows"];
 /** Marks a folder as our copy, and so as safe to replace or remove. */
 const MARK = "installedByCrew";
 
-/** Copies the built plugin into one of Cline's plugin folders, replacing an earlier copy. Returns where it went. */
-export function install(pluginsFolder: string): string {
+const pluginsFolderOf = (paths: Paths, project?: boolean) =>
+  project ? join(currentWorkspace(), ".cline", "plugins") : paths.plugins;
+
+/** Copies the built plugin into one of Cline's plugin folders, replacing an earlier copy. */
+export function installCommand(paths: Paths, project?: boolean): void {
+  const pluginsFolder = pluginsFolderOf(paths, project);
   const target = ourCopyIn(pluginsFolder);
   const { name, version, type, license, cline } = readPackage(PACKAGE_ROOT);
   mkdirSync(pluginsFolder, { recursive: true });
@@ -28,15 +35,16 @@ export function install(pluginsFolder: string): string {
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }
-  return target;
+  say(`Installed in ${target}. New Cline sessions have the crew.`);
 }
 
-/** Returns the folder that it removed, if there was one. */
-export function uninstall(pluginsFolder: string): string | undefined {
-  const target = ourCopyIn(pluginsFolder);
-  if (!existsSync(target)) return undefined;
-  rmSync(target, { recursive: true });
-  return target;
+export function uninstallCommand(paths: Paths, project?: boolean): void {
+  const folder = pluginsFolderOf(paths, project);
+  const target = ourCopyIn(folder);
+  if (existsSync(target)) {
+    rmSync(target, { recursive: true });
+    say(`Removed ${target}.`);
+  } else say(`Nothing to remove in ${folder}.${project ? "" : " For a copy in this workspace, add --project."}`);
 }
 
 export function readPackage(folder: string): Record<string, unknown> {

@@ -8,7 +8,7 @@ export function addCatalogCommands(program: Command, paths: Paths): void {
       .command(kind)
       .description(`list the ${kind} that are found, where from, what they override and each problem`)
       .option("--json", "as JSON", false)
-      .action(async ({ json }) => console.log((await import("../catalog-commands.ts")).listCommand(paths, kind, json)));
+      .action(async ({ json }) => console.log((await import("./list.ts")).listCommand(paths, kind, json)));
   }
 
   const create = program.command("new").description("write a starter agent, skill or plugin");
@@ -18,14 +18,12 @@ export function addCatalogCommands(program: Command, paths: Paths): void {
       .description(`write a starter ${kind} in this workspace`)
       .argument("<name>")
       .option("--global", "for every workspace", false)
-      .action(async (name, { global }) =>
-        say((await import("../starters.ts")).writeStarter(paths, kind, name, global)),
-      );
+      .action(async (name, { global }) => say((await import("./new.ts")).writeStarter(paths, kind, name, global)));
   }
 
   create
     .command("plugin")
     .description("write a TypeScript plugin for Cline, with a test")
     .argument("<dir>")
-    .action(async (dir) => say((await import("../new-plugin.ts")).writePlugin(dir)));
+    .action(async (dir) => say((await import("./new-plugin.ts")).writePlugin(dir)));
 }

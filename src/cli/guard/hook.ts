@@ -1,15 +1,15 @@
 import { readSync, realpathSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
-import { openGuard } from "../app/open-guard.ts";
-import { resolvePaths } from "../cline/files/paths.ts";
-import { readHookPayload } from "../cline/messages/hook-payload.ts";
-import { dispatch, type HookReply } from "../file-hook/dispatch.ts";
-import { Unreadable } from "../guard/action.ts";
-import { cannotJudge } from "../guard/judge.ts";
-import { exists, isWithin, native, portable, real } from "../guard/paths.ts";
-import { repositoryOf } from "../guard/repository.ts";
-import { HOOK_EVENTS } from "../settings/hook-events.ts";
-import { printable } from "../text/clip.ts";
+import { openGuard } from "../../app/open-guard.ts";
+import { resolvePaths } from "../../cline/files/paths.ts";
+import { readHookPayload } from "../../cline/messages/hook-payload.ts";
+import { dispatch, type HookReply } from "../../file-hook/dispatch.ts";
+import { Unreadable } from "../../guard/action.ts";
+import { cannotJudge } from "../../guard/judge.ts";
+import { exists, isWithin, native, portable, real } from "../../guard/paths.ts";
+import { repositoryOf } from "../../guard/repository.ts";
+import { HOOK_EVENTS } from "../../settings/hook-events.ts";
+import { printable } from "../../text/clip.ts";
 
 const MAX_INPUT_BYTES = 32 << 20;
 const INPUT_PATIENCE_MS = 3_000;

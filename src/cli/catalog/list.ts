@@ -1,14 +1,14 @@
-import { openSite } from "../app/project.ts";
-import { namedTools } from "../catalog/access.ts";
-import { nameKey, type Preset, type Skill } from "../catalog/definitions.ts";
-import { describeAccess } from "../catalog/describe.ts";
-import { directoryOf } from "../catalog/skill-files.ts";
-import type { Paths } from "../cline/files/paths.ts";
-import { loadSettings, type SettingsSources } from "../settings/load.ts";
-import { describeScope } from "../settings/rule-syntax.ts";
-import { messageOf } from "../system/errors.ts";
-import { oneLine, printable } from "../text/clip.ts";
-import { currentWorkspace } from "./workspace.ts";
+import { openSite } from "../../app/project.ts";
+import { namedTools } from "../../catalog/access.ts";
+import { nameKey, type Preset, type Skill } from "../../catalog/definitions.ts";
+import { describeAccess } from "../../catalog/describe.ts";
+import { directoryOf } from "../../catalog/skill-files.ts";
+import type { Paths } from "../../cline/files/paths.ts";
+import { loadSettings, type SettingsSources } from "../../settings/load.ts";
+import { describeScope } from "../../settings/rule-syntax.ts";
+import { messageOf } from "../../system/errors.ts";
+import { oneLine, printable } from "../../text/clip.ts";
+import { currentWorkspace } from "../workspace.ts";
 
 interface Trouble {
   path?: string;

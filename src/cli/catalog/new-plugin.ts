@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { GUARD_NAME, PACKAGE_NAME, PACKAGE_ROOT } from "../cline/files/package.ts";
+import { GUARD_NAME, PACKAGE_NAME, PACKAGE_ROOT } from "../../cline/files/package.ts";
 
 const TEMPLATE = join(PACKAGE_ROOT, "templates", "plugin");
 const PLACEHOLDER = "my-plugin";

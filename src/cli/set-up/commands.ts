@@ -1,29 +1,19 @@
-import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Paths } from "../../cline/files/paths.ts";
-import { install, uninstall } from "../install.ts";
-import { say } from "../terminal.ts";
-import { currentWorkspace } from "../workspace.ts";
+import { parseCount, say } from "../terminal.ts";
 
 export function addSetUpCommands(program: Command, paths: Paths): void {
-  const pluginsFolder = (project?: boolean) =>
-    project ? join(currentWorkspace(), ".cline", "plugins") : paths.plugins;
-
   program
     .command("install")
     .description("put the plugin where Cline finds it")
     .option("--project", "for this workspace only")
-    .action(({ project }) => say(`Installed in ${install(pluginsFolder(project))}. New Cline sessions have the crew.`));
+    .action(async ({ project }) => (await import("./install.ts")).installCommand(paths, project));
 
   program
     .command("uninstall")
     .description("remove the plugin; runs, handoffs and settings stay")
     .option("--project", "from this workspace")
-    .action(({ project }) => {
-      const removed = uninstall(pluginsFolder(project));
-      const hint = !project && " For a copy in this workspace, add --project.";
-      say(removed ? `Removed ${removed}.` : `Nothing to remove in ${pluginsFolder(project)}.${hint || ""}`);
-    });
+    .action(async ({ project }) => (await import("./install.ts")).uninstallCommand(paths, project));
 
   program
     .command("vscode")
@@ -34,7 +24,7 @@ export function addSetUpCommands(program: Command, paths: Paths): void {
     .option("--dry-run", "only say what would be done")
     .option("--undo", "remove what a repair added")
     .option("--yes", "do not ask")
-    .action(async (options) => (await import("../vscode-repair.ts")).repairCommand(options));
+    .action(async (options) => (await import("./vscode.ts")).repairCommand(options));
 
   program
     .command("clean")
@@ -44,6 +34,22 @@ export function addSetUpCommands(program: Command, paths: Paths): void {
     .action(async ({ olderThan, dryRun }) =>
       say(await (await import("../ledger-commands.ts")).cleanCommand(paths, olderThan, dryRun)),
     );
+
+  const mcp = program
+    .command("mcp")
+    .description("serve the crew's tools to an MCP client on standard input and output")
+    .option("--workspace <folder>", "the project; default: what the client names, or else this folder")
+    .option("--timeout <seconds>", "how long the client lets a call take; default: Cline's setting, or 60", parseCount)
+    .option("--unless-plugin", "offer Cline's CLI nothing where it loads the plugin")
+    .action(async (options) => (await import("./mcp.ts")).serve(paths, options));
+  mcp
+    .command("install")
+    .description("add the server to Cline's MCP settings")
+    .action(async () => (await import("./mcp.ts")).editSettings(paths, "installServer"));
+  mcp
+    .command("uninstall")
+    .description("remove it from them")
+    .action(async () => (await import("./mcp.ts")).editSettings(paths, "uninstallServer"));
 }
 
 function parseDays(text: string): number {
