@@ -1,8 +1,8 @@
 import { FULL_ACCESS } from "../src/catalog/access.ts";
 import { newRunId } from "../src/crew/run-id.ts";
-import type { RunSpec } from "../src/crew/spec.ts";
 import type { Ledger } from "../src/ledger/ledger.ts";
 import type { Progress } from "../src/ledger/run.ts";
+import type { RunSpec } from "../src/ledger/spec.ts";
 import { SCRIPTED } from "../src/testing/index.ts";
 
 export const PROGRESS: Progress = {

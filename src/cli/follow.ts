@@ -1,8 +1,8 @@
 import { constants } from "node:os";
-import type { Caller, ParentModel } from "../crew/caller.ts";
+import type { Caller } from "../crew/caller.ts";
 import type { Crew } from "../crew/crew.ts";
 import { orderStop } from "../crew/host/orders.ts";
-import type { Run } from "../ledger/run.ts";
+import type { ParentModel, Run } from "../ledger/run.ts";
 import { LIMIT_REACHED } from "./exit-codes.ts";
 import { showProgress } from "./run-progress.ts";
 

@@ -5,12 +5,12 @@ import { limitsOf } from "../crew/limits/budget.ts";
 import { modelName } from "../crew/models/choice.ts";
 import { unmergedBelow } from "../crew/worktrees/run-worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import type { Step } from "../ledger/plan.ts";
 import type { Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
 import { oneLine } from "../text/clip.ts";
 import { counted, duration, spending } from "../text/figures.ts";
 import { Graph } from "../workflow/definition/graph.ts";
-import type { Step } from "../workflow/definition/schema.ts";
 import { stepStates } from "../workflow/run/outline.ts";
 import type { dryRun } from "../workflow/run/start.ts";
 

@@ -6,7 +6,6 @@ import { briefing } from "../crew/child/briefing.ts";
 import { findRun } from "../crew/find-run.ts";
 import { orderStop } from "../crew/host/orders.ts";
 import { checkedMessage, orderMessage } from "../crew/host/user-message.ts";
-import type { RunSpec } from "../crew/spec.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { loadSettings } from "../settings/load.ts";
@@ -60,7 +59,7 @@ export async function sendCommand(paths: Paths, name: string, words: readonly st
 
 /** An ended run has no process to read a message, so this one becomes its host. */
 async function continueHere(paths: Paths, ledger: Ledger, { id, conversation, workspace }: Run, text: string) {
-  const { kind, planMode } = ledger.runs.spec<RunSpec>(id);
+  const { kind, planMode } = ledger.runs.spec(id);
   if (kind === "workflow") throw new Error(`${id} is a workflow. To go on with it: crew run --resume ${id}`);
   const [{ openCrew }, { follow, userIn }] = await Promise.all([import("../app/open-crew.ts"), import("./follow.ts")]);
   const { env } = process;

@@ -1,12 +1,4 @@
-import type { Model } from "../ledger/run.ts";
-import type { Effort } from "../settings/effort-levels.ts";
-
-export interface ParentModel extends Model {
-  /** Whether the parent is known to pay per request for this model. */
-  paid: boolean;
-  /** Absent: the provider's default. */
-  effort?: Effort;
-}
+import type { ParentModel } from "../ledger/run.ts";
 
 /** Who is calling a tool: the user's conversation, or a child within it. */
 export interface Caller {

@@ -1,5 +1,6 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus, Run } from "../ledger/run.ts";
+import type { StartInput } from "../ledger/spec.ts";
 import type { Settings } from "../settings/schema.ts";
 import {
   type AdmissionContext,
@@ -10,7 +11,7 @@ import {
   planRun,
   type Site,
 } from "./admission/admit.ts";
-import type { Launch, StartInput } from "./admission/plan-launch.ts";
+import type { Launch } from "./admission/plan-launch.ts";
 import { type Caller, recipientOf } from "./caller.ts";
 import { briefing } from "./child/briefing.ts";
 import { Child } from "./child/child.ts";
@@ -24,7 +25,6 @@ import type { RunDriver } from "./host/run-driver.ts";
 import { RunHost } from "./host/run-host.ts";
 import { hasCostCap, priceNotes } from "./models/prices.ts";
 import { newRunId } from "./run-id.ts";
-import type { RunSpec } from "./spec.ts";
 import { isolated, type Machine, worktreeOf } from "./worktrees/run-worktree.ts";
 
 const POLL_MS = 100;
@@ -110,7 +110,7 @@ export class Crew {
   /** Sets to work a run that the ledger already shows as queued here. */
   launch(runId: string, settings: Settings, ready?: Promise<void>): void {
     const run = this.ledger.runs.get(runId);
-    const isWorkflow = this.ledger.runs.spec<RunSpec>(runId).kind === "workflow";
+    const isWorkflow = this.ledger.runs.spec(runId).kind === "workflow";
     const hosted = isWorkflow ? this.#parts.workflowDriver(run, settings) : new Child(run, settings, this.#host);
     this.#host.queue.concurrency = settings.concurrency;
     this.#host.launch(runId, hosted, ready);
@@ -171,7 +171,7 @@ export class Crew {
   resume(): void {
     const { conversation } = this.#parts;
     for (const { id, parentId } of this.ledger.runs.toAutoResume(conversation)) {
-      const { planMode, kind } = this.ledger.runs.spec<RunSpec>(id);
+      const { planMode, kind } = this.ledger.runs.spec(id);
       // Its workflow takes it up.
       if (kind === "step") continue;
       const caller = { conversation, runId: parentId ?? undefined, planMode, receipt: "", history: () => [] };

@@ -1,3 +1,5 @@
+import type { Effort } from "../settings/effort-levels.ts";
+
 export type ActiveStatus = "queued" | "running" | "waiting";
 export type FinalStatus = "completed" | "failed" | "stopped" | "limit_reached" | "interrupted";
 export type Status = ActiveStatus | FinalStatus;
@@ -9,6 +11,13 @@ export function isActive(status: Status): status is ActiveStatus {
 export interface Model {
   providerId: string;
   modelId: string;
+}
+
+export interface ParentModel extends Model {
+  /** Whether the parent is known to pay per request for this model. */
+  paid: boolean;
+  /** Absent: the provider's default. */
+  effort?: Effort;
 }
 
 /** What a `waiting` run waits for. */

@@ -1,6 +1,8 @@
 import { join, sep } from "node:path";
+import type { Message } from "../context/messages.ts";
 import type { Database } from "./database.ts";
 import { isActive, type Progress, type Run, type Status, type Usage } from "./run.ts";
+import type { RunSpec } from "./spec.ts";
 
 interface Row extends Omit<Run, "usage" | "progress"> {
   tokens: number;
@@ -30,7 +32,7 @@ export class Runs {
     this.#db = db;
   }
 
-  add(run: Omit<Run, "status" | "usage" | "createdAt" | "updatedAt">, spec: object, host: string): void {
+  add(run: Omit<Run, "status" | "usage" | "createdAt" | "updatedAt">, spec: RunSpec, host: string): void {
     const { id, conversation, parentId, workspace, label, progress } = run;
     this.#db.run(
       `INSERT INTO runs (id, conversation, parent_id, workspace, label, status, host, created_at, updated_at, progress, spec)
@@ -133,11 +135,11 @@ export class Runs {
     return this.#where("conversation = ? AND auto_resume AND status = 'interrupted'", conversation);
   }
 
-  spec<Spec>(id: string): Spec {
+  spec(id: string): RunSpec {
     return JSON.parse(this.#db.all<{ spec: string }>("SELECT spec FROM runs WHERE id = ?", id)[0]?.spec ?? "null");
   }
 
-  setSpec(id: string, spec: object): void {
+  setSpec(id: string, spec: RunSpec): void {
     this.#db.run("UPDATE runs SET spec = ? WHERE id = ?", JSON.stringify(spec), id);
   }
 
@@ -167,7 +169,7 @@ export class Runs {
     });
   }
 
-  transcript(id: string, skip = 0): unknown[] {
+  transcript(id: string, skip = 0): Message[] {
     const sql = "SELECT body FROM messages WHERE run_id = ? ORDER BY id LIMIT -1 OFFSET ?";
     const rows = this.#db.all<{ body: string }>(sql, id, skip);
     return rows.map((row) => JSON.parse(row.body));

@@ -1,4 +1,5 @@
 import type { Database } from "./database.ts";
+import type { Plan } from "./plan.ts";
 
 /** One child's share of a workflow: a step, for one item of its `foreach`, in one round of its loop. */
 export interface Job {
@@ -26,12 +27,12 @@ export class Workflows {
     this.#db = db;
   }
 
-  setPlan(runId: string, plan: object): void {
+  setPlan(runId: string, plan: Plan): void {
     const sql = "INSERT INTO workflows (run_id, plan) VALUES (?, ?) ON CONFLICT DO UPDATE SET plan = excluded.plan";
     this.#db.run(sql, runId, JSON.stringify(plan));
   }
 
-  plan<Plan>(runId: string): Plan {
+  plan(runId: string): Plan {
     const [row] = this.#db.all<{ plan: string }>("SELECT plan FROM workflows WHERE run_id = ?", runId);
     if (!row) throw new Error(`${runId} is not a workflow.`);
     return JSON.parse(row.plan);

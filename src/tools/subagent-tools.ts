@@ -7,9 +7,9 @@ import { costOf, type Report, reportOf } from "../crew/delivery/report.ts";
 import type { WaitEnd } from "../crew/delivery/result-inbox.ts";
 import { subagentFinder } from "../crew/find-subagent.ts";
 import { modelName } from "../crew/models/choice.ts";
-import { accessOf, type RunSpec } from "../crew/spec.ts";
 import { mergeRun } from "../crew/worktrees/merging.ts";
 import { isUnmerged } from "../crew/worktrees/run-worktree.ts";
+import { accessOf } from "../ledger/spec.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { counted } from "../text/figures.ts";
 import { fitting, RESULT_ROOM } from "../text/paging.ts";
@@ -151,7 +151,7 @@ function acknowledge(crew: Crew, { runId, notes }: Admitted, verb: string): obje
         4000,
       ),
     }),
-    preset: crew.ledger.runs.spec<RunSpec>(runId).preset,
+    preset: crew.ledger.runs.spec(runId).preset,
     model,
   };
 }

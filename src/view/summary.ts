@@ -1,5 +1,4 @@
 import { modelName } from "../crew/models/choice.ts";
-import type { RunSpec } from "../crew/spec.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Request, Run, Status, Usage, WorktreeState } from "../ledger/run.ts";
 
@@ -30,7 +29,7 @@ export interface RunSummary extends Usage {
 export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummary {
   const { id, label, status, parentId, conversation, workspace, createdAt, updatedAt, usage } = run;
   const { activity, request, reason, worktree, model, elapsedMs } = run.progress;
-  const { kind = "subagent", preset } = ledger.runs.spec<RunSpec>(id);
+  const { kind = "subagent", preset } = ledger.runs.spec(id);
   const isClockRunning = status === "running" || status === "waiting";
   return {
     id,

@@ -1,5 +1,4 @@
 import { limitsOf } from "../crew/limits/budget.ts";
-import type { RunSpec } from "../crew/spec.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -10,7 +9,7 @@ export function isCrewRun(conversation: string): boolean {
 }
 
 export function runMeters(ledger: Ledger, run: Run, settings?: Settings): Meter[] {
-  const spec = ledger.runs.spec<RunSpec>(run.id);
+  const spec = ledger.runs.spec(run.id);
   const isWorkflow = spec.kind === "workflow";
   // What was typed after `crew run` outranks the ceilings in the settings.
   const typed = isWorkflow && isCrewRun(run.conversation) ? spec.limits : {};

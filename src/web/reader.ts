@@ -3,7 +3,6 @@ import { basename, join } from "node:path";
 import { openSite } from "../app/project.ts";
 import type { Paths } from "../cline/files/paths.ts";
 import { pendingApprovals } from "../crew/host/orders.ts";
-import type { RunSpec } from "../crew/spec.ts";
 import { isUnmerged, worktreeOf } from "../crew/worktrees/run-worktree.ts";
 import { GuardLog, type LogEntry } from "../guard/log.ts";
 import { HandoffStore } from "../handoff/store.ts";
@@ -17,7 +16,6 @@ import { plain } from "../text/plain.ts";
 import { fromRoot, linesOf } from "../view/lines.ts";
 import { summaryOf } from "../view/summary.ts";
 import { stepStates } from "../workflow/run/outline.ts";
-import type { Plan } from "../workflow/run/plan.ts";
 import { conversationMeters, isCrewRun, runMeters } from "./meters.ts";
 import type { Board, BoardRun, Changes, ConversationView, Detail, Flow, Handoff } from "./shapes.ts";
 import { spansOf, waitsOf } from "./timeline.ts";
@@ -73,7 +71,7 @@ export class Reader {
     const decisions = this.#decisionsOf(id).map(({ at, kind, rule, text }) => ({ at, kind, rule, text }));
     const run = this.#ledger.runs.find(id);
     if (!run) return { lines: [], messages: 0, deeds: [], decisions, meters: [], notes: [] };
-    const isWorkflow = this.#ledger.runs.spec<RunSpec>(id).kind === "workflow";
+    const isWorkflow = this.#ledger.runs.spec(id).kind === "workflow";
     // A workflow's messages are only its parent's history, kept for steps that fork.
     const messages = isWorkflow ? [] : this.#ledger.runs.transcript(id, skip);
     return {
@@ -135,13 +133,13 @@ export class Reader {
   }
 
   #flowOf({ id, status }: Run): Flow {
-    const { steps } = this.#ledger.workflows.plan<Plan>(id);
+    const { steps } = this.#ledger.workflows.plan(id);
     const states = stepStates(this.#ledger, id, status);
     return { runId: id, steps: states.map((state) => ({ ...state, loopsTo: steps[state.name]?.loop?.to })) };
   }
 
   #rootOf({ id, workspace }: Run): string {
-    return this.#ledger.runs.spec<RunSpec>(id).worktree?.path ?? workspace;
+    return this.#ledger.runs.spec(id).worktree?.path ?? workspace;
   }
 
   #settingsIn(workspace: string): { settings?: Settings; problem?: string } {

@@ -1,5 +1,4 @@
-import type { ParentModel } from "../../crew/caller.ts";
-import type { Model } from "../../ledger/run.ts";
+import type { Model, ParentModel } from "../../ledger/run.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import type { Paths } from "./paths.ts";
 import { readProviders } from "./user-files.ts";

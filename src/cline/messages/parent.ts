@@ -1,5 +1,6 @@
 import type { AgentMessage, AgentToolContext } from "@cline/shared";
-import type { Caller, ParentModel } from "../../crew/caller.ts";
+import type { Caller } from "../../crew/caller.ts";
+import type { ParentModel } from "../../ledger/run.ts";
 import { knownEffort } from "../../settings/effort.ts";
 import type { Manifest } from "../files/user-files.ts";
 import { forkOf, messageText, toSavedMessage } from "./history.ts";

@@ -2,6 +2,7 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import type { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
+import type { StartInput } from "../../ledger/spec.ts";
 import type { Limits, Settings } from "../../settings/schema.ts";
 import { SpentError } from "../../system/errors.ts";
 import { type Caller, recipientOf } from "../caller.ts";
@@ -11,8 +12,7 @@ import { labelOf } from "../find-run.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../limits/budget.ts";
 import type { ModelCatalog } from "../models/catalog.ts";
 import type { Providers } from "../models/choice.ts";
-import type { RunSpec } from "../spec.ts";
-import { type Launch, planLaunch, type StartInput } from "./plan-launch.ts";
+import { type Launch, planLaunch } from "./plan-launch.ts";
 
 const REMEDIES = {
   child: "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.",
@@ -54,7 +54,7 @@ export interface Admitted {
 
 /** What a launch by this caller would be. Throws where it could not be. */
 export function planRun(input: StartInput, { ledger, site, settings, caller }: AdmissionContext): Promise<Launch> {
-  const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec<RunSpec>(id));
+  const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec(id));
   const { cwd, catalog, models, parentApp } = site;
   return planLaunch(input, {
     caller,
@@ -123,7 +123,7 @@ export function admitMessage(
     if (ledger.orders.pending(runId).some(({ kind }) => kind === "stop"))
       throw new Error("It is being stopped. Wait for that, then send the message again.");
 
-    const before = ledger.runs.spec<RunSpec>(runId);
+    const before = ledger.runs.spec(runId);
     if (before.kind === "workflow" && !reopened)
       throw new Error("The workflow is running, and takes no message. Send it to one of its steps.");
     if (before.kind === "workflow" && run.status === "completed") throw new Error("The workflow has completed.");
@@ -164,7 +164,7 @@ function reopen(run: Run, { ledger, site, settings, caller }: AdmissionContext):
 
   const spent = spentGauge(new Budget(ledger, run.id, settings).gauges(progress));
   if (spent) {
-    const { kind } = ledger.runs.spec<RunSpec>(run.id);
+    const { kind } = ledger.runs.spec(run.id);
     const remedy = REMEDIES[kind === "step" && !caller.runId ? "child" : (kind ?? "child")];
     throw new SpentError(`It cannot go on: ${describeGauge(spent)} is spent. ${remedy}`);
   }

@@ -3,32 +3,15 @@ import { resolve } from "node:path";
 import { checkMayStart, narrowed } from "../../catalog/access.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Model } from "../../ledger/run.ts";
-import type { Effort } from "../../settings/effort-levels.ts";
-import type { FallbackModel, Isolation, Limits, Settings } from "../../settings/schema.ts";
+import type { RunSpec, StartInput } from "../../ledger/spec.ts";
+import type { Settings } from "../../settings/schema.ts";
 import type { Caller } from "../caller.ts";
 import type { ParentApp } from "../child/approvals.ts";
 import { askedLimits, loweredLimits } from "../limits/budget.ts";
 import type { ModelCatalog } from "../models/catalog.ts";
 import { chooseFallbacks, chooseModel, type Providers } from "../models/choice.ts";
-import type { Check, RunSpec } from "../spec.ts";
 import { commandTimeoutOf } from "./command-timeout.ts";
 import { preloadedSkills } from "./preloaded-skills.ts";
-
-export interface StartInput extends Partial<Model>, Partial<Limits> {
-  task: string;
-  label?: string;
-  effort?: Effort;
-  preset?: string;
-  instructions?: string;
-  workingDirectory?: string;
-  notifyParent?: boolean;
-  fallbackModels?: FallbackModel[];
-  outputSchema?: Record<string, unknown>;
-  context?: "fresh" | "fork";
-  isolation?: Isolation;
-  check?: Check;
-  mergedByWorkflow?: boolean;
-}
 
 export interface LaunchContext {
   caller: Caller;

@@ -1,6 +1,6 @@
 import { type Access, canChangeThings } from "../../catalog/access.ts";
+import { accessOf, type RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
-import { accessOf, type RunSpec } from "../spec.ts";
 import type { ToolCall } from "./runner.ts";
 
 /** The program that the crew's caller runs in. */

@@ -1,6 +1,6 @@
 import { canChangeThings } from "../../catalog/access.ts";
+import { accessOf, type RunSpec } from "../../ledger/spec.ts";
 import { describeGauge, type Gauge } from "../limits/budget.ts";
-import { accessOf, type RunSpec } from "../spec.ts";
 import { placeNote, taskAfter } from "./prompt-layout.ts";
 
 const checkFact = ({ check }: RunSpec) =>

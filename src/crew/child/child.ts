@@ -2,6 +2,7 @@ import type PQueue from "p-queue";
 import { onlyLooks } from "../../catalog/access.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { FinalStatus, Progress, Request, Run } from "../../ledger/run.ts";
+import { accessOf, type RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { ResultInbox } from "../delivery/result-inbox.ts";
@@ -14,7 +15,6 @@ import type { Throttle } from "../limits/throttle.ts";
 import { modelName } from "../models/choice.ts";
 import { pricesInSettings } from "../models/prices.ts";
 import { randomCode } from "../run-id.ts";
-import { accessOf, type RunSpec } from "../spec.ts";
 import { isNeededBelow, type Machine, RunWorktree, unmergedBelow, worktreeOf } from "../worktrees/run-worktree.ts";
 import type { ParentApp } from "./approvals.ts";
 import { Background } from "./background.ts";
@@ -106,7 +106,7 @@ export class Child implements Supervised, RunDriver {
   /** Read afresh, because a plan-mode message to it or to an ancestor changes it. */
   get spec(): RunSpec {
     const { runs } = this.#host.ledger;
-    const specs = this.lineage.map((id) => runs.spec<RunSpec | null>(id));
+    const specs = this.lineage.map((id) => runs.spec(id));
     const inExtension = specs.some((spec) => spec?.inExtension);
     return { ...(specs[0] as RunSpec), planMode: specs.some((spec) => spec?.planMode), inExtension };
   }

@@ -1,7 +1,7 @@
 import type { Progress } from "../../ledger/run.ts";
+import type { RunSpec } from "../../ledger/spec.ts";
 import { failureOf } from "../../shell/failure.ts";
 import { counted } from "../../text/figures.ts";
-import type { RunSpec } from "../spec.ts";
 import type { Machine } from "../worktrees/run-worktree.ts";
 import type { PermitCommand } from "./approvals.ts";
 import { briefing } from "./briefing.ts";

@@ -1,8 +1,8 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Progress, Usage } from "../../ledger/run.ts";
+import type { RunSpec } from "../../ledger/spec.ts";
 import { DEFAULT_SETTINGS, type Limits, type Settings } from "../../settings/schema.ts";
 import type { Charge } from "../child/runner.ts";
-import type { RunSpec } from "../spec.ts";
 import type { Allowance } from "./reservations.ts";
 
 const LIMIT_NAMES = Object.keys(DEFAULT_SETTINGS.limits) as (keyof Limits)[];
@@ -88,7 +88,7 @@ export class Budget {
     const run = ledger.runs.get(runId);
     this.#conversation = run.conversation;
     this.#payers = [run, ...ledger.runs.lineage(run.parentId)].map(({ id }) => {
-      const spec = ledger.runs.spec<RunSpec>(id);
+      const spec = ledger.runs.spec(id);
       const isWorkflow = spec.kind === "workflow";
       const isCostChosen =
         spec.limits.maxCost !== undefined || settings.costCapChosen[isWorkflow ? "conversation" : "limits"];

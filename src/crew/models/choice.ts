@@ -1,9 +1,8 @@
 import type { Preset } from "../../catalog/definitions.ts";
-import type { Model } from "../../ledger/run.ts";
+import type { Model, ParentModel } from "../../ledger/run.ts";
 import type { Effort } from "../../settings/effort-levels.ts";
 import type { FallbackModel, Settings } from "../../settings/schema.ts";
 import { clip } from "../../text/clip.ts";
-import type { ParentModel } from "../caller.ts";
 import { resolveModel } from "./aliases.ts";
 import type { ModelCatalog } from "./catalog.ts";
 

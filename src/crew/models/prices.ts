@@ -1,6 +1,6 @@
 import type { Model } from "../../ledger/run.ts";
+import type { RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
-import type { RunSpec } from "../spec.ts";
 import type { ModelCatalog, Prices } from "./catalog.ts";
 import { modelName } from "./choice.ts";
 

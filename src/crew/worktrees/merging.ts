@@ -3,7 +3,6 @@ import { isActive, type WorktreeState } from "../../ledger/run.ts";
 import type { Environment } from "../../settings/load.ts";
 import type { Changes, Worktree } from "../../worktree/worktree.ts";
 import { endLeftovers } from "../child/background.ts";
-import type { RunSpec } from "../spec.ts";
 import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./run-worktree.ts";
 
 export type Merge =
@@ -64,7 +63,7 @@ function idleWorktree(ledger: Ledger, runId: string, env: Environment): Worktree
 }
 
 function repoOf(ledger: Ledger, runId: string): string {
-  return ledger.runs.spec<RunSpec>(runId).worktree?.repo ?? "";
+  return ledger.runs.spec(runId).worktree?.repo ?? "";
 }
 
 function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], changes?: Changes): void {

@@ -2,6 +2,7 @@ import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Progress, type Run } from "../../ledger/run.ts";
+import type { RunSpec } from "../../ledger/spec.ts";
 import type { Environment } from "../../settings/load.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { failureOf } from "../../shell/failure.ts";
@@ -11,7 +12,6 @@ import { pathWithin } from "../../system/path-within.ts";
 import { type Changes, repositoryRoot, Worktree } from "../../worktree/worktree.ts";
 import type { PermitCommand } from "../child/approvals.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
-import type { RunSpec } from "../spec.ts";
 
 const PREPARE_SECONDS = 900;
 
@@ -36,7 +36,7 @@ export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Ma
 
 /** The worktree that was made for the run. One that it only shares with an ancestor does not count. */
 export function worktreeOf(ledger: Ledger, runId: string, env: Environment): Worktree | undefined {
-  const place = ledger.runs.spec<RunSpec>(runId).worktree;
+  const place = ledger.runs.spec(runId).worktree;
   return place?.id === runId ? new Worktree(place, env) : undefined;
 }
 

@@ -2,12 +2,13 @@ import { dirname, join } from "node:path";
 import { DefinitionStore, type Folder } from "../../catalog/definition-store.ts";
 import { nameKey, type Origin } from "../../catalog/definitions.ts";
 import { LineError, parseYamlWithLines } from "../../formats/yaml.ts";
+import type { Step, Steps } from "../../ledger/plan.ts";
 import { WORKFLOW_ENDING } from "../../settings/trust.ts";
 import { messageOf } from "../../system/errors.ts";
 import { didYouMean } from "../../text/suggest.ts";
 import { slotsIn } from "./check-slots.ts";
 import { Graph, placeholdersOf } from "./graph.ts";
-import { MAX_STEPS, type Step, StepError, type Steps, type WorkflowFile, workflowFile } from "./schema.ts";
+import { MAX_STEPS, StepError, type WorkflowFile, workflowFile } from "./schema.ts";
 import { nameOf, valueAt } from "./template.ts";
 
 const STEP_NAME = /^(?!__proto__$)[\p{L}\p{N}_-]{1,60}$/u;

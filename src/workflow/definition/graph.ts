@@ -1,5 +1,6 @@
+import type { Step, Steps } from "../../ledger/plan.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import { type Step, StepError, type Steps } from "./schema.ts";
+import { StepError } from "./schema.ts";
 import { type Placeholder, placeholdersIn } from "./template.ts";
 
 const TEMPLATE_KEYS = ["task", "instructions", "label", "workingDirectory"] as const;

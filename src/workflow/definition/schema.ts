@@ -50,8 +50,6 @@ export const workflowFile = z.strictObject({
   steps: keepsEmpty(z.record(z.string(), keepsEmpty(step))),
 });
 
-export type Step = z.output<typeof step>;
-export type Steps = Record<string, Step>;
 export type WorkflowFile = z.output<typeof workflowFile>;
 
 /** A fault in a workflow file, at the key that `path` leads to. */

@@ -1,12 +1,11 @@
 import { planRun } from "../../crew/admission/admit.ts";
-import type { StartInput } from "../../crew/admission/plan-launch.ts";
 import type { Caller } from "../../crew/caller.ts";
 import { briefing } from "../../crew/child/briefing.ts";
 import type { Crew } from "../../crew/crew.ts";
-import type { RunSpec } from "../../crew/spec.ts";
 import { mergeRun } from "../../crew/worktrees/merging.ts";
 import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
+import type { StartInput } from "../../ledger/spec.ts";
 import type { Job } from "../../ledger/workflows.ts";
 
 const REBASES = 3;
@@ -83,7 +82,7 @@ export class AgentStep {
     crew.message(childId, { prompt, notifyParent: input.notifyParent }, this.#caller, () => {
       begin(childId);
       const { limits, check, fallbacks, effort } = spec;
-      runs.setSpec(childId, { ...runs.spec<RunSpec>(childId), limits, check, fallbacks, effort });
+      runs.setSpec(childId, { ...runs.spec(childId), limits, check, fallbacks, effort });
       const { status, progress } = runs.get(childId);
       if (!isActive(status)) runs.update(childId, { ...progress, model });
     });

@@ -1,10 +1,10 @@
-import type { StartInput } from "../../crew/admission/plan-launch.ts";
 import { taskAfter } from "../../crew/child/prompt-layout.ts";
 import { MAX_HANDOFF_BYTES } from "../../handoff/limits.ts";
 import type { HandoffStore } from "../../handoff/store.ts";
+import type { Step, Steps } from "../../ledger/plan.ts";
+import type { StartInput } from "../../ledger/spec.ts";
 import type { Job } from "../../ledger/workflows.ts";
 import { placeholdersOf } from "../definition/graph.ts";
-import type { Step, Steps } from "../definition/schema.ts";
 import { asText, fill, type Values } from "../definition/template.ts";
 import { checkOf } from "./check-command.ts";
 import { optionsOf, quotesInput } from "./plan.ts";

@@ -1,8 +1,8 @@
-import type { Check } from "../../crew/spec.ts";
+import type { Step } from "../../ledger/plan.ts";
+import type { Check } from "../../ledger/spec.ts";
 import { clip } from "../../text/clip.ts";
 import { forPowerShell, isSafeOnWindows, SLOT } from "../definition/check-powershell.ts";
 import { type Slot, slotsIn } from "../definition/check-slots.ts";
-import type { Step } from "../definition/schema.ts";
 import { asText, nameOf, partsOf, type Values, valueAt } from "../definition/template.ts";
 
 /** Linux refuses a longer variable. */

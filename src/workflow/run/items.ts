@@ -1,11 +1,12 @@
 import { readdirSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 import picomatch from "picomatch";
+import type { Step, Steps } from "../../ledger/plan.ts";
 import type { Environment } from "../../settings/load.ts";
 import { clip } from "../../text/clip.ts";
 import { listFiles, repositoryRoot } from "../../worktree/worktree.ts";
 import { dataSourceOf } from "../definition/graph.ts";
-import { MAX_ITEMS, type Step, type Steps } from "../definition/schema.ts";
+import { MAX_ITEMS } from "../definition/schema.ts";
 import { fill, nameOf, type Values, valueAt } from "../definition/template.ts";
 
 /** What a step's `foreach` stands for just now. */

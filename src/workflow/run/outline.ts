@@ -1,9 +1,9 @@
 import type { Ledger } from "../../ledger/ledger.ts";
+import type { Plan, Step } from "../../ledger/plan.ts";
 import { type FinalStatus, isActive, type Progress } from "../../ledger/run.ts";
 import { describeFindings, type Findings, mergeFindings } from "../definition/findings.ts";
 import { Graph } from "../definition/graph.ts";
-import type { Step } from "../definition/schema.ts";
-import { hasFindings, type Plan } from "./plan.ts";
+import { hasFindings } from "./plan.ts";
 import { resultOf } from "./results.ts";
 
 /** A step as its latest round stands. */
@@ -20,7 +20,7 @@ export interface StepState {
 
 /** Where each step of a workflow's run stands. Any process can ask. */
 export function stepStates(ledger: Ledger, runId: string, runStatus = ledger.runs.get(runId).status): StepState[] {
-  const graph = new Graph(ledger.workflows.plan<Plan>(runId).steps);
+  const graph = new Graph(ledger.workflows.plan(runId).steps);
   const counts = Map.groupBy(ledger.workflows.counts(runId), ({ step }) => step);
   return graph.order.map((name) => {
     const all = counts.get(name) ?? [];

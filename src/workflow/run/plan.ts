@@ -1,29 +1,18 @@
 import type { AdmissionContext } from "../../crew/admission/admit.ts";
-import { type Launch, planLaunch, type StartInput } from "../../crew/admission/plan-launch.ts";
-import type { Caller, ParentModel } from "../../crew/caller.ts";
+import { type Launch, planLaunch } from "../../crew/admission/plan-launch.ts";
+import type { Caller } from "../../crew/caller.ts";
 import { accessNotes } from "../../crew/child/approvals.ts";
 import { compileOutputSchema } from "../../crew/child/output-schema.ts";
-import type { RunSpec } from "../../crew/spec.ts";
+import type { Plan, Step, Steps } from "../../ledger/plan.ts";
+import type { RunSpec, StartInput } from "../../ledger/spec.ts";
 import type { Environment } from "../../settings/load.ts";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { repositoryRoot } from "../../worktree/worktree.ts";
 import type { Workflow, WorkflowCatalog } from "../definition/catalog.ts";
 import { FINDINGS_SCHEMA } from "../definition/findings.ts";
 import { Graph, placeholdersOf } from "../definition/graph.ts";
-import { type Step, StepError, type Steps } from "../definition/schema.ts";
+import { StepError } from "../definition/schema.ts";
 import { placeholdersIn } from "../definition/template.ts";
-
-/** A workflow as one run follows it. It is stored in the ledger. */
-export interface Plan {
-  name: string;
-  path: string;
-  input: string;
-  steps: Steps;
-  /** What the steps inherit. */
-  model?: ParentModel;
-  /** By reviewer: the round at which its loop last gave up. A resume gets its rounds afresh from there. */
-  gaveUpAt: Record<string, number>;
-}
 
 export interface Preflight extends Omit<AdmissionContext, "ledger"> {
   workflowCatalog: WorkflowCatalog;

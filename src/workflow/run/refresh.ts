@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
-import type { RunSpec } from "../../crew/spec.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import type { Plan, Step, Steps } from "../../ledger/plan.ts";
 import { Graph } from "../definition/graph.ts";
-import type { Step, Steps } from "../definition/schema.ts";
 import { stepStates } from "./outline.ts";
-import { type Plan, type Preflight, preflight } from "./plan.ts";
+import { type Preflight, preflight } from "./plan.ts";
 
 /** What a child is given at its start, and cannot be told later. */
 const BRIEF = [
@@ -27,11 +26,11 @@ export async function refresh(
   runId: string,
   context: Preflight,
 ): Promise<{ plan: Plan; notes: string[] }> {
-  const old = ledger.workflows.plan<Plan>(runId);
+  const old = ledger.workflows.plan(runId);
   const workflow = existsSync(old.path) ? context.workflowCatalog.find(old.name) : undefined;
   if (workflow?.path !== old.path || shapeOf(workflow.steps) !== shapeOf(old.steps))
     return { plan: old, notes: [`${old.path} is gone or has other steps now, so the run follows it as it was.`] };
-  await preflight(workflow, ledger.runs.spec<RunSpec>(runId), context);
+  await preflight(workflow, ledger.runs.spec(runId), context);
   const plan = { ...old, steps: workflow.steps };
   return ledger.transaction(() => {
     ledger.workflows.setPlan(runId, plan);

@@ -1,7 +1,7 @@
+import type { Step } from "../../ledger/plan.ts";
 import type { Job } from "../../ledger/workflows.ts";
 import { oneLine } from "../../text/clip.ts";
 import { describeFindings, type Findings, mergeFindings } from "../definition/findings.ts";
-import type { Step } from "../definition/schema.ts";
 import { asText } from "../definition/template.ts";
 import { hasFindings } from "./plan.ts";
 

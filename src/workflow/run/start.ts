@@ -7,7 +7,7 @@ import type { Crew } from "../../crew/crew.ts";
 import { askedLimits, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../../crew/limits/budget.ts";
 import { hasCostCap, priceNotes } from "../../crew/models/prices.ts";
 import { newRunId } from "../../crew/run-id.ts";
-import type { RunSpec } from "../../crew/spec.ts";
+import type { RunSpec } from "../../ledger/spec.ts";
 import type { Environment } from "../../settings/load.ts";
 import type { Limits } from "../../settings/schema.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";

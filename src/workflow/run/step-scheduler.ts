@@ -2,18 +2,17 @@ import { resolve } from "node:path";
 import PQueue from "p-queue";
 import type { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import type { Plan, Step } from "../../ledger/plan.ts";
 import type { Job } from "../../ledger/workflows.ts";
 import type { Environment } from "../../settings/load.ts";
 import { messageOf } from "../../system/errors.ts";
 import { counted } from "../../text/figures.ts";
 import { atLeast, type Findings } from "../definition/findings.ts";
 import { Graph } from "../definition/graph.ts";
-import type { Step } from "../definition/schema.ts";
 import { fill, placeholdersIn, type Values } from "../definition/template.ts";
 import type { AgentStep } from "./agent-step.ts";
 import { assignmentOf, backgroundOf, feedbackOf } from "./assignment.ts";
 import { itemsOf } from "./items.ts";
-import type { Plan } from "./plan.ts";
 import { resultOf, type StepResult, titleOf } from "./results.ts";
 
 /** So many failures with no success between them mean that the rest would fail too. */

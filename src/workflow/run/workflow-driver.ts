@@ -5,8 +5,8 @@ import { RunRecorder } from "../../crew/child/run-recorder.ts";
 import type { Crew } from "../../crew/crew.ts";
 import type { RunDriver } from "../../crew/host/run-driver.ts";
 import { Budget, describeGauge, type Gauge, spentGauge } from "../../crew/limits/budget.ts";
-import type { RunSpec } from "../../crew/spec.ts";
 import { unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
+import type { Plan } from "../../ledger/plan.ts";
 import type { FinalStatus, Run } from "../../ledger/run.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -14,7 +14,6 @@ import { clip } from "../../text/clip.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { AgentStep } from "./agent-step.ts";
 import { outcomeOf } from "./outline.ts";
-import type { Plan } from "./plan.ts";
 import { refresh } from "./refresh.ts";
 import { StepScheduler } from "./step-scheduler.ts";
 
@@ -83,7 +82,7 @@ export class WorkflowDriver implements RunDriver {
     const crew = this.#crew;
     const { ledger, machine } = crew;
     const { id, conversation } = this.#run;
-    const spec = ledger.runs.spec<RunSpec>(id);
+    const spec = ledger.runs.spec(id);
     const caller = {
       conversation,
       runId: id,

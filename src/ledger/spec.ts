@@ -1,8 +1,25 @@
 import { type Access, narrowed, READ_ONLY } from "../catalog/access.ts";
-import type { Model } from "../ledger/run.ts";
 import type { Effort } from "../settings/effort-levels.ts";
-import type { Limits } from "../settings/schema.ts";
+import type { FallbackModel, Isolation, Limits } from "../settings/schema.ts";
 import type { WorktreePlace } from "../worktree/worktree.ts";
+import type { Model } from "./run.ts";
+
+/** A child as it was asked for. */
+export interface StartInput extends Partial<Model>, Partial<Limits> {
+  task: string;
+  label?: string;
+  effort?: Effort;
+  preset?: string;
+  instructions?: string;
+  workingDirectory?: string;
+  notifyParent?: boolean;
+  fallbackModels?: FallbackModel[];
+  outputSchema?: Record<string, unknown>;
+  context?: "fresh" | "fork";
+  isolation?: Isolation;
+  check?: Check;
+  mergedByWorkflow?: boolean;
+}
 
 /** A command that must succeed before a child's task counts as done. */
 export interface Check {
@@ -16,7 +33,7 @@ export interface Check {
   timeoutSeconds: number;
 }
 
-/** All that is needed to run a child again, in any process. It is stored in the ledger. */
+/** All that is needed to run a child again, in any process. */
 export interface RunSpec {
   preset: string;
   /** The preset's text and the call's instructions. */
