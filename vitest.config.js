@@ -8,7 +8,15 @@ export default {
     maxWorkers: 2,
     execArgv: ["--disable-warning=ExperimentalWarning"],
     projects: [
-      { extends: true, test: { name: "fast", include: ["test/**/*.test.ts"], exclude: [E2E] } },
+      {
+        extends: true,
+        test: {
+          name: "fast",
+          include: ["test/**/*.test.ts"],
+          exclude: [E2E],
+          globalSetup: "test/support/fake/set-up.ts",
+        },
+      },
       // These need the build, or start Cline, Chromium or npm.
       { extends: true, test: { name: "e2e", include: [E2E] } },
     ],

@@ -37,14 +37,14 @@ export function guardedProject() {
   symlinkSync(join(home, "Documents"), join(workspace, "link-to-documents"));
   symlinkSync(".env", join(workspace, "link-to-env"));
 
-  const scene = callContextOf({ workspace, cwd: workspace, home, env, guarded: [join(home, ".cline/data")] });
+  const context = callContextOf({ workspace, cwd: workspace, home, env, guarded: [join(home, ".cline/data")] });
   const judgeCall = (tool: string, input: unknown, terms = {}) =>
-    judge(requestsOf(tool, input), { scene, policy: defaultPolicy(), ...terms }).objection;
+    judge(requestsOf(tool, input), { context, policy: defaultPolicy(), ...terms }).objection;
   return {
     home,
     workspace,
     env,
-    scene,
+    context,
     put,
     judgeCall,
     /** The rule that stops a command, if any does. */

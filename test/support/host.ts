@@ -8,11 +8,11 @@ export const PUPPET = "You are the puppet parent.";
 /** Shared by all hosts, each of which would otherwise spend seconds compiling the SDK. */
 export const COMPILE_CACHE = fileURLToPath(new URL("../../node_modules/.cache/v8", import.meta.url));
 
-/** Starts the SDK host. Its sessions are puppets: they make exactly the tool calls that a test asks for. */
+/** Starts the SDK host, or a fake world's own. Its sessions are puppets: they make exactly the tool calls that a test asks for. */
 export async function startHost(world, env = {}) {
-  const child = fork(new URL("sdk-host.js", import.meta.url), {
+  const child = fork(world.fakeHost?.script ?? new URL("sdk-host.js", import.meta.url), {
     cwd: world.workspace,
-    env: { ...world.env, NODE_COMPILE_CACHE: COMPILE_CACHE, ...env },
+    env: { ...world.env, NODE_COMPILE_CACHE: COMPILE_CACHE, ...world.fakeHost?.env, ...env },
     // Not the test runner's, whose `development` condition makes Cline look for another hub.
     execArgv: [],
     stdio: ["ignore", "ignore", process.env.DEBUG ? "inherit" : "ignore", "ipc"],

@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { shortId } from "../../src/crew/run-id.ts";
 import { call } from "../../src/testing/index.ts";
+import { createFakeWorld } from "../support/fake-world.ts";
 import { startHost } from "../support/host.ts";
-import { busywork, createWorld, STALL } from "../support/world.ts";
+import { busywork, STALL } from "../support/world.ts";
 
 let world, host, parent;
 beforeAll(async () => {
-  world = await createWorld();
+  world = await createFakeWorld();
   host = await startHost(world);
   parent = await host.session();
 });

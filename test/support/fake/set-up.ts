@@ -1,0 +1,39 @@
+// Vitest's global set-up. Tests kill hosts, so hosts are processes, and those start fastest from a bundle.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("../../..", import.meta.url));
+
+/** Bundles `crew` and the fake host from the source into a temporary folder, with the fake Runner for the real one. */
+export default async function setUp(project) {
+  const folder = mkdtempSync(join(tmpdir(), "crew-fake-"));
+  const contents = 'export { FakeRunner as ThreadedRunner } from "./runner.ts";';
+  await build({
+    absWorkingDir: root,
+    entryPoints: { crew: "src/cli/main.ts", host: "test/support/fake/parent-host.js" },
+    outdir: folder,
+    outExtension: { ".js": ".mjs" },
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    // The bundled presets, skills and workflows are found from here.
+    define: { "import.meta.url": JSON.stringify(pathToFileURL(join(root, "dist/crew.mjs"))) },
+    banner: {
+      js: `const require = process.getBuiltinModule("node:module").createRequire(import.meta.url); process.removeAllListeners("warning");`,
+    },
+    plugins: [
+      {
+        name: "fake-runner",
+        setup: ({ onLoad }) =>
+          onLoad({ filter: /threaded-runner\.ts$/ }, () => ({ contents, resolveDir: join(root, "test/support/fake") })),
+      },
+    ],
+    logLevel: "warning",
+  });
+  project.provide("fakeFolder", folder);
+  return () => rmSync(folder, { recursive: true, force: true });
+}
