@@ -1,4 +1,5 @@
-// Fails when an import points up or sideways between the folders of src/, or when a lower layer reaches outside itself.
+// Fails when an import points up or sideways between the folders of src/, when a lower layer reaches outside itself,
+// or when files import each other in a cycle, even for types only.
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 
@@ -28,19 +29,25 @@ const source = process.argv[2] ?? "src";
 const folderOf = (file: string) => relative(source, file).split(sep)[0] ?? "";
 const rowOf = (folder: string) => LAYERS.findIndex((row) => row.includes(folder));
 
+const importsIn = (text: string) =>
+  [...text.matchAll(/^(?:import|export)\b[^;"]*"([^"]+)";|\bimport\("([^"]+)"\)/gm)].map(
+    ([statement, plain, lazy]) => ({
+      statement,
+      target: plain ?? lazy ?? "",
+    }),
+  );
+
 function faultsIn(file: string): string[] {
   const folder = folderOf(file);
   if (rowOf(folder) === -1) return [`${folder} is in no layer`];
   const text = readFileSync(file, "utf8");
   const faults =
     !FACES.includes(folder) && /\bprocess\.env\b/.test(text) ? ["only a face may read the environment"] : [];
-  for (const [statement, target = ""] of text
-    .matchAll(/^(?:import|export)\b[^;"]*"([^"]+)";|\bimport\("([^"]+)"\)/gm)
-    .map(([whole, plain, lazy]) => [whole, plain ?? lazy])) {
+  for (const { statement, target } of importsIn(text)) {
     if (target.startsWith("@cline/")) {
       if (!KNOW_CLINE.some((known) => relative(source, file).startsWith(known + sep)))
         faults.push(`${folder} may not know ${target}`);
-      else if (!statement?.startsWith("import type ")) faults.push(`${target} may be imported for its types only`);
+      else if (!statement.startsWith("import type ")) faults.push(`${target} may be imported for its types only`);
     } else if (target.startsWith(".")) {
       const other = folderOf(join(dirname(file), target));
       if (other !== folder && (other === "testing" || rowOf(other) <= rowOf(folder)))
@@ -50,7 +57,19 @@ function faultsIn(file: string): string[] {
   return faults;
 }
 
+function cyclesAmong(files: readonly string[]): string[] {
+  const unvisited = new Set(files);
+  const visit = (file: string, trail: string[]): string[] => {
+    if (trail.includes(file)) return [`an import cycle: ${[...trail.slice(trail.indexOf(file)), file].join(" -> ")}`];
+    if (!unvisited.delete(file)) return [];
+    return importsIn(readFileSync(file, "utf8"))
+      .filter(({ target }) => target.startsWith("."))
+      .flatMap(({ target }) => visit(join(dirname(file), target), [...trail, file]));
+  };
+  return files.flatMap((file) => visit(file, []));
+}
+
 const files = globSync(join(source, "**/*.{ts,tsx}"));
-const faults = files.flatMap((file) => faultsIn(file).map((fault) => `${file}: ${fault}`));
+const faults = [...files.flatMap((file) => faultsIn(file).map((fault) => `${file}: ${fault}`)), ...cyclesAmong(files)];
 console.log(faults.join("\n") || `Imports point downward in ${files.length} files.`);
 process.exitCode = faults.length > 0 || files.length === 0 ? 1 : 0;

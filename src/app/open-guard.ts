@@ -4,7 +4,6 @@ import { PACKAGE_NAME } from "../cline/files/package.ts";
 import type { Paths } from "../cline/files/paths.ts";
 import { requestsOf } from "../cline/messages/tool-requests.ts";
 import type { ChildGuard } from "../crew/child/runner.ts";
-import type { Action } from "../guard/action.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
 import { native } from "../guard/paths.ts";
 import type { Environment } from "../settings/load.ts";
@@ -52,8 +51,7 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
     async screen({ name, input }, { runId, cwd, access, worktree }) {
       // Cline can hide a tool only by its whole name.
       if (isDenied(name, access)) return { refusal: `You may not use ${name}.`, writes: [], deletes: [] };
-      let judged: readonly Action[] = [];
-      const refusal = await guard.screen({
+      const { refusal, actions } = await guard.screen({
         session: runId,
         cwd,
         worktree,
@@ -61,11 +59,8 @@ export function guardForChildren(place: GuardPlace): ChildGuard {
         scopes: access.scopes,
         confined: access.confined,
         requests: () => requestsOf(name, input),
-        onJudged(actions) {
-          judged = actions;
-        },
       });
-      const pathsTo = (kind: "write" | "delete") => judged.flatMap((it) => (it.kind === kind ? native(it.path) : []));
+      const pathsTo = (kind: "write" | "delete") => actions.flatMap((it) => (it.kind === kind ? native(it.path) : []));
       return { refusal, writes: pathsTo("write"), deletes: pathsTo("delete") };
     },
   };

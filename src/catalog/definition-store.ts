@@ -4,8 +4,9 @@ import { locate } from "../formats/yaml.ts";
 import { isMissing } from "../system/errors.ts";
 import { readTextFile } from "../system/read-file.ts";
 import { didYouMean } from "../text/suggest.ts";
-import type { Maker, Origin, Source } from "./definitions.ts";
+import type { Origin } from "./definitions.ts";
 import { looseKey, nameKey } from "./names.ts";
+import type { DefinitionSource, Maker } from "./roots.ts";
 import { walk } from "./walk.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
@@ -15,7 +16,7 @@ const PAPERWORK =
 
 export interface Folder {
   path: string;
-  source: Source;
+  source: DefinitionSource;
   maker?: Maker;
   /** Absent: the kind's. */
   ending?: RegExp;

@@ -18,15 +18,13 @@ import { readDocument } from "./frontmatter.ts";
 import { splitNames } from "./names.ts";
 import { openingOf } from "./opening.ts";
 import { accessFields, accessFrom } from "./preset-access.ts";
+import type { DefinitionSource, Maker } from "./roots.ts";
 
 export { nameKey } from "./names.ts";
 
-export type Source = "bundled" | "global" | "project";
-export type Maker = "cline" | "claude" | "copilot" | "opencode" | "codex" | "pi" | "agents";
-
 export interface Origin {
   path: string;
-  source: Source;
+  source: DefinitionSource;
   /** The name to use when the frontmatter gives none. */
   name: string;
   /** The tool whose folder it is in. Absent: ours. */

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { keepsEmpty } from "../formats/blanks.ts";
 import type { Verdict } from "../settings/rule-syntax.ts";
 import { type Access, FULL_ACCESS, narrowed, READ_ONLY } from "./access.ts";
-import type { Maker } from "./definitions.ts";
 import { splitNames, withoutPlugin } from "./names.ts";
+import type { Maker } from "./roots.ts";
 import { grantsIn, type ToolGrant, type ToolGrants, translate } from "./tool-grants.ts";
 import { ABILITIES, abilityNamed, isClineName, isForeignName } from "./tool-names.ts";
 

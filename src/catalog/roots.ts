@@ -1,10 +1,12 @@
 import { join } from "node:path";
-import type { Maker, Source } from "./definitions.ts";
+
+export type DefinitionSource = "bundled" | "global" | "project";
+export type Maker = "cline" | "claude" | "copilot" | "opencode" | "codex" | "pi" | "agents";
 
 /** A folder that may hold `agents/` and `skills/`. A project's lies directly in the project's root. */
 export interface Root {
   path: string;
-  source: Source;
+  source: DefinitionSource;
   /** Absent: it is one of ours. */
   maker?: Maker;
 }

@@ -77,3 +77,13 @@ export type ToolRequest =
 
 /** The guard cannot tell what a call does, so the call is blocked. */
 export class Unreadable extends Error {}
+
+/** The input is not what the tool takes, which is a mistake to correct and no breach of a rule. */
+export class Malformed extends Unreadable {
+  readonly advice: string;
+
+  constructor(tool: string) {
+    super(`the input of ${tool} is in no shape that the tool takes`);
+    this.advice = tool === "run_commands" ? 'Send a list of lines, as in {"commands": ["ls"]}.' : "Follow its schema.";
+  }
+}

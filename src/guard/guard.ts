@@ -34,8 +34,15 @@ export interface GuardedCall {
   /** Present where the caller works in a worktree, made from the checkout `repo`. */
   worktree?: { path: string; repo: string };
   deadline?: number;
-  /** Hears what the call would do. */
-  onJudged?(actions: readonly Action[]): void;
+}
+
+export interface GuardDecision {
+  /** What to tell the model, where the call must not run. */
+  refusal?: string;
+  /** What the call would do. */
+  actions: readonly Action[];
+  /** Those of the policy that the session has not yet heard of. */
+  problems: string[];
 }
 
 /** The engine with the user's policy, the log and the one-time grants around it. Every host goes through it. */
@@ -96,16 +103,15 @@ export class Guard {
     }
   }
 
-  /** Resolves to what to tell the model where the call must not run. It never rejects. */
-  async screen(call: GuardedCall): Promise<string | undefined> {
+  /** Judges a call by the present policy, and records the outcome. It never rejects. */
+  async screen(call: GuardedCall): Promise<GuardDecision> {
     try {
       const policy = await this.policy();
-      this.report(call.session, policy.problems);
+      const problems = this.report(call.session, policy.problems);
       const { objection, actions } = this.judge(call, policy);
-      call.onJudged?.(actions);
-      return objection && this.settle(call, objection);
+      return { refusal: objection && this.settle(call, objection), actions, problems };
     } catch (error) {
-      return this.settle(call, cannotJudge(error));
+      return { refusal: this.settle(call, cannotJudge(error)), actions: [], problems: [] };
     }
   }
 
@@ -117,9 +123,10 @@ export class Guard {
     this.record(call.session, {
       kind: isGranted ? "granted" : verdict,
       rule,
-      text: `${subject}, in: ${summaryOf(call)}`,
+      text: `${subject}, in: ${describeCall(call)}`,
     });
     if (isGranted) return undefined;
+    if (objection.isMalformed) return `This call did not run (${rule}): ${reason} ${safer}`;
     if (!question)
       return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.${refusedIn(objection)}`;
     this.heldCalls.ask(question);
@@ -129,7 +136,7 @@ export class Guard {
 
   questionAbout(call: GuardedCall): HeldCall {
     const { workspace, cwd } = this.#parts.place;
-    return heldCallOf(workspace, summaryOf(call), [call.cwd ?? cwd, call.requests()]);
+    return heldCallOf(workspace, describeCall(call), [call.cwd ?? cwd, call.requests()]);
   }
 
   record(session: string, entry: Pick<LogEntry, "kind" | "rule" | "text">): void {
@@ -164,7 +171,7 @@ function refusedIn({ refused, reason }: Objection): string {
   return `\nNo command of this call ran. These were refused:${lines.join("")}`;
 }
 
-function summaryOf(call: GuardedCall): string {
+function describeCall(call: GuardedCall): string {
   const wordsOf = (request: ToolRequest) =>
     request.kind === "run"
       ? request.command

@@ -2,7 +2,7 @@ import type { GuardPolicy, UserRule } from "../settings/policy.ts";
 import type { ToolScope } from "../settings/rule-syntax.ts";
 import { messageOf } from "../system/errors.ts";
 import { oneLine } from "../text/clip.ts";
-import { type Action, type ToolRequest, UNKNOWN, Unreadable } from "./action.ts";
+import { type Action, Malformed, type ToolRequest, UNKNOWN, Unreadable } from "./action.ts";
 import type { CallContext } from "./call-context.ts";
 import { breachOf } from "./isolation.ts";
 import { isFolder, native } from "./paths.ts";
@@ -30,6 +30,7 @@ export interface Objection {
   subject: string;
   reason: string;
   safer: string;
+  isMalformed?: boolean;
   /** Present for a call with several commands: each one that is objected to, this objection's own included. */
   refused?: (Objection & { command: string })[];
 }
@@ -60,7 +61,7 @@ export function judge(requests: readonly ToolRequest[], terms: Terms): Judgement
   try {
     const followed = requests.map((request) => follow(request, context, deadline));
     const actions = followed.flatMap((it) => it.actions);
-    const objectionTo = examiner(actions, terms, deadline);
+    const objectionTo = actionJudge(actions, terms, deadline);
     const strictestTo = ({ request, actions, fault }: Followed): Objection | undefined => {
       if (fault) return fault;
       let question: Objection | undefined;
@@ -86,6 +87,17 @@ export function judge(requests: readonly ToolRequest[], terms: Terms): Judgement
 }
 
 export function cannotJudge(error: unknown): Objection {
+  if (error instanceof Malformed) {
+    const { message, advice: safer } = error;
+    return {
+      verdict: "deny",
+      rule: "unreadable",
+      subject: "this call",
+      reason: `${message}.`,
+      safer,
+      isMalformed: true,
+    };
+  }
   const isOurs = !(error instanceof Unreadable || error instanceof RangeError);
   const cause = error instanceof RangeError ? "it is nested too deeply or too large" : oneLine(messageOf(error), 300);
   return {
@@ -140,7 +152,7 @@ function actionsOf(request: ToolRequest, context: CallContext, deadline: number)
 }
 
 /** For one action: the user's deny, then the built-in denials unless allowed, then any ask. */
-function examiner(
+function actionJudge(
   actions: readonly Action[],
   { context, policy }: Terms,
   deadline: number,

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { openGuard } from "../app/open-guard.ts";
 import type { Paths } from "../cline/files/paths.ts";
 import { requestsOf } from "../cline/messages/tool-requests.ts";
-import type { Guard } from "../guard/guard.ts";
+import type { Guard, GuardDecision } from "../guard/guard.ts";
 import { messageOf } from "../system/errors.ts";
 import { printable } from "../text/clip.ts";
 
@@ -25,16 +25,8 @@ export class ParentGuard {
     this.#guard = openGuard("plugin", { paths, env: process.env, workspace: this.#workspace, cwd: realpathSync(cwd) });
   }
 
-  /** `problems` are those that the session has not yet heard of. */
-  async check(tool: string, input: unknown, deadline: number): Promise<{ refusal?: string; problems: string[] }> {
-    const guard = this.#guard;
-    const policy = await guard.policy();
-    const call = { session: this.#session, deadline, requests: () => requestsOf(tool, input) };
-    const { objection } = guard.judge(call, policy);
-    return {
-      refusal: objection && guard.settle(call, objection),
-      problems: guard.report(this.#session, policy.problems),
-    };
+  check(tool: string, input: unknown, deadline: number): Promise<GuardDecision> {
+    return this.#guard.screen({ session: this.#session, deadline, requests: () => requestsOf(tool, input) });
   }
 
   /** `/guard`, which only the user can type. */

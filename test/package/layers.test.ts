@@ -4,19 +4,33 @@ import { expect, test } from "vitest";
 import { folderWith } from "../support/folder.ts";
 import { ROOT } from "../support/world.ts";
 
+const check = (folder) =>
+  spawnSync(process.execPath, [join(ROOT, "scripts/check-layers.ts"), folder], { encoding: "utf8" });
+
 test("the import check fails on each kind of fault", () => {
   const { at } = folderWith({
     "ledger/up.ts": 'import {\n  a,\n} from "../crew/a.ts";',
-    "ledger/lazy.ts": 'await import("../catalog/a.ts");',
+    "guard/lazy.ts": 'await import("../catalog/a.ts");',
     "crew/host.ts": 'import type { A } from "@cline/core";',
     "cline/heavy.ts": 'import { A } from "@cline/core";',
     "crew/env.ts": "process.env.A;",
     "utils/a.ts": "",
     "crew/fine.ts": 'import { a } from "../ledger/a.ts";',
   });
-  const { status, stdout } = spawnSync(process.execPath, [join(ROOT, "scripts/check-layers.ts"), at()], {
-    encoding: "utf8",
-  });
+  const { status, stdout } = check(at());
   expect(stdout.match(/\w+(?=\.ts:)/g).sort()).toEqual(["a", "env", "heavy", "host", "lazy", "up"]);
+  expect(status).toBe(1);
+});
+
+test("the import check fails on a cycle of plain, lazy and type imports, but not on two ways to one file", () => {
+  const files = {
+    "crew/a.ts": 'import { b } from "./b.ts";\nimport { c } from "./deep/c.ts";',
+    "crew/b.ts": 'await import("./deep/c.ts");',
+  };
+  expect(check(folderWith({ ...files, "crew/deep/c.ts": "" }).at()).status).toBe(0);
+  const { status, stdout } = check(
+    folderWith({ ...files, "crew/deep/c.ts": 'import type { A } from "../a.ts";' }).at(),
+  );
+  expect(stdout).toMatch(/import cycle: .*a\.ts -> .*b\.ts -> .*c\.ts/);
   expect(status).toBe(1);
 });

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { ToolCall } from "../../crew/child/runner.ts";
 import { patchRequests } from "./patch.ts";
+import { asMeant } from "./tool-requests.ts";
 
 export function toolCallOf(name: string, input: unknown): ToolCall {
   const { commands, command, cmd } = (input ?? {}) as Record<string, unknown>;
@@ -11,7 +12,10 @@ export function toolCallOf(name: string, input: unknown): ToolCall {
     !cmd &&
     Array.isArray(commands) &&
     commands.every((line) => typeof line === "string");
-  return { name, input, description: `${name}: ${isPlain ? commands.join("\n") : JSON.stringify(input)}` };
+  if (isPlain) return { name, input, description: `${name}: ${commands.join("\n")}` };
+  const sent = JSON.stringify(input);
+  const meant = name === "run_commands" ? JSON.stringify(asMeant(input)) : sent;
+  return { name, input, description: `${name}: ${meant === sent ? sent : `${meant}, sent as ${sent}`}` };
 }
 
 /** `read_files` input with its paths made absolute. Cline would take them from the process's folder, not the session's. */

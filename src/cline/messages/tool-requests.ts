@@ -1,4 +1,4 @@
-import { type ToolRequest, Unreadable } from "../../guard/action.ts";
+import { Malformed, type ToolRequest, Unreadable } from "../../guard/action.ts";
 import { quoted } from "../../guard/shell/shell.ts";
 import { wildcard } from "../../guard/wildcard.ts";
 import { type GuardedTool, isGuardedTool } from "./guarded-tools.ts";
@@ -45,9 +45,29 @@ function readingsOf(input: unknown): string[][] {
 
 const commandsIn = (input: unknown): string[] => readingsOf(input).flat();
 
+/** The list that a string spells in JSON. Any other value is left as it is. */
+function decoded(value: unknown): unknown {
+  try {
+    return typeof value === "string" && /^\s*\[/.test(value) ? JSON.parse(value) : value;
+  } catch {
+    // A command line may begin with a bracket.
+    return value;
+  }
+}
+
+/** The input as the model meant it, where it sent a list as JSON text, or arguments as the rest of a line. */
+export function asMeant(input: unknown): unknown {
+  if (Array.isArray(input)) return input.map(asMeant);
+  if (!isRecord(input)) return input;
+  const [commands, args] = [asMeant(decoded(input.commands)), decoded(input.args)];
+  const { command } = input;
+  const isRestOfLine = typeof command === "string" && (typeof args === "string" || typeof args === "number");
+  return { ...input, commands, ...(isRestOfLine ? { command: `${command} ${args}`, args: undefined } : { args }) };
+}
+
 /** What our own `run_commands` runs. The guard judges these very lines, along with any other reading of the input. */
 export function commandsToRun(input: unknown): string[] {
-  const commands = readingsOf(input)
+  const commands = readingsOf(asMeant(input))
     .map((lines) => lines.filter((line) => line.trim()))
     .find((lines) => lines.length > 0);
   if (!commands) throw new Error('run_commands needs at least one command, as in {"commands": ["ls"]}.');
@@ -78,7 +98,14 @@ function edit(input: unknown, isWhole: boolean): ToolRequest[] {
   return paths.map((path) => ({ kind: "write", path, how: isWhole ? "replace" : "edit", content, replaces }));
 }
 
-const run = (input: unknown) => commandsIn(input).map((command): ToolRequest => ({ kind: "run", command }));
+/** Cline's own tool may take the input as it stands, so that reading is judged too. */
+function run(input: unknown): ToolRequest[] {
+  const meant = commandsIn(asMeant(input));
+  const judged = new Set(meant);
+  const literal = commandsIn(input).filter((command) => !judged.has(command));
+  return [...meant, ...literal].map((command) => ({ kind: "run", command }));
+}
+
 const read = (input: unknown) => stringsUnder(input, PATH_KEYS).map((path): ToolRequest => ({ kind: "read", path }));
 const fetch = (input: unknown) =>
   stringsUnder(input, ["url", "requests"]).map((url): ToolRequest => ({ kind: "fetch", url }));
@@ -114,7 +141,7 @@ const READERS: Record<GuardedTool, (input: unknown) => ToolRequest[]> = {
 export function requestsOf(tool: string, input: unknown): ToolRequest[] {
   if (!isGuardedTool(tool)) return [];
   const requests = READERS[tool](input);
-  if (requests.length === 0) throw new Unreadable(`the input of ${tool} is in no shape that the guard knows`);
+  if (requests.length === 0) throw new Malformed(tool);
   if (requests.length > MAX_REQUESTS) throw new Unreadable(`it has more than ${MAX_REQUESTS} targets`);
   return requests;
 }
