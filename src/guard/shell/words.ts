@@ -69,9 +69,11 @@ export class Words {
     };
     const visit = (part: WordPart, isQuoted: boolean): void => {
       if (part.type === "Literal" || part.type === "SingleQuoted" || part.type === "AnsiCQuoted") add(part.value);
-      else if (part.type === "Glob" || part.type === "ExtendedGlob" || part.type === "BraceExpansion")
+      else if (part.type === "Glob" || part.type === "ExtendedGlob" || part.type === "BraceExpansion") {
+        // The substitutions inside a pattern run too.
+        if ("parts" in part && part.parts) this.text({ text: part.text, value: part.text, parts: part.parts });
         add(part.text, part.type !== "BraceExpansion");
-      else if (part.type === "DoubleQuoted" || part.type === "LocaleString") {
+      } else if (part.type === "DoubleQuoted" || part.type === "LocaleString") {
         if (part.parts.length === 0) add("");
         for (const child of part.parts) visit(child, true);
       } else {
