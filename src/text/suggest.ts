@@ -12,12 +12,12 @@ export function didYouMean(typed: string, names: readonly string[]): string {
   return name === undefined ? "" : ` Did you mean "${name}"?`;
 }
 
-/** The name that `typed` is a slip for, or else a part of. */
+/** The name that `typed` is a slip for, or else a part of, or a longer form of. */
 export function nearest(typed: string, names: readonly string[]): string | undefined {
   const wanted = typed.slice(0, LONGEST_NAME);
   const [best] = names
     .map((name) => ({ name, isSlip: isMistyped(wanted, name) }))
-    .filter(({ name, isSlip }) => isSlip || isPartOf(wanted, name))
+    .filter(({ name, isSlip }) => isSlip || isPartOf(wanted, name) || addsWordTo(wanted, name))
     .map((it) => ({ ...it, steps: distance(folded(wanted), folded(it.name)) }))
     .sort((a, b) => Number(b.isSlip) - Number(a.isSlip) || a.steps - b.steps);
   return best?.name;
@@ -49,6 +49,11 @@ function isPartOf(typed: string, name: string): boolean {
   return starts.some(({ index }) =>
     [part, part.replace(/y$/, "ies")].some((it) => folded(name.slice(index)).startsWith(it)),
   );
+}
+
+/** A long name with more after it: `beforeToolCall` for `beforeTool`. */
+function addsWordTo(typed: string, name: string): boolean {
+  return name.length >= LONG_NAME && typed.startsWith(name) && /^[-_\p{Lu}]/u.test(typed.slice(name.length));
 }
 
 /** Without case, dashes, underscores, spaces and full-width forms. */

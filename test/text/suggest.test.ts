@@ -13,6 +13,8 @@ test.each([
   ["max_tokn", "maxTokens"],
   ["timeout", "timeoutSeconds"],
   ["retry", "retries"],
+  ["maxTokensTotal", "maxTokens"],
+  ["code-reviewer-agent", "code-reviewer"],
   ["plan.md", "notes/plan.md"],
   ["notes/plan.txt", "notes/plan.md"],
 ])("%s is near %s", (typed, name) => expect(nearest(typed, NAMES)).toBe(name));
