@@ -10,7 +10,7 @@ import { BUILT_IN_TOOLS, FULL_ACCESS } from "../../src/catalog/access.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { parsePreset } from "../../src/catalog/definitions.ts";
 import { mcpName } from "../../src/catalog/tool-names.ts";
-import { windowInCatalog, windowInSettings } from "../../src/cline/files/model-window.ts";
+import { ModelWindows } from "../../src/cline/files/model-window.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { readProviders } from "../../src/cline/files/user-files.ts";
 import { editTargets, withAbsolutePaths } from "../../src/cline/messages/calls.ts";
@@ -18,6 +18,7 @@ import { toSavedMessage } from "../../src/cline/messages/history.ts";
 import { commandsToRun, requestsOf } from "../../src/cline/messages/tool-requests.ts";
 import { retryAfterMs } from "../../src/cline/provider/faults.ts";
 import { startLocal } from "../../src/cline/runner/backend.ts";
+import { modelsInCatalog } from "../../src/cline/runner/sdk-catalog.ts";
 import { foldPolicyFor } from "../../src/context/limits.ts";
 import { statusOf } from "../../src/context/status.ts";
 import { DEFAULT_SETTINGS } from "../../src/settings/schema.ts";
@@ -102,9 +103,11 @@ test("we read the windows in models.json as Cline does", async () => {
   world.write("own/models.json", JSON.stringify({ version: 1, providers }));
   const filePath = world.write("own/providers.json", '{"version":1,"providers":{}}');
   new sdk.ProviderSettingsManager({ filePath });
+  const ours = new ModelWindows(filePath, join(world.home, "learned.json"));
+  const catalog = await modelsInCatalog(sdk, "own");
   for (const [modelId, window] of Object.entries({ whole: 45_000, both: 40_000 })) {
-    const model = { providerId: "own", modelId };
-    expect([windowInSettings(filePath, model), await windowInCatalog(sdk, model)]).toEqual([window, window]);
+    expect(await ours.of({ providerId: "own", modelId })).toBe(window);
+    expect(catalog.models.find(({ id }) => id === modelId).window).toBe(window);
   }
 });
 
