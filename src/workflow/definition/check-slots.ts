@@ -1,92 +1,101 @@
-import { nameOf, type Placeholder, partsOf } from "./template.ts";
+import { type Command, parse, type SyntaxNode } from "unbash";
+import { codeIn, programName, runsItsInput, unwrapped } from "./check-programs.ts";
+import { nameOf, type Placeholder, partsOf, placeholdersIn } from "./template.ts";
 
-const SLOT = "\0";
-
-const WRAPPER = String.raw`\w+=\S*|if|then|else|elif|do|while|until|exec|env|command|time|timeout|nice|nohup|sudo|npx|!|\{|-\S*|[\d.]+[smh]?`;
-const NO_PROGRAM_YET = new RegExp(String.raw`^\s*((${WRAPPER})\s+)*Q*$`);
-const SHELL = String.raw`(ba|da|z|k)?sh|pwsh|python[\d.]*`;
-const SCRIPTING = "node|bun|deno|ruby|perl|php";
-/** The words before a value that its program would run as code. */
-const BEFORE_CODE = [
-  String.raw`(eval|let|ssh|trap|watch|declare|read|unset)\s.*`,
-  String.raw`(${SHELL})\s(.*\s)?-[a-zA-Z]*c\s+\S*`,
-  String.raw`(${SCRIPTING})\s(.*\s)?(-[a-zA-Z]*[eEpr]|--eval|--print|eval)[\s=]+\S*`,
-  String.raw`([gm]?awk|sed)\s+((-[Fv]\s+\S+|-(?![Fv]\s)\S+)\s+)*Q*`,
-  String.raw`(test|\[|printf)\s(.*\s)?-v\s+\S*`,
-].map((words) => new RegExp(String.raw`(^|[\s/])${words}$`, "s"));
-/** Whatever follows a value and may take it from a pipe or a variable, to run it. */
-const AFTER_CODE = new RegExp(
-  String.raw`\|\s*(\S*/)?(xargs\b|(${SHELL}|${SCRIPTING})(\s+-\w?)*\s*($|[;&|)\n]))|[;&|\n]\s*(eval\b|"?\$\{?\w+\}?"?(\s|$))`,
-);
+/** While the check is parsed, each placeholder is its number between two NULs. */
+const MARK = /\0(\d+)\0/g;
+const AS_PROGRAM = "would choose the program to run";
+const AS_CODE = "would be run as code";
 
 export interface Slot {
   placeholder: Placeholder;
+  /** The quote that is open there, or a line end for a comment. */
   quote: string;
   /** Whether a value that begins with a dash would be read as an option. */
   opensWord: boolean;
 }
 
-/** A command, or a `$(…)` within one, as far as it has been read. */
-interface Level {
-  quote: string;
-  /** The present simple command, with `Q` for a character that is quoted or substituted. */
-  words: string;
-  wordIsEmpty: boolean;
-}
-
 /** Finds how each placeholder of a check is quoted. Throws where its value could not stay text. */
 export function slotsIn(template: string): Slot[] {
-  const parts = partsOf(template);
-  const placeholders = parts.filter((part) => typeof part !== "string");
-  const source = parts.map((part) => (typeof part === "string" ? part : SLOT)).join("");
-  const outer: Level[] = [];
-  const slots: Slot[] = [];
-  let level: Level = { quote: "", words: "", wordIsEmpty: true };
-  let unreadable = "";
+  let count = 0;
+  const source = partsOf(template)
+    .map((part) => (typeof part === "string" ? part.replaceAll("\0", " ") : `\0${count++}\0`))
+    .join("");
+  if (count === 0) return [];
+  const script = parse(source);
+  // What is in no word is in a comment, or in PowerShell that bash cannot parse.
+  const isBroken = Boolean(script.errors?.length);
+  const slots = placeholdersIn(template).map((placeholder) => ({ placeholder, quote: "\n", opensWord: isBroken }));
+  const slotsAt = (text: string) => [...text.matchAll(MARK)].flatMap(([, index]) => slots[Number(index)] ?? []);
+  const textOf = ({ pos, end }: SyntaxNode) => source.slice(pos, end);
+  const refuse = (text: string, fault: string) => {
+    const [slot] = slotsAt(text).filter(({ quote }) => fault !== AS_CODE || quote !== "\n");
+    if (slot) throw new Error(`${nameOf(slot.placeholder)} ${fault}. Scripts can read $CREW_INPUT and $CREW_ITEM.`);
+  };
+  /** Whether `text` uses a variable that the check itself sets, perhaps to a value. */
+  const usesOwnVariable = (text: string) =>
+    [...text.matchAll(/\$\{?(\w+|[@*])/g)].some(
+      ([, name = ""]) => /^([\d_@*]|REPLY)/.test(name) || new RegExp(`(?<![\\w$]|\\$\\{)${name}\\b`).test(source),
+    );
 
-  for (let at = 0; at < source.length; at++) {
-    const character = source[at] as string;
-    const ahead = source.slice(at, at + 3);
-    const placeholder = placeholders[slots.length] as Placeholder;
-    if (character === SLOT) {
-      const fault = level.quote !== "\n" && faultOf(level, source[at - 1], source.slice(at), unreadable);
-      if (fault) throw new Error(`${nameOf(placeholder)} ${fault}. Scripts can read $CREW_INPUT and $CREW_ITEM.`);
-      slots.push({ placeholder, quote: level.quote, opensWord: level.wordIsEmpty && !/\s--\s/.test(level.words) });
-      extend(level, "Q");
-    } else if (character === level.quote) level.quote = "";
-    else if (level.quote === "'") extend(level, "Q");
-    else if (character === "\\" && source[at + 1] !== SLOT) extend(level, source[++at] === "\n" ? " " : "Q");
-    else if (/^(`|\$\(\(|\$\[)/.test(ahead) || (!level.quote && /^(<<[^<]|\(\(|\[\[|\$')/.test(ahead)))
-      unreadable ||= ahead.replace(/(?<=.)[^<([']*$/s, "");
-    else if (ahead.startsWith("${") && /^[^}]*\0/.test(source.slice(at))) unreadable ||= "${";
-    else if (ahead.startsWith("$(") || (character === "(" && !level.quote)) {
-      if (character === "$") at++;
-      extend(level, "Q");
-      outer.push(level);
-      level = { quote: "", words: "", wordIsEmpty: true };
-    } else if (level.quote) extend(level, "Q");
-    else if (character === ")") level = outer.pop() ?? level;
-    else if (character === "'" || character === '"') level.quote = character;
-    else if (character === "#" && level.wordIsEmpty) level.quote = "\n";
-    else if (/[;|\n]/.test(character) || (character === "&" && !/[<>]/.test(source[at - 1] ?? "")))
-      Object.assign(level, { words: "", wordIsEmpty: true });
-    else extend(level, character);
-    if (character === "\n" && !level.quote && source[at - 1] !== "\\")
-      Object.assign(level, { words: "", wordIsEmpty: true });
+  function checkCommand(command: Command, upstream: string): void {
+    const args = [command.name ?? [], command.suffix].flat().filter((it) => /^(Word|Assignment)$/.test(it.type));
+    const words = args.map((arg) => (arg.type === "Word" ? arg.value : textOf(arg)));
+    const [program = ""] = unwrapped(words);
+    if (program.startsWith("\0")) refuse(program, AS_PROGRAM);
+    refuse(codeIn(words).join(" "), AS_CODE);
+    const before = source.slice(0, command.pos);
+    if (program === "eval" || (/^\$\{?[\w@*]+\}?$/.test(program) && usesOwnVariable(program))) refuse(before, AS_CODE);
+    const input = [upstream, ...command.suffix.filter(({ type }) => type === "HereString").map(textOf)].join("");
+    if (input && runsItsInput(words)) refuse(before + input, AS_CODE);
+    if (programName(program) === "xargs") refuse(usesOwnVariable(input) ? before + input : input, AS_CODE);
+    const dashes = words.indexOf("--");
+    for (const word of dashes === -1 ? [] : words.slice(dashes))
+      if (word.startsWith("\0")) (slotsAt(word)[0] as Slot).opensWord = false;
   }
+
+  function visit(node: SyntaxNode, outerQuote: string, upstream: string): void {
+    const unsafe = unsafeSyntaxOf(node);
+    if (unsafe) refuse(textOf(node), `cannot be kept as text in ${unsafe}`);
+    const quote = QUOTES[node.type] ?? outerQuote;
+    const children = Object.values(node)
+      .flat()
+      .filter((child): child is SyntaxNode => typeof child?.type === "string");
+    if (children.length === 0 && "text" in node) {
+      for (const slot of slotsAt(node.text)) Object.assign(slot, { quote, opensWord: false });
+      for (const [text, sign] of node.text.matchAll(/([\\$])\0\d+\0/g))
+        refuse(text, `cannot be kept as text after ${sign}`);
+    }
+    for (const child of children) {
+      const piped = node.type === "Pipeline" ? source.slice(node.pos, child.pos) : "";
+      visit(child, quote, upstream + piped);
+    }
+    if (node.type === "Word" && node.value.startsWith("\0") && source[node.pos - 1] !== "=")
+      (slotsAt(node.value)[0] as Slot).opensWord = true;
+    if (node.type === "Command") checkCommand(node, upstream);
+  }
+
+  // The parser fills in a word's parts on demand, and its JSON form has them all.
+  visit(JSON.parse(JSON.stringify(script)), "", "");
+  for (const [call] of isBroken ? source.matchAll(/(^|[;&|({])\s*["']?\0\d+\0/gm) : []) refuse(call, AS_PROGRAM);
   return slots;
 }
 
-function extend(level: Level, character: string): void {
-  level.words += character;
-  level.wordIsEmpty = /\s/.test(character);
-}
+const QUOTES: Partial<Record<SyntaxNode["type"], string>> = {
+  Script: "",
+  SingleQuoted: "'",
+  DoubleQuoted: '"',
+  LocaleString: '"',
+};
 
-function faultOf({ words }: Level, before: string | undefined, after: string, unreadable: string): string | undefined {
-  if (unreadable) return `cannot be kept as text after ${unreadable}`;
-  if (before === "\\" || before === "$") return `cannot be kept as text after ${before}`;
-  if (NO_PROGRAM_YET.test(words)) return "would choose the program to run";
-  return BEFORE_CODE.some((pattern) => pattern.test(words)) || AFTER_CODE.test(after)
-    ? "would be run as code"
-    : undefined;
+/** Names the syntax in which bash would evaluate a value, or in which our quotes would not hold. */
+function unsafeSyntaxOf(node: SyntaxNode): string | undefined {
+  if (node.type.startsWith("Arithmetic") && node.type !== "ArithmeticFor") return "arithmetic";
+  if (node.type === "HereDocBody" || node.type === "HereDocDelimiter") return "a here-document";
+  if (node.type === "AnsiCQuoted") return "$'…'";
+  if (node.type === "ParameterExpansion") return "a parameter expansion";
+  if (node.type === "CommandExpansion" && node.text.startsWith("`")) return "backquotes";
+  if (node.type === "Assignment" && /^\w+\[[^\]]*\0|^\w+\+?=\(.*\[[^\]]*\0/s.test(node.text)) return "an index";
+  const isTest = node.type === "TestUnary" || node.type === "TestBinary";
+  return isTest && /^-(v|eq|ne|[lg][te])$/.test(node.operator) ? `[[ ${node.operator} ]]` : undefined;
 }
