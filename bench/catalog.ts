@@ -59,7 +59,7 @@ export async function catalog(rounds: number): Promise<Comparison[]> {
         work: `${tool} over ${COUNT} files, ${state}`,
         measured: median(samples.map((sample) => sample[state])),
         against: "its budget",
-        baseline: state === "cold" ? 300 : 20,
+        baseline: state === "cold" ? 600 : 20,
         unit: "ms",
         target: 1,
       }));

@@ -4,7 +4,7 @@ import { fieldNamed, type Shape, shapeOf, shapeUnder } from "./shape.ts";
 import { yamlTree } from "./yaml-tree.ts";
 
 /** The keys that hold sentences, in which `#12` is no comment and lines may spill. */
-export const PROSE = new Set(["description", "task", "instructions", "prompt", "systemprompt", "reason", "safer"]);
+const PROSE = new Set(["description", "task", "instructions", "prompt", "systemprompt", "reason", "safer"]);
 /** Example dialogues in a description look like keys. */
 const DIALOGUE = /^\s*(user|assistant|context|examples?|commentary):/i;
 const ENTRY = /^( *(?:- +){0,4})("[^"]*"|'[^']*'|[\p{L}\p{N}_*][^:：#"'[\]{}]{0,100})[:：](.*)$/su;

@@ -1,6 +1,5 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
 import { LineError } from "./line-error.ts";
-import { plainTree } from "./plain-yaml.ts";
 import type { Tree } from "./tree.ts";
 
 /** Aliases can multiply a small file into a huge one. */
@@ -9,10 +8,6 @@ const MAX_DEPTH = 100;
 
 /** Reads strict YAML. */
 export function yamlTree(lines: readonly string[], firstLine: number): Tree {
-  return plainTree(lines, firstLine) ?? libraryTree(lines, firstLine);
-}
-
-export function libraryTree(lines: readonly string[], firstLine: number): Tree {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line + firstLine - 1;
   // The library's own check for repeated keys takes quadratic time.

@@ -2,8 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type * as z from "zod";
 import { unfencedLines } from "./fence.ts";
 import { LineError } from "./line-error.ts";
-import { mendYaml, PROSE } from "./mend-yaml.ts";
-import { plainTree } from "./plain-yaml.ts";
+import { mendYaml } from "./mend-yaml.ts";
 import { shapeOf } from "./shape.ts";
 import { conform, type Located, type Tree } from "./tree.ts";
 import { yamlTree } from "./yaml-tree.ts";
@@ -11,7 +10,6 @@ import { yamlTree } from "./yaml-tree.ts";
 export { LineError, locate } from "./line-error.ts";
 
 const TAB_WIDTHS = [2, 4, 8];
-const MAY_BE_TEXT = new RegExp(String.raw`^ *(${[...PROSE].join("|")}):( +\[|$)|: +(0\d|\d+\.\d*0$)`, "i");
 
 /** Parses a YAML mapping against `schema`, as people type it. docs/presets.md lists what that covers. */
 export function parseYaml<T extends z.ZodType>(text: string, schema: T, firstLine = 1): z.output<T> {
@@ -56,10 +54,8 @@ function treeOf(lines: readonly string[], schema: z.ZodType, firstLine: number):
   const read = (isBroken: boolean) => yamlTree(mendYaml(lines, shapeOf(schema), firstLine, isBroken), firstLine);
   // Repeated lines of dialogue are valid YAML to the reader, though they belong to the description.
   if (lines.some((line) => /^(user|assistant):/i.test(line))) return read(true);
-  // A bracket or a number may have been meant as text, which only mending can tell.
-  const plain = lines.some((line) => MAY_BE_TEXT.test(line)) ? undefined : plainTree(lines, firstLine);
   try {
-    return plain ?? read(false);
+    return read(false);
   } catch {
     return read(true);
   }

@@ -2,9 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import * as z from "zod";
-import { plainTree } from "../../src/formats/plain-yaml.ts";
 import { parseYaml } from "../../src/formats/yaml.ts";
-import { libraryTree } from "../../src/formats/yaml-tree.ts";
 
 const step = z.strictObject({
   task: z.string(),
@@ -82,22 +80,6 @@ test("aliases work, but cannot blow a file up", () => {
 
 const scraps = [..."ab1 :#'\",[]{}*\\-\t|&!", ": ", " #", "true", "Null", "task: ", "{{"];
 const scrawl = (extra = []) => fc.string({ unit: fc.constantFrom(...scraps, ...extra), maxLength: 8 });
-
-test("the fast reader agrees with the library wherever it answers", async () => {
-  const value = fc
-    .tuple(fc.constantFrom("a$", '"$"', "'$'", "[a$]", "['$', b ]", "$", "a", "1.5"), scrawl())
-    .map(([form, text]) => `key: ${form.replace("$", () => text)}`);
-  const line = fc.tuple(
-    fc.constantFrom("", "", "  ", "  ", "    ", " "),
-    fc.constantFrom("a:", '"* b": c', "- d", "- [e]", "f: 07", "# g", ""),
-  );
-  const nested = fc.array(line, { maxLength: 5 }).map((lines) => ["top:", ...lines.map((it) => it.join("").trimEnd())]);
-  for (const texts of [value.map((it) => [it]), nested]) {
-    const answered = (await fc.sample(texts, { seed: 6, numRuns: 3000 })).filter((lines) => plainTree(lines, 1));
-    expect(answered.length).toBeGreaterThan(500);
-    for (const lines of answered) expect(plainTree(lines, 1), lines.join("\n")).toEqual(libraryTree(lines, 1));
-  }
-});
 
 test("mending leaves what a YAML writer wrote as it is", async () => {
   const text = scrawl(["\nx"])
