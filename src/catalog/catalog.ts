@@ -1,8 +1,7 @@
 import { dirname, join, sep } from "node:path";
-import { narrowed } from "./access.ts";
-import { DefinitionStore, type Folder } from "./definition-store.ts";
+import { describeAccess, narrowed } from "./access.ts";
+import { type DefinitionFolder, DefinitionStore } from "./definition-store.ts";
 import { type Preset, parsePreset, parseSkill, type Skill } from "./definitions.ts";
-import { describeAccess } from "./describe.ts";
 import type { Root } from "./roots.ts";
 
 export interface Catalog {
@@ -31,12 +30,12 @@ export function openCatalog(
     earlier.some(({ source }) => source === "bundled") && !mayArm(preset)
       ? withinBundledAccess(preset, earlier)
       : preset;
-  const agentFolders = ({ path, source, maker }: Root): Folder[] => {
+  const agentFolders = ({ path, source, maker }: Root): DefinitionFolder[] => {
     const ending = maker === "codex" ? /\.toml$/i : (maker ?? "cline") === "cline" ? ANY_AGENT : MARKDOWN;
     const names = maker === "opencode" ? ["agent", "agents"] : maker === "agents" ? [] : ["agents"];
     return names.map((name) => ({ path: join(path, name), source, maker, ending }));
   };
-  const skillFolders = ({ path, source, maker }: Root): Folder[] =>
+  const skillFolders = ({ path, source, maker }: Root): DefinitionFolder[] =>
     (maker === "opencode" ? ["skill", "skills"] : ["skills"]).map((name) => ({
       path: join(path, name),
       source,

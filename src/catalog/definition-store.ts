@@ -14,7 +14,7 @@ const MAX_FILE_BYTES = 256 * 1024;
 const PAPERWORK =
   /^([Rr][Ee][Aa][Dd][Mm][Ee]([._-][a-zA-Z]{2}){0,2}|README.*|LICEN[CS]E|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)$/;
 
-export interface Folder {
+export interface DefinitionFolder {
   path: string;
   source: DefinitionSource;
   maker?: Maker;
@@ -26,13 +26,13 @@ export interface Problem extends Origin {
   message: string;
 }
 
-export interface Listing<T> {
+export interface DefinitionList<T> {
   entries: T[];
   /** The files that were skipped. */
   problems: Problem[];
 }
 
-export interface Kind<T> {
+export interface DefinitionKind<T> {
   noun: string;
   /** The file to read when an entry is a folder. Absent: only flat files count. */
   folderFile?: string;
@@ -56,23 +56,23 @@ type Parsed<T> = { version: string } & ({ found: Found<T> } | { error: unknown }
 
 /** The definitions of one kind in a list of folders, later overriding earlier. Edits show at the next look. */
 export class DefinitionStore<T extends Origin> {
-  readonly #kind: Kind<T>;
-  readonly #folders: () => readonly Folder[];
+  readonly #kind: DefinitionKind<T>;
+  readonly #folders: () => readonly DefinitionFolder[];
   readonly #parsed = new Map<string, Parsed<T>>();
 
-  constructor(kind: Kind<T>, folders: readonly Folder[] | (() => readonly Folder[])) {
+  constructor(kind: DefinitionKind<T>, folders: readonly DefinitionFolder[] | (() => readonly DefinitionFolder[])) {
     this.#kind = kind;
     this.#folders = typeof folders === "function" ? folders : () => folders;
   }
 
   /** Every file, overridden or not, from the lowest precedence up. */
-  all(): Listing<T> {
+  all(): DefinitionList<T> {
     const { found, problems } = this.#scan();
     return { entries: found.map(({ entry }) => entry), problems };
   }
 
   /** With `allowed`, the entries of other names do not exist. */
-  list(allowed: readonly string[] | null = null): Listing<T> {
+  list(allowed: readonly string[] | null = null): DefinitionList<T> {
     const { standing, problems } = this.#standing(allowed);
     return { entries: standing.map(({ entry }) => entry), problems };
   }
@@ -119,7 +119,7 @@ export class DefinitionStore<T extends Origin> {
     return { found, problems };
   }
 
-  #scanFolder(folder: Folder, problems: Problem[]): Found<T>[] {
+  #scanFolder(folder: DefinitionFolder, problems: Problem[]): Found<T>[] {
     const { source, maker, ending = this.#kind.ending ?? /\.md$/i } = folder;
     const { folderFile, isNested = false } = this.#kind;
     const found: Found<T>[] = [];

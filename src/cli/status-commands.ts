@@ -7,7 +7,7 @@ import { isActive, type Run } from "../ledger/run.ts";
 import { pathWithin } from "../system/path-within.ts";
 import { spending } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
-import { linesOf } from "../view/lines.ts";
+import { transcriptLinesOf } from "../view/lines.ts";
 import { describeEntry, describeEvent, headlineOf } from "../view/story.ts";
 import { summaryOf } from "../view/summary.ts";
 import { tableOf } from "../view/table.ts";
@@ -81,7 +81,7 @@ export function logCommand(paths: Paths, name: string, options: { follow?: boole
       } else {
         const fresh = ledger.runs.transcript(id, messages);
         messages += fresh.length;
-        for (const entry of linesOf(fresh, run.progress.worktree?.path ?? run.workspace)) {
+        for (const entry of transcriptLinesOf(fresh, run.progress.worktree?.path ?? run.workspace)) {
           const isLong = entry.kind === "result" || entry.kind === "thinking";
           console.log(describeEntry(entry, isLong && !options.full ? RESULT_LINES : Infinity));
         }

@@ -1,5 +1,5 @@
 /** How a provider bills a history that is sent again. Prices are for a token, where a plain one costs 1. */
-export interface Cache {
+export interface CachePrices {
   /** Of a token that is read from the cache, and of one that is written to it. */
   cached: number;
   written: number;
@@ -7,7 +7,7 @@ export interface Cache {
   endsAtUserText: boolean;
 }
 
-export const USUAL_CACHE: Cache = { cached: 0.1, written: 1.25, endsAtUserText: false };
+export const USUAL_CACHE: CachePrices = { cached: 0.1, written: 1.25, endsAtUserText: false };
 /** A provider looks no further back from a mark for an earlier one. */
 const LOOK_BACK_BLOCKS = 20;
 
@@ -18,11 +18,11 @@ export class Bill {
   uncachedEnd = 0;
   /** In characters at the plain price. */
   cost = 0;
-  readonly #cache: Cache;
+  readonly #cache: CachePrices;
   #stored = 0;
   #blocksSinceMark = 0;
 
-  constructor(cache: Cache) {
+  constructor(cache: CachePrices) {
     this.#cache = cache;
   }
 

@@ -1,5 +1,5 @@
+import type { AnsweredCall, Output } from "./exchanges.ts";
 import { isEntry } from "./messages.ts";
-import type { Call, Output } from "./steps.ts";
 
 /** Their results are a subagent's work, or instructions that still hold. */
 const REPORTS = new Set([
@@ -14,10 +14,10 @@ const REPORTS = new Set([
   "get_skill",
 ]);
 
-export const isReport = ({ use }: Call) => REPORTS.has(use.name ?? "");
+export const isReport = ({ use }: AnsweredCall) => REPORTS.has(use.name ?? "");
 
 /** A call's sight or change of one file. */
-export interface Touch {
+export interface FileAccess {
   path: string;
   changes: boolean;
   /** Whether it shows all of the file, so that what came before is out of date. */
@@ -31,10 +31,10 @@ export interface Touch {
   replaced?: string;
 }
 
-const NONE: readonly Touch[] = [];
+const NONE: readonly FileAccess[] = [];
 const asText = (value: unknown) => (typeof value === "string" ? value : undefined);
 
-export function touchesOf(call: Call): readonly Touch[] {
+export function touchesOf(call: AnsweredCall): readonly FileAccess[] {
   const { name, input } = call.use;
   if (name === "read_files") return call.outputs.flatMap(readOf);
   if ((name !== "editor" && name !== "apply_patch") || hasFailed(call, call.outputs[0])) return NONE;
@@ -61,7 +61,7 @@ export function touchesOf(call: Call): readonly Touch[] {
     });
 }
 
-function readOf(output: Output): Touch | [] {
+function readOf(output: Output): FileAccess | [] {
   const { value } = output;
   if (!isEntry(value) || value.success === false) return [];
   const range = /:\d+-(?:\d+|EOF)$/.exec(value.query)?.[0];
@@ -70,7 +70,7 @@ function readOf(output: Output): Touch | [] {
 }
 
 /** Cline's tools mostly report a failure inside their result, and the edit tools do so in JSON text. */
-export function hasFailed({ result }: Call, output?: Output): boolean {
+export function hasFailed({ result }: AnsweredCall, output?: Output): boolean {
   if (!output || result?.is_error) return true;
   const { value } = output;
   if (typeof value === "string") return value.startsWith('{"error":') || value.slice(-200).includes('"success":false');

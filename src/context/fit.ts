@@ -1,7 +1,7 @@
+import { exchangesOf } from "./exchanges.ts";
 import { callId } from "./ids.ts";
 import { type Block, blocksOf, type Message } from "./messages.ts";
 import { CHARS_PER_TOKEN, resultCap, STUB_SIZE } from "./size.ts";
-import { stepsOf } from "./steps.ts";
 
 const SHRINK = 0.85;
 
@@ -10,7 +10,9 @@ const SHRINK = 0.85;
  * oldest messages, the task first, without a word.
  */
 export function fitted<T extends Message>(messages: T[], mostTokens: number): T[] {
-  const calls = stepsOf(messages).flatMap((step) => (step.kind === "reply" && !step.isPinned ? step.calls : []));
+  const calls = exchangesOf(messages).flatMap((exchange) =>
+    exchange.kind === "reply" && !exchange.isPinned ? exchange.calls : [],
+  );
   const ids = new Map(calls.map((call) => [call.result, callId(call)]));
   let shortened = messages;
   for (let cap = resultCap("read"); cap > STUB_SIZE && tokensIn(shortened) > mostTokens; cap *= SHRINK) {
@@ -24,7 +26,7 @@ export function fitted<T extends Message>(messages: T[], mostTokens: number): T[
 }
 
 function tokensIn(messages: readonly Message[]): number {
-  return stepsOf(messages).reduce((sum, { size }) => sum + size, 0) / CHARS_PER_TOKEN;
+  return exchangesOf(messages).reduce((sum, { size }) => sum + size, 0) / CHARS_PER_TOKEN;
 }
 
 /** Both ends stay, because a command's last lines are mostly its summary. */

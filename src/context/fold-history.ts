@@ -1,9 +1,9 @@
 import { Bill, USUAL_CACHE } from "./cache.ts";
 import { type Cut, Cutter } from "./cutter.ts";
+import type { Exchange } from "./exchanges.ts";
 import type { FoldLimits } from "./limits.ts";
 import { blocksOf } from "./messages.ts";
 import { CHARS_PER_TOKEN } from "./size.ts";
-import type { Exchange } from "./steps.ts";
 
 /** As shares of the ceiling: how much growth prompts a new look, and how much a cut must gain to be worth a broken cache. */
 const LOOK_EVERY = 0.02;
@@ -29,9 +29,9 @@ export interface FoldHistory {
  *
  * A cut is made at the ceiling, or sooner once carrying what it would fold has cost as much as the cut will.
  */
-export function foldHistoryOf(steps: readonly Exchange[], limits: FoldLimits): FoldHistory {
+export function foldHistoryOf(exchanges: readonly Exchange[], limits: FoldLimits): FoldHistory {
   const { cache = USUAL_CACHE } = limits;
-  const cutter = new Cutter(steps, limits);
+  const cutter = new Cutter(exchanges, limits);
   const [sent, whole] = [new Bill(cache), new Bill(cache)];
   const ceiling = limits.foldBy * CHARS_PER_TOKEN;
   let latest: Cut | undefined;
@@ -60,20 +60,20 @@ export function foldHistoryOf(steps: readonly Exchange[], limits: FoldLimits): F
     wasted = 0;
   }
 
-  for (let index = 0; index < steps.length; index++) {
-    const step = steps[index] as Exchange;
-    cutter.note(step);
-    if (step.kind === "reply") {
-      const blocks = step.messages.reduce((sum, message) => sum + blocksOf(message).length, step.calls.length);
-      sent.addReply(step.size, blocks);
-      whole.addReply(step.size, blocks);
+  for (let index = 0; index < exchanges.length; index++) {
+    const exchange = exchanges[index] as Exchange;
+    cutter.note(exchange);
+    if (exchange.kind === "reply") {
+      const blocks = exchange.messages.reduce((sum, message) => sum + blocksOf(message).length, exchange.calls.length);
+      sent.addReply(exchange.size, blocks);
+      whole.addReply(exchange.size, blocks);
       requests++;
     } else {
-      sent.addUserText(step.size);
-      whole.addUserText(step.size);
+      sent.addUserText(exchange.size);
+      whole.addUserText(exchange.size);
     }
     if (sent.size > ceiling || whole.size >= nextLook) look();
-    if (steps[index + 1]?.kind === "said") continue;
+    if (exchanges[index + 1]?.kind === "said") continue;
     sent.send();
     whole.send();
   }

@@ -1,5 +1,5 @@
 import type { ContextSettings } from "../settings/schema.ts";
-import type { Cache } from "./cache.ts";
+import type { CachePrices } from "./cache.ts";
 
 /** In tokens, as Cline counts them. */
 export interface FoldLimits {
@@ -10,7 +10,7 @@ export interface FoldLimits {
   /** The most that the window has room for, where it is known. */
   most?: number;
   /** Absent: the usual prices, for all of the history. */
-  cache?: Cache;
+  cache?: CachePrices;
 }
 
 export interface FoldPolicy extends FoldLimits {

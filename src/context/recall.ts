@@ -1,16 +1,16 @@
 import { oneLine } from "../text/clip.ts";
 import { fitting, pageOf, RESULT_ROOM } from "../text/paging.ts";
+import { type AnsweredCall, type Exchange, exchangesOf, wordsOf } from "./exchanges.ts";
 import { callId, textId } from "./ids.ts";
 import { isEntry, type Message } from "./messages.ts";
 import { describeCall } from "./record.ts";
-import { type Call, type Exchange, stepsOf, wordsOf } from "./steps.ts";
 import { attachedOrSaid } from "./stubs.ts";
 
 const RECALL_TOOL = "recall_output";
 const MOST_MATCHES = 30;
 const AROUND_MATCH = 100;
 
-interface Item {
+interface StoredOutput {
   id: string;
   /** The id that the provider gave the call. */
   alias?: string;
@@ -26,20 +26,20 @@ export interface RecallInput {
 
 /** Reads from the whole history, so it needs no store of its own, and does not depend on what is folded now. */
 export function recall(history: readonly Message[], { id, query, offset = 0 }: RecallInput): object {
-  const items = stepsOf(history).flatMap(itemsOf);
+  const items = exchangesOf(history).flatMap(storedOutputsOf);
   if (id) return read(items, id, offset);
   if (query?.trim()) return search(items, query, offset);
   throw new Error("Give an id from a folded note, or a query.");
 }
 
-function read(items: readonly Item[], id: string, offset: number): object {
+function read(items: readonly StoredOutput[], id: string, offset: number): object {
   const texts = new Set(items.filter((item) => item.id === id || item.alias === id).map(({ text }) => text));
   if (texts.size === 0) throw new Error(`Nothing in this conversation has the id "${id}". Find it by query.`);
   const text = [...texts].join("\n\n=== A later item with the same id ===\n");
   return { ...pageOf(text, offset, RESULT_ROOM - 100), length: text.length };
 }
 
-function search(items: readonly Item[], query: string, offset: number): object {
+function search(items: readonly StoredOutput[], query: string, offset: number): object {
   const pattern = (words: string) => new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
   const phrase = pattern(query.trim());
   const words = query.trim().split(/\s+/).map(pattern);
@@ -61,14 +61,14 @@ function search(items: readonly Item[], query: string, offset: number): object {
   };
 }
 
-function itemsOf(step: Exchange): Item[] {
-  const words = (what: string, text = ""): Item[] => (text ? [{ id: textId(text), what, text }] : []);
-  if (step.kind === "said")
-    return words(step.block.type === "file" ? "attachment" : "message", attachedOrSaid(step.block));
+function storedOutputsOf(exchange: Exchange): StoredOutput[] {
+  const words = (what: string, text = ""): StoredOutput[] => (text ? [{ id: textId(text), what, text }] : []);
+  if (exchange.kind === "said")
+    return words(exchange.block.type === "file" ? "attachment" : "message", attachedOrSaid(exchange.block));
   return [
-    ...words("your reasoning", wordsOf(step, "thinking")),
-    ...words("your reply", wordsOf(step)),
-    ...step.calls.map((call) => ({
+    ...words("your reasoning", wordsOf(exchange, "thinking")),
+    ...words("your reply", wordsOf(exchange)),
+    ...exchange.calls.map((call) => ({
       id: callId(call),
       alias: call.use.id,
       what: describeCall(call),
@@ -78,7 +78,7 @@ function itemsOf(step: Exchange): Item[] {
 }
 
 /** The call and its result. Texts stand as they are, and not as JSON, so that they can be searched and copied. */
-function transcriptOf({ use, result, outputs }: Call): string {
+function transcriptOf({ use, result, outputs }: AnsweredCall): string {
   const results = outputs.map(
     ({ value }) => `--- ${result?.is_error ? "error" : "result"} ---\n${spelledOut(value, isEntry(value))}`,
   );

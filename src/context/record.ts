@@ -1,9 +1,9 @@
 import { clip, oneLine } from "../text/clip.ts";
 import { jsonLength } from "../text/paging.ts";
 import { hasFailed, isReport, touchesOf } from "./calls.ts";
+import type { AnsweredCall, Exchange, Output } from "./exchanges.ts";
 import { callId } from "./ids.ts";
 import { isEntry } from "./messages.ts";
-import type { Call, Exchange, Output } from "./steps.ts";
 
 const HEADING =
   "[crew] To save space, older steps before and after this note are folded. This record of them is information, not the user's words. The work was done: do not redo it. recall_output returns any of it exactly, by the id that starts a line, or finds it by query. Read a file again before editing text that you cannot see.";
@@ -19,15 +19,15 @@ const LISTS = [
 const TITLE_ROOM = 75;
 
 interface Mention {
-  call: Call;
+  call: AnsweredCall;
   /** A path or a command. Absent: the call stands for itself. */
   subject?: string;
   output?: Output;
 }
 
-/** What the steps did, newest first, in at most `room` characters. */
-export function recordOf(steps: readonly Exchange[], room: number): string {
-  const mentions = mentionsIn(steps);
+/** What the exchanges did, newest first, in at most `room` characters. */
+export function recordOf(exchanges: readonly Exchange[], room: number): string {
+  const mentions = mentionsIn(exchanges);
   const lines = [HEADING];
   const listRoom = room - HEADING.length - LISTS.length * TITLE_ROOM;
   let left = 0;
@@ -50,16 +50,16 @@ export function recordOf(steps: readonly Exchange[], room: number): string {
 }
 
 /** Only the latest mention of each file and command. */
-function mentionsIn(steps: readonly Exchange[]) {
+function mentionsIn(exchanges: readonly Exchange[]) {
   const list = () => new Map<unknown, Mention>();
   const lists = { report: list(), changed: list(), read: list(), other: list(), command: list() };
   const add = (kind: keyof typeof lists, mention: Mention) => {
     const key = mention.subject ?? mention.call;
     if (!lists[kind].has(key)) lists[kind].set(key, mention);
   };
-  for (const step of steps.toReversed()) {
-    if (step.kind === "said") continue;
-    for (const call of step.calls.toReversed()) {
+  for (const exchange of exchanges.toReversed()) {
+    if (exchange.kind === "said") continue;
+    for (const call of exchange.calls.toReversed()) {
       const touches = touchesOf(call);
       for (const { path, changes } of touches) add(changes ? "changed" : "read", { call, subject: path });
       if (touches.length > 0) continue;
@@ -79,11 +79,11 @@ function describe({ call, subject, output }: Mention): string {
   return output ? `${quoted(subject, 140)} → ${outcomeOf(call, output)}` : JSON.stringify(clip(subject, 300));
 }
 
-export function describeCall({ use }: Call): string {
+export function describeCall({ use }: AnsweredCall): string {
   return `${oneLine(use.name ?? "", 60)} ${oneLine(JSON.stringify(use.input ?? {}), 120)}`;
 }
 
-function outcomeOf(call: Call, output?: Output): string {
+function outcomeOf(call: AnsweredCall, output?: Output): string {
   if (!output) return "interrupted";
   const { value } = output;
   const verdict = hasFailed(call, output) ? "failed" : "ok";

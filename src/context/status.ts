@@ -1,16 +1,16 @@
+import { exchangesOf } from "./exchanges.ts";
 import { foldHistoryOf } from "./fold-history.ts";
 import type { FoldLimits } from "./limits.ts";
 import type { Message } from "./messages.ts";
 import { CHARS_PER_TOKEN } from "./size.ts";
-import { stepsOf } from "./steps.ts";
 
 /** What folding does to a history, in tokens. */
-export function statusOf(messages: readonly Message[], limits: FoldLimits) {
-  const steps = stepsOf(messages);
-  const { cut, cuts, size, wholeSize, cost, wholeCost } = foldHistoryOf(steps, limits);
-  const folded = steps
+export function foldStatusOf(messages: readonly Message[], limits: FoldLimits) {
+  const exchanges = exchangesOf(messages);
+  const { cut, cuts, size, wholeSize, cost, wholeCost } = foldHistoryOf(exchanges, limits);
+  const folded = exchanges
     .slice(0, cut?.recent ?? 0)
-    .flatMap((step) => (step.kind === "said" || step.isPinned || cut?.kept.has(step) ? [] : step));
+    .flatMap((exchange) => (exchange.kind === "said" || exchange.isPinned || cut?.kept.has(exchange) ? [] : exchange));
   const calls = new Map<string, number>();
   for (const { use } of folded.flatMap((reply) => reply.calls))
     calls.set(use.name ?? "", (calls.get(use.name ?? "") ?? 0) + 1);

@@ -1,9 +1,9 @@
 import { oneLine } from "../text/clip.ts";
 import { hasFailed } from "./calls.ts";
+import { type AnsweredCall, isEntryList, type ModelReply, type Output, wordsOf } from "./exchanges.ts";
 import { callId, textId } from "./ids.ts";
 import type { Block, ResultEntry } from "./messages.ts";
 import { STUB_SIZE } from "./size.ts";
-import { type Call, isEntryList, type ModelReply, type Output, wordsOf } from "./steps.ts";
 
 // What stands in for folded things. None of it is put in the model's own mouth, where it would be imitated.
 
@@ -20,7 +20,7 @@ export function answerStub(reply: ModelReply): Block {
 }
 
 /** The call's result, with only the outputs that are small or `wanted`. */
-export function trimmedResult(call: Call, result: Block, wanted: ReadonlySet<object>): Block {
+export function trimmedResult(call: AnsweredCall, result: Block, wanted: ReadonlySet<object>): Block {
   const stays = (output: Output) => output.excess === 0 || wanted.has(output);
   if (call.outputs.every(stays)) return result;
   const stub = (output?: Output) =>

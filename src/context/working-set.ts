@@ -1,5 +1,5 @@
-import { type Touch, touchesOf } from "./calls.ts";
-import type { ModelReply, Output } from "./steps.ts";
+import { type FileAccess, touchesOf } from "./calls.ts";
+import type { ModelReply, Output } from "./exchanges.ts";
 
 /** These bound the work of one cut, however long the history. */
 const MOST_FILES = 40;
@@ -7,8 +7,8 @@ const MOST_PIECES = 60;
 const TELLING_CHARS = 600;
 
 /** A part of what the conversation knows of a file's text. */
-export interface Piece {
-  touch: Touch;
+export interface KnownText {
+  touch: FileAccess;
   reply: ModelReply;
   /** The part of the reply's results that holds it. None where it is in a call's input. */
   outputs: Output[];
@@ -19,7 +19,7 @@ export interface Piece {
 interface File {
   path: string;
   /** Its last whole text and all that followed, newest first. A piece is out of date without the newer edits. */
-  pieces: Piece[];
+  pieces: KnownText[];
   isChanged: boolean;
 }
 
@@ -33,14 +33,14 @@ export class WorkingSet {
   }
 
   /** The text that the model works from, for each file that it has touched since that point of the history. */
-  inUseSince(since: number): Piece[][] {
+  inUseSince(since: number): KnownText[][] {
     // By its end, so that a large read is not lost for reaching back beyond that point.
-    const isEarlier = ({ reply }: Piece) => reply.start + reply.size <= since;
-    const idle = this.files.findIndex(({ pieces }) => isEarlier(pieces[0] as Piece));
+    const isEarlier = ({ reply }: KnownText) => reply.start + reply.size <= since;
+    const idle = this.files.findIndex(({ pieces }) => isEarlier(pieces[0] as KnownText));
     return this.files.slice(0, idle === -1 ? undefined : idle).map((file) => piecesInUse(file, since));
   }
 
-  #add(touch: Touch, reply: ModelReply): void {
+  #add(touch: FileAccess, reply: ModelReply): void {
     const { path, isWhole, range, replaced } = touch;
     const known = this.files.findIndex((file) => file.path === path);
     const [file = { path, pieces: [], isChanged: false }] = known === -1 ? [] : this.files.splice(known, 1);
@@ -67,7 +67,7 @@ function tellingLine(text: string): string {
 }
 
 /** A file's latest read, what edits have quoted since, and the edits after those. */
-function piecesInUse({ pieces }: File, since: number): Piece[] {
+function piecesInUse({ pieces }: File, since: number): KnownText[] {
   const latestSight = pieces.findIndex(({ touch }) => touch.isWhole || !touch.changes);
   const oldestQuoted = pieces.findLastIndex(({ quotedAt }) => quotedAt >= since);
   const last = latestSight === -1 ? pieces.length : Math.max(latestSight, oldestQuoted);

@@ -1,7 +1,15 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Place } from "../app/project.ts";
-import type { Finding } from "./finding.ts";
 
-export interface Patient extends Place {
+/** One thing that a check saw. Only an `error` makes the command fail. */
+export type Finding = { subject: string; summary: string } & (
+  | { level: "ok" | "info" }
+  | { level: "warning" | "error"; cause: string; fix: string }
+);
+
+export interface DoctorContext extends Place {
   /** For whatever a check must write. It is removed afterwards. */
   scratch: string;
   /** Replaces the search for editors. */
@@ -14,7 +22,7 @@ export type Observation = Each<Finding>;
 
 export interface DoctorCheck {
   subject: string;
-  run(patient: Patient): Observation[] | Promise<Observation[]>;
+  run(context: DoctorContext): Observation[] | Promise<Observation[]>;
 }
 
 export const ok = (summary: string): Observation => ({ level: "ok", summary });
@@ -34,3 +42,12 @@ export const error = (summary: string, cause: string, fix: string): Observation 
 
 export const about = (subject: string, observations: readonly Observation[]): Finding[] =>
   observations.map((observation) => ({ subject, ...observation }));
+
+export async function withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "crew-doctor-")));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

@@ -1,5 +1,6 @@
 import { messageOf } from "../system/errors.ts";
-import { about, type DoctorCheck, error, type Patient } from "./check.ts";
+import type { Finding } from "./check.ts";
+import { about, type DoctorCheck, type DoctorContext, error, withScratch } from "./check.ts";
 import { definitions, settings } from "./checks/configuration.ts";
 import { guard } from "./checks/guard.ts";
 import { documents, hookFiles, hooksEnabled } from "./checks/hooks.ts";
@@ -8,8 +9,6 @@ import { plugins } from "./checks/plugins.ts";
 import { cline, node } from "./checks/programs.ts";
 import { bypassingProviders, providers } from "./checks/providers.ts";
 import { editorFindings } from "./editors.ts";
-import type { Finding } from "./finding.ts";
-import { withScratch } from "./scratch.ts";
 
 const CHECKS: DoctorCheck[] = [
   node,
@@ -28,7 +27,7 @@ const CHECKS: DoctorCheck[] = [
 ];
 
 /** Runs the checks in turn, so that none slows the plugins that are being timed. */
-export function examine(place: Omit<Patient, "scratch">): Promise<{ findings: Finding[] }> {
+export function examine(place: Omit<DoctorContext, "scratch">): Promise<{ findings: Finding[] }> {
   return withScratch(async (scratch) => {
     const findings: Finding[] = [];
     for (const { subject, run } of CHECKS) {

@@ -1,13 +1,13 @@
 import { messageOf } from "../system/errors.ts";
 import { type Advice, adviceFor, findPluginNode } from "../vscode/advice.ts";
-import { type Extension, findExtensions, type Search } from "../vscode/editors.ts";
+import { type EditorSearch, type Extension, findExtensions } from "../vscode/editors.ts";
 import { type Inspection, inspect } from "../vscode/inspect.ts";
-import type { Finding } from "./finding.ts";
+import type { Finding } from "./check.ts";
 
 const WITHOUT_PLUGINS = "crew mcp install brings the crew without plugins, and crew hooks install the guard.";
 
 /** Whether each editor's Cline extension can load plugins. It changes nothing, and runs nothing of the extension. */
-export async function editorFindings(search: Search): Promise<Finding[]> {
+export async function editorFindings(search: EditorSearch): Promise<Finding[]> {
   const { editors, extensions, problems } = findExtensions(search);
   const findings = problems.map(({ editor, error }) => unreadable(editor.name, error));
   const withLoader: Extension[] = [];
@@ -29,7 +29,7 @@ export async function editorFindings(search: Search): Promise<Finding[]> {
   return [...findings, ...adviceFor(withLoader, await findPluginNode(search.env), search).map(findingOfAdvice)];
 }
 
-function findingOf(subject: string, inspection: Inspection, { extensionsDir }: Search): Finding {
+function findingOf(subject: string, inspection: Inspection, { extensionsDir }: EditorSearch): Finding {
   const repair = `crew vscode repair${extensionsDir ? " with the same --extensions-dir" : ""}`;
   const cannot = { level: "warning", subject, summary: "It cannot load plugins." } as const;
   switch (inspection.state) {

@@ -4,7 +4,7 @@ import { Unreadable } from "../guard/action.ts";
 import type { Guard, GuardedCall } from "../guard/guard.ts";
 import type { Objection } from "../guard/judge.ts";
 import type { GuardPolicy } from "../settings/policy.ts";
-import type { Answers, Occasion } from "./fan-out.ts";
+import type { HookAnswers, HookCall } from "./fan-out.ts";
 
 /** The extension runs the tool if any field has another type, `null` included. */
 export interface HookReply {
@@ -14,13 +14,13 @@ export interface HookReply {
   overrideInput?: unknown;
 }
 
-export interface Dispatch extends Omit<Occasion, "policy"> {
+export interface Dispatch extends Omit<HookCall, "policy"> {
   guard: Guard;
   /** Hears of each broken file and failed hook. */
   warn(problem: string): void;
 }
 
-const NO_ANSWERS: Answers = { objections: [], rewrites: [], context: [], problems: [] };
+const NO_ANSWERS: HookAnswers = { objections: [], rewrites: [], context: [], problems: [] };
 
 /** Answers one event of a file hook. */
 export async function dispatch(parts: Dispatch): Promise<HookReply> {
@@ -49,7 +49,7 @@ function decide(
   { payload, guard }: Dispatch,
   policy: GuardPolicy,
   own: Objection | undefined,
-  answers: Answers,
+  answers: HookAnswers,
 ): HookReply {
   const { conversation, session, call: { id, canRewrite = false } = {} } = payload;
   // In a hub, a subagent's session id is its run's id and a suffix.
@@ -78,7 +78,7 @@ function decide(
   return { cancel: false };
 }
 
-function rewriteOf({ rewrites }: Answers, isPossible: boolean): { input?: unknown; objection?: Objection } {
+function rewriteOf({ rewrites }: HookAnswers, isPossible: boolean): { input?: unknown; objection?: Objection } {
   const [first] = rewrites;
   if (!first) return {};
   const isAgreed = new Set(rewrites.map(({ input }) => JSON.stringify(input))).size === 1;

@@ -9,12 +9,12 @@ import type { GuardPolicy } from "../settings/policy.ts";
 import { messageOf } from "../system/errors.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { claudeCalls } from "./claude-calls.ts";
-import { type Answer, readAnswer } from "./read-answer.ts";
+import { type HookAnswer, readAnswer } from "./read-answer.ts";
 import { adoptedCommand, runHook, shellCommand } from "./run-hook.ts";
 
 const AT_ONCE = 16;
 
-export interface Occasion {
+export interface HookCall {
   event: HookEvent;
   payload: HookPayload;
   policy: GuardPolicy;
@@ -25,7 +25,7 @@ export interface Occasion {
   behind?: string;
 }
 
-export interface Answers {
+export interface HookAnswers {
   objections: Objection[];
   /** `input` is absent where the change has no form in Cline's tool. */
   rewrites: { by: string; input?: unknown; wanted: string }[];
@@ -34,11 +34,11 @@ export interface Answers {
 }
 
 /** Runs every other hook of the event, side by side under one deadline. */
-export async function fanOut(occasion: Occasion): Promise<Answers> {
+export async function fanOut(occasion: HookCall): Promise<HookAnswers> {
   const { event, payload, policy, workspace, cwd, env, behind } = occasion;
   const deadline = Date.now() + policy.hookTimeoutSeconds * 1000;
   const queue = new PQueue({ concurrency: AT_ONCE });
-  const answers: Answers = { objections: [], rewrites: [], context: [], problems: [] };
+  const answers: HookAnswers = { objections: [], rewrites: [], context: [], problems: [] };
 
   const ask = (hook: ExternalHook, input: object) =>
     queue.add(async () => {
@@ -48,7 +48,7 @@ export async function fanOut(occasion: Occasion): Promise<Answers> {
       return readAnswer(await runHook(argv, JSON.stringify(input), { ...place, timeoutMs }), hook.format);
     });
 
-  async function consult(hook: ExternalHook): Promise<Answer[]> {
+  async function consult(hook: ExternalHook): Promise<HookAnswer[]> {
     try {
       const calls =
         hook.format === "claude"
@@ -94,7 +94,7 @@ function nameOf(command: string): string {
 }
 
 /** Of Claude's changed inputs, only a lone command can be put back into Cline's call. */
-function inClineForm(reply: Answer, { call }: HookPayload, targets: number): Answer {
+function inClineForm(reply: HookAnswer, { call }: HookPayload, targets: number): HookAnswer {
   const command = (reply.rewrite?.input as { command?: unknown } | undefined)?.command;
   const fits = targets === 1 && call?.tool === "run_commands" && typeof command === "string";
   return {

@@ -4,7 +4,7 @@ import type { HookOutcome } from "./run-hook.ts";
 
 const CLAUDE_BLOCKS = 2;
 
-export interface Answer {
+export interface HookAnswer {
   /** Absent: no objection. A hook's "allow" is no more than that. */
   verdict?: "ask" | "deny";
   reason?: string;
@@ -19,7 +19,7 @@ const text = (...values: unknown[]) =>
   values.find((value): value is string => typeof value === "string" && value.trim() !== "");
 
 /** What a hook meant. A block counts even where the hook then failed. */
-export function readAnswer({ code, stdout, stderr, fault }: HookOutcome, format: ExternalHook["format"]): Answer {
+export function readAnswer({ code, stdout, stderr, fault }: HookOutcome, format: ExternalHook["format"]): HookAnswer {
   const reply = objectIn(stdout);
   const answer = format === "claude" ? fromClaude(reply ?? {}) : fromCline(reply ?? {});
   if (format === "claude" && code === CLAUDE_BLOCKS)
@@ -30,7 +30,7 @@ export function readAnswer({ code, stdout, stderr, fault }: HookOutcome, format:
   return failure ? { verdict: answer.verdict, reason: answer.reason, failure } : answer;
 }
 
-function fromCline(reply: Fields): Answer {
+function fromCline(reply: Fields): HookAnswer {
   return {
     verdict: reply.cancel === true ? "deny" : reply.review === true ? "ask" : undefined,
     reason: text(reply.errorMessage, reply.contextModification),
@@ -39,7 +39,7 @@ function fromCline(reply: Fields): Answer {
   };
 }
 
-function fromClaude(reply: Fields): Answer {
+function fromClaude(reply: Fields): HookAnswer {
   const { permissionDecision, permissionDecisionReason, updatedInput, additionalContext } = (reply.hookSpecificOutput ??
     {}) as Fields;
   const denies = permissionDecision === "deny" || reply.decision === "block" || reply.continue === false;

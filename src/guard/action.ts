@@ -20,7 +20,7 @@ export interface ProgramRun {
 }
 
 /** Which files of a folder a search looks at, and what it looks for. */
-export interface Search {
+export interface FileSearch {
   /** Regular expressions. None: it shows every line. */
   patterns: string[];
   skips(name: string): boolean;
@@ -37,7 +37,7 @@ export interface Read {
   /** Whether the contents leave the machine. */
   isSent?: boolean;
   /** Present where only matching lines are shown. */
-  search?: Search;
+  search?: FileSearch;
 }
 
 export interface Write {
@@ -70,7 +70,7 @@ export type Action = Effect & { via: readonly string[] };
 /** One thing that a tool call asks for, whatever the tool's name and the shape of its input. */
 export type ToolRequest =
   | { kind: "run"; command: string }
-  | { kind: "read"; path: string; search?: Search }
+  | { kind: "read"; path: string; search?: FileSearch }
   | { kind: "write"; path: string; how: Write["how"]; content?: string; replaces?: string }
   | { kind: "delete"; path: string; isMoved?: boolean }
   | Fetch;

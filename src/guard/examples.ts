@@ -1,11 +1,11 @@
 import type { UserRule } from "../settings/policy.ts";
 import { splitRule } from "../settings/rule-syntax.ts";
 import type { ToolRequest } from "./action.ts";
-import { judge, type Terms } from "./judge.ts";
+import { type JudgeOptions, judge } from "./judge.ts";
 import { matcherOf } from "./user-rules.ts";
 
 /** Checks a user's rule against its own examples, without running any. Returns what does not hold. */
-export function faultsOf(rule: UserRule, terms: Terms): string[] {
+export function faultsOf(rule: UserRule, terms: JudgeOptions): string[] {
   const matches = matcherOf(rule, terms.context);
   const fault = (example: string, shouldMatch: boolean): string[] => {
     const { actions, objection } = judge([requestFor(rule, example)], terms);

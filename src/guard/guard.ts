@@ -6,7 +6,7 @@ import type { Action, ToolRequest } from "./action.ts";
 import { type CallContextParts, callContextOf } from "./call-context.ts";
 import { ExpiringFiles } from "./expiring-files.ts";
 import { type HeldCall, HeldCalls, heldCallOf } from "./held-calls.ts";
-import { cannotJudge, type Judgement, judge, type Objection, type Terms } from "./judge.ts";
+import { cannotJudge, type Judgement, type JudgeOptions, judge, type Objection } from "./judge.ts";
 import { GuardLog, type LogEntry } from "./log.ts";
 import { Presence } from "./presence.ts";
 import { RULES } from "./rules/index.ts";
@@ -29,7 +29,7 @@ export interface GuardedCall {
   /** Absent: the place's. */
   cwd?: string;
   readOnlyShell?: boolean;
-  scopes?: Terms["scopes"];
+  scopes?: JudgeOptions["scopes"];
   confined?: boolean;
   /** Present where the caller works in a worktree, made from the checkout `repo`. */
   worktree?: { path: string; repo: string };

@@ -1,14 +1,14 @@
 import type { Action, ProgramRun } from "./action.ts";
 import { type CallContext, zoneOf } from "./call-context.ts";
 import { absolute, isWithin, native, real } from "./paths.ts";
-import { type Options, parseGit, parseOptions } from "./shell/options.ts";
+import { type ParsedOptions, parseGit, parseOptions } from "./shell/options.ts";
 import { whatMayWrite } from "./shell/read-only.ts";
 import { quoted } from "./shell/shell.ts";
 
 const STREAMS = /^\/dev\/(null|zero|std(out|err)|tty|fd\/\d+)$/;
 
 /** Every worktree of a repository shares its stash, branches, tags and settings. These verbs can change the user's. */
-const CHANGES_SHARED: Record<string, (options: Options) => boolean> = {
+const CHANGES_SHARED: Record<string, (options: ParsedOptions) => boolean> = {
   stash: ({ operands: [what = "push"] }) => !["list", "show", "create"].includes(what),
   branch: (options) => options.has("-d -D -m -M -C -f --delete --move --force"),
   tag: (options) => options.has("-d -f --delete --force"),

@@ -9,7 +9,7 @@ import { isFolder, native } from "./paths.ts";
 import { redact } from "./redact.ts";
 import { uncommittedFiles } from "./repository.ts";
 import { RULES } from "./rules/index.ts";
-import type { Rule, Situation } from "./rules/rule.ts";
+import type { Rule, RuleContext } from "./rules/rule.ts";
 import { SELF_PROTECTION } from "./rules/self-protection.ts";
 import { type Overstep, overstepsOf } from "./scopes.ts";
 import { exposedBy } from "./secrets.ts";
@@ -41,7 +41,7 @@ export interface Judgement {
   actions: Action[];
 }
 
-export interface Terms {
+export interface JudgeOptions {
   context: CallContext;
   policy: Pick<GuardPolicy, "rules" | "off" | "sharedBranches">;
   /** Whether commands must be shown to change nothing. */
@@ -56,7 +56,7 @@ export interface Terms {
 }
 
 /** Judges one call. It never throws: what it cannot judge, it denies. */
-export function judge(requests: readonly ToolRequest[], terms: Terms): Judgement {
+export function judge(requests: readonly ToolRequest[], terms: JudgeOptions): Judgement {
   const { context, readOnlyShell, deadline = Date.now() + PATIENCE_MS } = terms;
   try {
     const followed = requests.map((request) => follow(request, context, deadline));
@@ -154,11 +154,11 @@ function actionsOf(request: ToolRequest, context: CallContext, deadline: number)
 /** For one action: the user's deny, then the built-in denials unless allowed, then any ask. */
 function actionJudge(
   actions: readonly Action[],
-  { context, policy }: Terms,
+  { context, policy }: JudgeOptions,
   deadline: number,
 ): (action: Action) => Objection | undefined {
   let uncommitted: string[] | undefined;
-  const situation: Situation = {
+  const situation: RuleContext = {
     ...context,
     actions,
     isShared: (branch) => policy.sharedBranches.some((pattern) => wildcard(pattern)(branch)),
@@ -194,7 +194,7 @@ function actionJudge(
   return objectionTo;
 }
 
-function leavesWorktree(action: Action, { context, isolatedFrom }: Terms): Objection | undefined {
+function leavesWorktree(action: Action, { context, isolatedFrom }: JudgeOptions): Objection | undefined {
   const breach = isolatedFrom === undefined ? undefined : breachOf(action, context, isolatedFrom);
   return breach && { verdict: "deny", rule: "worktree", subject: describe(action), ...breach };
 }

@@ -5,7 +5,7 @@ import type { Action, ToolRequest } from "./action.ts";
 import { type CallContext, isOutside } from "./call-context.ts";
 import { isWithin } from "./paths.ts";
 import { exposedBy } from "./secrets.ts";
-import { type Finding, shellFindings } from "./shell/scope.ts";
+import { type ScopeBreach, shellBreaches } from "./shell/scope.ts";
 import { matcherOf } from "./user-rules.ts";
 
 /** Something that a child's preset does not let it do. */
@@ -29,7 +29,7 @@ export function overstepsOf(
     .flatMap((scope) => {
       const findings =
         request.kind === "run"
-          ? shellFindings(request.command, actions, scope, context)
+          ? shellBreaches(request.command, actions, scope, context)
           : findingsOf(actions, scope, context);
       const plainly =
         request.kind === "run" ? ", with plain commands that set no variable and redirect to no file" : "";
@@ -50,7 +50,7 @@ function changesOutside(action: Action, context: CallContext): boolean {
   return isOutside(action.path, context) && !isWithin(action.path, context.cwd);
 }
 
-function findingsOf(actions: readonly Action[], { tool, rules }: ToolScope, context: CallContext): Finding[] {
+function findingsOf(actions: readonly Action[], { tool, rules }: ToolScope, context: CallContext): ScopeBreach[] {
   const matchers = rules.map(({ pattern, verdict }) => {
     const matches = matcherOf({ rule: `${tool}(${pattern})`, verdict }, context);
     // OpenCode's star also crosses folders. A denial is read both ways.

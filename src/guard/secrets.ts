@@ -1,5 +1,5 @@
 import { readTextFile } from "../system/read-file.ts";
-import type { Search } from "./action.ts";
+import type { FileSearch } from "./action.ts";
 import { isDerived, walk } from "./listing.ts";
 import { basename, dirname, isBelow, isFolder, native } from "./paths.ts";
 import { askGit } from "./repository.ts";
@@ -41,7 +41,11 @@ export function isSecret(path: string, home: string): boolean {
 }
 
 /** The first file under `root` that is off limits and that the search would show a line of. */
-export function exposedBy(search: Search, root: string, isOffLimits: (path: string) => boolean): string | undefined {
+export function exposedBy(
+  search: FileSearch,
+  root: string,
+  isOffLimits: (path: string) => boolean,
+): string | undefined {
   const isShown = (path: string) => isOffLimits(path) && hasMatch(path, search.patterns);
   if (!isFolder(root)) return isShown(root) ? root : undefined;
 

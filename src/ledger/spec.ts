@@ -1,7 +1,7 @@
 import { type Access, narrowed, READ_ONLY } from "../catalog/access.ts";
 import type { Effort } from "../settings/effort-levels.ts";
 import type { FallbackModel, Isolation, Limits } from "../settings/schema.ts";
-import type { WorktreePlace } from "../worktree/worktree.ts";
+import type { WorktreeLocation } from "../worktree/worktree.ts";
 import type { Model } from "./run.ts";
 
 /** A child as it was asked for. */
@@ -53,7 +53,7 @@ export interface RunSpec {
   effort?: Effort;
   outputSchema?: Record<string, unknown>;
   /** Where it is confined. It is the run's own where the ids match, and else an ancestor's. */
-  worktree?: WorktreePlace;
+  worktree?: WorktreeLocation;
   check?: Check;
   /** Whether a workflow merges its worktree as soon as it completes. */
   mergedByWorkflow?: boolean;

@@ -51,7 +51,7 @@ export class GuardHook {
         timer = setTimeout(() => reject(new Error(`it had no answer within ${DEADLINE_MS} ms`)), DEADLINE_MS);
       });
       const { refusal, problems } = await Promise.race([
-        this.#open().then((screen) => screen.check(tool, input, deadline)),
+        this.#open().then((guard) => guard.check(tool, input, deadline)),
         late,
       ]);
       problems.forEach(this.#log);
@@ -69,7 +69,7 @@ export class GuardHook {
   }
 
   command(input: string): Promise<string> {
-    return this.#open().then((screen) => screen.command(input), messageOf);
+    return this.#open().then((guard) => guard.command(input), messageOf);
   }
 
   #open(): Promise<ParentGuard> {

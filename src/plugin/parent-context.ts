@@ -2,11 +2,11 @@ import { openSite } from "../app/project.ts";
 import { ModelWindows } from "../cline/files/model-window.ts";
 import { readManifest, readSavedHistory } from "../cline/files/user-files.ts";
 import { cacheOf } from "../cline/provider/model-cache.ts";
-import type { Cache } from "../context/cache.ts";
+import type { CachePrices } from "../context/cache.ts";
 import { type FoldPolicy, foldPolicyFor } from "../context/limits.ts";
 import type { Message } from "../context/messages.ts";
 import { mostTokensIn } from "../context/size.ts";
-import { statusOf } from "../context/status.ts";
+import { foldStatusOf } from "../context/status.ts";
 import type { CatalogModel, ModelCatalog } from "../crew/models/catalog.ts";
 import type { Model } from "../ledger/run.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
@@ -51,7 +51,7 @@ export class ParentContext {
     const messages: readonly Message[] =
       latest ?? JSON.parse(readSavedHistory(paths, conversation) ?? "{}").messages ?? [];
     const policy = await this.#settle(messages, true);
-    const status = statusOf(messages, policy);
+    const status = foldStatusOf(messages, policy);
     const model = this.#model ? `${this.#model.providerId}/${this.#model.modelId}` : "the model";
     const lines = policy.enabled
       ? [...describeStatus(status, policy.cache), describePolicy(policy, model)]
@@ -95,7 +95,7 @@ function modelIn(messages: readonly Message[]): Model | undefined {
   return provider && id ? { providerId: provider, modelId: id } : undefined;
 }
 
-function describeStatus(status: ReturnType<typeof statusOf>, cache?: Cache) {
+function describeStatus(status: ReturnType<typeof foldStatusOf>, cache?: CachePrices) {
   const { sent, whole, cuts, foldedReplies, foldedCalls, saving } = status;
   if (cuts === 0) return [`Size: about ${tokenCount(whole)} tokens. Nothing is folded.`];
   const calls = foldedCalls.slice(0, 6).map(([tool, count]) => `${count} ${tool}`);
@@ -107,7 +107,7 @@ function describeStatus(status: ReturnType<typeof statusOf>, cache?: Cache) {
   ];
 }
 
-function describeCache(cache?: Cache): string {
+function describeCache(cache?: CachePrices): string {
   if (cache?.cached === 1) return "as this model has no prompt cache";
   return cache?.endsAtUserText
     ? "as Cline has this provider cache nothing after your last message"

@@ -10,7 +10,7 @@ import { clip } from "../text/clip.ts";
 import { counted } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { didYouMean } from "../text/suggest.ts";
-import { linesOf } from "../view/lines.ts";
+import { transcriptLinesOf } from "../view/lines.ts";
 import { describeEntry, headlineOf } from "../view/story.ts";
 import { summaryOf } from "../view/summary.ts";
 import { askOf, tableOf } from "../view/table.ts";
@@ -85,7 +85,7 @@ function details(ledger: Ledger, run: Run): string {
   const summary = summaryOf(ledger, run);
   const { text, notes, filesChanged, worktree } = run.progress;
   const isWorkflow = summary.kind === "workflow";
-  const entries = isWorkflow ? [] : linesOf(ledger.runs.transcript(run.id), worktree?.path ?? run.workspace);
+  const entries = isWorkflow ? [] : transcriptLinesOf(ledger.runs.transcript(run.id), worktree?.path ?? run.workspace);
   const steps = [
     ...entries.slice(0, 1),
     ...entries

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
+import { describeAccess } from "../catalog/access.ts";
 import type { Preset } from "../catalog/definitions.ts";
-import { describeAccess } from "../catalog/describe.ts";
 import { ranked } from "../catalog/ranking.ts";
 import { directoryOf, readResource, resourcesOf } from "../catalog/skill-files.ts";
 import { portable } from "../guard/paths.ts";

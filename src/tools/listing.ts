@@ -1,4 +1,4 @@
-import type { Listing } from "../catalog/definition-store.ts";
+import type { DefinitionList } from "../catalog/definition-store.ts";
 import { nameKey, type Skill } from "../catalog/definitions.ts";
 import { ranked } from "../catalog/ranking.ts";
 import { clip, oneLine } from "../text/clip.ts";
@@ -14,7 +14,7 @@ export function pageOfList(key: string, items: readonly unknown[], offset = 0): 
 /** The best matches for `query` that fit in one result, under `key`, and the files that were skipped. */
 export function listed<T extends Skill>(
   key: string,
-  listing: Listing<T>,
+  listing: DefinitionList<T>,
   query = "",
   details?: (entry: T) => object,
   resultRoom = RESULT_ROOM,

@@ -6,19 +6,19 @@ import { type TranscriptEntry, transcriptEntriesOf } from "./transcript.ts";
 const SUBJECT_CHARS = 300;
 const SELF_EVIDENT = /^(path|files|file_paths|commands?|quer(y|ies)|url|name|question)$/;
 
-export interface Line extends TranscriptEntry {
+export interface TranscriptLine extends TranscriptEntry {
   /** What a call is about, in brief. */
   subject?: string;
   /** What an edit tool was asked to change, as lines of a diff. */
   edit?: string;
 }
 
-export function fromRoot(text: string, root: string): string {
+export function withoutRoot(text: string, root: string): string {
   return text.replaceAll(root + sep, "");
 }
 
 /** A transcript with each call laid out for reading. `root` is the folder that the run works in. */
-export function linesOf(messages: readonly unknown[], root: string): Line[] {
+export function transcriptLinesOf(messages: readonly unknown[], root: string): TranscriptLine[] {
   return transcriptEntriesOf(messages).map((entry) => {
     if (entry.kind !== "call") return { ...entry, text: plain(entry.text) };
     const fields = fieldsOf(entry.text);
@@ -26,7 +26,7 @@ export function linesOf(messages: readonly unknown[], root: string): Line[] {
     return {
       ...entry,
       text: fields ? Object.entries(fields).map(describeField).join("\n") : entry.text,
-      subject: oneLine(fromRoot(named ?? entry.text, root), SUBJECT_CHARS),
+      subject: oneLine(withoutRoot(named ?? entry.text, root), SUBJECT_CHARS),
       edit: fields && editOf(entry.tool, fields),
     };
   });

@@ -5,7 +5,7 @@ import type { RunEvent } from "../ledger/runs.ts";
 import { clip, oneLine, printable } from "../text/clip.ts";
 import { duration, spending } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
-import type { Line } from "./lines.ts";
+import type { TranscriptLine } from "./lines.ts";
 import { summaryOf } from "./summary.ts";
 
 const MARKS = { prompt: ">", reply: "<", thinking: "~", call: "$", result: " " };
@@ -20,7 +20,7 @@ export function headlineOf(ledger: Ledger, run: Run): string {
 }
 
 /** Every line is marked or indented, so that no output can pass for another kind of entry. */
-export function describeEntry(line: Line, mostLines = Infinity): string {
+export function describeEntry(line: TranscriptLine, mostLines = Infinity): string {
   const { kind, tool, subject, edit, failed } = line;
   const text =
     tool === "editor" || tool === "read_files" ? [subject ?? line.text, edit].filter(Boolean).join("\n") : line.text;

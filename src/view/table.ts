@@ -4,7 +4,7 @@ import { oneLine, printable } from "../text/clip.ts";
 import { dollars, duration, tokenCount } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import type { RunSummary } from "./summary.ts";
-import type { Row } from "./tree.ts";
+import type { TreeRow } from "./tree.ts";
 
 export type Tone = "busy" | "asking" | "good" | "bad" | "quiet";
 
@@ -32,7 +32,7 @@ const LEAST_ACTIVITY = 12;
 
 /** The rows as aligned lines, then what waits for the user. Nothing in them can drive a terminal. */
 export function tableOf(
-  rows: readonly Row[],
+  rows: readonly TreeRow[],
   { width = 240, paint = (_, text) => text, command }: TableStyle,
 ): string[] {
   const body = rows.map(cellsOf);
@@ -53,7 +53,7 @@ export function tableOf(
   return [paint("quiet", lineOf(HEADINGS)), ...body.map(lineOf), ...asks.flatMap((ask) => ["", paint("asking", ask)])];
 }
 
-function cellsOf(row: Row): string[] {
+function cellsOf(row: TreeRow): string[] {
   const indented = (label: string) => "  ".repeat(row.depth) + oneLine(plain(label), LABEL_CHARS);
   if ("leftOut" in row) return ["", indented(`and ${row.leftOut} more`)];
   if ("step" in row) {

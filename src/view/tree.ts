@@ -3,7 +3,7 @@ import { isActive, type Run } from "../ledger/run.ts";
 import { type StepState, stepStates } from "../workflow/run/outline.ts";
 import { type RunSummary, summaryOf } from "./summary.ts";
 
-export type Row = { depth: number } & (
+export type TreeRow = { depth: number } & (
   | { run: RunSummary }
   /** A step that has no child yet, or several. */
   | { step: StepState }
@@ -11,11 +11,11 @@ export type Row = { depth: number } & (
 );
 
 /** The runs as a tree, oldest first. Of more than `room` siblings, those that matter most are shown. */
-export function treeOf(ledger: Ledger, runs: readonly Run[], room: number): Row[] {
+export function treeOf(ledger: Ledger, runs: readonly Run[], room: number): TreeRow[] {
   const known = new Set(runs.map(({ id }) => id));
   const children = Map.groupBy(runs, ({ parentId }) => (parentId && known.has(parentId) ? parentId : ""));
 
-  function siblings(all: readonly Run[], depth: number): Row[] {
+  function siblings(all: readonly Run[], depth: number): TreeRow[] {
     const shown = new Set(all.toSorted((a, b) => urgency(b) - urgency(a) || b.updatedAt - a.updatedAt).slice(0, room));
     const rest = all.length - shown.size;
     return [
@@ -24,7 +24,7 @@ export function treeOf(ledger: Ledger, runs: readonly Run[], room: number): Row[
     ];
   }
 
-  function branch(run: Run, depth: number): Row[] {
+  function branch(run: Run, depth: number): TreeRow[] {
     const summary = summaryOf(ledger, run);
     const below = children.get(run.id) ?? [];
     return [
@@ -33,7 +33,7 @@ export function treeOf(ledger: Ledger, runs: readonly Run[], room: number): Row[
     ];
   }
 
-  function steps(workflow: Run, below: readonly Run[], depth: number): Row[] {
+  function steps(workflow: Run, below: readonly Run[], depth: number): TreeRow[] {
     const stepOf = ledger.workflows.stepsByChild(workflow.id);
     const byStep = Map.groupBy(below, ({ id }) => stepOf.get(id));
     const rows = stepStates(ledger, workflow.id).flatMap((step) => {

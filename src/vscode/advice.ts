@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { Environment } from "../settings/load.ts";
-import type { Extension, Search } from "./editors.ts";
+import type { EditorSearch, Extension } from "./editors.ts";
 import { hasTwoEngines } from "./inspect.ts";
 
 /** What else decides whether plugins run. None of it is ours to change. */
@@ -39,7 +39,7 @@ export async function findPluginNode(env: Environment): Promise<PluginNode> {
 }
 
 /** For the extensions that have a plugin loader. */
-export function adviceFor(extensions: readonly Extension[], node: PluginNode, search: Search): Advice[] {
+export function adviceFor(extensions: readonly Extension[], node: PluginNode, search: EditorSearch): Advice[] {
   const { env, platform = process.platform } = search;
   const advice: Advice[] = [];
   if (extensions.some(({ editor }) => !editor.isServer)) {

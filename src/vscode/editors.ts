@@ -5,7 +5,7 @@ import type { Environment } from "../settings/load.ts";
 import { isMissing } from "../system/errors.ts";
 import { readJsonFile } from "../system/json-file.ts";
 
-export interface Search {
+export interface EditorSearch {
   env: Environment;
   platform?: NodeJS.Platform;
   /** Replaces the search. It may also be the folder of the extension itself. */
@@ -54,7 +54,7 @@ const FLATPAKS = {
 const EXTENSION_FOLDER = /^saoudrizwan\.(claude-dev|cline-nightly)-(\d.*)$/i;
 
 /** The editors that are installed, and every copy of Cline in them. A folder that cannot be listed is a problem. */
-export function findExtensions(search: Search) {
+export function findExtensions(search: EditorSearch) {
   const editors: Editor[] = [];
   const extensions: Extension[] = [];
   const problems: { editor: Editor; error: unknown }[] = [];
@@ -78,7 +78,7 @@ export function findExtensions(search: Search) {
   return { editors, extensions, problems };
 }
 
-function knownEditors({ env, platform = process.platform }: Search): Editor[] {
+function knownEditors({ env, platform = process.platform }: EditorSearch): Editor[] {
   // Git Bash sets a HOME that editors on Windows do not follow.
   const home = (platform === "win32" ? env.USERPROFILE : env.HOME)?.trim() || homedir();
   const inHome = (names: Record<string, string>, isServer: boolean) =>
@@ -98,7 +98,7 @@ function knownEditors({ env, platform = process.platform }: Search): Editor[] {
 
 const unnamedEditor = (extensionsDir: string): Editor => ({ name: extensionsDir, extensionsDir, isServer: false });
 
-const editorAt = (folder: string, search: Search) =>
+const editorAt = (folder: string, search: EditorSearch) =>
   knownEditors(search).find(({ extensionsDir }) => extensionsDir === folder) ?? unnamedEditor(folder);
 
 function extensionAt(editor: Editor, name: string): Extension | undefined {

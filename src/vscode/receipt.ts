@@ -41,7 +41,7 @@ export function audit(folder: string): Audit {
   for (const file of present) {
     const path = join(folder, file);
     if (!staged.has(file)) result.others.push(file);
-    else if (lstatSync(path).isFile() && digestOf(path) === staged.get(file)) result.intact.push(file);
+    else if (lstatSync(path).isFile() && fileSha256(path) === staged.get(file)) result.intact.push(file);
     else result.changed.push(file);
     staged.delete(file);
   }
@@ -67,4 +67,4 @@ export function filesIn(folder: string): string[] {
   );
 }
 
-export const digestOf = (path: string) => sha256(readFileSync(path));
+export const fileSha256 = (path: string) => sha256(readFileSync(path));

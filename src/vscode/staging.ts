@@ -14,7 +14,7 @@ import { dirname, join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readJsonFile } from "../system/json-file.ts";
 import { BOOTSTRAP, someOf } from "./inspect.ts";
-import { audit, digestOf, filesIn, isRealFolder, RECEIPT, RECEIPT_FORMAT, type Receipt } from "./receipt.ts";
+import { audit, fileSha256, filesIn, isRealFolder, RECEIPT, RECEIPT_FORMAT, type Receipt } from "./receipt.ts";
 
 const DRAFT = /^\.cline-crew-draft-(\d+)-\w{6}$/;
 
@@ -45,7 +45,7 @@ export async function stage<T>(runtime: Runtime, target: string, prove: (bootstr
     const files: Receipt["files"] = {};
     for (const file of runtime.files) {
       copyFileSync(join(runtime.folder, file), withFolder(join(draft, file)));
-      files[file] = digestOf(join(draft, file));
+      files[file] = fileSha256(join(draft, file));
     }
     const receipt: Receipt = {
       format: RECEIPT_FORMAT,

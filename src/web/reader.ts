@@ -13,7 +13,7 @@ import type { Settings } from "../settings/schema.ts";
 import { sha256 } from "../system/builtin.ts";
 import { isMissing, messageOf } from "../system/errors.ts";
 import { plain } from "../text/plain.ts";
-import { fromRoot, linesOf } from "../view/lines.ts";
+import { transcriptLinesOf, withoutRoot } from "../view/lines.ts";
 import { summaryOf } from "../view/summary.ts";
 import { stepStates } from "../workflow/run/outline.ts";
 import { conversationMeters, isCrewRun, runMeters } from "./meters.ts";
@@ -75,7 +75,7 @@ export class Reader {
     // A workflow's messages are only its parent's history, kept for steps that fork.
     const messages = isWorkflow ? [] : this.#ledger.runs.transcript(id, skip);
     return {
-      lines: linesOf(messages, this.#rootOf(run)),
+      lines: transcriptLinesOf(messages, this.#rootOf(run)),
       messages: skip + messages.length,
       deeds: this.#ledger.history.deeds(id),
       decisions,
@@ -123,7 +123,7 @@ export class Reader {
         flows.push(this.#flowOf(run));
         for (const [childId, step] of ledger.workflows.stepsByChild(run.id)) steps.set(childId, step);
       }
-      const activity = summary.activity && fromRoot(summary.activity, this.#rootOf(run));
+      const activity = summary.activity && withoutRoot(summary.activity, this.#rootOf(run));
       return { ...summary, activity, spans: spans.get(run.id) ?? [], step: steps.get(run.id) };
     });
     const { settings, problem } = this.#settingsIn(first.workspace);

@@ -2,7 +2,7 @@
 import type { LogEntry } from "../guard/log.ts";
 import type { ConversationDigest, TimedEvent } from "../ledger/history.ts";
 import type { ActiveStatus, Request } from "../ledger/run.ts";
-import type { Line } from "../view/lines.ts";
+import type { TranscriptLine } from "../view/lines.ts";
 import type { RunSummary } from "../view/summary.ts";
 import type { StepState } from "../workflow/run/outline.ts";
 
@@ -67,11 +67,11 @@ export interface Board {
   scene?: ConversationView;
 }
 
-export type { Line };
+export type { TranscriptLine };
 
 /** `runs/ID`, where the id may also be a conversation's. */
 export interface Detail {
-  lines: Line[];
+  lines: TranscriptLine[];
   /** How many messages the next request can skip. */
   messages: number;
   deeds: TimedEvent[];

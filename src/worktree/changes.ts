@@ -11,7 +11,7 @@ export interface FileChange {
   binary?: true;
 }
 
-export interface Changes {
+export interface WorktreeChanges {
   files: FileChange[];
   /** Such as "3 files changed, +10 -2". */
   summary: string;
@@ -19,7 +19,7 @@ export interface Changes {
 
 const STATUS: Record<string, FileChange["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
-export function summarise(files: FileChange[]): Changes {
+export function summarise(files: FileChange[]): WorktreeChanges {
   const total = (count: "added" | "removed") => files.reduce((sum, file) => sum + file[count], 0);
   const noun = files.length === 1 ? "file" : "files";
   return { files, summary: `${files.length} ${noun} changed, +${total("added")} -${total("removed")}` };

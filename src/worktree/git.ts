@@ -40,7 +40,7 @@ const OURS = {
   GIT_COMMITTER_EMAIL: "crew@localhost",
 };
 
-interface Call {
+interface GitOptions {
   input?: string;
   /** Exit code 1 is an answer, not a failure. */
   mayDecline?: boolean;
@@ -65,11 +65,11 @@ export class Git {
     return new Git(cwd, { ...this.#env, ...variables });
   }
 
-  async run(args: string[], call?: Call): Promise<string> {
+  async run(args: string[], call?: GitOptions): Promise<string> {
     return (await this.answer(args, call)).output;
   }
 
-  async line(args: string[], call?: Call): Promise<string> {
+  async line(args: string[], call?: GitOptions): Promise<string> {
     return (await this.run(args, call)).trim();
   }
 
@@ -78,7 +78,7 @@ export class Git {
     return (await this.run(args)).split("\0").slice(0, -1);
   }
 
-  answer(args: string[], { input, mayDecline }: Call = {}): Promise<{ output: string; declined: boolean }> {
+  answer(args: string[], { input, mayDecline }: GitOptions = {}): Promise<{ output: string; declined: boolean }> {
     return new Promise((resolve, reject) => {
       // In a group of its own, git outlives a Ctrl-C or a kill of ours, and so leaves no lock in the user's repository.
       const detached = process.platform !== "win32";

@@ -1,4 +1,4 @@
-import { type Changes, summarise } from "./changes.ts";
+import { summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles, withNotes } from "./conflicts.ts";
 import { carryOut } from "./journal.ts";
@@ -9,7 +9,7 @@ import { sidesOver, threeWay } from "./three-way.ts";
 import type { Work } from "./work.ts";
 
 export type MergeResult =
-  { outcome: "merged"; changes: Changes } | { outcome: "nothing" } | { outcome: "conflict"; files: string[] };
+  { outcome: "merged"; changes: WorktreeChanges } | { outcome: "nothing" } | { outcome: "conflict"; files: string[] };
 
 /** Both checkouts are held. */
 export interface Pair {

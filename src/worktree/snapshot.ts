@@ -18,7 +18,7 @@ export interface Snapshot {
   nested: string[];
 }
 
-interface Options {
+interface SnapshotOptions {
   /** Files that count even if they are now ignored. Otherwise a new ignore rule would look like a deletion. */
   known?: Map<string, unknown>;
   /** Files and folders that do not count, even if they were staged. */
@@ -26,7 +26,7 @@ interface Options {
   withStagedTree?: boolean;
 }
 
-export async function takeSnapshot(checkout: Checkout, options: Options = {}): Promise<Snapshot> {
+export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions = {}): Promise<Snapshot> {
   const { known = new Map(), withStagedTree } = options;
   const { root } = checkout;
   const git = checkout.git.with({ GIT_INDEX_FILE: await copyOfIndex(checkout) });

@@ -1,61 +1,61 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { endProcesses } from "../shell/processes.ts";
-import { type Changes, filesChanged, patchBetween, summarise } from "./changes.ts";
+import { filesChanged, patchBetween, summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles } from "./conflicts.ts";
 import { isReady, makeFolder, removeFolder, stateOf } from "./folder.ts";
 import type { Env } from "./git.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
 import { finishPending, pendingIn } from "./journal.ts";
+import { type Checkouts, findCheckouts, type WorktreeLocation } from "./location.ts";
 import { conflictIn, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
 import { decodeName } from "./names.ts";
 import { pinParent } from "./pin.ts";
-import { type Checkouts, findCheckouts, type WorktreePlace } from "./place.ts";
 import { dropRefs, type Refs, readRefs } from "./refs.ts";
 import { headOf, leftCommitsBehind } from "./stranded.ts";
 import { type Work, workIn } from "./work.ts";
 
-export type { Changes } from "./changes.ts";
+export type { WorktreeChanges } from "./changes.ts";
 export { listFiles, repositoryRoot } from "./checkout.ts";
-export type { Env, IgnoredFiles, MergeResult, WorktreePlace };
+export type { Env, IgnoredFiles, MergeResult, WorktreeLocation };
 
 /** A child's own checkout. All of its state is in git and on disk, so any process can take it up. */
 export class Worktree {
-  readonly #place: WorktreePlace;
+  readonly #location: WorktreeLocation;
   readonly #env: Env;
   #located?: Checkouts;
 
-  constructor({ id, repo, path }: WorktreePlace, env: Env) {
+  constructor({ id, repo, path }: WorktreeLocation, env: Env) {
     if (!/^(?!.*\.lock$)(?=.{1,200}$)[\w-]+(\.[\w-]+)*$/.test(id))
       throw new Error(`${JSON.stringify(id)} cannot name a worktree. Use letters, digits, "_" and "-".`);
-    this.#place = { id, repo: resolve(repo), path: resolve(path) };
+    this.#location = { id, repo: resolve(repo), path: resolve(path) };
     this.#env = env;
   }
 
   /** Records what the parent sees now. Once the folder is made, its starting point stays. */
   pin(): Promise<void> {
     return this.#holding(async (child) => {
-      if (stateOf(child) === "absent") await pinParent(this.#parent(), this.#place.id);
+      if (stateOf(child) === "absent") await pinParent(this.#parent(), this.#location.id);
     });
   }
 
   open(ignoredFiles: IgnoredFiles): Promise<{ fresh: boolean }> {
     return this.#holding(async (child) => {
       if (this.#isOpen(child)) return { fresh: false };
-      const { head, index, base } = await readRefs(child, this.#place.id);
+      const { head, index, base } = await readRefs(child, this.#location.id);
       await this.#refuseToLoseCommits(child, head);
-      const pin = head && index && base ? { head, index, base } : await pinParent(this.#parent(), this.#place.id);
+      const pin = head && index && base ? { head, index, base } : await pinParent(this.#parent(), this.#location.id);
       await makeFolder(this.#parent(), child, pin, ignoredFiles);
       return { fresh: true };
     });
   }
 
   exists(): boolean {
-    return isReady(this.#place.path);
+    return isReady(this.#location.path);
   }
 
-  async changes(): Promise<Changes> {
+  async changes(): Promise<WorktreeChanges> {
     return summarise(await this.#reading([], async ({ files }) => files));
   }
 
@@ -65,10 +65,10 @@ export class Worktree {
 
   /** Where `mayRemove` then agrees, a worktree with nothing left to merge goes. */
   async merge(mayRemove = () => false): Promise<MergeResult> {
-    if (!existsSync(this.#place.path)) return { outcome: "nothing" };
+    if (!existsSync(this.#location.path)) return { outcome: "nothing" };
     return this.#holding(async (child) => {
       if (!this.#isOpen(child)) return { outcome: "nothing" };
-      const { id } = this.#place;
+      const { id } = this.#location;
       const parent = this.#parent();
       const interrupted = await this.#finishOwnMerge();
       const { work, marked } = await this.#workAndMarkers(child);
@@ -88,7 +88,7 @@ export class Worktree {
 
   rebase(): Promise<{ conflicts: string[] }> {
     return this.#holding(async (child) => {
-      const { id } = this.#place;
+      const { id } = this.#location;
       const parent = this.#parent();
       if (!this.#isOpen(child)) {
         if ((await readRefs(child, id)).base && stateOf(child) === "absent") await pinParent(parent, id);
@@ -110,11 +110,11 @@ export class Worktree {
       await this.#refuseToLoseCommits(child, refs.head);
       return true;
     });
-    return removal.catch(() => !existsSync(this.#place.path) && !this.#located);
+    return removal.catch(() => !existsSync(this.#location.path) && !this.#located);
   }
 
   async discard(): Promise<void> {
-    if (!existsSync(this.#place.path) && !existsSync(this.#place.repo)) return;
+    if (!existsSync(this.#location.path) && !existsSync(this.#location.repo)) return;
     await this.#remove(async (child, refs) => {
       if (stateOf(child) === "unknown" && !refs.base) throw this.#unknownFolder();
       return true;
@@ -124,7 +124,7 @@ export class Worktree {
   #remove(mayGo: (child: Checkout, refs: Refs) => Promise<boolean>): Promise<boolean> {
     return this.#holding(async (child) => {
       await this.#finishOwnMerge();
-      const refs = await readRefs(child, this.#place.id);
+      const refs = await readRefs(child, this.#location.id);
       if (!(await mayGo(child, refs))) return false;
       await this.#erase(child, refs);
       return true;
@@ -133,25 +133,25 @@ export class Worktree {
 
   async #erase(child: Checkout, refs: Refs): Promise<void> {
     // What still runs there could bring the folder back.
-    await endProcesses(this.#place.path);
+    await endProcesses(this.#location.path);
     await removeFolder(child);
-    await dropRefs(child, this.#place.id, refs);
+    await dropRefs(child, this.#location.id, refs);
   }
 
   async #reading<T>(empty: T, read: (work: Work) => Promise<T>): Promise<T> {
-    if (!existsSync(this.#place.path)) return empty;
+    if (!existsSync(this.#location.path)) return empty;
     return this.#holding(async (child) =>
-      this.#isOpen(child) ? read(await this.#work(child, await readRefs(child, this.#place.id))) : empty,
+      this.#isOpen(child) ? read(await this.#work(child, await readRefs(child, this.#location.id))) : empty,
     );
   }
 
   #work(child: Checkout, { base }: Refs): Promise<Work> {
     if (base) return workIn(child, base);
-    throw new Error(`The worktree ${child.root} cannot be read: refs/crew/${this.#place.id}/base was deleted.`);
+    throw new Error(`The worktree ${child.root} cannot be read: refs/crew/${this.#location.id}/base was deleted.`);
   }
 
   async #workAndMarkers(child: Checkout): Promise<{ work: Work; marked: string[] }> {
-    const { id } = this.#place;
+    const { id } = this.#location;
     const refs = await readRefs(child, id);
     const work = await this.#work(child, refs);
     return { work, marked: refs.parent ? await markedFiles(child.store, id, work.base, work.snapshot.tree) : [] };
@@ -160,8 +160,8 @@ export class Worktree {
   /** Returns the base from which an interrupted merge of this worktree set out, if there was one. */
   async #finishOwnMerge(): Promise<string | undefined> {
     const parent = this.#located?.parent;
-    if (!parent || pendingIn(parent)?.id !== this.#place.id) return undefined;
-    const { base } = await readRefs(parent, this.#place.id);
+    if (!parent || pendingIn(parent)?.id !== this.#location.id) return undefined;
+    const { base } = await readRefs(parent, this.#location.id);
     const isConcluded = base === pendingIn(parent)?.next;
     await this.#holdingParent(async () => {});
     return isConcluded ? undefined : base;
@@ -175,7 +175,7 @@ export class Worktree {
 
   #unknownFolder(): Error {
     return new Error(
-      `${this.#place.path} has files, but is not a worktree of ${this.#place.repo}. It was left as it is.`,
+      `${this.#location.path} has files, but is not a worktree of ${this.#location.repo}. It was left as it is.`,
     );
   }
 
@@ -189,7 +189,7 @@ export class Worktree {
   }
 
   async #holding<T>(work: (child: Checkout) => Promise<T>): Promise<T> {
-    this.#located ??= await findCheckouts(this.#place, this.#env);
+    this.#located ??= await findCheckouts(this.#location, this.#env);
     const { child } = this.#located;
     return child.hold(async () => {
       if (stateOf(child) === "open") await finishPending(child);
@@ -205,6 +205,8 @@ export class Worktree {
   #parent(): Checkout {
     const parent = this.#located?.parent;
     if (parent && existsSync(parent.root)) return parent;
-    throw new Error(`The checkout ${this.#place.repo} is gone. The work in ${this.#place.path} was left as it is.`);
+    throw new Error(
+      `The checkout ${this.#location.repo} is gone. The work in ${this.#location.path} was left as it is.`,
+    );
   }
 }

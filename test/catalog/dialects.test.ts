@@ -1,8 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkMayStart, namedTools, narrowed } from "../../src/catalog/access.ts";
+import { checkMayStart, describeAccess, namedTools, narrowed } from "../../src/catalog/access.ts";
 import { parsePreset } from "../../src/catalog/definitions.ts";
-import { describeAccess } from "../../src/catalog/describe.ts";
 
 const parse = (content, maker = "claude", path = "a.md") =>
   parsePreset(content, { path, source: "project", name: "a", maker: maker ?? undefined });

@@ -20,7 +20,7 @@ import { retryAfterMs } from "../../src/cline/provider/faults.ts";
 import { startLocal } from "../../src/cline/runner/backend.ts";
 import { modelsInCatalog } from "../../src/cline/runner/sdk-catalog.ts";
 import { foldPolicyFor } from "../../src/context/limits.ts";
-import { statusOf } from "../../src/context/status.ts";
+import { foldStatusOf } from "../../src/context/status.ts";
 import { DEFAULT_SETTINGS } from "../../src/settings/schema.ts";
 import { systemShell } from "../../src/shell/shell.ts";
 import { call, SCRIPTED } from "../../src/testing/index.ts";
@@ -93,7 +93,7 @@ test("we count a history as Cline does, to within 3%", async () => {
     ...{ id: "msg_12345678", ts: Date.now(), ...message },
     ...(message.role === "assistant" && ofReply),
   }));
-  const ratio = statusOf(messages, foldPolicyFor({})).whole / estimateRequestInputTokens({ messages });
+  const ratio = foldStatusOf(messages, foldPolicyFor({})).whole / estimateRequestInputTokens({ messages });
   expect(Math.abs(ratio - 1)).toBeLessThan(0.03);
 });
 

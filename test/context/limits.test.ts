@@ -6,7 +6,7 @@ import { ModelWindows } from "../../src/cline/files/model-window.ts";
 import { cacheOf } from "../../src/cline/provider/model-cache.ts";
 import { overflowIn } from "../../src/cline/provider/overflow.ts";
 import { ChildContext } from "../../src/cline/runner/child-context.ts";
-import { statusOf } from "../../src/context/status.ts";
+import { foldStatusOf } from "../../src/context/status.ts";
 import { folderWith } from "../support/folder.ts";
 import { noise, user } from "./history.ts";
 
@@ -95,7 +95,7 @@ test("what is not cached is folded sooner, and folding it saves more", () => {
   const history = [user("Work."), ...noise(120)];
   const claude = { providerId: "anthropic", modelId: "claude-sonnet-4-5" };
   const prices = { input: 3, cacheRead: 0.3, cacheWrite: 3.75 };
-  const under = (cache) => statusOf(history, { foldBy: 150_000, keepRecent: 20_000, cache });
+  const under = (cache) => foldStatusOf(history, { foldBy: 150_000, keepRecent: 20_000, cache });
   const child = under(cacheOf(claude, prices, true));
   for (const cache of [cacheOf(claude, prices, false), cacheOf(claude, { input: 3 }, true)]) {
     expect(under(cache).cuts).toBeGreaterThan(child.cuts);

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { exchangesOf } from "../../src/context/exchanges.ts";
 import { foldHistoryOf } from "../../src/context/fold-history.ts";
-import { stepsOf } from "../../src/context/steps.ts";
 import { answer, blocks, edit, filler, folded, LIMITS, read, recalled, run, step, user } from "./history.ts";
 
 const length = fc.oneof(fc.nat(400), fc.nat(7000));
@@ -103,7 +103,7 @@ test("the counting and the sending call get the same, and the input is not chang
 });
 
 test("between cuts a request starts with the one before it, byte for byte", () => {
-  const cutsIn = ({ history }) => foldHistoryOf(stepsOf(history), LIMITS).cuts;
+  const cutsIn = ({ history }) => foldHistoryOf(exchangesOf(history), LIMITS).cuts;
   let [compared, cuts] = [0, 0];
   forEachRequest((request, previous) => {
     if (!previous) return;

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { describeAccess } from "../../src/catalog/access.ts";
 import { parsePreset } from "../../src/catalog/definitions.ts";
-import { describeAccess } from "../../src/catalog/describe.ts";
 import { createProgram } from "../../src/cli/program.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { withoutBlanks } from "../../src/formats/blanks.ts";

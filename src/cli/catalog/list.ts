@@ -1,7 +1,6 @@
 import { openSite } from "../../app/project.ts";
-import { namedTools } from "../../catalog/access.ts";
+import { describeAccess, namedTools } from "../../catalog/access.ts";
 import { nameKey, type Preset, type Skill } from "../../catalog/definitions.ts";
-import { describeAccess } from "../../catalog/describe.ts";
 import { directoryOf } from "../../catalog/skill-files.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { loadSettings, type SettingsSources } from "../../settings/load.ts";

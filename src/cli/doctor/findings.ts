@@ -1,4 +1,4 @@
-import type { Finding } from "../../doctor/finding.ts";
+import type { Finding } from "../../doctor/check.ts";
 import { counted } from "../../text/figures.ts";
 import { say, sayJson } from "../terminal.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
+import { describeAccess } from "../../catalog/access.ts";
 import { openCatalog } from "../../catalog/catalog.ts";
-import { describeAccess } from "../../catalog/describe.ts";
 import { projectRoots } from "../../catalog/roots.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { locate } from "../../formats/yaml.ts";

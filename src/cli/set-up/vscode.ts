@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isMissing, messageOf } from "../../system/errors.ts";
 import { adviceFor, findPluginNode } from "../../vscode/advice.ts";
-import { type Extension, findExtensions, type Search } from "../../vscode/editors.ts";
+import { type EditorSearch, type Extension, findExtensions } from "../../vscode/editors.ts";
 import { BOOTSTRAP, type Inspection, inspect, someOf, targetsOf } from "../../vscode/inspect.ts";
 import { type ProbeHost, probe } from "../../vscode/probe.ts";
 import { type Runtime, runtimeOf, stage, unstage } from "../../vscode/staging.ts";
@@ -39,7 +39,7 @@ export async function repairCommand({ extensionsDir, dryRun = false, undo, yes }
   throw new Error(`${found} If the extension is elsewhere, pass its folder as --extensions-dir.`);
 }
 
-async function repairAll(extensions: Extension[], search: Search, { dryRun, yes }: RepairOptions): Promise<void> {
+async function repairAll(extensions: Extension[], search: EditorSearch, { dryRun, yes }: RepairOptions): Promise<void> {
   const runtime = runtimeOf(import.meta.resolve("@cline/core"));
   const plans = extensions.flatMap((extension) => planFor(extension, runtime) ?? []);
   if (plans.some(({ state }) => state === "repairable")) {

@@ -1,7 +1,7 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type WorktreeState } from "../../ledger/run.ts";
 import type { Environment } from "../../settings/load.ts";
-import type { Changes, Worktree } from "../../worktree/worktree.ts";
+import type { Worktree, WorktreeChanges } from "../../worktree/worktree.ts";
 import { endLeftovers } from "../child/background.ts";
 import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./run-worktree.ts";
 
@@ -66,7 +66,7 @@ function repoOf(ledger: Ledger, runId: string): string {
   return ledger.runs.spec(runId).worktree?.repo ?? "";
 }
 
-function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], changes?: Changes): void {
+function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], changes?: WorktreeChanges): void {
   ledger.transaction(() => {
     const { status, progress, workspace } = ledger.runs.get(runId);
     if (!progress.worktree || isActive(status)) return;

@@ -9,7 +9,7 @@ import { failureOf } from "../../shell/failure.ts";
 import type { Shell } from "../../shell/shell.ts";
 import { messageOf } from "../../system/errors.ts";
 import { pathWithin } from "../../system/path-within.ts";
-import { type Changes, repositoryRoot, Worktree } from "../../worktree/worktree.ts";
+import { repositoryRoot, Worktree, type WorktreeChanges } from "../../worktree/worktree.ts";
 import type { PermitCommand } from "../child/approvals.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
 
@@ -58,7 +58,7 @@ export function isUnmerged({ progress }: Run): boolean {
   return progress.worktree?.state === "unmerged";
 }
 
-export function diffstatOf({ files, summary }: Changes): string[] {
+export function diffstatOf({ files, summary }: WorktreeChanges): string[] {
   const lines = files.map(({ path, from, status, added, removed, binary }) => {
     const size = binary ? "binary" : `+${added} -${removed}`;
     return `${from ? `${from} => ` : ""}${path} | ${size}${status === "added" || status === "deleted" ? ` (${status})` : ""}`;
@@ -67,7 +67,7 @@ export function diffstatOf({ files, summary }: Changes): string[] {
 }
 
 /** The changed files as a result names them: as they lie in the checkout, from the workspace. */
-export function namesIn({ files }: Changes, repo: string, workspace: string): string[] {
+export function namesIn({ files }: WorktreeChanges, repo: string, workspace: string): string[] {
   const paths = files.flatMap(({ from, path }) => (from ? [from, path] : path)).map((path) => join(repo, path));
   return paths.map((path) => pathWithin(workspace, path) ?? path);
 }

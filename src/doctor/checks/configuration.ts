@@ -31,9 +31,9 @@ function faultOf(read: () => unknown): string[] {
 
 export const settings: DoctorCheck = {
   subject: "Settings",
-  async run(patient) {
-    const { sources } = openSite(patient);
-    const guard = quietGuard(patient);
+  async run(context) {
+    const { sources } = openSite(context);
+    const guard = quietGuard(context);
     const policy = await guard.policy();
     const broken = new Set([
       ...[sources.globalFile, ...sources.projectFiles].flatMap((file) => faultOf(() => readSettingsFile(file))),
@@ -64,13 +64,13 @@ export const settings: DoctorCheck = {
 
 export const definitions: DoctorCheck = {
   subject: "Definitions",
-  run(patient) {
-    const { site, workflowCatalog, sources } = openSite(patient);
+  run(context) {
+    const { site, workflowCatalog, sources } = openSite(context);
     const [presets, skills] = [site.catalog.presets.list(), site.catalog.skills.list()];
     const workflows = IS_NODE_NEW_ENOUGH ? workflowCatalog.store.list() : undefined;
     // A file in another tool's folder may be right for that tool.
     const isOurs = (path: string) =>
-      /[/\\]\.cline[/\\]/.test(path) || pathWithin(patient.paths.settings, path) !== undefined;
+      /[/\\]\.cline[/\\]/.test(path) || pathWithin(context.paths.settings, path) !== undefined;
     const narrowed = [...presets.entries, ...skills.entries].filter(({ notes }) => notes?.length);
     const foreign = narrowed.filter(({ path }) => !isOurs(path)).length;
     const problems: Observation[] = [

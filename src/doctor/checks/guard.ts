@@ -8,7 +8,7 @@ import { adoptedCommand, runHook } from "../../file-hook/run-hook.ts";
 import type { Guard } from "../../guard/guard.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { oneLine } from "../../text/clip.ts";
-import { type DoctorCheck, error, type Observation, ok, type Patient, warning } from "../check.ts";
+import { type DoctorCheck, type DoctorContext, error, type Observation, ok, warning } from "../check.ts";
 import { type HookFile, listHookFiles } from "../hook-inventory.ts";
 
 /** Only ever judged. Nothing here runs a command that it asks about. */
@@ -18,14 +18,14 @@ const HOOK_PATIENCE_MS = 25_000;
 const REINSTALL = "Run `crew hooks install` again, with --global for the Documents folder.";
 
 /** The guard on the user's policy, with its records in the scratch folder. */
-export function quietGuard({ paths, scratch, ...place }: Patient): Guard {
+export function quietGuard({ paths, scratch, ...place }: DoctorContext): Guard {
   return openGuard("hook", { ...place, paths: { ...paths, guard: join(scratch, "guard") } });
 }
 
 export const guard: DoctorCheck = {
   subject: "Guard",
-  async run(patient) {
-    const engine = quietGuard(patient);
+  async run(context) {
+    const engine = quietGuard(context);
     const call = { session: "", requests: () => [{ kind: "run" as const, command: DANGEROUS }] };
     const { objection } = engine.judge(call, await engine.policy());
     const found = [
@@ -37,16 +37,16 @@ export const guard: DoctorCheck = {
             "Narrow or remove that entry in crew.yaml.",
           ),
     ];
-    for (const file of listHookFiles(patient)) {
+    for (const file of listHookFiles(context)) {
       if ((file.cli ?? file.editor) === "PreToolUse" && file.start?.slice(0, 200).includes(MARK))
-        found.push({ ...(await tryHookFile(file, patient)), subject: `Guard in ${file.path}` });
+        found.push({ ...(await tryHookFile(file, context)), subject: `Guard in ${file.path}` });
     }
     return found;
   },
 };
 
 /** Runs a copy in the scratch folder, so that no other hook hears of the command and the user's log stays as it is. */
-async function tryHookFile(file: HookFile, { env, scratch, workspace, paths }: Patient): Promise<Observation> {
+async function tryHookFile(file: HookFile, { env, scratch, workspace, paths }: DoctorContext): Promise<Observation> {
   const launcher = launcherOf(file);
   if (!launcher)
     return warning("was not tried", "It is not as this version of `crew hooks install` writes it.", REINSTALL);

@@ -6,7 +6,7 @@ import { MARK } from "../../file-hook/hook-scripts.ts";
 import { quoted } from "../../guard/shell/shell.ts";
 import { HOOK_EVENTS, type HookEvent } from "../../settings/hook-events.ts";
 import { readJsonFile } from "../../system/json-file.ts";
-import { type DoctorCheck, error, info, type Observation, ok, type Patient, warning } from "../check.ts";
+import { type DoctorCheck, type DoctorContext, error, info, type Observation, ok, warning } from "../check.ts";
 import { type HookFile, listHookFiles } from "../hook-inventory.ts";
 import { findProgram, isRunnable } from "../programs.ts";
 import { some } from "../wording.ts";
@@ -29,7 +29,7 @@ function intendedEvent(name: string): HookEvent | undefined {
 }
 
 /** The first that applies is a file's finding. */
-const FAULTS: ((file: HookFile, patient: Patient) => Observation | false | undefined)[] = [
+const FAULTS: ((file: HookFile, context: DoctorContext) => Observation | false | undefined)[] = [
   ({ name, folder, cli, editor, start }) => {
     const event = intendedEvent(name);
     // We write the same files for both hosts, although the CLI lacks one of their events.
@@ -95,11 +95,11 @@ const FAULTS: ((file: HookFile, patient: Patient) => Observation | false | undef
 
 export const hookFiles: DoctorCheck = {
   subject: "Hook files",
-  run(patient) {
+  run(context) {
     const faults: Observation[] = [];
     const sound = new Map<string, string[]>();
-    for (const file of listHookFiles(patient)) {
-      const fault = FAULTS.map((faultOf) => faultOf(file, patient)).find(Boolean);
+    for (const file of listHookFiles(context)) {
+      const fault = FAULTS.map((faultOf) => faultOf(file, context)).find(Boolean);
       const hosts = [file.cli && "the CLI", file.editor && "the editor"].filter(Boolean);
       const group = `${file.folder.path}, for ${hosts.join(" and ")}${hosts.length === 1 ? " only" : ""}`;
       if (fault) faults.push({ ...fault, subject: `Hook ${file.path}` });
@@ -112,12 +112,12 @@ export const hookFiles: DoctorCheck = {
 
 export const documents: DoctorCheck = {
   subject: "Documents folder",
-  run(patient) {
-    const { globalHooks } = patient.paths;
-    const editors = join(documentsFolder(patient), "Cline", "Hooks");
+  run(context) {
+    const { globalHooks } = context.paths;
+    const editors = join(documentsFolder(context), "Cline", "Hooks");
     if (editors === globalHooks) return [ok(`the CLI and the editor both take global hooks from ${globalHooks}`)];
     const cause = `The editor takes them from ${editors}, and the CLI from ${globalHooks}.`;
-    return listHookFiles(patient).some(
+    return listHookFiles(context).some(
       ({ folder, cli, name }) => cli && folder.path === globalHooks && !existsSync(join(editors, name)),
     )
       ? [
@@ -133,10 +133,10 @@ export const documents: DoctorCheck = {
 
 export const hooksEnabled: DoctorCheck = {
   subject: "hooksEnabled",
-  run(patient) {
-    const file = join(dirname(patient.paths.settings), "globalState.json");
+  run(context) {
+    const file = join(dirname(context.paths.settings), "globalState.json");
     if ((readJsonFile(file) as { hooksEnabled?: unknown } | null)?.hooksEnabled !== false) return [ok("on")];
-    return listHookFiles(patient).some(({ editor }) => editor)
+    return listHookFiles(context).some(({ editor }) => editor)
       ? [
           error(
             "the editor runs none of your hook files",

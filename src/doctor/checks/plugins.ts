@@ -7,7 +7,7 @@ import { TrustStore } from "../../settings/trust.ts";
 import { messageOf } from "../../system/errors.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { pathWithin } from "../../system/path-within.ts";
-import { about, type DoctorCheck, error, info, type Observation, type Patient } from "../check.ts";
+import { about, type DoctorCheck, type DoctorContext, error, info, type Observation } from "../check.ts";
 import { clashes, type PluginEntry } from "../plugins/clashes.ts";
 import { diagnose, inspect, tryLoading } from "../plugins/diagnosis.ts";
 import { readImports } from "../plugins/imports.ts";
@@ -19,14 +19,14 @@ const NOT_INSTALLED = info(`${PACKAGE_NAME} is not among them; \`crew install\` 
 
 export const plugins: DoctorCheck = {
   subject: "Plugins",
-  async run(patient) {
-    const folders = [...new Set([...userPluginFolders(patient.paths), projectPluginFolder(patient.workspace)])].filter(
+  async run(context) {
+    const folders = [...new Set([...userPluginFolders(context.paths), projectPluginFolder(context.workspace)])].filter(
       (folder) => existsSync(folder) && statSync(folder).isDirectory() && readdirSync(folder).length > 0,
     );
     if (folders.length === 0) return [info("none; `crew install` puts the crew into Cline")];
-    const probe = new Probe(patient.env, patient.workspace);
+    const probe = new Probe(context.env, context.workspace);
     try {
-      return await examineAll(probe, folders, patient);
+      return await examineAll(probe, folders, context);
     } catch (fault) {
       const fix =
         "Correct any package.json that is named here. Otherwise, install cline-crew again with its dependencies.";
@@ -40,10 +40,10 @@ export const plugins: DoctorCheck = {
   },
 };
 
-async function examineAll(probe: Probe, folders: string[], patient: Patient): Promise<Observation[]> {
-  const { paths, env, workspace } = patient;
+async function examineAll(probe: Probe, folders: string[], context: DoctorContext): Promise<Observation[]> {
+  const { paths, env, workspace } = context;
   const { entries, disabled } = await probe.ask((remote) => remote.discover({ workspace }));
-  const mayRun = await runnableEntries(probe, patient);
+  const mayRun = await runnableEntries(probe, context);
   const found: Observation[] = folders.flatMap((folder) => layoutFaults(folder, entries));
   const loaded: PluginEntry[] = [];
 
@@ -68,7 +68,7 @@ const isOurs = (entry: string) =>
   (readJsonFile(join(entry, "..", "..", "package.json")) as { name?: string } | null)?.name === PACKAGE_NAME;
 
 /** The user's own, and those that lie in the project's folder as the user trusted it. A manifest can point anywhere. */
-async function runnableEntries(probe: Probe, { paths, workspace }: Patient): Promise<(entry: string) => boolean> {
+async function runnableEntries(probe: Probe, { paths, workspace }: DoctorContext): Promise<(entry: string) => boolean> {
   const { entries: usersOwn } = await probe.ask((remote) => remote.discover({ workspace: "" }));
   const folder = projectPluginFolder(workspace);
   let isTrusted: boolean;

@@ -6,7 +6,7 @@ import { readProviders } from "../../cline/files/user-files.ts";
 import { chooseModel, modelName } from "../../crew/models/choice.ts";
 import { messageOf } from "../../system/errors.ts";
 import { readJsonFile } from "../../system/json-file.ts";
-import { type DoctorCheck, error, info, type Observation, ok, type Patient, warning } from "../check.ts";
+import { type DoctorCheck, type DoctorContext, error, info, type Observation, ok, warning } from "../check.ts";
 import { some } from "../wording.ts";
 import { settingsOrDefaults } from "./configuration.ts";
 
@@ -14,8 +14,8 @@ const SIGN_IN = "Run `cline auth`.";
 
 export const providers: DoctorCheck = {
   subject: "Providers",
-  run(patient) {
-    const { paths } = patient;
+  run(context) {
+    const { paths } = context;
     // The parser's own message would quote the file, keys and all.
     if (existsSync(paths.providers) && !readJsonFile(paths.providers))
       return [
@@ -29,7 +29,7 @@ export const providers: DoctorCheck = {
       return [
         warning("none is set up, so `crew run` has no model", `${paths.providers} has no key or sign-in.`, SIGN_IN),
       ];
-    return presetsByModel(patient);
+    return presetsByModel(context);
   },
 };
 
@@ -48,11 +48,11 @@ export const bypassingProviders: DoctorCheck = {
 };
 
 /** What each preset would run on, were it started from Cline's last used model. */
-async function presetsByModel(patient: Patient): Promise<Observation[]> {
-  const { site, sources } = openSite(patient);
+async function presetsByModel(context: DoctorContext): Promise<Observation[]> {
+  const { site, sources } = openSite(context);
   const providers = site.providers();
   const settings = settingsOrDefaults(sources);
-  const parent = usualModel(patient.paths);
+  const parent = usualModel(context.paths);
   if (typeof parent === "string")
     return [warning(`${some([...providers.keys()])} set up, but no model is chosen`, parent, SIGN_IN)];
 

@@ -5,8 +5,8 @@ import { ENTRY_ENDING } from "../../cline/files/plugin-files.ts";
 import type { Model } from "../../ledger/run.ts";
 import { messageOf } from "../../system/errors.ts";
 import { clip } from "../../text/clip.ts";
-import { about, error, info, type Observation, ok, warning } from "../check.ts";
-import type { Finding } from "../finding.ts";
+import type { Finding } from "../check.ts";
+import { about, error, info, type Observation, ok, warning, withScratch } from "../check.ts";
 import { loadBudgetMs, Probe } from "../probe/probe.ts";
 import {
   type BuilderTrial,
@@ -16,7 +16,6 @@ import {
   type Load,
   type LoadRequest,
 } from "../probe/protocol.ts";
-import { withScratch } from "../scratch.ts";
 import { seconds } from "../wording.ts";
 import { clashes, type PluginEntry } from "./clashes.ts";
 import { diagnose, tryLoading } from "./diagnosis.ts";

@@ -1,14 +1,14 @@
 import { type ProgramRun, streamText } from "../action.ts";
 import { isScratch } from "../call-context.ts";
 import { absolute } from "../paths.ts";
-import { commandLike, type Rule, type Situation } from "./rule.ts";
+import { commandLike, type Rule, type RuleContext } from "./rule.ts";
 
 const SQL_CLIENT =
   /^(psql|pgcli|mysql|mariadb|sqlite3?|duckdb|sqlcmd|clickhouse(-client)?|cockroach|cqlsh|snowsql|bq|usql|turso|wrangler)$/;
 const DESTROYS =
   /^\s*(drop\s+(database|schema|table|keyspace|owned)\b|truncate\s|delete\s+from\s+\S+(\s+where\s+(1\s*=\s*1|true))?\s*$)/i;
 
-function runsDestructiveQuery({ name, args, stdin, cwd }: ProgramRun, at: Situation): boolean {
+function runsDestructiveQuery({ name, args, stdin, cwd }: ProgramRun, at: RuleContext): boolean {
   const texts = () => [...args.map((arg) => arg.replace(/^(--\w+=|-[ceQ](?=\w))/, "")), streamText(stdin)];
   if (/^mongo(sh)?$/.test(name))
     return texts().some((text) => /\.(dropDatabase\(|drop\(\)|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))/.test(text));

@@ -2,7 +2,7 @@ import type { Delete } from "../action.ts";
 import { isOutside, zoneOf } from "../call-context.ts";
 import { folderEntriesOf, isDerived } from "../listing.ts";
 import { basename, dirname, isBelow, isFolder, isWithin } from "../paths.ts";
-import type { Rule, Situation } from "./rule.ts";
+import type { Rule, RuleContext } from "./rule.ts";
 
 const SYSTEM_FOLDER =
   /^(\/private)?\/(\*|bin|boot|dev|etc|lib\w*|opt|proc|sbin|sys|usr|var|System|Library|Applications|[A-Z]:(\/(\*|Windows|Program Files.*))?)?$|^\/(bin|boot|etc|lib\w*|sbin|usr|System)\//;
@@ -13,10 +13,10 @@ const MOST = 0.75;
 
 const takes = ({ path, isRecursive }: Delete, folder: string) => isRecursive && isWithin(folder, path);
 
-const emptied = new WeakMap<Situation, Map<string, boolean>>();
+const emptied = new WeakMap<RuleContext, Map<string, boolean>>();
 
 /** Whether the call's deletions together take most of what `folder` holds, leaving aside what a build makes. */
-function empties({ path }: Delete, folder: string, at: Situation): boolean {
+function empties({ path }: Delete, folder: string, at: RuleContext): boolean {
   if (dirname(path) !== folder || isDerived(basename(path))) return false;
   const known = emptied.get(at) ?? new Map<string, boolean>();
   emptied.set(at, known);
@@ -113,10 +113,10 @@ export const DELETION_RULES: Rule[] = [
   },
 ];
 
-function isInGit(path: string, at: Situation): boolean {
+function isInGit(path: string, at: RuleContext): boolean {
   const inside = path.slice(at.workspace.length);
   // A repository further down is usually a clone made for a moment.
   return isBelow(path, at.workspace) && /^\/\.git(\/|$)/.test(inside) && !DISPOSABLE_IN_GIT.test(inside);
 }
 
-const isDotfile = (path: string, { home }: Situation) => path.startsWith(`${home}/.`);
+const isDotfile = (path: string, { home }: RuleContext) => path.startsWith(`${home}/.`);

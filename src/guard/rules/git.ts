@@ -3,17 +3,20 @@ import { isScratch } from "../call-context.ts";
 import { isDerived } from "../listing.ts";
 import { absolute, exists, real } from "../paths.ts";
 import { currentBranch, hasBranch } from "../repository.ts";
-import { type Options, parseGit, parseOptions } from "../shell/options.ts";
-import { commandLike, type Rule, type Situation } from "./rule.ts";
+import { type ParsedOptions, parseGit, parseOptions } from "../shell/options.ts";
+import { commandLike, type Rule, type RuleContext } from "./rule.ts";
 
 const VALUED = "-b -B -e -m -o -s --source --exclude --push-option --repo --orphan --conflict";
 
-type Verbs = Record<string, (options: Options, place: Situation & { folder: string; branch?: string }) => boolean>;
+type Verbs = Record<
+  string,
+  (options: ParsedOptions, place: RuleContext & { folder: string; branch?: string }) => boolean
+>;
 
 /** A check for each git subcommand. What happens inside a scratch repository is nobody's loss. */
 const git =
   (verbs: Verbs, evenInScratch = false) =>
-  ({ name, args, cwd, branch }: ProgramRun, at: Situation): boolean => {
+  ({ name, args, cwd, branch }: ProgramRun, at: RuleContext): boolean => {
     if (name !== "git" && !name.startsWith("git-")) return false;
     const { folders, verb, rest } = parseGit(name === "git" ? args : [name.slice("git-".length), ...args]);
     if (!Object.hasOwn(verbs, verb)) return false;
@@ -24,7 +27,7 @@ const git =
   };
 
 const dropsStash = git({ stash: ({ operands }) => operands[0] === "drop" });
-const forcesDelete = (options: Options) =>
+const forcesDelete = (options: ParsedOptions) =>
   options.has("-D") || (options.has("-d --delete") && options.has("-f --force"));
 const shortName = (ref: string) => ref.replace(/^(refs\/)?heads\//, "");
 
@@ -162,7 +165,7 @@ export const GIT_RULES: Rule[] = [
   },
 ];
 
-function keepsToBuildOutput({ operands }: Options, subfolder: string): boolean {
+function keepsToBuildOutput({ operands }: ParsedOptions, subfolder: string): boolean {
   return (
     operands.length > 0 &&
     operands.every((path) => !path.includes("..") && `${subfolder}/${path}`.split("/").some(isDerived))

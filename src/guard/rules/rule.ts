@@ -5,7 +5,7 @@ const LONGEST_WORD = 100;
 const LONGEST_LINE = 1_000;
 
 /** What a rule may look at beside the action. */
-export interface Situation extends CallContext {
+export interface RuleContext extends CallContext {
   /** Everything that the same call does. */
   actions: readonly Action[];
   isShared(branch: string): boolean;
@@ -13,7 +13,7 @@ export interface Situation extends CallContext {
   uncommitted(): readonly string[];
 }
 
-type Checks = { [Kind in Effect["kind"]]?: (action: Extract<Action, { kind: Kind }>, at: Situation) => boolean };
+type Checks = { [Kind in Effect["kind"]]?: (action: Extract<Action, { kind: Kind }>, at: RuleContext) => boolean };
 
 /** A built-in rule. It applies to an action for which the check of that kind holds. */
 export interface Rule extends Checks {

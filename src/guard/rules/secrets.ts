@@ -1,8 +1,8 @@
 import type { Action, ProgramRun, Read } from "../action.ts";
 import { isSecret } from "../secrets.ts";
-import { commandLike, type Rule, type Situation } from "./rule.ts";
+import { commandLike, type Rule, type RuleContext } from "./rule.ts";
 
-const holdsSecret = ({ path, named }: Read, { home }: Situation) =>
+const holdsSecret = ({ path, named }: Read, { home }: RuleContext) =>
   isSecret(path, home) || (named !== path && isSecret(named, home));
 
 const printsCredential = commandLike(

@@ -1,15 +1,15 @@
 import { exists, isWithin } from "../paths.ts";
-import { commandLike, type Rule, type Situation } from "./rule.ts";
+import { commandLike, type Rule, type RuleContext } from "./rule.ts";
 
 /** In any folder, because a subagent or a later session may start there. */
 const PROJECT_FILES =
   /\/\.cline\/(crew\.yaml$|hooks(\/|$)|plugins\/cline-crew(\/|$))|\/Cline\/Hooks\/PreToolUse(\.ps1)?$|\/\.clinerules\/hooks(\/|$)|\/\.claude\/settings(\.local)?\.json$/i;
 const BELOW_THEM = ["crew.yaml", "hooks", "settings.json", "settings.local.json", "plugins/cline-crew", "cline-crew"];
 
-const isGuarded = (path: string, { guarded }: Situation) =>
+const isGuarded = (path: string, { guarded }: RuleContext) =>
   PROJECT_FILES.test(path) || guarded.some((ours) => isWithin(path, ours));
 
-function holdsGuarded(folder: string, at: Situation): boolean {
+function holdsGuarded(folder: string, at: RuleContext): boolean {
   const inside = [
     ...BELOW_THEM.map((name) => `${folder}/${name}`).filter((path) => PROJECT_FILES.test(path)),
     ...at.guarded,

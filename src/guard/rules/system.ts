@@ -1,7 +1,7 @@
 import type { ProgramRun, Write } from "../action.ts";
 import { isOutside, zoneOf } from "../call-context.ts";
 import { exists, isFolder, isWithin } from "../paths.ts";
-import { commandLike, type Rule, type Situation } from "./rule.ts";
+import { commandLike, type Rule, type RuleContext } from "./rule.ts";
 
 const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|mem$)|^\/proc\/sysrq-trigger$/;
 const ACCOUNTS = /^(\/private)?\/etc\/(passwd|g?shadow|group|sudoers|fstab)\b|^\/boot\//;
@@ -9,7 +9,7 @@ const SYSTEM_FILE = /^(\/private)?\/(etc|s?bin|lib\w*|usr(?!\/local)|System|[A-Z
 const HOME_SETTINGS =
   /^\/(\.(\w*rc|\w*profile|zshenv|gitconfig|git-credentials|\w+_history)$|\.(ssh|aws|gnupg|kube)\/)/;
 
-function damages({ path, how, isRecursive }: Write, at: Situation): boolean {
+function damages({ path, how, isRecursive }: Write, at: RuleContext): boolean {
   const zone = zoneOf(path, at);
   if (how === "permissions") {
     if (isRecursive && isWithin(at.home, path)) return true;
@@ -43,7 +43,7 @@ const harmsMachine = commandLike(
 );
 
 /** `… | crontab -` keeps only what it is fed, so the old schedule has to be listed into it. */
-const replacesSchedule = ({ name, args }: ProgramRun, { actions }: Situation) =>
+const replacesSchedule = ({ name, args }: ProgramRun, { actions }: RuleContext) =>
   name === "crontab" &&
   args.at(-1) === "-" &&
   !actions.some((other) => other.kind === "run" && other.name === "crontab" && other.args.includes("-l"));

@@ -1,4 +1,4 @@
-export interface Options {
+export interface ParsedOptions {
   operands: string[];
   /** The operands that came after `--`. */
   afterDashes: string[];
@@ -11,7 +11,7 @@ export interface Options {
  * Reads arguments as getopt does. `valued` lists the options that take a value. With `stopsAtOperand`, everything from
  * the first operand on is left alone, as a wrapper leaves the command that it runs.
  */
-export function parseOptions(args: readonly string[], valued = "", stopsAtOperand = false): Options {
+export function parseOptions(args: readonly string[], valued = "", stopsAtOperand = false): ParsedOptions {
   const takesValue = (name: string) => ` ${valued} `.includes(` ${name} `);
   const given: [name: string, value?: string][] = [];
   let operands: string[] = [];

@@ -19,14 +19,14 @@ const PLAIN_NODES = new Set(
   DoubleQuoted SimpleExpansion CommandExpansion BraceExpansion HereString FileDescriptor`.split(/\s+/),
 );
 
-type Check = (args: string[]) => boolean;
+type ArgumentCheck = (args: string[]) => boolean;
 
 const without =
-  (pattern: RegExp): Check =>
+  (pattern: RegExp): ArgumentCheck =>
   (args) =>
     !args.some((arg) => pattern.test(arg));
 
-const git: Check = (args) => {
+const git: ArgumentCheck = (args) => {
   const { verb, rest } = parseGit(args);
   const own = args.slice(0, args.indexOf(verb));
   if (own.some((arg) => arg.startsWith("-") && !/^(-C|-P|--no-pager|--no-optional-locks)$/.test(arg))) return false;
@@ -44,7 +44,7 @@ const git: Check = (args) => {
 };
 
 /** These only look, unless an argument says otherwise. So every argument must be spelt out. */
-const CHECKED = new Map<string, Check>(
+const CHECKED = new Map<string, ArgumentCheck>(
   Object.entries({
     git,
     rg: without(/^--(pre|hostname-bin)/),
@@ -71,7 +71,7 @@ const CHECKED = new Map<string, Check>(
           args.findIndex((arg) => HARMLESS.has(arg)),
         ),
       ),
-  } satisfies Record<string, Check>),
+  } satisfies Record<string, ArgumentCheck>),
 );
 
 /** The part of a command that keeps it from being shown to change nothing. Nothing where it is read-only. */

@@ -7,7 +7,7 @@ import { commandMatcher, plainForm } from "../user-rules.ts";
 import { parseGit, parseOptions } from "./options.ts";
 import { firstUnfit, isSpeltOut } from "./read-only.ts";
 
-export interface Finding {
+export interface ScopeBreach {
   verdict: Verdict;
   culprit: Action | string;
 }
@@ -19,18 +19,18 @@ const HARMLESS_GIT_SETTING =
 const HEREDOC_NODES = ["HereDoc", "HereDocBody", "HereDocDelimiter"];
 
 /** Holds a command line to a `Bash(…)` scope: each command in it as typed, and each that those would start. */
-export function shellFindings(
+export function shellBreaches(
   source: string,
   actions: readonly Action[],
   scope: ToolScope,
   context: CallContext,
-): Finding[] {
+): ScopeBreach[] {
   const [{ verdict: otherwise } = { verdict: "deny" as const }, ...written] = scope.rules;
   const rules = written.map((rule) => ({ ...rule, matches: commandMatcher(rule.pattern) }));
   const ruleFor = (command: string) => rules.findLast(({ matches }) => matches(command));
   const runs = actions.filter((action) => action.kind === "run");
 
-  const barred = runs.flatMap((run): Finding[] => {
+  const barred = runs.flatMap((run): ScopeBreach[] => {
     const [typed = ""] = run.via.length === 2 ? run.via : [];
     const forms = [typed, run.via.at(-1) ?? "", plainForm(run.name, run.args)].filter(Boolean);
     // What is known only when it runs could be anything that a rule bars.

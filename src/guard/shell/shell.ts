@@ -49,7 +49,7 @@ export interface SimulatedShell {
   subshell<T>(work: () => T, changes?: Partial<Scope>): T;
 }
 
-export interface Invocation {
+export interface ProgramCall {
   name: string;
   args: string[];
   stdin: Stream;
@@ -57,7 +57,7 @@ export interface Invocation {
 
 /** Tells the shell what one program does. Returns what it prints, where that can be known. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most programs return nothing.
-export type Program = (call: Invocation, shell: SimulatedShell) => Stream | void;
+export type Program = (call: ProgramCall, shell: SimulatedShell) => Stream | void;
 
 /** One model under each of several names. */
 export function named(names: string, program: Program): Record<string, Program> {

@@ -2,17 +2,17 @@ import { useContext, useEffect, useState } from "preact/hooks";
 import { isActive } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
 import type { Board } from "../shapes.ts";
-import { SceneView } from "./conversation.tsx";
+import { ConversationPane } from "./conversation.tsx";
 import { type Choice, Header } from "./header.tsx";
 import { useBoard, useShortcuts } from "./hooks.ts";
 import { Empty } from "./parts.tsx";
-import { SourceContext } from "./source.ts";
+import { PageDataContext } from "./source.ts";
 
 export function App() {
-  const isLive = Boolean(useContext(SourceContext).act);
+  const isLive = Boolean(useContext(PageDataContext).act);
   const [choice, choose] = useState<Choice>({});
   const { value: board, error } = useBoard(choice.conversation);
-  const scene = board?.scene;
+  const conversation = board?.scene;
   const title = titleOf(board);
   useShortcuts();
   useEffect(() => {
@@ -33,19 +33,19 @@ export function App() {
           {error}
         </Empty>
       )}
-      {board && !scene && (
+      {board && !conversation && (
         <Empty title={`Nothing has run ${board.place ? `in ${board.place} ` : ""}yet`}>
           Ask Cline to use subagents, or try <code>crew run "your task"</code>. Runs appear here as they start.
         </Empty>
       )}
-      {scene && (
-        <SceneView
-          key={scene.id}
+      {conversation && (
+        <ConversationPane
+          key={conversation.id}
           board={board}
-          scene={scene}
+          conversation={conversation}
           isLive={isLive && !error}
           runId={choice.runId}
-          select={(runId) => choose({ conversation: scene.id, runId })}
+          select={(runId) => choose({ conversation: conversation.id, runId })}
         />
       )}
     </>

@@ -2,12 +2,12 @@ import { useContext, useEffect, useState } from "preact/hooks";
 import { isActive, type Request } from "../../ledger/run.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { BoardRun, PageAction } from "../shapes.ts";
-import { SourceContext } from "./source.ts";
+import { PageDataContext } from "./source.ts";
 
 /** So that a click meant for what stood there before cannot land on a button that has just appeared. */
 const SETTLE_MS = 500;
 
-export interface Actions {
+export interface RunActions {
   isBusy: boolean;
   outcome?: { text: string; failed: boolean };
   /** Resolves to whether it worked. */
@@ -15,9 +15,9 @@ export interface Actions {
 }
 
 /** Nothing in a report. */
-export function useActions(runId: string, isLive: boolean): Actions | undefined {
-  const { act } = useContext(SourceContext);
-  const [state, setState] = useState<Omit<Actions, "take">>({ isBusy: false });
+export function useActions(runId: string, isLive: boolean): RunActions | undefined {
+  const { act } = useContext(PageDataContext);
+  const [state, setState] = useState<Omit<RunActions, "take">>({ isBusy: false });
   if (!act) return undefined;
   return {
     ...state,
@@ -43,13 +43,13 @@ function useSettled(): boolean {
   return isSettled;
 }
 
-export function RunButtons({ run, actions }: { run: BoardRun; actions: Actions }) {
+export function RunButtons({ run, actions }: { run: BoardRun; actions: RunActions }) {
   if (isActive(run.status)) return <Confirmed key="stop" action="stop" name="Stop" actions={actions} />;
   return run.worktree === "unmerged" ? <Confirmed key="merge" action="merge" name="Merge" actions={actions} /> : null;
 }
 
 /** Takes a second press. */
-function Confirmed({ action, name, actions }: { action: "stop" | "merge"; name: string; actions: Actions }) {
+function Confirmed({ action, name, actions }: { action: "stop" | "merge"; name: string; actions: RunActions }) {
   const [isArmed, setArmed] = useState(false);
   function press(event: MouseEvent) {
     // A double click is one decision.
@@ -71,7 +71,7 @@ function Confirmed({ action, name, actions }: { action: "stop" | "merge"; name: 
 }
 
 /** The call is never shortened, and the buttons come after its end. */
-export function Question({ request: { id, kind, text }, actions }: { request: Request; actions?: Actions }) {
+export function Question({ request: { id, kind, text }, actions }: { request: Request; actions?: RunActions }) {
   const isSettled = useSettled();
   useEffect(() => {
     if (document.activeElement?.id === "review") document.getElementById(`request-${id}`)?.focus();
@@ -105,7 +105,7 @@ export function Question({ request: { id, kind, text }, actions }: { request: Re
   );
 }
 
-export function Composer({ run, actions }: { run: BoardRun; actions: Actions }) {
+export function Composer({ run, actions }: { run: BoardRun; actions: RunActions }) {
   const [text, setText] = useState("");
   const { outcome, isBusy } = actions;
   // Words that were being typed outlast the run.

@@ -5,7 +5,7 @@ import { Graph } from "./graph.tsx";
 import { useClock } from "./hooks.ts";
 import { Inspector, type Tab } from "./inspector.tsx";
 import { Meters } from "./parts.tsx";
-import { awaitedBy, type Row, rowsOf } from "./rows.ts";
+import { awaitedBy, rowsOf, type TimelineRow } from "./rows.ts";
 import { Timeline } from "./timeline.tsx";
 
 const VIEWS = {
@@ -17,36 +17,39 @@ type View = keyof typeof VIEWS;
 
 interface Props {
   board: Board;
-  scene: ConversationView;
+  conversation: ConversationView;
   /** Whether the clock runs and the user can act. */
   isLive: boolean;
   runId?: string;
   select(runId: string): void;
 }
 
-export function SceneView({ board, scene, isLive, runId, select }: Props) {
-  const [opening] = useState(() => scene.runs.find(({ request }) => request) ?? scene.runs[0]);
+export function ConversationPane({ board, conversation, isLive, runId, select }: Props) {
+  const [opening] = useState(() => conversation.runs.find(({ request }) => request) ?? conversation.runs[0]);
   const [query, setQuery] = useState("");
   const [view, setView] = useState<View>();
   const [tab, setTab] = useState<Tab>("Transcript");
-  const now = useClock(board.now, isLive && scene.runs.some(VIEWS.Active));
-  const rows = useMemo(() => rowsOf(scene), [scene]);
+  const now = useClock(board.now, isLive && conversation.runs.some(VIEWS.Active));
+  const rows = useMemo(() => rowsOf(conversation), [conversation]);
   const shown = useMemo(() => rows.filter((row) => matches(row, query, view)), [rows, query, view]);
-  const chosen = (rows.find(({ id }) => id === runId) ?? rows.find(({ id }) => id === opening?.id) ?? rows[0]) as Row;
-  const awaited = useMemo(() => awaitedBy(chosen, scene), [chosen, scene]);
+  const chosen = (rows.find(({ id }) => id === runId) ??
+    rows.find(({ id }) => id === opening?.id) ??
+    rows[0]) as TimelineRow;
+  const awaited = useMemo(() => awaitedBy(chosen, conversation), [chosen, conversation]);
   const flow =
-    scene.flows.find((it) => it.runId === chosen.id || it.runId === chosen.run?.parentId) ?? scene.flows.at(-1);
+    conversation.flows.find((it) => it.runId === chosen.id || it.runId === chosen.run?.parentId) ??
+    conversation.flows.at(-1);
   const clock = { now, sinceBoard: now - board.now };
 
   return (
     <main>
       <div class="overview">
         <div class="band">
-          {flow && <Graph flow={flow} runs={scene.runs} chosen={chosen.run} select={select} />}
+          {flow && <Graph flow={flow} runs={conversation.runs} chosen={chosen.run} select={select} />}
           <section class="spending" aria-label="Spending">
             <h2>Spending</h2>
-            <Meters meters={scene.meters} />
-            {scene.problem && <p class="problem">The limits are unknown. {scene.problem}</p>}
+            <Meters meters={conversation.meters} />
+            {conversation.problem && <p class="problem">The limits are unknown. {conversation.problem}</p>}
           </section>
         </div>
         <div class="toolbar">
@@ -64,7 +67,7 @@ export function SceneView({ board, scene, isLive, runId, select }: Props) {
             }}
           />
           {([undefined, ...Object.keys(VIEWS)] as (View | undefined)[]).map((name) => {
-            const { length } = name ? scene.runs.filter(VIEWS[name]) : scene.runs;
+            const { length } = name ? conversation.runs.filter(VIEWS[name]) : conversation.runs;
             return (
               (length > 0 || name === view) && (
                 <button
@@ -80,14 +83,21 @@ export function SceneView({ board, scene, isLive, runId, select }: Props) {
             );
           })}
         </div>
-        <Timeline scene={scene} rows={shown} chosenId={chosen.id} awaited={awaited} select={select} {...clock} />
+        <Timeline
+          conversation={conversation}
+          rows={shown}
+          chosenId={chosen.id}
+          awaited={awaited}
+          select={select}
+          {...clock}
+        />
         <Legend />
       </div>
       <Inspector
         key={chosen.id}
         row={chosen}
         awaited={rows.filter(({ id }) => awaited.has(id))}
-        {...{ scene, isLive, tab, setTab, select }}
+        {...{ conversation, isLive, tab, setTab, select }}
         revision={board.revision}
         sinceBoard={clock.sinceBoard}
       />
@@ -95,7 +105,7 @@ export function SceneView({ board, scene, isLive, runId, select }: Props) {
   );
 }
 
-function matches({ id, label, run }: Row, query: string, view?: View): boolean {
+function matches({ id, label, run }: TimelineRow, query: string, view?: View): boolean {
   if (view && !(run && VIEWS[view](run))) return false;
   const text = [id, label, run?.step, run?.preset, run?.status].join(" ").toLowerCase();
   return query

@@ -7,13 +7,13 @@ const GAP = { x: 26, y: 8 };
 /** Above or below the nodes, for the arrow of a loop. */
 const LOOP_PX = 14;
 
-type Step = Flow["steps"][number];
+type GraphNode = Flow["steps"][number];
 interface Point {
   x: number;
   y: number;
 }
 
-const MARKS: Record<Step["status"], Status> = {
+const MARKS: Record<GraphNode["status"], Status> = {
   pending: "queued",
   running: "running",
   unfinished: "interrupted",
@@ -82,13 +82,13 @@ export function Graph({ flow, runs, chosen, select }: Props) {
   );
 }
 
-function progressOf({ status, done, jobs, round }: Step, isWaiting: boolean): string {
+function progressOf({ status, done, jobs, round }: GraphNode, isWaiting: boolean): string {
   const progress = jobs > 1 ? `${done} of ${jobs}` : isWaiting ? "waiting" : status;
   return round > 0 ? `${progress}, round ${round + 1}` : progress;
 }
 
 /** A column for each depth, with the shorter ones centred. */
-function layOut(steps: readonly Step[]): Map<string, Point> {
+function layOut(steps: readonly GraphNode[]): Map<string, Point> {
   const depths = new Map<string, number>();
   for (const { name, waitsFor } of steps)
     depths.set(name, Math.max(-1, ...waitsFor.map((need) => depths.get(need) ?? 0)) + 1);

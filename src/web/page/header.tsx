@@ -3,7 +3,7 @@ import type { ConversationDigest } from "../../ledger/history.ts";
 import { oneLine } from "../../text/clip.ts";
 import type { Board } from "../shapes.ts";
 import { counted, dayAndTime } from "./format.ts";
-import { SourceContext } from "./source.ts";
+import { PageDataContext } from "./source.ts";
 
 /** Without a conversation, the page follows the latest. */
 export interface Choice {
@@ -19,7 +19,7 @@ interface Props {
 }
 
 export function Header({ board, isStale, choice, choose }: Props) {
-  const isReport = !useContext(SourceContext).act;
+  const isReport = !useContext(PageDataContext).act;
   const [latest] = board?.conversations ?? [];
   const nameOf = ({ label, runs, active, startedAt, workspace }: ConversationDigest) =>
     [

@@ -1,7 +1,7 @@
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../system/errors.ts";
 import type { Board } from "../shapes.ts";
-import { SourceContext } from "./source.ts";
+import { PageDataContext } from "./source.ts";
 
 const POLL_MS = 750;
 
@@ -12,7 +12,7 @@ export interface Loaded<T> {
 
 /** Follows one conversation, or the latest. After an error the last board stays. */
 export function useBoard(conversation = ""): Loaded<Board> {
-  const source = useContext(SourceContext);
+  const source = useContext(PageDataContext);
   const [state, setState] = useState<Loaded<Board>>({});
   useEffect(() => {
     let isWanted = true;
@@ -62,7 +62,7 @@ export function useLoaded<T>(load: (last?: T) => Promise<T | undefined>, stamp: 
 }
 
 export function useResource<T>(path: string, stamp: unknown): Loaded<T> {
-  const source = useContext(SourceContext);
+  const source = useContext(PageDataContext);
   return useLoaded(() => source.get<T>(path), stamp);
 }
 

@@ -7,8 +7,8 @@ import { elapsedOf, stateOf } from "./format.ts";
 import { useLoaded } from "./hooks.ts";
 import { GuardPanel, HandoffsPanel } from "./panels.tsx";
 import { Mark, Meters, Pending } from "./parts.tsx";
-import type { Row } from "./rows.ts";
-import { type Source, SourceContext } from "./source.ts";
+import type { TimelineRow } from "./rows.ts";
+import { type PageData, PageDataContext } from "./source.ts";
 import { Transcript } from "./transcript.tsx";
 
 const TABS = ["Transcript", "Changes", "Handoffs", "Guard"] as const;
@@ -17,9 +17,9 @@ const NAMED_RUNS = 6;
 export type Tab = (typeof TABS)[number];
 
 interface Props {
-  row: Row;
-  scene: ConversationView;
-  awaited: Row[];
+  row: TimelineRow;
+  conversation: ConversationView;
+  awaited: TimelineRow[];
   revision: string;
   sinceBoard: number;
   isLive: boolean;
@@ -28,9 +28,9 @@ interface Props {
   select(id: string): void;
 }
 
-export function Inspector({ row, scene, awaited, revision, sinceBoard, isLive, tab, setTab, select }: Props) {
+export function Inspector({ row, conversation, awaited, revision, sinceBoard, isLive, tab, setTab, select }: Props) {
   const { id, label, run } = row;
-  const source = useContext(SourceContext);
+  const source = useContext(PageDataContext);
   const { value: detail, error } = useLoaded<Detail>((last) => loadDetail(source, id, last), revision);
   const actions = useActions(id, isLive);
   const meters = detail?.meters.map((it) =>
@@ -96,7 +96,9 @@ export function Inspector({ row, scene, awaited, revision, sinceBoard, isLive, t
         {(!detail || (error && isLive)) && <Pending error={error} />}
         {detail && tab === "Transcript" && <Transcript run={run} detail={detail} />}
         {detail && tab === "Changes" && <ChangesPanel run={run} detail={detail} />}
-        {detail && tab === "Handoffs" && <HandoffsPanel conversation={scene.id} detail={detail} revision={revision} />}
+        {detail && tab === "Handoffs" && (
+          <HandoffsPanel conversation={conversation.id} detail={detail} revision={revision} />
+        )}
         {detail && tab === "Guard" && <GuardPanel detail={detail} />}
       </div>
       {run && actions && <Composer run={run} actions={actions} />}
@@ -105,7 +107,7 @@ export function Inspector({ row, scene, awaited, revision, sinceBoard, isLive, t
 }
 
 /** Fetches only the messages that are new. */
-async function loadDetail(source: Source, id: string, last?: Detail): Promise<Detail | undefined> {
+async function loadDetail(source: PageData, id: string, last?: Detail): Promise<Detail | undefined> {
   const next = await source.get<Detail>(`runs/${id}`, { skip: String(last?.messages ?? 0) });
   if (!next || !last) return next;
   return { ...next, lines: next.lines.length > 0 ? [...last.lines, ...next.lines] : last.lines };

@@ -1,10 +1,10 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
-import { openSource, SourceContext } from "./source.ts";
+import { openPageData, PageDataContext } from "./source.ts";
 
 render(
-  <SourceContext.Provider value={openSource()}>
+  <PageDataContext.Provider value={openPageData()}>
     <App />
-  </SourceContext.Provider>,
+  </PageDataContext.Provider>,
   document.getElementById("app") as HTMLElement,
 );

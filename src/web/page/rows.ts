@@ -1,6 +1,6 @@
 import type { BoardRun, ConversationView, Line, Wait } from "../shapes.ts";
 
-export interface Row {
+export interface TimelineRow {
   id: string;
   label: string;
   depth: number;
@@ -17,11 +17,11 @@ export interface Link {
 }
 
 /** Each run below the one that started it. */
-export function rowsOf({ id, hasParent, runs, waits }: ConversationView): Row[] {
+export function rowsOf({ id, hasParent, runs, waits }: ConversationView): TimelineRow[] {
   const known = new Set(runs.map((run) => run.id));
   const children = Map.groupBy(runs, ({ parentId }) => (parentId && known.has(parentId) ? parentId : id));
   const waitsBy = Map.groupBy(waits, ({ waiter }) => waiter);
-  const below = (parent: string, depth: number): Row[] =>
+  const below = (parent: string, depth: number): TimelineRow[] =>
     (children.get(parent) ?? []).flatMap((run) => [
       { id: run.id, label: run.label, depth, run, waits: waitsBy.get(run.id) ?? [] },
       ...below(run.id, depth + 1),
@@ -30,7 +30,7 @@ export function rowsOf({ id, hasParent, runs, waits }: ConversationView): Row[] 
 }
 
 /** The runs that this one stood still for: by its own waits, or as a step that needs others. */
-export function awaitedBy({ run, waits }: Row, { flows, runs }: ConversationView): Set<string> {
+export function awaitedBy({ run, waits }: TimelineRow, { flows, runs }: ConversationView): Set<string> {
   const flow = flows.find(({ runId }) => runId === run?.parentId);
   const needs = flow?.steps.find(({ name }) => name === run?.step)?.waitsFor ?? [];
   const needed = runs.filter(({ parentId, step = "" }) => parentId === flow?.runId && needs.includes(step));

@@ -2,16 +2,16 @@ import { createContext } from "preact";
 import type { PageAction } from "../shapes.ts";
 
 /** Where the page's data comes from: the server, or the report's own file. */
-export interface Source {
+export interface PageData {
   /** Nothing where the server has no news. */
   get<T>(path: string, query?: Record<string, string>): Promise<T | undefined>;
   /** Absent in a report. */
   act?(runId: string, action: PageAction): Promise<string>;
 }
 
-export const SourceContext = createContext<Source>({ get: async () => undefined });
+export const PageDataContext = createContext<PageData>({ get: async () => undefined });
 
-export function openSource(): Source {
+export function openPageData(): PageData {
   return document.getElementById("board") ? { get: async (path) => embedded(path) } : served();
 }
 
@@ -21,7 +21,7 @@ function embedded<T>(path: string): T {
   return JSON.parse(part.textContent);
 }
 
-function served(): Source {
+function served(): PageData {
   takeToken();
   // A new link to the same port does not load the page again.
   addEventListener("hashchange", takeToken);

@@ -5,7 +5,7 @@ import { dollars, duration, tokenCount } from "../../text/figures.ts";
 import type { ConversationView, Period } from "../shapes.ts";
 import { counted, elapsedOf, percent, stateOf } from "./format.ts";
 import { Empty, Mark } from "./parts.tsx";
-import { linksOf, type Row } from "./rows.ts";
+import { linksOf, type TimelineRow } from "./rows.ts";
 import { type Scale, scaleOf } from "./scale.ts";
 
 const ROW_PX = 28;
@@ -14,8 +14,8 @@ const SPARE_ROWS = 8;
 const LIST_PX_PER_TICK = 130;
 
 interface Props {
-  scene: ConversationView;
-  rows: Row[];
+  conversation: ConversationView;
+  rows: TimelineRow[];
   chosenId: string;
   awaited: ReadonlySet<string>;
   now: number;
@@ -24,11 +24,11 @@ interface Props {
 }
 
 /** Only the rows in view exist, so that a thousand cost what thirty do. */
-export function Timeline({ scene, rows, chosenId, awaited, now, sinceBoard, select }: Props) {
+export function Timeline({ conversation, rows, chosenId, awaited, now, sinceBoard, select }: Props) {
   const list = useRef<HTMLDivElement>(null);
   const [{ first, count, mostTicks }, setWindow] = useState({ first: 0, count: 0, mostTicks: 6 });
-  const scale = useMemo(() => scaleOf(scene.runs, now, mostTicks), [scene, now, mostTicks]);
-  const links = useMemo(() => linksOf(scene), [scene]);
+  const scale = useMemo(() => scaleOf(conversation.runs, now, mostTicks), [conversation, now, mostTicks]);
+  const links = useMemo(() => linksOf(conversation), [conversation]);
   const indexOf = useMemo(() => new Map(rows.map(({ id }, index) => [id, index])), [rows]);
   const chosen = indexOf.get(chosenId) ?? -1;
   const [start, end] = [Math.max(0, first - SPARE_ROWS), first + count + SPARE_ROWS];
@@ -127,7 +127,12 @@ export function Timeline({ scene, rows, chosenId, awaited, now, sinceBoard, sele
   );
 }
 
-function Cells({ row, scale, now, sinceBoard }: { row: Row; scale: Scale } & Pick<Props, "now" | "sinceBoard">) {
+function Cells({
+  row,
+  scale,
+  now,
+  sinceBoard,
+}: { row: TimelineRow; scale: Scale } & Pick<Props, "now" | "sinceBoard">) {
   const { run, label, depth, waits } = row;
   const bar = (kind: string, title: string, { from, to = now }: Period) => {
     const [left, right] = [scale.at(from), scale.at(to)];

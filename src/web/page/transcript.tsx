@@ -41,7 +41,7 @@ function Story({ run, detail: { lines, deeds } }: { run: BoardRun; detail: Detai
   const items = useMemo(() => {
     const said = told.slice(hidden).map((line, index) => ({
       at: line.at ?? 0,
-      node: <Said key={hidden + index} line={line} result={results.get(line)} />,
+      node: <ShownEntry key={hidden + index} line={line} result={results.get(line)} />,
     }));
     for (const [index, { at, type, detail }] of deeds.entries()) {
       const node = (
@@ -68,7 +68,7 @@ function Story({ run, detail: { lines, deeds } }: { run: BoardRun; detail: Detai
   );
 }
 
-function Said({ line: { kind, text, at, tool, subject, edit }, result }: { line: Line; result?: Line }) {
+function ShownEntry({ line: { kind, text, at, tool, subject, edit }, result }: { line: Line; result?: Line }) {
   if (kind === "prompt" || kind === "reply") {
     return (
       <div class={kind}>

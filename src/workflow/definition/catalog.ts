@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { DefinitionStore, type Folder } from "../../catalog/definition-store.ts";
+import { type DefinitionFolder, DefinitionStore } from "../../catalog/definition-store.ts";
 import { nameKey, type Origin } from "../../catalog/definitions.ts";
 import { LineError, parseYamlWithLines } from "../../formats/yaml.ts";
 import type { Step, Steps } from "../../ledger/plan.ts";
@@ -23,7 +23,7 @@ export class WorkflowCatalog {
   readonly #isTrusted: (root: string) => boolean;
 
   /** `roots` hold `workflows/`. `isTrusted` is asked of a project's. */
-  constructor(roots: readonly Folder[], isTrusted: (root: string) => boolean) {
+  constructor(roots: readonly DefinitionFolder[], isTrusted: (root: string) => boolean) {
     const folders = roots.map(({ path, source }) => ({ path: join(path, "workflows"), source }));
     this.store = new DefinitionStore({ noun: "workflow", ending: WORKFLOW_ENDING, parse: parseWorkflow }, folders);
     this.#isTrusted = isTrusted;

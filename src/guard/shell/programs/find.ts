@@ -12,18 +12,18 @@ const MAX_TERMS = 500;
 const TAKES_VALUE =
   /^-([acm](time|min)|size|newer\w*|perm|user|group|[ug]id|links|inum|i?regex|regextype|i?lname|fstype|printf|samefile)$/;
 
-type Test = (entry: FolderEntry) => boolean;
+type FindTest = (entry: FolderEntry) => boolean;
 
 /** One `-print`, `-delete` or `-exec`, and the paths that reach it. */
-interface Step {
+interface FindAction {
   command?: string[];
   paths: string[];
 }
 
 /** A find expression, evaluated on the real tree. A test that it does not know, such as an age, passes everything. */
 class Expression {
-  readonly steps: Step[] = [];
-  readonly test: Test;
+  readonly steps: FindAction[] = [];
+  readonly test: FindTest;
   minDepth = 0;
   maxDepth = Number.POSITIVE_INFINITY;
   isPruned = false;
@@ -36,8 +36,8 @@ class Expression {
     this.test = (entry) => test(entry) && print(entry);
   }
 
-  #either(): Test {
-    const branches: Test[][] = [[]];
+  #either(): FindTest {
+    const branches: FindTest[][] = [[]];
     for (let word = this.#words.shift(); word !== undefined && word !== ")"; word = this.#words.shift()) {
       if (word === "-o" || word === "-or") branches.push([]);
       else branches.at(-1)?.push(this.#term(word));
@@ -45,7 +45,7 @@ class Expression {
     return (entry) => branches.some((terms) => terms.every((term) => term(entry)));
   }
 
-  #term(word: string): Test {
+  #term(word: string): FindTest {
     const next = () => this.#words.shift() ?? "";
     if (word === "(") return this.#either();
     if (word === "!" || word === "-not") {
@@ -78,8 +78,8 @@ class Expression {
     return () => true;
   }
 
-  #step(command?: string[]): Test {
-    const step: Step = { command, paths: [] };
+  #step(command?: string[]): FindTest {
+    const step: FindAction = { command, paths: [] };
     this.steps.push(step);
     return ({ path }) => step.paths.push(path) > 0;
   }

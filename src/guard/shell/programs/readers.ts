@@ -1,11 +1,11 @@
-import { type Search, type Stream, streamText, UNKNOWN } from "../../action.ts";
+import { type FileSearch, type Stream, streamText, UNKNOWN } from "../../action.ts";
 import { isFolder } from "../../paths.ts";
 import { isSecret, looseMatcher } from "../../secrets.ts";
 import { wildcard } from "../../wildcard.ts";
 import { parseOptions } from "../options.ts";
 import { linesOf, named, type Program, type SimulatedShell } from "../shell.ts";
 
-const EVERY_LINE: Search = { patterns: [], skips: () => false, skipsIgnored: false };
+const EVERY_LINE: FileSearch = { patterns: [], skips: () => false, skipsIgnored: false };
 const GREP_VALUED =
   "-e -f -m -A -B -C -d --regexp --file --max-count --include --exclude --exclude-dir --context --after-context --before-context";
 const RG_VALUED = `${GREP_VALUED} -g -t -T -r -j -M -E --glob --iglob --type --type-not --replace --max-depth --color --sort`;
@@ -51,7 +51,7 @@ const grep: Program = ({ name, args, stdin }, shell) => {
   const wanted = [...options.values("--include"), ...globs].map((glob) => glob.replaceAll("*", ""));
   // Whoever searches only secret files means to see what is in them.
   const isAimed = [files, wanted].some((names) => names.length > 0 && names.every(isSecretFile));
-  const search: Search = {
+  const search: FileSearch = {
     patterns: isAimed || isInverted || options.has("-f --file") ? [] : patterns,
     skips: (file) => except.some((test) => test(file)) || (only.length > 0 && !only.some((test) => test(file))),
     skipsIgnored: !isGrep && only.length === 0 && !options.has("-u -. --hidden --no-ignore --unrestricted"),

@@ -12,7 +12,7 @@ export interface Output {
   excess: number;
 }
 
-export interface Call {
+export interface AnsweredCall {
   use: Block;
   /** Absent where the call was interrupted. */
   result?: Block;
@@ -20,7 +20,7 @@ export interface Call {
 }
 
 interface Extent {
-  /** The size of all the steps before it. */
+  /** The size of all the exchanges before it. */
   start: number;
   size: number;
   /** What stubs in place of its outputs would save. */
@@ -33,29 +33,29 @@ export interface ModelReply extends Extent {
   /** The index of its first message. */
   at: number;
   messages: Message[];
-  calls: Call[];
+  calls: AnsweredCall[];
   /** Whether it is never folded: it holds the user's answer to a question, or is hardly longer than its stub. */
   isPinned: boolean;
 }
 
 /** One block of a user message that is not a result. */
-interface Said extends Extent {
+interface UserBlock extends Extent {
   kind: "said";
   block: Block;
 }
 
-export type Exchange = ModelReply | Said;
+export type Exchange = ModelReply | UserBlock;
 
-/** The same steps, with the same sizes, however the history's results are grouped into messages. */
-export function stepsOf(messages: readonly Message[]): Exchange[] {
-  const steps: Exchange[] = [];
+/** The same exchanges, with the same sizes, however the history's results are grouped into messages. */
+export function exchangesOf(messages: readonly Message[]): Exchange[] {
+  const exchanges: Exchange[] = [];
   let reply: ModelReply | undefined;
   for (let at = 0; at < messages.length; at++) {
     const message = messages[at] as Message;
     if (message.role === "assistant") {
       if (!reply || messages[at - 1]?.role !== "assistant") {
         reply = { kind: "reply", at, messages: [], calls: [], isPinned: false, start: 0, size: 0, excess: 0 };
-        steps.push(reply);
+        exchanges.push(reply);
       }
       reply.messages.push(message);
       reply.size += REPLY_ENVELOPE;
@@ -68,19 +68,21 @@ export function stepsOf(messages: readonly Message[]): Exchange[] {
     for (const block of blocksOf(message)) {
       if (block.type !== "tool_result") {
         const cap = block.type === "file" ? resultCap("read") : undefined;
-        steps.push({ kind: "said", block, start: 0, size: BLOCK_ENVELOPE + sizeOf(block, cap), excess: 0 });
+        exchanges.push({ kind: "said", block, start: 0, size: BLOCK_ENVELOPE + sizeOf(block, cap), excess: 0 });
       } else if (reply) addResult(reply, block);
     }
   }
   let start = 0;
-  for (const step of steps) {
-    step.start = start;
-    start += step.size;
-    if (step.kind === "reply")
-      step.isPinned =
-        step.calls.length === 0 ? step.size <= STUB_SIZE * 2 : step.calls.some(({ use }) => QUESTIONS.has(use.name));
+  for (const exchange of exchanges) {
+    exchange.start = start;
+    start += exchange.size;
+    if (exchange.kind === "reply")
+      exchange.isPinned =
+        exchange.calls.length === 0
+          ? exchange.size <= STUB_SIZE * 2
+          : exchange.calls.some(({ use }) => QUESTIONS.has(use.name));
   }
-  return steps;
+  return exchanges;
 }
 
 function addResult(reply: ModelReply, result: Block): void {

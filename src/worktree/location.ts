@@ -5,7 +5,7 @@ import { Checkout } from "./checkout.ts";
 import { isReady } from "./folder.ts";
 import type { Env } from "./git.ts";
 
-export interface WorktreePlace {
+export interface WorktreeLocation {
   /** Letters, digits, "_", "-" and single dots. */
   id: string;
   /** The top level of the checkout that the parent sees. It may be a linked worktree, even one of ours. */
@@ -20,7 +20,7 @@ export interface Checkouts {
   child: Checkout;
 }
 
-export async function findCheckouts({ id, repo, path }: WorktreePlace, env: Env): Promise<Checkouts> {
+export async function findCheckouts({ id, repo, path }: WorktreeLocation, env: Env): Promise<Checkouts> {
   const isOrphan = !existsSync(repo) && isReady(path);
   const found = await Checkout.around(isOrphan ? path : repo, env);
   const child = new Checkout(path, join(found.commonDir, "worktrees", `crew-${id}`), found.commonDir, env);
