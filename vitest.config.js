@@ -5,7 +5,8 @@ export default {
     // Long, because the real Cline takes many seconds to start on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // One more than two cores can keep busy, because many tests sit out one of Cline's own time-outs.
+    maxWorkers: 3,
     execArgv: ["--disable-warning=ExperimentalWarning"],
     projects: [
       {

@@ -2,11 +2,12 @@ import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
+import { COMPILE_CACHE } from "../support/host.ts";
 import { connect } from "../support/mcp-client.ts";
 import { cwdOf, shell } from "../support/steps.ts";
 import { createWorld, gate, toolNames, until } from "../support/world.ts";
 
-const LOCAL = { env: { CLINE_SESSION_BACKEND_MODE: "local" } };
+const LOCAL = { env: { CLINE_SESSION_BACKEND_MODE: "local", NODE_COMPILE_CACHE: COMPILE_CACHE } };
 let world;
 let settingsFile;
 beforeEach(async () => {

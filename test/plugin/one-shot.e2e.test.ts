@@ -43,46 +43,43 @@ test("the default one-shot is held, starts no daemon, and its child stays out of
   expect(output).not.toMatch(/"sessionId": ?"crew_/);
 });
 
-test("a parent that will not wait is told twice and let go, and its child reads interrupted", async () => {
-  const child = world.role(STALL);
-  const parent = world.role(call("start_subagent", { task: child.task, label: "abandoned" }), finish);
+test("waiting again and again is no loop to Cline; a parent that then will not wait is told twice and let go", async () => {
+  const reply = gate("slow-result");
+  let hasResult = false;
+  const parent = world.role(call("start_subagent", { task: world.role(reply).task }), (request) => {
+    if (request.turn === 8) reply.open();
+    if (hasResult) return finish(request);
+    hasResult = lastText(request).includes("slow-result");
+    return hasResult
+      ? call("start_subagent", { task: world.role(STALL).task, label: "abandoned" })
+      : call("wait_subagents", { timeoutSeconds: 0.1 });
+  });
   expect((await world.cline([parent.task])).code).toBe(0);
-  expect(parent.requests.at(-1).results.filter(({ text }) => text.includes("Call wait_subagents"))).toHaveLength(2);
+  expect(hasResult).toBe(true);
+  expect(parent.requests.at(-1).results.slice(-3)).toMatchObject([
+    { tool: "start_subagent" },
+    ...Array(2).fill({ tool: "submit_and_exit", text: expect.stringContaining("Call wait_subagents") }),
+  ]);
   expect(world.query("SELECT status FROM runs WHERE label = 'abandoned'")).toEqual([{ status: "interrupted" }]);
   expect(world.processes()).toEqual([]);
 });
 
-test("a parent that starts a child and exits in one reply is held, and so is one that waits too briefly", async () => {
+test("a start and an exit in one reply is held, and so is too brief a wait; a quiet child holds nothing", async () => {
   const reply = gate("slow-result");
   const launch = call("start_subagent", { task: world.role(reply).task }).calls;
+  const quiet = call("start_subagent", { task: world.role(STALL).task, notifyParent: false });
   const parent = world.role(
     (request) => ({ calls: [...launch, ...finish(request).calls] }),
     (request) => {
       if (request.turn === 9) reply.open();
+      if (lastText(request).includes("slow-result")) return quiet;
       if (!lastText(request).includes("Call wait_subagents")) return finish(request);
       return call("wait_subagents", { timeoutSeconds: request.turn < 9 ? 0 : 60 });
     },
   );
   await world.cline([parent.task]);
-  expect(lastText(parent.requests.at(-1))).toContain("slow-result");
-});
-
-test("a child with notifyParent false does not hold it", async () => {
-  const parent = hastyParent({ notifyParent: false });
-  await world.cline([parent.task]);
-  expect(parent.requests).toHaveLength(2);
-});
-
-test("waiting again and again does not trip Cline's loop detection", async () => {
-  const reply = gate("slow-result");
-  const parent = world.role(call("start_subagent", { task: world.role(reply).task }), (request) => {
-    if (request.turn === 8) reply.open();
-    return lastText(request).includes("slow-result")
-      ? finish(request)
-      : call("wait_subagents", { timeoutSeconds: 0.1 });
-  });
-  await world.cline([parent.task]);
-  expect(lastText(parent.requests.at(-1))).toContain("slow-result");
+  expect(lastText(parent.requests.at(-2))).toContain("slow-result");
+  expect(parent.lastResult()).toMatchObject({ tool: "start_subagent", value: { sessionId: expect.any(String) } });
 });
 
 test("--act is held, and a reply that also calls a tool is left alone", async () => {

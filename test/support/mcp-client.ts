@@ -2,12 +2,14 @@ import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { COMPILE_CACHE } from "./host.ts";
 
 /** The official SDK's client. Like an editor, it starts the server outside the project. */
 export async function connect(world, { name = "test", args = [], root } = {}) {
   const client = new Client({ name, version: "1" }, { capabilities: root ? { roots: {} } : {} });
   if (root) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
-  const server = { command: process.execPath, args: [world.crewBin, "mcp", ...args], env: world.env, cwd: world.home };
+  const env = { ...world.env, NODE_COMPILE_CACHE: COMPILE_CACHE };
+  const server = { command: process.execPath, args: [world.crewBin, "mcp", ...args], env, cwd: world.home };
   await client.connect(new StdioClientTransport(server));
   world.onClose(() => client.close());
   async function use(name, input = {}, options) {

@@ -16,6 +16,8 @@ process.on("message", async ({ id, method, args }) => {
   try {
     const value = method === "command" ? await core.pluginCommands.run(...args) : await core[method](...args);
     process.send({ id, value });
+    // A host ends by a kill, and the SDK loads its providers late.
+    flushCompileCache();
   } catch (error) {
     process.send({ id, error: String(error) });
   }

@@ -3,13 +3,14 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import xterm from "@xterm/headless";
 import { expect } from "vitest";
+import { COMPILE_CACHE } from "./host.ts";
 
 /** Runs a Node program on a real pseudo-terminal, and reads its screen as a person would see it. */
 export function openTerminal(world, args, { env = {}, cols = 120, rows = 50 } = {}) {
   const command = [process.execPath, ...args].map((word) => `'${word}'`).join(" ");
   const child = spawn("script", ["-qefc", `stty cols ${cols} rows ${rows}; exec ${command}`, "/dev/null"], {
     cwd: world.workspace,
-    env: { ...world.env, TERM: "xterm-256color", SHELL: "/bin/sh", ...env },
+    env: { ...world.env, NODE_COMPILE_CACHE: COMPILE_CACHE, TERM: "xterm-256color", SHELL: "/bin/sh", ...env },
   });
   const display = new xterm.Terminal({ cols, rows, allowProposedApi: true });
   const exited = once(child, "close").then(([code]) => code);

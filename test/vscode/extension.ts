@@ -6,9 +6,9 @@ import { onTestFinished } from "vitest";
 import { startHost } from "../support/host.ts";
 import { createWorld, ROOT } from "../support/world.ts";
 
-export const CORES = { "0.0.78": "cline-core-0.0.78", "0.2.2": "@cline/core" };
+const CORES = { "0.0.78": "cline-core-0.0.78", "0.2.2": "@cline/core" };
 /** Where each layout keeps the bundle that has the loader. */
-export const LAYOUTS = { single: "dist", combined: "next/dist" };
+const LAYOUTS = { single: "dist", combined: "next/dist" };
 /** Enough of a loader for the tests that start no host. */
 export const LOADER = 'join(folder, "extensions", "plugin-sandbox-bootstrap.js");';
 

@@ -1,7 +1,7 @@
 // The repair, on hosts that are bundled from the real SDK as the extension is.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { gate, toolNames, until } from "../support/world.ts";
-import { bundleOf, CORES, editorWorld, LAYOUTS, openWindow } from "./extension.ts";
+import { bundleOf, editorWorld, openWindow } from "./extension.ts";
 
 async function toolsInWindow(world, extension, env) {
   const { parent, kill } = await openWindow(world, extension, env);
@@ -27,7 +27,11 @@ beforeAll(async () => {
   longWait = { reply, parent, id, ended: parent.call("wait_subagents", { timeoutSeconds: 3600 }) };
 });
 
-const hosts = Object.keys(CORES).flatMap((core) => Object.keys(LAYOUTS).map((layout) => [core, layout]));
+// A loader looks beside its own bundle, wherever that lies, so each core and each layout is tried once.
+const hosts = [
+  ["0.0.78", "combined"],
+  ["0.2.2", "single"],
+];
 
 test.for(hosts)("core %s, %s layout: fails, repair, a child runs, undo, fails", async ([core, layout]) => {
   const world = await editorWorld({ install: true });

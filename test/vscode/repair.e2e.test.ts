@@ -15,6 +15,16 @@ const nodeThat = (world, script) => ({
   CLINE_JS_RUNTIME_PATH: world.write("../odd-node", `#!/bin/sh\n[ "$1" = -e ] && exit 0\n${script}\n`, 0o755),
 });
 
+/** Passes the probe at once. The real runtime takes seconds, which only the tests of the probe itself spend. */
+function quickProbe(world) {
+  const sandbox = world.write(
+    "../sandbox.cjs",
+    `const plugins = [{ pluginId: "probe", contributions: { tools: [] } }];
+     process.on("message", ({ id, args }) => process.send({ id, ok: true, result: args.input?.word ?? { plugins } }));`,
+  );
+  return nodeThat(world, `exec "${process.execPath}" "${sandbox}"`);
+}
+
 test("nothing changes in a dry run, without a terminal, or for an agent", async () => {
   const world = await editorWorld();
   const { tree, target } = world.extension({ layout: "combined" });
@@ -35,7 +45,7 @@ test("in a terminal it warns and asks, and only a yes repairs", async () => {
   const world = await editorWorld();
   const { target } = world.extension();
   async function answer(text) {
-    const env = { ...world.env, NODE: process.execPath, CREW: world.crewBin };
+    const env = { ...world.env, ...quickProbe(world), NODE: process.execPath, CREW: world.crewBin };
     const terminal = spawn("script", ["-qec", '"$NODE" "$CREW" vscode repair', "/dev/null"], { env });
     let shown = "";
     terminal.stdout.on("data", (data) => (shown += data));
@@ -95,7 +105,8 @@ test("a repair that is killed leaves plugins off, and undo clears what it left",
 test("of several versions, each is judged by its files, and undo finds the replaced ones too", async () => {
   const world = await editorWorld();
   const old = world.extension({ version: "4.1.9" });
-  await world.repair(["--yes"]);
+  const env = quickProbe(world);
+  await world.repair(["--yes"], { env });
   world.write(join(old.folder, "../.obsolete"), '{"saoudrizwan.claude-dev-4.1.9":true}');
   const updated = world.extension({ version: "4.1.10", layout: "combined" });
   const bare = world.extension({ version: "4.1.11", editor: ".cursor", bundle: "// No loader." });
@@ -103,7 +114,7 @@ test("of several versions, each is judged by its files, and undo finds the repla
   crowded.write("dist/extensions/theirs.js", "");
   const untouched = [bare.tree(), crowded.tree()];
 
-  const { code, output } = await world.repair(["--yes"]);
+  const { code, output } = await world.repair(["--yes"], { env });
   expect(code).toBe(1);
   expect(output.match(/^(Repaired )?Cline \d.*?:( \w+( \w+)?$)?/gm)).toEqual([
     "Cline 4.1.10 in VS Code: repairable",
@@ -135,7 +146,8 @@ test("a repair from another SDK is replaced, and undo names the file that it kee
   const world = await editorWorld();
   const { target, write } = world.extension();
   write("dist/extensions/cline-crew-receipt.json", '{"format":1,"runtime":"0.1.0","stagedAt":"","files":{}}');
-  expect(await world.repair(["--yes"])).toMatchObject(passesWith("An earlier repair staged SDK 0.1.0."));
+  const env = quickProbe(world);
+  expect(await world.repair(["--yes"], { env })).toMatchObject(passesWith("An earlier repair staged SDK 0.1.0."));
   write("dist/extensions/package.json", "edited");
   expect(await world.repair(["--undo"])).toMatchObject(failsWith("changed after the repair: package.json"));
   expect(readdirSync(target)).toEqual(["cline-crew-receipt.json", "package.json"]);
