@@ -79,11 +79,4 @@ export type ToolRequest =
 export class Unreadable extends Error {}
 
 /** The input is not what the tool takes, which is a mistake to correct and no breach of a rule. */
-export class Malformed extends Unreadable {
-  readonly advice: string;
-
-  constructor(tool: string) {
-    super(`the input of ${tool} is in no shape that the tool takes`);
-    this.advice = tool === "run_commands" ? 'Send a list of lines, as in {"commands": ["ls"]}.' : "Follow its schema.";
-  }
-}
+export class Malformed extends Unreadable {}

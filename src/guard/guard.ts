@@ -22,18 +22,14 @@ export interface GuardParts {
   sources: PolicySources;
 }
 
-export interface GuardedCall {
+export interface GuardedCall extends Pick<JudgeOptions, "readOnlyShell" | "scopes" | "confined" | "deadline"> {
   session: string;
   /** Throws where the input cannot be read. */
   requests(): ToolRequest[];
   /** Absent: the place's. */
   cwd?: string;
-  readOnlyShell?: boolean;
-  scopes?: JudgeOptions["scopes"];
-  confined?: boolean;
   /** Present where the caller works in a worktree, made from the checkout `repo`. */
   worktree?: { path: string; repo: string };
-  deadline?: number;
 }
 
 export interface GuardDecision {
@@ -87,17 +83,8 @@ export class Guard {
     try {
       const requests = call.requests();
       if (requests.length === 0) return { actions: [] };
-      const { cwd, readOnlyShell, scopes, confined, worktree, deadline } = call;
-      const context = this.context(policy, cwd, worktree);
-      return judge(requests, {
-        context,
-        policy,
-        readOnlyShell,
-        scopes,
-        confined,
-        isolatedFrom: worktree?.repo,
-        deadline,
-      });
+      const context = this.context(policy, call.cwd, call.worktree);
+      return judge(requests, { ...call, context, policy, isolatedFrom: call.worktree?.repo });
     } catch (error) {
       return { objection: cannotJudge(error), actions: [] };
     }
@@ -126,7 +113,7 @@ export class Guard {
       text: `${subject}, in: ${describeCall(call)}`,
     });
     if (isGranted) return undefined;
-    if (objection.isMalformed) return `This call did not run (${rule}): ${reason} ${safer}`;
+    if (objection.malformed) return `This call did not run (${rule}): ${objection.malformed}.`;
     if (!question)
       return `Blocked by the crew guard (${rule}): ${subject}. ${reason} Safer: ${safer} Do not work around it.${refusedIn(objection)}`;
     this.heldCalls.ask(question);

@@ -30,7 +30,8 @@ export interface Objection {
   subject: string;
   reason: string;
   safer: string;
-  isMalformed?: boolean;
+  /** What is wrong with the shape of the input, where that is the only fault. */
+  malformed?: string;
   /** Present for a call with several commands: each one that is objected to, this objection's own included. */
   refused?: (Objection & { command: string })[];
 }
@@ -87,17 +88,6 @@ export function judge(requests: readonly ToolRequest[], terms: JudgeOptions): Ju
 }
 
 export function cannotJudge(error: unknown): Objection {
-  if (error instanceof Malformed) {
-    const { message, advice: safer } = error;
-    return {
-      verdict: "deny",
-      rule: "unreadable",
-      subject: "this call",
-      reason: `${message}.`,
-      safer,
-      isMalformed: true,
-    };
-  }
   const isOurs = !(error instanceof Unreadable || error instanceof RangeError);
   const cause = error instanceof RangeError ? "it is nested too deeply or too large" : oneLine(messageOf(error), 300);
   return {
@@ -106,6 +96,7 @@ export function cannotJudge(error: unknown): Objection {
     subject: "this call",
     reason: isOurs ? `The guard failed: ${cause}.` : `The guard cannot tell what it does: ${cause}.`,
     safer: isOurs ? "Tell the user." : "Correct it, or split it into shorter and plainer calls.",
+    ...(error instanceof Malformed && { malformed: error.message }),
   };
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Checkout } from "./checkout.ts";
 import { type IgnoredFiles, provideIgnoredFiles } from "./ignored-files.ts";
 
@@ -76,4 +76,21 @@ async function register(child: Checkout, head: string): Promise<void> {
 
 async function unregister(child: Checkout): Promise<void> {
   if (existsSync(child.gitDir)) await rename(child.gitDir, child.scratchPath());
+}
+
+// Commits on a detached HEAD go when the worktree's record does. These are the ones that its files do not show.
+
+export function headOf({ store, gitDir }: Checkout): Promise<string> {
+  return store.line(["rev-parse", `worktrees/${basename(gitDir)}/HEAD`]);
+}
+
+/** Whether the child checked something else out and left commits of its own behind. */
+export async function leftCommitsBehind({ git, gitDir }: Checkout, pinned = "HEAD"): Promise<boolean> {
+  if (!["logs/HEAD", "reftable"].some((log) => existsSync(join(gitDir, log)))) return false;
+  const log = await git.line(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"]);
+  // Newest first, so the line after a checkout has the commit that it left.
+  const left = [...log.matchAll(/^\w+ checkout: .*\n(?=(\w+))/gm)].map(([, commit]) => `${commit}\n`);
+  if (left.length === 0) return false;
+  const kept = ["HEAD", pinned, "--branches", "--tags", "--remotes"];
+  return (await git.line(["rev-list", "-1", "--stdin", "--not", ...kept], { input: left.join("") })) !== "";
 }

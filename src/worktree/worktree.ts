@@ -4,7 +4,7 @@ import { endProcesses } from "../shell/processes.ts";
 import { filesChanged, patchBetween, summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles } from "./conflicts.ts";
-import { isReady, makeFolder, removeFolder, stateOf } from "./folder.ts";
+import { headOf, isReady, leftCommitsBehind, makeFolder, removeFolder, stateOf } from "./folder.ts";
 import type { Env } from "./git.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
 import { finishPending, pendingIn } from "./journal.ts";
@@ -13,7 +13,6 @@ import { conflictIn, type MergeResult, mergeWork, rebaseWork } from "./merge.ts"
 import { decodeName } from "./names.ts";
 import { pinParent } from "./pin.ts";
 import { dropRefs, type Refs, readRefs } from "./refs.ts";
-import { headOf, leftCommitsBehind } from "./stranded.ts";
 import { type Work, workIn } from "./work.ts";
 
 export type { WorktreeChanges } from "./changes.ts";

@@ -141,7 +141,8 @@ const READERS: Record<GuardedTool, (input: unknown) => ToolRequest[]> = {
 export function requestsOf(tool: string, input: unknown): ToolRequest[] {
   if (!isGuardedTool(tool)) return [];
   const requests = READERS[tool](input);
-  if (requests.length === 0) throw new Malformed(tool);
+  const shape = tool === "run_commands" ? 'a list of lines, as in {"commands": ["ls"]}' : "what its schema asks for";
+  if (requests.length === 0) throw new Malformed(`the input of ${tool} is in no shape that it takes. Send ${shape}`);
   if (requests.length > MAX_REQUESTS) throw new Unreadable(`it has more than ${MAX_REQUESTS} targets`);
   return requests;
 }
