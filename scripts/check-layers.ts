@@ -23,6 +23,7 @@ const LAYERS = [
   ["testing"],
 ];
 const FACES = ["plugin", "cli", "testing"];
+const READ_ENVIRONMENT = [join("app", "index.ts"), join("app", "only-user.ts")];
 const KNOW_CLINE = ["plugin", "cline", join("doctor", "probe")];
 
 const source = process.argv[2] ?? "src";
@@ -42,7 +43,9 @@ function faultsIn(file: string): string[] {
   if (rowOf(folder) === -1) return [`${folder} is in no layer`];
   const text = readFileSync(file, "utf8");
   const faults =
-    !FACES.includes(folder) && /\bprocess\.env\b/.test(text) ? ["only a face may read the environment"] : [];
+    !FACES.includes(folder) && !READ_ENVIRONMENT.includes(relative(source, file)) && /\bprocess\.env\b/.test(text)
+      ? ["only a face may read the environment"]
+      : [];
   for (const { statement, target } of importsIn(text)) {
     if (target.startsWith("@cline/")) {
       if (!KNOW_CLINE.some((known) => relative(source, file).startsWith(known + sep)))

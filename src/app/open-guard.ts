@@ -1,23 +1,15 @@
 import { dirname, join } from "node:path";
 import { isDenied } from "../catalog/access.ts";
 import { PACKAGE_NAME } from "../cline/files/package.ts";
-import type { Paths } from "../cline/files/paths.ts";
 import { requestsOf } from "../cline/messages/tool-requests.ts";
 import type { ChildGuard } from "../crew/child/runner.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
 import { native } from "../guard/paths.ts";
-import type { Environment } from "../settings/load.ts";
 import { TrustStore } from "../settings/trust.ts";
+import type { ProjectOptions } from "./project.ts";
 
-export interface GuardPlace {
-  paths: Paths;
-  env: Environment;
-  /** Both without links, as trust is recorded. */
-  workspace: string;
-  cwd: string;
-}
-
-export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: GuardPlace): Guard {
+/** The folders must be without links, as trust is recorded. Nothing else of the project is opened. */
+export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: ProjectOptions): Guard {
   const guarded = [
     paths.settings,
     paths.guard,
@@ -44,8 +36,8 @@ export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: 
 }
 
 /** Children do not load the guard entry, so the crew puts their calls to the same engine. */
-export function guardForChildren(place: GuardPlace): ChildGuard {
-  const guard = openGuard("subagent", place);
+export function guardForChildren(project: ProjectOptions): ChildGuard {
+  const guard = openGuard("subagent", project);
   return {
     expectCalls: (runId) => guard.presence.announce(runId),
     async screen({ name, input }, { runId, cwd, access, worktree }) {

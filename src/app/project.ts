@@ -9,32 +9,34 @@ import { readProviders } from "../cline/files/user-files.ts";
 import { savedHistoryHolds } from "../cline/messages/history.ts";
 import { ownSdk } from "../cline/runner/own-sdk.ts";
 import { SavedCatalog } from "../cline/runner/saved-catalog.ts";
-import type { Site } from "../crew/admission/admit.ts";
 import { HandoffStore } from "../handoff/store.ts";
 import { type Environment, loadSettings, type SettingsSources } from "../settings/load.ts";
 import { TrustStore } from "../settings/trust.ts";
+import { CHILD_MARK } from "../shell/marks.ts";
+import { systemShell } from "../shell/shell.ts";
 import { WorkflowCatalog } from "../workflow/definition/catalog.ts";
 
-export interface Place {
+/** Where the work happens, before anything there is read. */
+export interface ProjectOptions {
   workspace: string;
   cwd: string;
   paths: Paths;
   env: Environment;
   /** Absent: this package's own copy. */
   resolveSdk?(): string;
+  /** Hears of a fault that has no caller to go to. */
   log?(error: unknown): void;
   app?: AppKind;
 }
 
+/** A project with the parts that only the layers above the crew know. */
+export type OpenProject = ReturnType<typeof openProject>;
+
 /** Finds the folders that a session draws on. Project folders count from the workspace root inward. */
-export function openSite({ paths, env, resolveSdk = ownSdk, log, app, ...place }: Place): {
-  site: Site;
-  sources: SettingsSources;
-  skillFolders: string[];
-  workflowCatalog: WorkflowCatalog;
-} {
-  const workspace = realpathSync(place.workspace);
-  const cwd = realpathSync(place.cwd);
+export function openProject(options: ProjectOptions) {
+  const { paths, env, resolveSdk = ownSdk, log, app } = options;
+  const workspace = realpathSync(options.workspace);
+  const cwd = realpathSync(options.cwd);
   const base = resolve(cwd, env.CLINE_SUBAGENT_CWD?.trim() || ".");
   const projects = [...new Set([workspace, cwd, base])];
   const trust = new TrustStore(paths.trust);
@@ -54,17 +56,22 @@ export function openSite({ paths, env, resolveSdk = ownSdk, log, app, ...place }
   const rootsNow = () =>
     readsForeignFolders(sources) ? roots : roots.filter(({ maker = "cline" }) => maker === "cline");
   return {
-    site: {
-      workspace,
-      cwd,
-      catalog: openCatalog(rootsNow, (project, file) => trust.covers(project, file)),
-      handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
-      providers: () => readProviders(paths),
-      models: new SavedCatalog(paths, resolveSdk, log),
-      parentApp: openParentApp(paths, env, app),
-      historyHolds: savedHistoryHolds,
-    },
+    options: { ...options, workspace, cwd, resolveSdk },
+    workspace,
+    cwd,
+    catalog: openCatalog(rootsNow, (project, file) => trust.covers(project, file)),
+    handoffs: (conversation: string) => new HandoffStore(paths.handoffs, conversation),
+    providers: () => readProviders(paths),
+    models: new SavedCatalog(paths, resolveSdk, log),
+    parentApp: openParentApp(paths, env, app),
+    historyHolds: savedHistoryHolds,
+    // Git may run code that a child has edited, so it must not pass for the user either.
+    env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "crew" } as Environment,
+    shell: systemShell(),
+    worktrees: paths.worktrees,
     sources,
+    /** Read at each use, so that an edit needs no restart. */
+    settings: () => loadSettings(sources),
     workflowCatalog: new WorkflowCatalog(own, (clineFolder) => trust.isTrusted(dirname(clineFolder))),
     skillFolders: own.map(({ path }) => join(path, "skills")),
   };

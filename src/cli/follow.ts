@@ -1,32 +1,42 @@
 import { constants } from "node:os";
-import type { Caller } from "../crew/caller.ts";
-import type { Crew } from "../crew/crew.ts";
-import { orderStop } from "../crew/host/orders.ts";
-import type { ParentModel, Run } from "../ledger/run.ts";
+import type { News } from "../app/reading/run-reader.ts";
+import type { RunControl } from "../app/run-control.ts";
+import type { Run } from "../ledger/run.ts";
+import { duration } from "../text/figures.ts";
+import { describeEvent } from "../view/story.ts";
 import { LIMIT_REACHED } from "./exit-codes.ts";
-import { showProgress } from "./run-progress.ts";
+import { canRedraw, fittedTable, openFrame } from "./live.ts";
 
-/** The user at a terminal, who has no conversation of a model to show. */
-export function userIn(conversation: string, model?: ParentModel): Caller {
-  return { conversation, model, planMode: false, receipt: "", history: () => [] };
-}
+const TICK_MS = 250;
 
-/** Stays with a run that this process hosts until it ends. Ctrl-C stops it. */
-export async function follow(crew: Crew, runId: string, lastEvent: number): Promise<{ run: Run; exitCode: number }> {
-  const { ledger } = crew;
+/**
+ * Stays with a run that this process hosts until it ends, and sets the exit code. Ctrl-C stops it. Progress goes to
+ * standard error, which leaves standard output to the result.
+ */
+export async function follow(runs: RunControl, runId: string, news: () => News[]): Promise<Run> {
   let signalled: number | undefined;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => {
       // A second one does not wait. The run then reads as interrupted, and resumes all the same.
       if (signalled) process.exit(signalled);
       signalled = 128 + constants.signals[signal];
-      orderStop(ledger, runId, `It was stopped by ${signal === "SIGINT" ? "Ctrl-C" : signal}.`);
+      runs.stop([runId], `It was stopped by ${signal === "SIGINT" ? "Ctrl-C" : signal}.`);
     });
   }
-  const endProgress = showProgress(ledger, runId, lastEvent);
-  const user = userIn(ledger.runs.get(runId).conversation);
-  await crew.wait(user, { runIds: [runId], until: "all", ignoreRequests: true }).finally(endProgress);
-  const run = ledger.runs.get(runId);
-  if (run.status === "completed") return { run, exitCode: 0 };
-  return { run, exitCode: signalled ?? (run.status === "limit_reached" ? LIMIT_REACHED : 1) };
+  const frame = canRedraw(process.stderr) ? openFrame(process.stderr) : undefined;
+  const startedAt = Date.now();
+  function show(): void {
+    if (frame) frame(fittedTable(runs, runs.family(runId), process.stderr).join("\n"));
+    else
+      for (const event of news()) {
+        const line = runs.isUnder(event.runId, runId) && describeEvent(event);
+        if (line) console.error(`[${duration(Date.now() - startedAt)}] ${line}`);
+      }
+  }
+  const timer = setInterval(show, TICK_MS);
+  const run = await runs.ended(runId).finally(() => clearInterval(timer));
+  show();
+  frame?.done();
+  if (run.status !== "completed") process.exitCode = signalled ?? (run.status === "limit_reached" ? LIMIT_REACHED : 1);
+  return run;
 }

@@ -1,9 +1,8 @@
 import { styleText } from "node:util";
 import { createLogUpdate } from "log-update";
-import type { Ledger } from "../ledger/ledger.ts";
+import type { RunReader } from "../app/reading/run-reader.ts";
 import type { Run } from "../ledger/run.ts";
 import { type TableStyle, type Tone, tableOf } from "../view/table.ts";
-import { treeOf } from "../view/tree.ts";
 
 const COLOURS = { busy: "cyan", asking: "yellow", good: "green", bad: "red", quiet: "dim" } as const;
 
@@ -23,10 +22,10 @@ export function openFrame(stream: NodeJS.WriteStream) {
 }
 
 /** The fullest table of the runs that the terminal has lines for. */
-export function fittedTable(ledger: Ledger, runs: readonly Run[], stream: NodeJS.WriteStream): string[] {
+export function fittedTable(reader: RunReader, runs: readonly Run[], stream: NodeJS.WriteStream): string[] {
   const height = (stream.rows || 24) - 4;
   for (let room = height; ; room = Math.floor(room * 0.7)) {
-    const rows = treeOf(ledger, runs, Math.max(1, room));
+    const rows = reader.tree(runs, Math.max(1, room));
     if (rows.length < height || room <= 1) return tableOf(rows, styleFor(stream));
   }
 }

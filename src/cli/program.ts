@@ -4,19 +4,18 @@ import type { Paths } from "../cline/files/paths.ts";
 import { nearest } from "../text/suggest.ts";
 import { ignoreBlankValues } from "./blank-values.ts";
 import { addCatalogCommands } from "./catalog/commands.ts";
-import { addWatchCommands } from "./commands/watch.ts";
-import { addWebCommands } from "./commands/web.ts";
-import { addWorkCommands } from "./commands/work.ts";
 import { addDoctorCommands } from "./doctor/commands.ts";
 import { WRONG_USAGE } from "./exit-codes.ts";
 import { addGuardCommands } from "./guard/commands.ts";
 import { addSetUpCommands } from "./set-up/commands.ts";
 import { readPackage } from "./set-up/install.ts";
 import { examples } from "./terminal.ts";
+import { addWatchCommands } from "./watch/commands.ts";
+import { addWorkCommands } from "./work/commands.ts";
 
 const GROUPS = {
   "Work:": [addWorkCommands],
-  "Watch and step in:": [addWatchCommands, addWebCommands],
+  "Watch and step in:": [addWatchCommands],
   "Agents, skills and plugins:": [addCatalogCommands, addDoctorCommands],
   "Guard:": [addGuardCommands],
   "Set-up:": [addSetUpCommands],

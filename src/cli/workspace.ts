@@ -1,8 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { realpathSync } from "node:fs";
+import type { ProjectOptions } from "../app/project.ts";
+import { workspaceAt } from "../app/workspace.ts";
+import type { Paths } from "../cline/files/paths.ts";
 
-/** The folder that Cline would take for the workspace: the git root, or else the present folder. */
 export function currentWorkspace(): string {
-  const { status, stdout } = spawnSync("git", ["rev-parse", "--show-toplevel"], { encoding: "utf8" });
-  return realpathSync(status === 0 ? stdout.replace(/\r?\n$/, "") : process.cwd());
+  return workspaceAt(process.cwd(), process.env);
+}
+
+export function currentProject(paths: Paths): ProjectOptions {
+  return { paths, env: process.env, cwd: process.cwd(), workspace: currentWorkspace() };
 }

@@ -20,3 +20,8 @@ export interface Caller {
 export function recipientOf(caller: Pick<Caller, "conversation" | "runId">): string {
   return caller.runId ?? caller.conversation;
 }
+
+/** The user, at a terminal or through a program. */
+export function userCaller(conversation: string, model?: ParentModel): Caller {
+  return { conversation, model, planMode: false, receipt: "", history: () => [] };
+}

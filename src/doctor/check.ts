@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Place } from "../app/project.ts";
+import type { ProjectOptions } from "../app/project.ts";
 
 /** One thing that a check saw. Only an `error` makes the command fail. */
 export type Finding = { subject: string; summary: string } & (
@@ -9,7 +9,7 @@ export type Finding = { subject: string; summary: string } & (
   | { level: "warning" | "error"; cause: string; fix: string }
 );
 
-export interface DoctorContext extends Place {
+export interface DoctorContext extends ProjectOptions {
   /** For whatever a check must write. It is removed afterwards. */
   scratch: string;
   /** Replaces the search for editors. */

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Place } from "../app/project.ts";
+import type { ProjectOptions } from "../app/project.ts";
 import {
   cliEventOf,
   documentsFolder,
@@ -26,7 +26,7 @@ export interface HookFile {
 }
 
 /** Every file in a folder from which either host takes hooks. */
-export function listHookFiles(place: Place): HookFile[] {
+export function listHookFiles(place: ProjectOptions): HookFile[] {
   return hookFolders(place.paths, place.workspace, documentsFolder(place))
     .filter(({ path }) => existsSync(path) && statSync(path).isDirectory())
     .flatMap((folder) =>

@@ -8,15 +8,15 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
+import { type ClientOptions, ClientProjects } from "../app/client-projects.ts";
 import { CLINE_CLIENTS, clineTimeoutSeconds } from "../cline/files/mcp-settings.ts";
 import { isPluginInstalled } from "../cline/files/our-copies.ts";
 import { PACKAGE_NAME } from "../cline/files/package.ts";
 import { CHILD_MARK } from "../shell/marks.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import type { ToolName } from "../tools/definitions.ts";
-import { failure, runTool } from "../tools/run-tool.ts";
+import { failure } from "../tools/run-tool.ts";
 import { WAIT_ROUND } from "../tools/wait-round.ts";
-import { type ClientOptions, ClientProjects } from "./client-projects.ts";
 import { INSTRUCTIONS, LAUNCHES, MCP_TOOLS, NOTHING_IS_PUSHED, offer } from "./offer.ts";
 
 /** The default of the official SDK's client, and of Cline's. */
@@ -103,17 +103,17 @@ export class CrewServer {
       throw new Error("workspace is required: the absolute path of your project.");
     const known = this.#options.workspace ?? this.#clientProjects.folderOf(input.sessionId) ?? named ?? this.#lastNamed;
     const folder = known ?? (await this.#root()) ?? this.#options.cwd;
-    const context = await this.#clientProjects.contextFor(name, folder, signal);
+    const run = await this.#clientProjects.toolAt(name, LAUNCHES.includes(name), folder, signal);
     this.#lastNamed = named ?? this.#lastNamed;
     if (name !== "wait_subagents") {
-      const result = await runTool(name, input, context);
+      const result = await run(input);
       const isUnderWay = "status" in result && /^(queued|running)$/.test(String(result.status));
       return isUnderWay && name !== "get_subagent" ? { ...result, next: NOTHING_IS_PUSHED } : result;
     }
 
     const longest = this.#longestWait();
     const timeoutSeconds = Number(input.timeoutSeconds ?? Infinity) > longest ? longest : input.timeoutSeconds;
-    const result = await runTool(name, { ...input, timeoutSeconds }, { ...context, defaultWaitSeconds: longest });
+    const result = await run({ ...input, timeoutSeconds }, longest);
     if (!("status" in result) || result.status !== "timeout") return result;
     // Cline ends a run that repeats one identical call.
     return { ...result, next: `Nothing is lost. Call wait_subagents again, with ${WAIT_ROUND}: ${++this.#waits}.` };
@@ -134,9 +134,7 @@ export class CrewServer {
   }
 
   #activity(): string {
-    const active = this.#clientProjects.ledger.runs
-      .active()
-      .filter(({ conversation }) => conversation === this.#clientProjects.conversation);
+    const active = this.#clientProjects.active();
     const doings = active.slice(0, 5).map(({ label, status, progress }) => `${label}: ${progress.activity ?? status}`);
     return oneLine(`${active.length} active. ${doings.join("; ")}`, 400);
   }

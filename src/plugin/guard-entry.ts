@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { AgentExtension, AgentRuntimeStateSnapshot } from "@cline/shared";
+import type { ParentHold } from "../app/parent-hold.ts";
 import { GUARD_NAME } from "../cline/files/package.ts";
 import { resolvePaths } from "../cline/files/paths.ts";
 import { effortOf, PARENT_EFFORT } from "../cline/messages/reasoning.ts";
@@ -8,7 +9,6 @@ import { messageOf } from "../system/errors.ts";
 import { WAIT_ROUND } from "../tools/wait-round.ts";
 import { ApprovalWatch } from "./approval-watch.ts";
 import { GuardHook } from "./guard-hook.ts";
-import type { ParentHold } from "./parent-hold.ts";
 
 const NEW_RUNS = ["start_subagent", "run_workflow"];
 const LAUNCHES = [...NEW_RUNS, "message_subagent"];
@@ -30,7 +30,7 @@ export function createGuardPlugin(): AgentExtension {
     const id = conversation;
     if (!id || isRunId(id) || snapshot.parentAgentId || !(create || existsSync(paths.ledger))) return undefined;
     try {
-      opening ??= import("./parent-hold.ts").then(({ ParentHold }) => new ParentHold(id, paths));
+      opening ??= import("../app/parent-hold.ts").then(({ ParentHold }) => new ParentHold(id, paths));
       return work(await opening);
     } catch (error) {
       opening = undefined;
@@ -50,8 +50,8 @@ export function createGuardPlugin(): AgentExtension {
       // In sandbox mode Cline loads us into our own children too, whose calls the crew judges.
       if (sessionId && isRunId(sessionId)) return;
       const cwd = context.cwd ?? context.workspaceInfo?.rootPath ?? process.cwd();
-      const place = { paths, session: sessionId ?? "", cwd, workspace: context.workspaceInfo?.rootPath ?? cwd };
-      const opened = new GuardHook(place, log);
+      const project = { paths, env: process.env, cwd, workspace: context.workspaceInfo?.rootPath ?? cwd };
+      const opened = new GuardHook(project, sessionId ?? "", log);
       guardHook = opened;
       api.registerCommand({
         name: "guard",

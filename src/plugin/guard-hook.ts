@@ -1,24 +1,27 @@
 import type { AgentBeforeToolResult } from "@cline/shared";
+import type { ProjectOptions } from "../app/project.ts";
 import { isGuardedTool } from "../cline/messages/guarded-tools.ts";
 import { Presence } from "../guard/presence.ts";
 import { messageOf } from "../system/errors.ts";
-import type { ParentGuard, ScreenPlace } from "./parent-guard.ts";
+import type { ParentGuard } from "./parent-guard.ts";
 
 /** Cline gives a hook 3 s, and then runs the tool. The rest is for a last question to git, which may take 1 s. */
 const DEADLINE_MS = 1_800;
 
 /** Stands between the hooks and the engine: it loads the engine late, and turns any fault or delay into a refusal. */
 export class GuardHook {
-  readonly #place: ScreenPlace;
+  readonly #project: ProjectOptions;
+  readonly #session: string;
   readonly #presence: Presence;
   readonly #log: (problem: unknown) => void;
   /** The calls of each conversation's latest reply. */
   readonly #expected = new Map<string, string[]>();
   #opening?: Promise<ParentGuard>;
 
-  constructor(place: ScreenPlace, log: (problem: unknown) => void) {
-    this.#place = place;
-    this.#presence = new Presence(place.paths.guard);
+  constructor(project: ProjectOptions, session: string, log: (problem: unknown) => void) {
+    this.#project = project;
+    this.#session = session;
+    this.#presence = new Presence(project.paths.guard);
     this.#log = log;
   }
 
@@ -74,7 +77,7 @@ export class GuardHook {
 
   #open(): Promise<ParentGuard> {
     this.#opening ??= import("./parent-guard.ts")
-      .then(({ ParentGuard }) => new ParentGuard(this.#place))
+      .then(({ ParentGuard }) => new ParentGuard(this.#project, this.#session))
       .catch((error) => {
         this.#opening = undefined;
         throw error;

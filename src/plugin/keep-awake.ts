@@ -1,4 +1,4 @@
-import type { Crew } from "../crew/crew.ts";
+import type { SessionCrew } from "../app/session-crew.ts";
 import type { Environment } from "../settings/load.ts";
 
 const CLINE_IDLE_MS = 30 * 60_000;
@@ -12,19 +12,14 @@ const STILL_WORKING =
  */
 export class KeepAwake {
   readonly #idleMs: number;
-  readonly #crew: () => Crew | undefined;
+  readonly #crew: SessionCrew;
   readonly #steer: (text: string) => void;
   readonly #log: (error: unknown) => void;
   #timer?: NodeJS.Timeout;
   #calls = 0;
   #atRisk = false;
 
-  constructor(
-    env: Environment,
-    crew: () => Crew | undefined,
-    steer: (text: string) => void,
-    log: (error: unknown) => void,
-  ) {
+  constructor(env: Environment, crew: SessionCrew, steer: (text: string) => void, log: (error: unknown) => void) {
     const given = Number(env.CLINE_PLUGIN_IDLE_TIMEOUT_MS);
     this.#idleMs = Number.isInteger(given) && given > 0 && given < 2 ** 31 ? given : CLINE_IDLE_MS;
     this.#crew = crew;
@@ -49,7 +44,7 @@ export class KeepAwake {
   }
 
   #wake(): void {
-    if (!this.#crew()?.isBusy) return;
+    if (!this.#crew.isBusy) return;
     this.#setAtRisk(true);
     this.#steer(STILL_WORKING);
   }
@@ -57,7 +52,7 @@ export class KeepAwake {
   #setAtRisk(atRisk: boolean): void {
     this.#atRisk = atRisk;
     try {
-      this.#crew()?.setAutoResume(atRisk);
+      this.#crew.setAutoResume(atRisk);
     } catch (error) {
       this.#log(error);
     }

@@ -1,4 +1,4 @@
-import { openSite } from "../app/project.ts";
+import { openProject } from "../app/project.ts";
 import { ModelWindows } from "../cline/files/model-window.ts";
 import { readManifest, readSavedHistory } from "../cline/files/user-files.ts";
 import { cacheOf } from "../cline/provider/model-cache.ts";
@@ -34,9 +34,9 @@ export class ParentContext {
     const { paths, context, resolveSdk, log } = options;
     const cwd = context.cwd ?? process.cwd();
     const workspace = context.workspaceInfo?.rootPath ?? cwd;
-    const { site, sources } = openSite({ paths, cwd, workspace, env: process.env, resolveSdk, log });
+    const { models, sources } = openProject({ paths, cwd, workspace, env: process.env, resolveSdk, log });
     this.#sources = sources;
-    this.#catalog = site.models;
+    this.#catalog = models;
     this.#windows = new ModelWindows(paths.providers, paths.learnedWindows);
   }
 

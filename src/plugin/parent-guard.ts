@@ -1,17 +1,10 @@
 import { realpathSync } from "node:fs";
 import { openGuard } from "../app/open-guard.ts";
-import type { Paths } from "../cline/files/paths.ts";
+import type { ProjectOptions } from "../app/project.ts";
 import { requestsOf } from "../cline/messages/tool-requests.ts";
 import type { Guard, GuardDecision } from "../guard/guard.ts";
 import { messageOf } from "../system/errors.ts";
 import { printable } from "../text/clip.ts";
-
-export interface ScreenPlace {
-  paths: Paths;
-  session: string;
-  workspace: string;
-  cwd: string;
-}
 
 /** The guard for one session's own calls. */
 export class ParentGuard {
@@ -19,10 +12,10 @@ export class ParentGuard {
   readonly #session: string;
   readonly #workspace: string;
 
-  constructor({ paths, session, workspace, cwd }: ScreenPlace) {
+  constructor({ paths, env, workspace, cwd }: ProjectOptions, session: string) {
     this.#session = session;
     this.#workspace = realpathSync(workspace);
-    this.#guard = openGuard("plugin", { paths, env: process.env, workspace: this.#workspace, cwd: realpathSync(cwd) });
+    this.#guard = openGuard("plugin", { paths, env, workspace: this.#workspace, cwd: realpathSync(cwd) });
   }
 
   check(tool: string, input: unknown, deadline: number): Promise<GuardDecision> {

@@ -1,20 +1,15 @@
-import { endLeftovers, hasLeftovers } from "../crew/child/background.ts";
-import type { Crew } from "../crew/crew.ts";
-import { findRun, pickRun } from "../crew/find-run.ts";
-import { decide, orderAbort, orderStop } from "../crew/host/orders.ts";
-import { orderMessage } from "../crew/host/user-message.ts";
+import type { RunControl } from "../app/run-control.ts";
+import { hasLeftovers } from "../crew/child/background.ts";
+import { pickRun } from "../crew/find-run.ts";
 import { shortId } from "../crew/run-id.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { clip } from "../text/clip.ts";
 import { counted } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { didYouMean } from "../text/suggest.ts";
-import { transcriptLinesOf } from "../view/lines.ts";
+import { describeSent } from "../view/outcomes.ts";
 import { describeEntry, headlineOf } from "../view/story.ts";
-import { summaryOf } from "../view/summary.ts";
 import { askOf, tableOf } from "../view/table.ts";
-import { treeOf } from "../view/tree.ts";
 
 const VERBS = ["show", "stop", "send", "approve", "deny", "context"];
 const USAGE = "Usage: /crew, /crew show|stop|approve|deny [id], /crew stop all, /crew send ID TEXT, /crew context";
@@ -24,41 +19,36 @@ const WIDTH = 100;
 const LAST_STEPS = 6;
 
 /** `/crew`, which only the user can type. */
-export function runSlashCommand(input: string, crew: Crew, conversation: string): string {
-  const { ledger } = crew;
+export async function runSlashCommand(input: string, control: RunControl): Promise<string> {
   const [, typed = "", rest = ""] = /^\s*(\S*)\s*(.*?)\s*$/s.exec(input) ?? [];
   const verb = typed.toLowerCase();
-  const runs = crew.list({ conversation });
+  const runs = control.here();
   const active = runs.filter(({ status }) => isActive(status));
   const named = (name: string, otherwise: readonly Run[]) =>
-    name ? findRun(ledger, runs, name) : pickRun(otherwise, undefined, "such run");
+    name ? control.find(name) : pickRun(otherwise, undefined, "such run");
 
   switch (verb) {
     case "":
-      return runs.length > 0 ? table(ledger, runs) : "No subagents in this conversation.";
+      return runs.length > 0 ? table(control, runs) : "No subagents in this conversation.";
     case "approve":
     case "deny":
-      return decide(ledger, verb, rest || undefined, (run) => run.conversation === conversation);
+      return control.decide(verb, rest || undefined);
     case "show":
-      return details(ledger, named(rest, runs.slice(-1)));
+      return details(control, named(rest, runs.slice(-1)));
     case "send": {
       const { name, text } = addressed(rest, runs);
-      const run = named(name, active);
-      orderMessage(ledger, run.id, text);
-      return `Sent to ${plain(run.label)}.`;
+      return describeSent(await control.send(named(name, active).id, text));
     }
     case "stop": {
       if (/^(--)?all$/.test(rest)) {
-        orderAbort(ledger, conversation, "The user stopped it.");
-        const left = runs.filter(hasLeftovers);
-        for (const { id } of left) void endLeftovers(ledger, id);
-        return `Stopping ${counted(active.length, "run")}${left.length > 0 ? ", and what ended runs left running" : ""}.`;
+        const isAnyLeft = control.stopAll().some(hasLeftovers);
+        return `Stopping ${counted(active.length, "run")}${isAnyLeft ? ", and what ended runs left running" : ""}.`;
       }
       const run = named(
         rest,
         active.filter(({ parentId }) => !parentId),
       );
-      orderStop(ledger, run.id, "The user stopped it.");
+      control.stop([run.id]);
       return isActive(run.status) ? `Stopping ${plain(run.label)}.` : `${plain(run.label)} had already ended.`;
     }
     default:
@@ -77,15 +67,15 @@ function addressed(words: string, runs: readonly Run[]): { name: string; text: s
   return { name: quoted ?? bare, text };
 }
 
-function table(ledger: Ledger, runs: readonly Run[]): string {
-  return tableOf(treeOf(ledger, runs, SIBLINGS), { command: "/crew", width: WIDTH }).join("\n");
+function table(control: RunControl, runs: readonly Run[]): string {
+  return tableOf(control.tree(runs, SIBLINGS), { command: "/crew", width: WIDTH }).join("\n");
 }
 
-function details(ledger: Ledger, run: Run): string {
-  const summary = summaryOf(ledger, run);
+function details(control: RunControl, run: Run): string {
+  const summary = control.summary(run);
   const { text, notes, filesChanged, worktree } = run.progress;
   const isWorkflow = summary.kind === "workflow";
-  const entries = isWorkflow ? [] : transcriptLinesOf(ledger.runs.transcript(run.id), worktree?.path ?? run.workspace);
+  const entries = isWorkflow ? [] : control.transcript(run).lines;
   const steps = [
     ...entries.slice(0, 1),
     ...entries
@@ -95,10 +85,8 @@ function details(ledger: Ledger, run: Run): string {
   ];
   const id = shortId(run.id);
   return [
-    headlineOf(ledger, run),
-    isWorkflow
-      ? table(ledger, [run, ...ledger.runs.childrenOf(run.id)])
-      : steps.map((entry) => describeEntry(entry, 2)).join("\n"),
+    headlineOf(summary),
+    isWorkflow ? table(control, control.family(run.id)) : steps.map((entry) => describeEntry(entry, 2)).join("\n"),
     text && describeEntry({ kind: "reply", text }, 30),
     summary.request?.kind === "question" && plain(`It asks: ${summary.request.text}`),
     ...askOf(summary, "/crew"),

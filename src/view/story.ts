@@ -1,19 +1,16 @@
+import type { TranscriptLine } from "../app/reading/lines.ts";
+import type { News } from "../app/reading/run-reader.ts";
+import type { RunSummary } from "../app/reading/summary.ts";
 import { shortId } from "../crew/run-id.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import type { Run } from "../ledger/run.ts";
-import type { RunEvent } from "../ledger/runs.ts";
 import { clip, oneLine, printable } from "../text/clip.ts";
 import { duration, spending } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
-import type { TranscriptLine } from "./lines.ts";
-import { summaryOf } from "./summary.ts";
 
 const MARKS = { prompt: ">", reply: "<", thinking: "~", call: "$", result: " " };
 /** The events that a log is no better for. */
 const QUIET = ["queued", "tool"];
 
-export function headlineOf(ledger: Ledger, run: Run): string {
-  const summary = summaryOf(ledger, run);
+export function headlineOf(summary: RunSummary): string {
   const { label, id, status, model, elapsedMs, reason } = summary;
   const line = `${label} (${id}): ${status}, ${duration(elapsedMs)}, ${spending(summary)}, ${model}`;
   return plain([line, reason].filter(Boolean).join("\n"));
@@ -31,9 +28,8 @@ export function describeEntry(line: TranscriptLine, mostLines = Infinity): strin
 }
 
 /** A line for an event that is news. */
-export function describeEvent(ledger: Ledger, { runId, label, type, detail }: RunEvent): string | undefined {
+export function describeEvent({ runId, label, type, detail, request }: News): string | undefined {
   if (QUIET.includes(type)) return undefined;
-  const request = type === "waiting" ? ledger.runs.find(runId)?.progress.request : undefined;
   const subject = `${plain(label)} (${shortId(runId)})`;
   if (request?.kind === "approval")
     return printable(

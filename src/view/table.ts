@@ -1,10 +1,10 @@
 import stringWidth from "string-width";
+import type { RunSummary } from "../app/reading/summary.ts";
+import type { TreeRow } from "../app/reading/tree.ts";
 import { shortId } from "../crew/run-id.ts";
 import { oneLine, printable } from "../text/clip.ts";
 import { dollars, duration, tokenCount } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
-import type { RunSummary } from "./summary.ts";
-import type { TreeRow } from "./tree.ts";
 
 export type Tone = "busy" | "asking" | "good" | "bad" | "quiet";
 

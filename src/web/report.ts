@@ -1,26 +1,22 @@
 import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import type { Board, ConversationView } from "../app/board/shapes.ts";
+import type { ProjectOptions } from "../app/project.ts";
+import type { RunReader } from "../app/reading/run-reader.ts";
 import { redactWhole, secretsIn } from "../guard/redact.ts";
 import { readSettingsFile } from "../settings/load.ts";
 import { messageOf } from "../system/errors.ts";
 import { readTextFile } from "../system/read-file.ts";
 import { pageDocument, pageJson } from "./document.ts";
-import { Reader, type Sources } from "./reader.ts";
-import type { Board, ConversationView } from "./shapes.ts";
 
 const MAX_PROVIDERS_BYTES = 16 << 20;
 
-export interface Subject {
-  conversation: string;
-  /** Narrows the report to this run and those below it. */
-  runId?: string;
-}
-
 /** Writes the page with its data inside, and returns how many runs it holds. */
-export async function writeReport(sources: Sources, { conversation, runId }: Subject, file: string): Promise<number> {
-  const reader = new Reader(sources);
-  const known = knownSecrets(sources);
+export async function writeReport(runs: RunReader, name: string | undefined, file: string): Promise<number> {
+  const { conversation, runId, workspace } = runs.subject(name);
+  const reader = await runs.boards(workspace);
+  const known = knownSecrets(runs.options);
   const { scene: whole, now, place } = reader.board(conversation);
   if (whole?.id !== conversation) throw new Error(`The conversation ${conversation} is no longer in the ledger.`);
   const scene = runId ? narrowed(whole, runId) : whole;
@@ -67,7 +63,7 @@ function narrowed(scene: ConversationView, runId: string): ConversationView {
 }
 
 /** Throws where the providers cannot be read, because their keys would then pass unnoticed. */
-function knownSecrets({ paths, env }: Sources): string[] {
+function knownSecrets({ paths, env }: ProjectOptions): string[] {
   let providers: unknown;
   try {
     providers = JSON.parse(readTextFile(paths.providers, MAX_PROVIDERS_BYTES).trim() || "{}");

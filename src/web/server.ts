@@ -5,10 +5,11 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import type { BoardReader } from "../app/board/board-reader.ts";
+import type { RunControl } from "../app/run-control.ts";
 import { messageOf } from "../system/errors.ts";
 import { act, action } from "./actions.ts";
 import { pageDocument, pageJson } from "./document.ts";
-import { Reader, type Sources } from "./reader.ts";
 
 const LOOPBACK = "127.0.0.1";
 /** Room for the longest message that a child takes, however JSON spells it. */
@@ -22,7 +23,8 @@ export interface PageServer {
 }
 
 /** `port` 0 takes a free one. */
-export async function servePage(sources: Sources, port: number): Promise<PageServer> {
+export async function servePage(runs: RunControl, port: number): Promise<PageServer> {
+  const reader = await runs.boards();
   const token = randomBytes(24).toString("base64url");
   const server = createServer();
   const app = new Hono();
@@ -60,7 +62,7 @@ export async function servePage(sources: Sources, port: number): Promise<PageSer
     return refuse(c, 401, "Open the link that crew ui printed. Each start has a new one.");
   });
   app.get("/", (c) => c.html(head + tail));
-  addApi(app, sources);
+  addApi(app, runs, reader);
   app.notFound((c) => refuse(c, 404, "There is nothing at this address."));
   app.onError((error, c) => refuse(c, c.req.method === "POST" ? 409 : 500, messageOf(error)));
   server.on("request", getRequestListener(app.fetch));
@@ -74,8 +76,7 @@ export async function servePage(sources: Sources, port: number): Promise<PageSer
   };
 }
 
-function addApi(app: Hono, sources: Sources): void {
-  const reader = new Reader(sources);
+function addApi(app: Hono, runs: RunControl, reader: BoardReader): void {
   app.get("/api/board", (c) => {
     const { conversation, revision } = c.req.query();
     return revision === reader.revision() ? c.body(null, 204) : answer(c, reader.board(conversation));
@@ -96,7 +97,7 @@ function addApi(app: Hono, sources: Sources): void {
   app.post("/api/runs/:id", limit, async (c) => {
     const asked = action.safeParse(await c.req.json().catch(() => undefined));
     if (!asked.success) return refuse(c, 400, "That is not an action.");
-    return answer(c, await act(sources, c.req.param("id"), asked.data));
+    return answer(c, await act(runs, c.req.param("id"), asked.data));
   });
 }
 

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { openSite } from "../../src/app/project.ts";
+import { openProject } from "../../src/app/project.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { libraryTools } from "../../src/tools/catalog-tools.ts";
 import { folderWith } from "../support/folder.ts";
@@ -11,14 +11,14 @@ vi.mock("../../src/cline/files/package.ts", async () => ({ PACKAGE_ROOT: (await 
 function siteWith(files) {
   const folder = folderWith({ "app/README.md": "", ...files });
   const env = { HOME: folder.at("home") };
-  const { site, library } = openSite({
+  const site = openProject({
     paths: resolvePaths(env),
     env,
     workspace: folder.at("app"),
     cwd: folder.at("app"),
   });
   const found = (store) => store.list().entries.flatMap(({ name, source }) => (source === "bundled" ? [] : name));
-  const call = (tool, input) => libraryTools[tool](input, { site, library });
+  const call = (tool, input) => libraryTools[tool](input, { site, workflowCatalog: site.workflowCatalog });
   return { ...folder, ...site.catalog, found, call };
 }
 const file = (fields, body = "Body") => `---\n${fields}\n---\n${body}`;

@@ -11,7 +11,7 @@ function checkpointIn(workspace) {
     workspace: at(workspace),
     cwd: at(workspace),
   };
-  const checkpoint = new GuardHook(place, () => {});
+  const checkpoint = new GuardHook({ ...place, env: process.env }, place.session, () => {});
   return (tool, input) => checkpoint.check("s", "call", tool, input);
 }
 

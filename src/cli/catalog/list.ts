@@ -1,4 +1,4 @@
-import { openSite } from "../../app/project.ts";
+import { openProject } from "../../app/project.ts";
 import { describeAccess, namedTools } from "../../catalog/access.ts";
 import { nameKey, type Preset, type Skill } from "../../catalog/definitions.ts";
 import { directoryOf } from "../../catalog/skill-files.ts";
@@ -7,7 +7,7 @@ import { loadSettings, type SettingsSources } from "../../settings/load.ts";
 import { describeScope } from "../../settings/rule-syntax.ts";
 import { messageOf } from "../../system/errors.ts";
 import { oneLine, printable } from "../../text/clip.ts";
-import { currentWorkspace } from "../workspace.ts";
+import { currentProject } from "../workspace.ts";
 
 interface Trouble {
   path?: string;
@@ -17,8 +17,8 @@ interface Trouble {
 }
 
 export function listCommand(paths: Paths, kind: "agents" | "skills", asJson: boolean): string {
-  const { site, sources } = openSite({ paths, env: process.env, workspace: currentWorkspace(), cwd: process.cwd() });
-  const store = kind === "agents" ? site.catalog.presets : site.catalog.skills;
+  const { catalog, sources } = openProject(currentProject(paths));
+  const store = kind === "agents" ? catalog.presets : catalog.skills;
   const listing = store.list();
   const entries: (Skill | Preset)[] = listing.entries.toSorted((a, b) => a.name.localeCompare(b.name, "en"));
   const pathsByName = new Map<string, string[]>();

@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
+import { onlyTheUserCan } from "../../app/only-user.ts";
 import { openGuard } from "../../app/open-guard.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { faultsOf } from "../../guard/examples.ts";
 import { describe } from "../../guard/judge.ts";
 import { counted } from "../../text/figures.ts";
-import { onlyTheUserCan } from "../only-user.ts";
 import { say, sayJson } from "../terminal.ts";
 import { currentWorkspace } from "../workspace.ts";
 

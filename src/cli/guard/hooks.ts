@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import { onlyTheUserCan } from "../../app/only-user.ts";
 import { globalHookFolders } from "../../cline/files/hook-discovery.ts";
 import { PACKAGE_ROOT } from "../../cline/files/package.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { removeAgentsSection, writeAgentsSection } from "../../file-hook/agents-md.ts";
 import { installHookFiles, uninstallHookFiles } from "../../file-hook/hook-files.ts";
-import { onlyTheUserCan } from "../only-user.ts";
 import { say } from "../terminal.ts";
 import { currentWorkspace } from "../workspace.ts";
 import { guardHere } from "./guard.ts";

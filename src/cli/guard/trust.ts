@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
+import { onlyTheUserCan } from "../../app/only-user.ts";
 import { describeAccess } from "../../catalog/access.ts";
 import { openCatalog } from "../../catalog/catalog.ts";
 import { projectRoots } from "../../catalog/roots.ts";
@@ -23,7 +24,6 @@ import { readTextFile } from "../../system/read-file.ts";
 import { printable } from "../../text/clip.ts";
 import { parseWorkflow } from "../../workflow/definition/catalog.ts";
 import { confirm } from "../confirm.ts";
-import { onlyTheUserCan } from "../only-user.ts";
 import { currentWorkspace } from "../workspace.ts";
 
 const MAX_WORKFLOW_BYTES = 256 * 1024;

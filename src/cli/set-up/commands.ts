@@ -32,7 +32,7 @@ export function addSetUpCommands(program: Command, paths: Paths): void {
     .option("--older-than <days>", "how long a conversation must have been idle", parseDays, 30)
     .option("--dry-run", "only say what would go", false)
     .action(async ({ olderThan, dryRun }) =>
-      say(await (await import("../ledger-commands.ts")).cleanCommand(paths, olderThan, dryRun)),
+      say(await (await import("./clean.ts")).cleanCommand(paths, olderThan, dryRun)),
     );
 
   const mcp = program

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { onlyTheUserCan } from "../../app/only-user.ts";
 import { isMissing, messageOf } from "../../system/errors.ts";
 import { adviceFor, findPluginNode } from "../../vscode/advice.ts";
 import { type EditorSearch, type Extension, findExtensions } from "../../vscode/editors.ts";
@@ -6,7 +7,6 @@ import { BOOTSTRAP, type Inspection, inspect, someOf, targetsOf } from "../../vs
 import { type ProbeHost, probe } from "../../vscode/probe.ts";
 import { type Runtime, runtimeOf, stage, unstage } from "../../vscode/staging.ts";
 import { confirm } from "../confirm.ts";
-import { onlyTheUserCan } from "../only-user.ts";
 import { say } from "../terminal.ts";
 
 const WARNING = `After the repair, any repository that you open can run code as you: Cline loads the plugins in its

@@ -1,4 +1,4 @@
-import { openSite } from "../../app/project.ts";
+import { openProject } from "../../app/project.ts";
 import { faultsOf } from "../../guard/examples.ts";
 import { loadSettings, readSettingsFile, type SettingsSources } from "../../settings/load.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../settings/schema.ts";
@@ -32,7 +32,7 @@ function faultOf(read: () => unknown): string[] {
 export const settings: DoctorCheck = {
   subject: "Settings",
   async run(context) {
-    const { sources } = openSite(context);
+    const { sources } = openProject(context);
     const guard = quietGuard(context);
     const policy = await guard.policy();
     const broken = new Set([
@@ -65,8 +65,8 @@ export const settings: DoctorCheck = {
 export const definitions: DoctorCheck = {
   subject: "Definitions",
   run(context) {
-    const { site, workflowCatalog, sources } = openSite(context);
-    const [presets, skills] = [site.catalog.presets.list(), site.catalog.skills.list()];
+    const { catalog, workflowCatalog, sources } = openProject(context);
+    const [presets, skills] = [catalog.presets.list(), catalog.skills.list()];
     const workflows = IS_NODE_NEW_ENOUGH ? workflowCatalog.store.list() : undefined;
     // A file in another tool's folder may be right for that tool.
     const isOurs = (path: string) =>
@@ -74,7 +74,7 @@ export const definitions: DoctorCheck = {
     const narrowed = [...presets.entries, ...skills.entries].filter(({ notes }) => notes?.length);
     const foreign = narrowed.filter(({ path }) => !isOurs(path)).length;
     const problems: Observation[] = [
-      ...faultOf(() => site.catalog.presets.find(settingsOrDefaults(sources).defaults.preset)).map((fault) =>
+      ...faultOf(() => catalog.presets.find(settingsOrDefaults(sources).defaults.preset)).map((fault) =>
         error("the default preset cannot be used", fault, "Correct CLINE_SUBAGENT_DEFAULT_PRESET, or the preset."),
       ),
       ...[...presets.problems, ...skills.problems, ...(workflows?.problems ?? [])]

@@ -1,6 +1,6 @@
 import { constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { MIGRATIONS } from "../../ledger/migrations.ts";
+import { inspectLedger, NEWEST_FORMAT } from "../../app/inspect-ledger.ts";
 import { messageOf } from "../../system/errors.ts";
 import { counted } from "../../text/figures.ts";
 import { type DoctorCheck, error, info, ok, warning } from "../check.ts";
@@ -18,9 +18,9 @@ export const ledger: DoctorCheck = {
     if (!existsSync(file)) return [ok("none yet; the first subagent makes it")];
     if (!IS_NODE_NEW_ENOUGH) return [info(`${file} was not opened, because this Node has no SQLite`)];
     try {
-      const { format, runs } = await inspect(file);
-      if (format <= MIGRATIONS.length) return [ok(`${file} is whole, with ${counted(runs, "run")}`)];
-      const cause = `It has format ${format}, and this version reads up to ${MIGRATIONS.length}.`;
+      const { format, runs } = await inspectLedger(file);
+      if (format <= NEWEST_FORMAT) return [ok(`${file} is whole, with ${counted(runs, "run")}`)];
+      const cause = `It has format ${format}, and this version reads up to ${NEWEST_FORMAT}.`;
       return [error(`${file} is from a newer cline-crew`, cause, "Upgrade cline-crew.")];
     } catch (fault) {
       const cause = messageOf(fault);
@@ -38,22 +38,3 @@ export const ledger: DoctorCheck = {
     }
   },
 };
-
-/** Not through `Ledger`, which would migrate the file and mark runs. */
-async function inspect(file: string): Promise<{ format: number; runs: number }> {
-  const { DatabaseSync } = await import("node:sqlite");
-  // A read-only connection leaves new side files behind, and any other one folds existing ones in.
-  const database = new DatabaseSync(file, { readOnly: existsSync(`${file}-wal`) });
-  const first = (sql: string) => Object.values(database.prepare(sql).get() ?? {})[0];
-  try {
-    database.exec("PRAGMA busy_timeout = 2000; PRAGMA query_only = ON");
-    const verdict = first("PRAGMA quick_check(1)");
-    if (verdict !== "ok") throw new Error(String(verdict));
-    const format = Number(first("PRAGMA user_version"));
-    if (format === 0 && first("SELECT count(*) FROM sqlite_master")) throw new Error("It is some other database.");
-    const isKnown = format > 0 && format <= MIGRATIONS.length;
-    return { format, runs: isKnown ? Number(first("SELECT count(*) FROM runs")) : 0 };
-  } finally {
-    database.close();
-  }
-}

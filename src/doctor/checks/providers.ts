@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { openSite } from "../../app/project.ts";
+import { openProject } from "../../app/project.ts";
 import { defaultModel } from "../../cline/files/default-model.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { readProviders } from "../../cline/files/user-files.ts";
@@ -49,9 +49,9 @@ export const bypassingProviders: DoctorCheck = {
 
 /** What each preset would run on, were it started from Cline's last used model. */
 async function presetsByModel(context: DoctorContext): Promise<Observation[]> {
-  const { site, sources } = openSite(context);
-  const providers = site.providers();
-  const settings = settingsOrDefaults(sources);
+  const project = openProject(context);
+  const providers = project.providers();
+  const settings = settingsOrDefaults(project.sources);
   const parent = usualModel(context.paths);
   if (typeof parent === "string")
     return [warning(`${some([...providers.keys()])} set up, but no model is chosen`, parent, SIGN_IN)];
@@ -59,7 +59,7 @@ async function presetsByModel(context: DoctorContext): Promise<Observation[]> {
   const served = new Map<string, string[]>();
   const problems: Observation[] = [];
   const used = new Set<string>();
-  for (const preset of site.catalog.presets.list().entries) {
+  for (const preset of project.catalog.presets.list().entries) {
     const fix = `Set that provider up with \`cline auth\`, or change ${preset.path}.`;
     try {
       const { model, notes } = await chooseModel({
@@ -68,7 +68,7 @@ async function presetsByModel(context: DoctorContext): Promise<Observation[]> {
         settings,
         parent,
         providers,
-        models: site.models,
+        models: project.models,
       });
       served.set(modelName(model), [...(served.get(modelName(model)) ?? []), preset.name]);
       used.add(model.providerId);

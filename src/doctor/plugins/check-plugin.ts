@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { Place } from "../../app/project.ts";
+import type { ProjectOptions } from "../../app/project.ts";
 import { ENTRY_ENDING } from "../../cline/files/plugin-files.ts";
 import type { Model } from "../../ledger/run.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -34,7 +34,7 @@ export interface CheckedEntry extends PluginEntry {
 /** Loads the plugin at `typed`, and calls its hooks and builders on samples. Its tools and commands are not called. */
 export async function checkPlugin(
   typed: string,
-  { paths, env, cwd }: Place,
+  { paths, env, cwd }: ProjectOptions,
   asked: Partial<Model>,
 ): Promise<{ findings: Finding[]; entries: CheckedEntry[] }> {
   const path = resolve(cwd, typed);

@@ -1,7 +1,7 @@
 import { useContext, useEffect, useState } from "preact/hooks";
+import type { Board } from "../../app/board/shapes.ts";
 import { isActive } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
-import type { Board } from "../shapes.ts";
 import { ConversationPane } from "./conversation.tsx";
 import { type Choice, Header } from "./header.tsx";
 import { useBoard, useShortcuts } from "./hooks.ts";

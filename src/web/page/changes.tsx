@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import type { BoardRun, Changes, Detail } from "../shapes.ts";
+import type { BoardRun, Changes, Detail } from "../../app/board/shapes.ts";
 import { useResource } from "./hooks.ts";
 import { Empty, Fold, Pending } from "./parts.tsx";
 import { resultsByCall } from "./rows.ts";

@@ -1,7 +1,7 @@
 import { useContext, useEffect, useState } from "preact/hooks";
+import type { BoardRun, PageAction } from "../../app/board/shapes.ts";
 import { isActive, type Request } from "../../ledger/run.ts";
 import { messageOf } from "../../system/errors.ts";
-import type { BoardRun, PageAction } from "../shapes.ts";
 import { PageDataContext } from "./source.ts";
 
 /** So that a click meant for what stood there before cannot land on a button that has just appeared. */

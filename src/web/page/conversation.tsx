@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
+import type { Board, BoardRun, ConversationView } from "../../app/board/shapes.ts";
 import { isActive } from "../../ledger/run.ts";
-import type { Board, BoardRun, ConversationView } from "../shapes.ts";
 import { Graph } from "./graph.tsx";
 import { useClock } from "./hooks.ts";
 import { Inspector, type Tab } from "./inspector.tsx";

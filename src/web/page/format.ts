@@ -1,4 +1,4 @@
-import type { BoardRun } from "../shapes.ts";
+import type { BoardRun } from "../../app/board/shapes.ts";
 
 const DAY_AND_TIME = new Intl.DateTimeFormat([], {
   month: "short",

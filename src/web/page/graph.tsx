@@ -1,5 +1,5 @@
+import type { BoardRun, Flow } from "../../app/board/shapes.ts";
 import type { Status } from "../../ledger/run.ts";
-import type { BoardRun, Flow } from "../shapes.ts";
 import { Mark } from "./parts.tsx";
 
 const NODE = { width: 104, height: 42 };

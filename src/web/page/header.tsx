@@ -1,7 +1,7 @@
 import { useContext } from "preact/hooks";
+import type { Board } from "../../app/board/shapes.ts";
 import type { ConversationDigest } from "../../ledger/history.ts";
 import { oneLine } from "../../text/clip.ts";
-import type { Board } from "../shapes.ts";
 import { counted, dayAndTime } from "./format.ts";
 import { PageDataContext } from "./source.ts";
 

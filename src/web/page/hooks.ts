@@ -1,6 +1,6 @@
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import type { Board } from "../../app/board/shapes.ts";
 import { messageOf } from "../../system/errors.ts";
-import type { Board } from "../shapes.ts";
 import { PageDataContext } from "./source.ts";
 
 const POLL_MS = 750;

@@ -1,6 +1,6 @@
 import { useContext } from "preact/hooks";
+import type { ConversationView, Detail } from "../../app/board/shapes.ts";
 import { oneLine } from "../../text/clip.ts";
-import type { ConversationView, Detail } from "../shapes.ts";
 import { ChangesPanel } from "./changes.tsx";
 import { Composer, Question, RunButtons, useActions } from "./controls.tsx";
 import { elapsedOf, stateOf } from "./format.ts";

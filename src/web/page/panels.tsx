@@ -1,5 +1,5 @@
+import type { Detail, Handoff } from "../../app/board/shapes.ts";
 import { oneLine } from "../../text/clip.ts";
-import type { Detail, Handoff } from "../shapes.ts";
 import { secondOf } from "./format.ts";
 import { useResource } from "./hooks.ts";
 import { Empty, Fold, LongText, Pending } from "./parts.tsx";

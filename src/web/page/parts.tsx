@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import type { Meter } from "../../app/board/shapes.ts";
 import type { Status } from "../../ledger/run.ts";
 import { dollars, duration, tokenCount } from "../../text/figures.ts";
-import type { Meter } from "../shapes.ts";
 import { percent } from "./format.ts";
 import type { Loaded } from "./hooks.ts";
 

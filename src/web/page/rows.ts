@@ -1,4 +1,4 @@
-import type { BoardRun, ConversationView, Line, Wait } from "../shapes.ts";
+import type { BoardRun, ConversationView, TranscriptLine, Wait } from "../../app/board/shapes.ts";
 
 export interface TimelineRow {
   id: string;
@@ -69,10 +69,10 @@ function lastToEnd(awaited: readonly BoardRun[], waiter: string, since: number, 
   return within.sort((a, b) => b.at - a.at).slice(0, 1);
 }
 
-export function resultsByCall(lines: readonly Line[]): Map<Line, Line> {
+export function resultsByCall(lines: readonly TranscriptLine[]): Map<TranscriptLine, TranscriptLine> {
   // Some providers number their calls anew in each reply, so a result belongs to the latest call with its id.
-  const calls = new Map<string | undefined, Line>();
-  const results = new Map<Line, Line>();
+  const calls = new Map<string | undefined, TranscriptLine>();
+  const results = new Map<TranscriptLine, TranscriptLine>();
   for (const line of lines) {
     if (line.kind === "call") calls.set(line.callId, line);
     const call = line.kind === "result" && calls.get(line.callId);

@@ -1,5 +1,5 @@
+import type { BoardRun } from "../../app/board/shapes.ts";
 import { duration } from "../../text/figures.ts";
-import type { BoardRun } from "../shapes.ts";
 import { minuteOf } from "./format.ts";
 
 /** A pause this long, with no run active, is folded away. */

@@ -1,5 +1,5 @@
 import { createContext } from "preact";
-import type { PageAction } from "../shapes.ts";
+import type { PageAction } from "../../app/board/shapes.ts";
 
 /** Where the page's data comes from: the server, or the report's own file. */
 export interface PageData {

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { ConversationView, Period } from "../../app/board/shapes.ts";
 import { isActive } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
 import { dollars, duration, tokenCount } from "../../text/figures.ts";
-import type { ConversationView, Period } from "../shapes.ts";
 import { counted, elapsedOf, percent, stateOf } from "./format.ts";
 import { Empty, Mark } from "./parts.tsx";
 import { linksOf, type TimelineRow } from "./rows.ts";

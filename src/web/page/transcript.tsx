@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { BoardRun, Detail, TranscriptLine } from "../../app/board/shapes.ts";
 import { isActive } from "../../ledger/run.ts";
-import type { BoardRun, Detail, Line } from "../shapes.ts";
 import { Patch } from "./changes.tsx";
 import { secondOf } from "./format.ts";
 import { Empty, Fold, LongText } from "./parts.tsx";
@@ -68,7 +68,13 @@ function Story({ run, detail: { lines, deeds } }: { run: BoardRun; detail: Detai
   );
 }
 
-function ShownEntry({ line: { kind, text, at, tool, subject, edit }, result }: { line: Line; result?: Line }) {
+function ShownEntry({
+  line: { kind, text, at, tool, subject, edit },
+  result,
+}: {
+  line: TranscriptLine;
+  result?: TranscriptLine;
+}) {
   if (kind === "prompt" || kind === "reply") {
     return (
       <div class={kind}>

@@ -1,0 +1,116 @@
+// The types of the package's main entry. The build ships this file as it is, so it imports nothing and holds no code.
+
+/** Opens the crew of the project around `cwd`. Nothing is started yet. */
+export declare function openCrew(options: CrewOptions): Promise<CrewClient>;
+
+export interface CrewOptions {
+  cwd: string;
+  /** Takes the place of the environment of this process, for the settings and for the subagents' commands. */
+  env?: Record<string, string | undefined>;
+}
+
+/** The runs that one client starts work in this process, and share one conversation's budget and handoffs. */
+export interface CrewClient {
+  start(input: StartInput): Promise<RunHandle>;
+  runWorkflow(input: WorkflowInput): Promise<RunHandle>;
+  /** A run of any process, by its id, the start of its id, or its label in this workspace. */
+  get(id: string): Promise<RunHandle>;
+  /** This workspace's runs, of any process, oldest first. */
+  list(filter?: { status?: RunStatus | RunStatus[] }): Promise<RunHandle[]>;
+  /** Interrupts the runs that still work in this process, and lets the process exit. They can be resumed. */
+  close(): Promise<void>;
+}
+
+export interface RunHandle {
+  readonly id: string;
+  /** The run as it stands. */
+  status(): Promise<RunState>;
+  /** Waits for its end. A run that fails resolves too, with its status and reason. */
+  result(): Promise<RunResult>;
+  /** Its events and its children's, from its start to its end. */
+  events(): AsyncIterable<RunEvent>;
+  /** Steers it or answers its question. A subagent that has ended goes on in this process. */
+  send(text: string): Promise<void>;
+  /** Stops it with its commands and subagents, and waits for that. Its work so far is kept. */
+  stop(): Promise<void>;
+  /** Lets its waiting call run. With the request's id, it rejects if another call is waiting by now. */
+  approve(requestId?: string): Promise<void>;
+  deny(requestId?: string): Promise<void>;
+  /** The unmerged changes in its worktree, as a patch. */
+  diff(): Promise<string>;
+  /** Applies those changes to the files that it started from, all or nothing. */
+  merge(): Promise<MergeResult>;
+}
+
+/** The fields mean what they mean to the tool `start_subagent`. */
+export interface StartInput {
+  task: string;
+  label?: string;
+  preset?: string;
+  instructions?: string;
+  providerId?: string;
+  modelId?: string;
+  effort?: string;
+  workingDirectory?: string;
+  isolation?: "none" | "worktree";
+  outputSchema?: Record<string, unknown>;
+  maxIterations?: number;
+  maxTokens?: number;
+  /** In US dollars. */
+  maxCost?: number;
+  timeoutSeconds?: number;
+}
+
+export interface WorkflowInput {
+  name: string;
+  input?: string;
+  maxTokens?: number;
+  maxCost?: number;
+}
+
+export type EndStatus = "completed" | "failed" | "stopped" | "limit_reached" | "interrupted";
+export type RunStatus = "queued" | "running" | "waiting" | EndStatus;
+
+export interface RunState {
+  id: string;
+  label: string;
+  status: RunStatus;
+  kind: "subagent" | "workflow" | "step";
+  /** The run that started it. */
+  parentId: string | null;
+  model: string;
+  /** What a `waiting` run waits for. */
+  request?: { kind: "question" | "approval"; id: string; text: string };
+  /** Why it ended, where it did not complete. */
+  reason?: string;
+  /** Absent where it has no worktree. */
+  worktree?: "unmerged" | "merged" | "discarded";
+  tokens: number;
+  /** In US dollars. `null` where a model had no price. */
+  cost: number | null;
+  elapsedMs: number;
+}
+
+export interface RunResult extends RunState {
+  status: EndStatus;
+  /** The whole final reply, or else what it had said so far. */
+  text: string;
+  /** The reply as a value, where it had an output schema. */
+  data?: unknown;
+  filesChanged: string[];
+  notes: string[];
+}
+
+export interface RunEvent {
+  runId: string;
+  /** A status that the run reached, or a deed such as `tool`, `check` or `merged`. More types may be added. */
+  type: string;
+  detail: string;
+}
+
+export type MergeResult =
+  /** `into` is the run in whose worktree the changes landed, where that was not the user's checkout. */
+  | { outcome: "merged"; diffstat: string[]; into?: string }
+  | { outcome: "nothing" }
+  /** Nothing was changed. */
+  | { outcome: "conflict"; files: string[] };

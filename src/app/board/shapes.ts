@@ -1,0 +1,104 @@
+// What the page is sent. A report holds the same values, under the same paths.
+import type { LogEntry } from "../../guard/log.ts";
+import type { ConversationDigest, TimedEvent } from "../../ledger/history.ts";
+import type { ActiveStatus, Request } from "../../ledger/run.ts";
+import type { StepState } from "../../workflow/run/outline.ts";
+import type { TranscriptLine } from "../reading/lines.ts";
+import type { RunSummary } from "../reading/summary.ts";
+
+/** `to` is absent while it lasts. */
+export interface Period {
+  from: number;
+  to?: number;
+}
+
+export interface Span extends Period {
+  status: ActiveStatus;
+}
+
+export interface BoardRun extends Omit<RunSummary, "conversation" | "workspace"> {
+  spans: Span[];
+  step?: string;
+}
+
+export interface Wait extends Period {
+  /** A run, or the conversation itself. */
+  waiter: string;
+  runIds: string[];
+}
+
+export interface Flow {
+  runId: string;
+  /** Each after those that it waits for. */
+  steps: (StepState & { loopsTo?: string })[];
+}
+
+export interface Meter {
+  unit: "cost" | "tokens" | "requests" | "time" | "subagents";
+  used: number;
+  /** Absent where the settings cannot be read. */
+  limit?: number;
+  unpriced?: boolean;
+}
+
+/** One conversation. */
+export interface ConversationView {
+  id: string;
+  /** False for `crew run`, which has no parent model. */
+  hasParent: boolean;
+  runs: BoardRun[];
+  waits: Wait[];
+  flows: Flow[];
+  meters: Meter[];
+  /** Why the limits are unknown. */
+  problem?: string;
+}
+
+/** `board` */
+export interface Board {
+  revision: string;
+  now: number;
+  /** The workspace's name. Absent: every workspace. */
+  place?: string;
+  conversations: ConversationDigest[];
+  /** The calls that wait for the user, in any of them. */
+  approvals: { conversation: string; runId: string; label: string; request: Request }[];
+  /** Absent where nothing has run yet. */
+  scene?: ConversationView;
+}
+
+export type { TranscriptLine };
+
+/** `runs/ID`, where the id may also be a conversation's. */
+export interface Detail {
+  lines: TranscriptLine[];
+  /** How many messages the next request can skip. */
+  messages: number;
+  deeds: TimedEvent[];
+  decisions: Pick<LogEntry, "at" | "kind" | "rule" | "text">[];
+  meters: Meter[];
+  notes: string[];
+  /** A workflow's. A child's is the end of its transcript. */
+  result?: string;
+}
+
+/** `runs/ID/changes` */
+export interface Changes {
+  /** Present for an unmerged worktree only. */
+  patch?: string;
+  files: string[];
+  /** Why the worktree cannot be read. */
+  problem?: string;
+}
+
+/** `handoffs/CONVERSATION` is a list of these, and `handoffs/CONVERSATION/KEY` the text of one. */
+export interface Handoff {
+  key: string;
+  path: string;
+  bytes: number;
+  savedAt: number;
+}
+
+/** `POST runs/ID` */
+export type PageAction =
+  { action: "stop" | "merge" } | { action: "message"; text: string } | { action: "approve" | "deny"; request: string };

@@ -1,0 +1,36 @@
+import type { StatusChange } from "../../ledger/history.ts";
+import { isActive } from "../../ledger/run.ts";
+import type { WaitRecord } from "../../ledger/waits.ts";
+import type { Span, Wait } from "./shapes.ts";
+
+/** The stretches that each run spent in one active status. */
+export function spansOf(changes: readonly StatusChange[]): Map<string, Span[]> {
+  const byRun = new Map<string, Span[]>();
+  for (const { runId, status, at } of changes) {
+    const spans = byRun.get(runId) ?? [];
+    byRun.set(runId, spans);
+    const last = spans.at(-1);
+    if (last && last.to === undefined) {
+      if (last.status === status) continue;
+      last.to = at;
+    }
+    if (isActive(status)) spans.push({ status, from: at });
+  }
+  return byRun;
+}
+
+export function waitsOf(records: readonly WaitRecord[], spans: ReadonlyMap<string, Span[]>): Wait[] {
+  return records
+    .filter(({ runIds }) => runIds.length > 0)
+    .map(({ waiter, runIds, startedAt, endedAt }) => {
+      // A killed process leaves its wait open. That ended when the runs did.
+      const to = endedAt ?? Math.max(...runIds.map((id) => restAfter(startedAt, spans.get(id) ?? [])));
+      return { waiter, runIds, from: startedAt, to: Number.isFinite(to) ? to : undefined };
+    });
+}
+
+/** When the run next came to an end. */
+function restAfter(time: number, spans: readonly Span[]): number {
+  const last = spans.find(({ to = Infinity }, index) => to >= time && spans[index + 1]?.from !== to);
+  return last && spans.some(({ from }) => from <= time) ? (last.to ?? Infinity) : time;
+}

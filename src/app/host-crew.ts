@@ -1,0 +1,52 @@
+import { isAutoApproveOff } from "../cline/files/user-files.ts";
+import { ThreadedRunner } from "../cline/runner/threaded-runner.ts";
+import { Crew, type CrewParts } from "../crew/crew.ts";
+import { runCommandsTool } from "../tools/run-commands.ts";
+import { childTools } from "../tools/run-tool.ts";
+import { WorkflowDriver } from "../workflow/run/workflow-driver.ts";
+import { guardForChildren } from "./open-guard.ts";
+import type { OpenProject } from "./project.ts";
+
+export interface HostOptions extends Pick<CrewParts, "conversation" | "ledger" | "steer"> {
+  project: OpenProject;
+  /** Default: the project's. */
+  settings?: CrewParts["settings"];
+  /** For a session that has opened it ahead of the crew. */
+  runner?: ThreadedRunner;
+}
+
+export function openRunner({ options: { paths, env, resolveSdk }, skillFolders }: OpenProject): ThreadedRunner {
+  return new ThreadedRunner({
+    resolveSdk,
+    env,
+    scratchDir: paths.hosts,
+    providersFile: paths.providers,
+    learnedWindowsFile: paths.learnedWindows,
+    skillFolders,
+  });
+}
+
+/** A crew whose children are Cline sessions in this process. */
+export function hostCrew({ project, ...parts }: HostOptions): Crew {
+  const { options, workflowCatalog } = project;
+  const { paths } = options;
+  const crew: Crew = new Crew({
+    ...parts,
+    settings() {
+      const settings = (parts.settings ?? project.settings)();
+      const parentAsks = isAutoApproveOff(paths) || parts.ledger.conversations.is(parts.conversation, "approvesByHand");
+      return { ...settings, approvals: settings.approvals ?? (parentAsks ? "ask" : "auto") };
+    },
+    site: project,
+    onFault: (fault) => options.log?.(fault),
+    runner: parts.runner ?? openRunner(project),
+    guard: guardForChildren(options),
+    machine: project,
+    toolsFor: (child) => [
+      ...runCommandsTool(child, crew.machine),
+      ...childTools(child, { site: project, workflowCatalog, crew: () => crew }),
+    ],
+    workflowDriver: (run, settings) => new WorkflowDriver(run, settings, crew, workflowCatalog),
+  });
+  return crew;
+}

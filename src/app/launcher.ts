@@ -1,0 +1,132 @@
+import { defaultModel } from "../cline/files/default-model.ts";
+import type { Admitted } from "../crew/admission/admit.ts";
+import { userCaller } from "../crew/caller.ts";
+import { briefing } from "../crew/child/briefing.ts";
+import type { Crew } from "../crew/crew.ts";
+import { isActiveRun, pickRun } from "../crew/find-run.ts";
+import { hasCostCap, priceNotes } from "../crew/models/prices.ts";
+import { randomCode } from "../crew/run-id.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Model, Run } from "../ledger/run.ts";
+import type { StartInput } from "../ledger/spec.ts";
+import type { Effort } from "../settings/effort-levels.ts";
+import type { Limits, Settings } from "../settings/schema.ts";
+import { dryRun, startWorkflow, type WorkflowInput } from "../workflow/run/start.ts";
+import { hostCrew } from "./host-crew.ts";
+import { type OpenProject, openProject, type ProjectOptions } from "./project.ts";
+
+/** What the user chose for one launch. It outranks their files and variables. */
+export interface Choices extends Partial<Model> {
+  effort?: Effort;
+  limits?: Partial<Limits>;
+}
+
+/** Starts runs for the user, who has no parent model, and hosts them. `RunControl` hands it out. */
+export class Launcher {
+  readonly #ledger: Ledger;
+  readonly #project: OpenProject;
+  readonly #crews = new Map<string, Crew>();
+
+  constructor(ledger: Ledger, options: ProjectOptions) {
+    this.#ledger = ledger;
+    this.#project = openProject(options);
+  }
+
+  start(input: StartInput, conversation: string): Promise<Admitted> {
+    const caller = userCaller(conversation, chosenModel(this.#project, input));
+    return this.#crew(conversation).start({ ...input, notifyParent: false }, caller);
+  }
+
+  /** Without `conversation` the run is one of its own, so that `choices` can raise its budget. */
+  async runWorkflow(input: WorkflowInput, choices: Choices, conversation = `run-${randomCode(10)}`) {
+    const { workflowCatalog } = this.#project;
+    // A fault in the file is named even where no provider is set up.
+    const { source } = workflowCatalog.find(input.name);
+    const caller = userCaller(conversation, chosenModel(this.#project, choices));
+    const started = await startWorkflow(input, caller, this.#crew(conversation, choices), workflowCatalog);
+    return { ...started, source, warnings: [...started.warnings, ...this.#project.settings().ignored] };
+  }
+
+  /** Goes on with an unfinished workflow: the one named, or else the latest here. */
+  async resume(name: string | undefined, choices: Choices): Promise<{ run: Run; warnings: string[] }> {
+    const [ledger, project] = [this.#ledger, this.#project];
+    const run = this.#unfinished(name);
+    const all = { ...choices, limits: { ...ledger.runs.spec(run.id).limits, ...choices.limits } };
+    const plan = ledger.workflows.plan(run.id);
+    const base = choices.providerId || choices.modelId ? chosenModel(project, choices) : plan?.model;
+    const model = base && { ...base, effort: choices.effort ?? plan?.model?.effort ?? base.effort };
+    const settings = settingsUnder(project, all);
+    const priced = hasCostCap(all, settings) ? [model ?? run.progress.model] : [];
+    const warnings = await priceNotes(priced, settings, project.models);
+    const message = { prompt: briefing.carryOn, ...choices.limits };
+    const setModel = () => plan && ledger.workflows.setPlan(run.id, { ...plan, model });
+    this.#crew(run.conversation, all).message(run.id, message, userCaller(run.conversation, model), setModel);
+    return { run, warnings };
+  }
+
+  /** The crew in which an ended run goes on: under its own conversation's budget, and its own workspace's settings. */
+  crewOf({ conversation, workspace }: Run): Crew {
+    return this.#crew(conversation, undefined, openProject({ ...this.#project.options, workspace, cwd: workspace }));
+  }
+
+  async dispose(): Promise<void> {
+    const crews = [...this.#crews.values()];
+    this.#crews.clear();
+    await Promise.all(crews.map((crew) => crew.dispose()));
+  }
+
+  #crew(conversation: string, choices: Choices = {}, project = this.#project): Crew {
+    const key = `${conversation} ${project.workspace}`;
+    const settings = () => settingsUnder(project, choices);
+    const crew = this.#crews.get(key) ?? hostCrew({ conversation, project, ledger: this.#ledger, settings });
+    this.#crews.set(key, crew);
+    return crew;
+  }
+
+  #unfinished(name?: string): Run {
+    const { runs, workflows } = this.#ledger;
+    if (name && runs.find(name)?.status === "completed") throw new Error(`${name} has completed.`);
+    const all = workflows.unfinishedIn(this.#project.workspace).map((id) => runs.get(id));
+    const latest = [...all.filter((run) => !isActiveRun(run)), ...all].slice(0, 1);
+    const run = pickRun(name ? all : latest, name, "unfinished workflow");
+    if (isActiveRun(run)) throw new Error(`${run.id} is still running in another process.`);
+    return run;
+  }
+}
+
+/** Settles what a workflow would do. It starts nothing, so anyone may ask, also on a machine that could not run it. */
+export async function planWorkflow(project: OpenProject, input: WorkflowInput, choices: Choices) {
+  const settings = settingsUnder(project, choices);
+  const caller = userCaller("");
+  try {
+    caller.model = chosenModel(project, choices);
+  } catch (error) {
+    project.options.log?.(error);
+  }
+  const { workflowCatalog, options } = project;
+  return { settings, ...(await dryRun(input, { site: project, settings, caller }, workflowCatalog, options.env)) };
+}
+
+function chosenModel(project: OpenProject, choices: Choices) {
+  const { providerId, modelId } = settingsUnder(project, choices).defaults;
+  const model = defaultModel(project.options.paths, { providerId, modelId });
+  return { ...model, effort: choices.effort ?? model.effort };
+}
+
+function settingsUnder(project: OpenProject, { limits = {}, providerId, modelId }: Choices): Settings {
+  const settings = project.settings();
+  const { conversation, defaults } = settings;
+  return {
+    ...settings,
+    conversation: {
+      ...conversation,
+      maxCost: Math.max(conversation.maxCost, limits.maxCost ?? 0),
+      maxTokens: Math.max(conversation.maxTokens, limits.maxTokens ?? 0),
+    },
+    defaults: {
+      ...defaults,
+      providerId: providerId ?? defaults.providerId,
+      modelId: modelId ?? (providerId ? undefined : defaults.modelId),
+    },
+  };
+}

@@ -1,0 +1,200 @@
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { costOf } from "../../crew/delivery/report.ts";
+import { findRun, isActiveRun, pickRun } from "../../crew/find-run.ts";
+import { requireWorktree } from "../../crew/worktrees/merging.ts";
+import { diffstatOf, isUnmerged, unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
+import { Ledger } from "../../ledger/ledger.ts";
+import type { Request, Run } from "../../ledger/run.ts";
+import type { RunEvent } from "../../ledger/runs.ts";
+import { pathWithin } from "../../system/path-within.ts";
+import { stepStates } from "../../workflow/run/outline.ts";
+import type { ProjectOptions } from "../project.ts";
+import { type TranscriptLine, transcriptLinesOf } from "./lines.ts";
+import { type RunSummary, summaryOf } from "./summary.ts";
+import { type TreeRow, treeOf } from "./tree.ts";
+
+export const POLL_MS = 50;
+
+/** Which runs count as "here": those of a conversation, of a workspace, or else all. An id reaches any run. */
+export interface Scope {
+  conversation?: string;
+  workspace?: string;
+}
+
+/** With what its run waits for now, where it is the start of a wait. */
+export type News = RunEvent & { request?: Request };
+
+/** Reads the runs of every process. Anyone may, an agent too. */
+export class RunReader {
+  readonly options: ProjectOptions;
+  readonly scope: Scope;
+  #ledger?: Ledger;
+
+  /** Without `ledger`, it opens one when it first needs to. */
+  constructor(options: ProjectOptions, scope: Scope, ledger?: Ledger) {
+    this.options = options;
+    this.scope = scope;
+    this.#ledger = ledger;
+  }
+
+  protected get ledger(): Ledger {
+    if (!this.#ledger) {
+      this.#ledger = new Ledger(this.options.paths);
+      this.refresh();
+    }
+    return this.#ledger;
+  }
+
+  /** Whether nothing has ever run. Asking makes no file. */
+  get isEmpty(): boolean {
+    return !existsSync(this.options.paths.ledger);
+  }
+
+  /** Marks the runs of dead processes as interrupted. A reader that stays open calls it before each look. */
+  refresh(): void {
+    this.#ledger?.recover();
+  }
+
+  isHere(run: Pick<Run, "workspace"> & Scope): boolean {
+    const { conversation, workspace } = this.scope;
+    if (conversation) return run.conversation === conversation;
+    return !workspace || pathWithin(workspace, run.workspace) !== undefined;
+  }
+
+  /** Oldest first, as is every list. */
+  here(): Run[] {
+    const { conversation, workspace } = this.scope;
+    if (this.isEmpty) return [];
+    const { runs } = this.ledger;
+    if (conversation) return runs.inConversation(conversation);
+    return workspace ? runs.inWorkspace(workspace) : runs.activeOrChangedSince(0);
+  }
+
+  active(): Run[] {
+    return this.ledger.runs.active().filter((run) => this.isHere(run));
+  }
+
+  /** The runs that are active, hold unmerged work or changed since `time`, with their workflows and parents. */
+  recent(time: number): Run[] {
+    if (this.isEmpty) return [];
+    const all = this.ledger.runs;
+    const runs = new Map(all.activeOrChangedSince(time, this.scope.workspace).map((run) => [run.id, run]));
+    for (const { parentId } of runs.values())
+      if (parentId && !runs.has(parentId)) for (const run of all.lineage(parentId)) runs.set(run.id, run);
+    return [...runs.values()].sort((a, b) => a.createdAt - b.createdAt);
+  }
+
+  get(id: string): Run {
+    return this.ledger.runs.get(id);
+  }
+
+  /** The run with this id, label or start of an id. `prefer` settles a label that several share. */
+  find(name: string, prefer = isActiveRun): Run {
+    return this.ledger.runs.find(name) ?? findRun(this.ledger, this.here(), name, { preferences: [prefer] });
+  }
+
+  /** Without a name, only one run here may have unmerged work. */
+  findWork(name?: string): Run {
+    return name ? this.find(name, isUnmerged) : pickRun(this.here().filter(isUnmerged), undefined, "unmerged work");
+  }
+
+  /** The run, its children, and its further descendants that are active. */
+  family(id: string): Run[] {
+    const { runs } = this.ledger;
+    const further = runs.active().filter((run) => run.id !== id && run.parentId !== id && this.isUnder(run.id, id));
+    return [runs.get(id), ...runs.childrenOf(id), ...further];
+  }
+
+  /** A run counts as under itself. */
+  isUnder(id: string, ancestorId: string): boolean {
+    return this.ledger.runs.lineage(id).some((run) => run.id === ancestorId);
+  }
+
+  summary(run: Run): RunSummary {
+    return summaryOf(this.ledger, run);
+  }
+
+  tree(runs: readonly Run[], room: number): TreeRow[] {
+    return treeOf(this.ledger, runs, room);
+  }
+
+  /** The transcript after its first `skip` messages, and how many it has in all. */
+  transcript({ id, progress, workspace }: Run, skip = 0): { lines: TranscriptLine[]; messages: number } {
+    const fresh = this.ledger.runs.transcript(id, skip);
+    return { lines: transcriptLinesOf(fresh, progress.worktree?.path ?? workspace), messages: skip + fresh.length };
+  }
+
+  /** Each call of the result gives the events since the last: all of them, or those of one run and its children. */
+  follow(from: "start" | "now", runId?: string): () => News[] {
+    const { runs } = this.ledger;
+    let last = from === "now" ? runs.lastEventId() : 0;
+    return () => {
+      const events = runs.eventsAfter(last, runId);
+      last = events.at(-1)?.id ?? last;
+      return events.map((it) => (it.type === "waiting" ? { ...it, request: this.get(it.runId).progress.request } : it));
+    };
+  }
+
+  /** The run once it has ended, or as it stands when `signal` aborts. */
+  async ended(id: string, signal?: AbortSignal): Promise<Run> {
+    for (; isActiveRun(this.get(id)) && !signal?.aborted; this.refresh()) await sleep(POLL_MS);
+    return this.get(id);
+  }
+
+  /** `crew run --json` prints this, so a field may be added but not changed. */
+  workflowResult(run: Run) {
+    const { ledger } = this;
+    const { text, data, reason, filesChanged, notes, elapsedMs } = run.progress;
+    const steps = stepStates(ledger, run.id).map(({ waitsFor: needs, ...step }) => ({
+      ...step,
+      needs,
+      results: ledger.workflows
+        .jobs(run.id, step.name, step.round)
+        .map(({ item, state, childId, result, error }) => ({ item, state, sessionId: childId, ...result, error })),
+    }));
+    return {
+      status: run.status,
+      text,
+      data,
+      sessionId: run.id,
+      workflow: run.label,
+      [run.status === "failed" ? "error" : "reason"]: reason,
+      tokens: run.usage.tokens,
+      cost: costOf(run),
+      seconds: Math.round(elapsedMs / 100) / 10,
+      filesChanged,
+      unmerged: unmergedBelow(ledger, run.id),
+      notes,
+      steps,
+    };
+  }
+
+  diff(id: string): Promise<string> {
+    return requireWorktree(this.ledger, id, this.options.env).diff();
+  }
+
+  async diffstat(id: string): Promise<string[]> {
+    return diffstatOf(await requireWorktree(this.ledger, id, this.options.env).changes());
+  }
+
+  /** What the page shows. Its code loads on demand. */
+  async boards(workspace = this.scope.workspace) {
+    const { BoardReader } = await import("../board/board-reader.ts");
+    return new BoardReader(this.ledger, { ...this.options, workspace });
+  }
+
+  /** What a report is about: a conversation by its id, a run by its name, or else the latest conversation here. */
+  subject(name?: string): { conversation: string; runId?: string; workspace: string } {
+    const conversation = name ?? this.ledger.history.conversations(1, this.scope.workspace)[0]?.id;
+    if (conversation === undefined) throw new Error("Nothing has run here yet, so there is nothing to report.");
+    const [first] = this.ledger.runs.inConversation(conversation);
+    if (first) return { conversation, workspace: first.workspace };
+    const run = this.find(conversation);
+    return { conversation: run.conversation, runId: run.id, workspace: run.workspace };
+  }
+
+  async close(): Promise<void> {
+    this.#ledger?.close();
+  }
+}

@@ -1,0 +1,53 @@
+import { modelName } from "../../crew/models/choice.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import type { Request, Run, Status, Usage, WorktreeState } from "../../ledger/run.ts";
+
+/** A run as every view shows it. `crew status --json` prints these, so a field may be added but not changed. */
+export interface RunSummary extends Usage {
+  id: string;
+  label: string;
+  status: Status;
+  kind: "subagent" | "workflow" | "step";
+  preset: string;
+  model: string;
+  parentId: string | null;
+  conversation: string;
+  workspace: string;
+  /** What it is doing now. */
+  activity?: string;
+  /** What it waits for. */
+  request?: Request;
+  /** Why it ended, where it did not complete. */
+  reason?: string;
+  worktree?: WorktreeState["state"];
+  createdAt: number;
+  updatedAt: number;
+  /** Working time, without the queue. */
+  elapsedMs: number;
+}
+
+export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummary {
+  const { id, label, status, parentId, conversation, workspace, createdAt, updatedAt, usage } = run;
+  const { activity, request, reason, worktree, model, elapsedMs } = run.progress;
+  const { kind = "subagent", preset } = ledger.runs.spec(id);
+  const isClockRunning = status === "running" || status === "waiting";
+  return {
+    id,
+    label,
+    status,
+    kind,
+    preset,
+    model: modelName(model),
+    parentId,
+    conversation,
+    workspace,
+    activity,
+    request,
+    reason,
+    worktree: worktree?.state,
+    createdAt,
+    updatedAt,
+    elapsedMs: elapsedMs + (isClockRunning ? Math.max(0, now - updatedAt) : 0),
+    ...usage,
+  };
+}

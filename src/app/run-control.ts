@@ -1,0 +1,142 @@
+import { userCaller } from "../crew/caller.ts";
+import { hasLeftovers } from "../crew/child/background.ts";
+import { briefing } from "../crew/child/briefing.ts";
+import type { Crew } from "../crew/crew.ts";
+import { isActiveRun } from "../crew/find-run.ts";
+import { decide, orderStop, pendingApprovals } from "../crew/host/orders.ts";
+import { checkedMessage, orderMessage } from "../crew/host/user-message.ts";
+import { type Cleaned, clean } from "../crew/worktrees/clean.ts";
+import { discardRun, type Merge, mergeRun } from "../crew/worktrees/merging.ts";
+import type { Run } from "../ledger/run.ts";
+import type { Launcher } from "./launcher.ts";
+import { onlyTheUserCan } from "./only-user.ts";
+import type { ProjectOptions } from "./project.ts";
+import { RunReader, type Scope } from "./reading/run-reader.ts";
+
+const STOPPED = "The user stopped it.";
+/** How long a run's process gets to obey a stop. */
+export const STOP_PATIENCE_MS = 20_000;
+
+export interface Sent {
+  /** As it was before. */
+  run: Run;
+  /** `continued`: it had ended, and now works in this process. */
+  outcome: "sent" | "answered" | "continued";
+}
+
+/** All that the user can do to runs. Each verb is refused where an agent started this process. */
+export class RunControl extends RunReader {
+  readonly #sessionCrew?: Crew;
+  #launcher?: Promise<Launcher>;
+
+  /** `sessionCrew` is for `/crew`, which runs inside Cline, and which only the user can type. */
+  constructor(options: ProjectOptions, scope: Scope, sessionCrew?: Crew) {
+    super(options, scope, sessionCrew?.ledger);
+    this.#sessionCrew = sessionCrew;
+  }
+
+  /** Starts runs in this process. Each has a budget, so an agent that could start one would escape its own. */
+  launcher(): Promise<Launcher> {
+    this.#permit("use crew run, or start runs from a program (an agent has run_workflow and start_subagent)");
+    this.#launcher ??= import("./launcher.ts").then(({ Launcher }) => new Launcher(this.ledger, this.options));
+    return this.#launcher;
+  }
+
+  /** Orders the stop, and returns the runs as they were. Of an ended run, it ends what that left running. */
+  stop(names: readonly string[], reason = STOPPED): Run[] {
+    this.#permit("stop a run (an agent has stop_subagent)");
+    const runs = names.map((name) => this.find(name));
+    this.ledger.transaction(() => {
+      for (const { id } of runs) orderStop(this.ledger, id, reason);
+    });
+    return runs;
+  }
+
+  /** Whoever stops everything wants no more spent, so nothing resumes by itself and no result wakes a parent. */
+  stopAll(): Run[] {
+    this.#permit("stop a run (an agent has stop_subagent)");
+    const { ledger, scope } = this;
+    return ledger.transaction(() => {
+      const here = this.here();
+      const resuming = [...new Set(here.map((run) => run.conversation))].flatMap((id) => ledger.runs.toAutoResume(id));
+      const live = [...here.filter(isActiveRun), ...resuming.filter((run) => this.isHere(run))];
+      for (const id of new Set([scope, ...live].flatMap(({ conversation }) => conversation ?? [])))
+        ledger.notices.mute(id);
+      return this.stop([...live, ...here.filter(hasLeftovers)].map(({ id }) => id));
+    });
+  }
+
+  /** Steers an active run, or answers its question. */
+  steer(name: string, text: string): Sent {
+    this.#permit("send a message to a run (an agent has message_subagent)");
+    const run = this.find(name);
+    if (!isActiveRun(run) && this.summary(run).kind === "workflow")
+      throw new Error(`${run.id} is a workflow. To go on with it: crew run --resume ${run.id}`);
+    orderMessage(this.ledger, run.id, text);
+    return { run, outcome: run.progress.request?.kind === "question" ? "answered" : "sent" };
+  }
+
+  /** As `steer`, but a subagent that has ended goes on. It has no process to read a message, so this one hosts it. */
+  async send(name: string, text: string): Promise<Sent> {
+    this.#permit("send a message to a run (an agent has message_subagent)");
+    const prompt = briefing.fromUser(checkedMessage(text));
+    const run = this.find(name);
+    const { kind, planMode } = this.ledger.runs.spec(run.id);
+    if (isActiveRun(run) || kind === "workflow" || (this.#sessionCrew && !this.isHere(run)))
+      return this.steer(run.id, text);
+    const crew = this.#sessionCrew ?? (await this.launcher()).crewOf(run);
+    crew.message(run.id, { prompt, notifyParent: false }, { ...userCaller(run.conversation), planMode });
+    return { run, outcome: "continued" };
+  }
+
+  /** `target` is a request's id or a run's name. Without one, exactly one call must be waiting here. */
+  decide(verdict: "approve" | "deny", target?: string): string {
+    this.#permit(`${verdict} a call`);
+    if (this.isEmpty) throw new Error("No call is waiting.");
+    return decide(this.ledger, verdict, target, (run) => this.isHere(run));
+  }
+
+  /** Answers the very call that the user saw, and no later one of its run. */
+  decideCall(verdict: "approve" | "deny", runId: string, requestId: string): void {
+    this.#permit(`${verdict} a call`);
+    this.ledger.transaction(() => {
+      if (!pendingApprovals(this.ledger).some(({ run, request }) => run.id === runId && request.id === requestId))
+        throw new Error("That call is no longer waiting.");
+      decide(this.ledger, verdict, requestId, () => false);
+    });
+  }
+
+  async merge(name?: string, rebase?: boolean): Promise<{ run: Run; merge: Merge }> {
+    this.#permit("merge this way (an agent has merge_subagent)");
+    const run = this.findWork(name);
+    return { run, merge: await mergeRun(this.ledger, run.id, this.options.env, rebase) };
+  }
+
+  async discard(name: string): Promise<Run> {
+    this.#permit("discard a subagent's work");
+    const run = this.findWork(name);
+    await discardRun(this.ledger, run.id, this.options.env);
+    return run;
+  }
+
+  /** Removes the conversations that have been idle since `time`. */
+  clean(time: number, dryRun: boolean): Promise<Cleaned> {
+    // What a conversation has spent goes with its runs, so an agent could renew its own budget.
+    if (!dryRun) this.#permit("remove runs");
+    const { paths, env } = this.options;
+    return clean(this.ledger, { handoffRoot: paths.handoffs, env, time, dryRun });
+  }
+
+  /** Interrupts the runs that this has set to work. They can be resumed. */
+  async stopHosting(): Promise<void> {
+    await (await this.#launcher)?.dispose();
+  }
+
+  override async close(): Promise<void> {
+    await this.stopHosting().finally(() => super.close());
+  }
+
+  #permit(deed: string): void {
+    if (!this.#sessionCrew) onlyTheUserCan(deed, this.options.env);
+  }
+}

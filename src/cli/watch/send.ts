@@ -1,0 +1,19 @@
+import type { Paths } from "../../cline/files/paths.ts";
+import { plain } from "../../text/plain.ts";
+import { describeSent } from "../../view/outcomes.ts";
+import { headlineOf } from "../../view/story.ts";
+import { follow } from "../follow.ts";
+import { readWords, say } from "../terminal.ts";
+import { withRuns } from "../with-runs.ts";
+
+export async function sendCommand(paths: Paths, name: string, words: readonly string[]): Promise<void> {
+  const text = await readWords(words);
+  await withRuns(paths, async (runs) => {
+    const news = runs.follow("now");
+    const sent = await runs.send(name, text);
+    if (sent.outcome !== "continued") return say(describeSent(sent, `${sent.run.label} (${sent.run.id})`));
+    const run = await follow(runs, sent.run.id, news);
+    console.log(plain(run.progress.text));
+    console.error(headlineOf(runs.summary(run)));
+  });
+}

@@ -1,0 +1,79 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Paths } from "../../cline/files/paths.ts";
+import { EFFORTS } from "../../settings/effort-levels.ts";
+import { messageOf, SpentError } from "../../system/errors.ts";
+import { parseCount, sayJson } from "../terminal.ts";
+
+const RUN_EXAMPLES = `
+Examples:
+  crew run "Add a --csv flag to the export command"
+  crew run --workflow review
+  crew run --workflow sweep --budget 5 "Replace moment with date-fns"
+  crew run --resume
+
+Exit codes: 0 completed, 1 failed, 2 wrong usage, 3 budget spent, 130 stopped by Ctrl-C.`;
+
+/** The commands that run workflows and bring work home. Their code loads when one is used. */
+export function addWorkCommands(program: Command, paths: Paths): void {
+  const whichRun = "the run's id, the start of it, or its label";
+
+  program
+    .command("run")
+    .description("run a workflow on your Cline provider, with no parent model")
+    .argument("[task...]", "the workflow's input; - reads it from standard input")
+    .option("-w, --workflow <name>", "build (the default), review, sweep, or your own")
+    .option("--budget <dollars>", "stop once the whole run has cost this much", parseDollars)
+    .option("--max-tokens <count>", "stop once the whole run has used this many tokens", parseCount)
+    .option("--provider <id>", "instead of the provider that Cline last used")
+    .option("--model <id>", "instead of that provider's model")
+    .option("--effort <level>", `how hard the models think: ${EFFORTS.join(", ")}`)
+    .addOption(
+      new Option("--resume [id]", "go on with an unfinished run; default: the latest here").conflicts([
+        "workflow",
+        "dryRun",
+      ]),
+    )
+    .option("--dry-run", "check the workflow and show its steps")
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", RUN_EXAMPLES)
+    .action(async (words, options) => {
+      try {
+        await (await import("./run.ts")).runCommand(paths, words, options);
+      } catch (error) {
+        const status = error instanceof SpentError ? "limit_reached" : "failed";
+        if (options.json) sayJson({ status, [status === "failed" ? "error" : "reason"]: messageOf(error) });
+        throw error;
+      }
+    });
+
+  program
+    .command("workflows")
+    .description("list the workflows that crew run accepts here, and the files that are broken")
+    .action(async () => (await import("./workflows.ts")).workflowsCommand(paths));
+
+  program
+    .command("diff")
+    .description("show the unmerged changes in a subagent's worktree")
+    .argument("[id]", `${whichRun}; not needed when only one has any`)
+    .option("--stat", "only the files and their sizes")
+    .action(async (id, options) => (await import("./diff.ts")).diffCommand(paths, id, options));
+
+  program
+    .command("merge")
+    .description("apply a subagent's changes to your working tree, all or nothing")
+    .argument("[id]", `${whichRun}; not needed when only one has any`)
+    .option("--rebase", "on a conflict, put the markers in its worktree, to be resolved there")
+    .action(async (id, options) => (await import("./merge.ts")).mergeCommand(paths, id, options));
+
+  program
+    .command("discard")
+    .description("delete a subagent's worktree and its unmerged changes")
+    .argument("<id>", whichRun)
+    .action(async (id) => (await import("./discard.ts")).discardCommand(paths, id));
+}
+
+function parseDollars(text: string): number {
+  const dollars = /^\$?(\d+\.?\d*|\.\d+)$/.test(text.trim()) ? Number(text.replace("$", "")) : 0;
+  if (dollars === 0) throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 2.50.");
+  return dollars;
+}

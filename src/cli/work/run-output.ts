@@ -1,0 +1,76 @@
+import type { planWorkflow } from "../../app/launcher.ts";
+import { canChangeThings } from "../../catalog/access.ts";
+import { hasLeftovers } from "../../crew/child/background.ts";
+import { limitsOf } from "../../crew/limits/budget.ts";
+import { modelName } from "../../crew/models/choice.ts";
+import type { Step } from "../../ledger/plan.ts";
+import type { Run } from "../../ledger/run.ts";
+import { oneLine } from "../../text/clip.ts";
+import { counted, duration, spending } from "../../text/figures.ts";
+import { Graph } from "../../workflow/definition/graph.ts";
+
+/** What `--dry-run --json` prints. */
+export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
+  const { workflow, spec, plan, launches, notes, settings } = settled;
+  const graph = new Graph(plan.steps);
+  const { maxCost, maxTokens } = limitsOf(spec, settings);
+  const steps = [...launches].map(([name, launch]) => {
+    const { task, foreach, check, loop } = plan.steps[name] as Step;
+    return {
+      name,
+      needs: graph.waitsFor(name),
+      preset: launch.spec.preset,
+      model: modelName(launch.model),
+      effort: launch.spec.effort,
+      readOnly: !canChangeThings(launch.spec.access),
+      isolation: launch.isolate ? "worktree" : "none",
+      foreach,
+      check,
+      loop,
+      limits: launch.spec.limits,
+      task,
+    };
+  });
+  return {
+    workflow: plan.name,
+    source: workflow.source,
+    path: plan.path,
+    input: plan.input,
+    maxCost,
+    maxTokens,
+    steps,
+    notes,
+  };
+}
+
+export function describeDryRun({ workflow, source, path, maxCost, steps, notes }: ReturnType<typeof dryRunOf>): string {
+  const lines = steps.flatMap(({ name, needs, preset, model, effort, readOnly, isolation, foreach, check, loop }) => {
+    const facts = [
+      needs.length > 0 && `after ${needs.join(", ")}`,
+      foreach && `for each of ${typeof foreach === "string" ? foreach : `${counted(foreach.length, "item")}`}`,
+      isolation === "worktree" && "in a worktree",
+      check && `checked by: ${oneLine(check.run, 200)}`,
+      loop && `sends ${loop.severity} findings back to ${loop.to}, up to ${counted(loop.rounds, "time")}`,
+    ];
+    const head = `  ${name}: ${preset} on ${model}${effort ? `, effort ${effort}` : ""}${readOnly ? ", read-only" : ""}`;
+    return [head, ...facts.flatMap((fact) => (fact ? `      ${fact}` : []))];
+  });
+  return [`${workflow} (${source}: ${path}), up to $${maxCost}`, ...lines, ...notes, "Nothing was run."].join("\n");
+}
+
+/** The last words of a run, for standard error. */
+export function epilogueOf(run: Run): string {
+  const { id, label, status, usage, progress } = run;
+  const { reason, notes, filesChanged, elapsedMs } = progress;
+  const files = filesChanged.length > 0 ? `, ${counted(filesChanged.length, "file")} changed` : "";
+  const raise = status === "limit_reached" ? " with a higher --budget or --max-tokens" : "";
+  return [
+    ...notes.slice(-10),
+    reason,
+    `${label}: ${status} in ${duration(elapsedMs)}, ${spending(usage)}${files}.`,
+    status !== "completed" && `To go on: crew run --resume ${id}${raise}`,
+    hasLeftovers(run) && `To end what it left running: crew stop ${id}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,23 @@
+import type { Sent } from "../app/run-control.ts";
+import type { Merge } from "../crew/worktrees/merging.ts";
+import type { Run } from "../ledger/run.ts";
+import { plain } from "../text/plain.ts";
+
+const VERBS = { sent: "Sent to", answered: "Answered", continued: "Continued" };
+
+export function describeSent({ run, outcome }: Sent, name = run.label): string {
+  return `${VERBS[outcome]} ${plain(name)}.`;
+}
+
+/** Throws for a conflict, which is a failure to the user. */
+export function describeMerge({ id, progress }: Run, merge: Merge): string {
+  if (merge.outcome === "nothing") return `${id} has no changes left to merge.`;
+  if (merge.outcome === "merged")
+    return merge.into
+      ? `Merged ${id} into the worktree of ${merge.into}. To bring it here: crew merge ${merge.into}`
+      : `${merge.diffstat[0]}\nMerged ${id}. Nothing was staged or committed.`;
+  const remedy = merge.rebased
+    ? `They now hold conflict markers in ${progress.worktree?.path}. Resolve them there, then merge again.`
+    : `\`crew merge ${id} --rebase\` moves the conflict into its worktree. Or ask Cline to have it rebase.`;
+  throw new Error(`Your files were not changed, because these conflict:\n  ${merge.files.join("\n  ")}\n${remedy}`);
+}
