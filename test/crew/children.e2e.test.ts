@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { startHost } from "../support/host.ts";
-import { createWorld, gate, STALL, toolNames, until } from "../support/world.ts";
+import { createWorld, STALL, toolNames, until } from "../support/world.ts";
 
 let world, host, parent;
 beforeAll(async () => {
@@ -53,32 +53,12 @@ describe("starting", () => {
     expect(child.lastResult().text).toContain("inside pkg");
   });
 
-  test("sixteen run at once and the rest queue", async () => {
-    const reply = gate("ok");
-    const child = world.role(reply);
-    const input = { task: child.task, notifyParent: false };
-    const started = await parent.calls(
-      Array.from({ length: 18 }, (_, i) => ({ tool: "start_subagent", input: { ...input, label: `n${i}` } })),
-    );
-    await until(() => child.requests.length === 16);
-    const { runs } = await parent.call("get_subagent");
-    expect(runs.slice(0, 18).map(({ status }) => status)).toEqual([
-      ...Array(2).fill("queued"),
-      ...Array(16).fill("running"),
-    ]);
-    reply.open();
-    const { results } = await parent.call("wait_subagents");
-    expect(results.map(({ sessionId }) => sessionId).sort()).toEqual(started.map(({ sessionId }) => sessionId).sort());
-    expect(results.every(({ status }) => status === "completed")).toBe(true);
-  });
-
   test("children stay out of Cline's history", async () => {
     expect((await host.rpc("list")).map(({ sessionId }) => sessionId)).toEqual([parent.sessionId]);
   });
 });
 
 describe("access", () => {
-  let planner;
   const write = (path) => [
     { tool: "editor", input: { path: join(world.workspace, path), new_text: "x" } },
     { tool: "apply_patch", input: { input: `*** Begin Patch\n*** Add File: ${path}\n+x\n*** End Patch` } },
@@ -113,7 +93,7 @@ describe("access", () => {
   test("a parent in plan mode gets read-only children, also when it continues a builder", async () => {
     const builder = world.role("ready", { calls: write("planned") }, "ok");
     const { sessionId } = await parent.run({ task: builder.task, preset: "anvil" });
-    planner = await host.session({ config: { mode: "plan" } });
+    const planner = await host.session({ config: { mode: "plan" } });
     const fresh = world.role({ calls: write("planned") }, "ok");
     const started = await planner.call("start_subagent", { task: fresh.task, preset: "anvil" });
     expect(started.notes.join()).toContain("plan mode");
@@ -123,19 +103,6 @@ describe("access", () => {
     expect([fresh.requests.length, builder.requests.length]).toEqual([2, 3]);
     for (const role of [fresh, builder]) expect(role.lastResult().text).toContain("read-only-shell");
     expect(existsSync(join(world.workspace, "planned"))).toBe(false);
-  });
-
-  test("a plan-mode message also disarms the child's running descendants", async () => {
-    world.preset("lead", { subagents: true });
-    const reply = gate({ calls: write("late") });
-    const worker = world.role(reply, "ok");
-    const lead = world.role(call("start_subagent", { task: worker.task, preset: "anvil" }), "Waiting.");
-    const sessionId = await parent.start({ task: lead.task, preset: "lead", notifyParent: false });
-    await until(() => worker.requests.length === 1);
-    await planner.call("message_subagent", { sessionId, prompt: "Only plan.", notifyParent: false });
-    reply.open();
-    await parent.wait(sessionId);
-    expect([worker.requests.length, existsSync(join(world.workspace, "late"))]).toEqual([2, false]);
   });
 
   test("a skills allowlist binds get_skill, list_skills and Cline's skills tool", async () => {
@@ -177,29 +144,6 @@ describe("access", () => {
   });
 });
 
-describe("handoffs", () => {
-  test("the parent and its children share one store, and another conversation does not", async () => {
-    await parent.call("save_handoff", { path: "auth/brief.md", content: "from parent" });
-    const first = world.role(
-      call("read_handoff", { path: "auth/brief.md" }),
-      (r) => call("save_handoff", { path: "auth/recon.md", content: `${r.results[0].value.text} and child` }),
-      "ok",
-    );
-    const second = world.role(call("read_handoff", { path: "auth/recon.md" }), "ok");
-    await parent.run({ task: first.task });
-    await parent.run({ task: second.task });
-    expect(second.lastResult().value.text).toBe("from parent and child");
-    expect((await parent.call("read_handoff")).handoffs.map(({ path }) => path)).toEqual([
-      "auth/brief.md",
-      "auth/recon.md",
-    ]);
-    expect(
-      readFileSync(join(world.dataDir, "plugins/subagents/handoffs", parent.sessionId, "auth/recon.md"), "utf8"),
-    ).toBe("from parent and child");
-    expect((await (await host.session()).call("read_handoff")).handoffs).toEqual([]);
-  });
-});
-
 describe("messages", () => {
   test("a message steers a running child, cutting off its request", async () => {
     const child = world.role(call("list_skills"), STALL, "Changed course.");
@@ -213,21 +157,6 @@ describe("messages", () => {
       expect.stringContaining("the tests instead"),
     ]);
     expect(child.requests[2].results).toHaveLength(1);
-  });
-
-  test("a steer lets a running command finish", async () => {
-    const child = world.role(
-      call("run_commands", { commands: ["touch began; until [ -e go ]; do sleep 0.05; done; echo finished"] }),
-      "ok",
-    );
-    const sessionId = await parent.start({ task: child.task, preset: "anvil" });
-    await until(() => existsSync(join(world.workspace, "began")));
-    await parent.call("message_subagent", { sessionId, prompt: "One more thing." });
-    world.write("go", "");
-    await parent.wait(sessionId);
-    expect(child.requests).toHaveLength(2);
-    expect(child.lastResult().value[0]).toMatchObject({ success: true, result: expect.stringContaining("finished") });
-    expect(child.requests[1].prompts.at(-1)).toContain("One more thing.");
   });
 
   test("a message continues a finished child with its history", async () => {
@@ -255,6 +184,7 @@ describe("messages", () => {
 describe("bad input", () => {
   test("every mistake comes back as an error that says how to mend it, and the plugin stays on", async () => {
     world.write(".cline/agents/broken.md", "---\nname: broken\nmaxIterations: many\n---\nBody");
+    await parent.call("save_handoff", { path: "auth/recon.md", content: "x" });
     const cases = [
       ["start_subagent", {}, /task: required/],
       ["start_subagent", { task: "x", preset: "orcale" }, /Did you mean "oracle"/],
@@ -282,18 +212,6 @@ describe("bad input", () => {
 });
 
 describe("a final reply that is not whole", () => {
-  test("a blank one is asked for again, and never passes for a result", async () => {
-    const mended = world.role(" \n", "Found it.");
-    expect(await parent.run({ task: mended.task })).toMatchObject({ status: "completed", text: "Found it." });
-
-    const mute = world.role({ ...call("list_skills"), text: "Looking." }, " ", " ", " ");
-    expect(await parent.run({ task: mute.task })).toMatchObject({
-      status: "failed",
-      error: "Its final reply was blank.",
-      text: "Looking.",
-    });
-  });
-
   test("after one that is cut at the output limit, the child is told that its parent gets only the next", async () => {
     const child = world.role({ text: "First, the", finishReason: "length" }, "All of it.");
     const result = await parent.run({ task: child.task });

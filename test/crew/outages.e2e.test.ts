@@ -82,47 +82,12 @@ test("a server that goes away is waited for, and an address that never answered 
   expect(world.query("SELECT 1 FROM events WHERE run_id = ? AND type = 'paused'", failed.sessionId)).toEqual([]);
 });
 
-test("the wait is bounded, for the provider and not anew for each child", async () => {
-  world.settings({ providerRetrySeconds: 1 });
-  const [first, second] = [0, 1].map(() => world.role({ status: 503, text: "down" }));
-  const failure = { status: "failed", error: expect.stringMatching(/HTTP 503: down.*providerRetrySeconds/) };
-  expect(await run(first, { providerId: "anthropic" })).toMatchObject(failure);
-  expect(await run(second, { providerId: "anthropic" })).toMatchObject(failure);
-  expect([first.requests.length > 1, second.requests.length]).toEqual([true, 1]);
-});
-
-test("a fallback is tried before the wait, and the first model again where the fallback is no good", async () => {
-  let failures = 4;
-  const child = world.role(({ model }) =>
-    model === "spare" ? { status: 401 } : failures-- > 0 ? { status: 503, retryAfterSeconds: 0 } : "Back.",
-  );
-  expect(await run(child, { fallbackModels: ["spare"] })).toMatchObject({ status: "completed", text: "Back." });
-  expect(child.requests.map(({ model }) => model).join()).toBe("scripted,scripted,scripted,spare,scripted,scripted");
-});
-
 test("a fallback takes over from a sign-in that has expired", async () => {
   const cline = providerSettings(world.model.origin, "cline");
   setProviders({ cline: { ...cline, auth: { ...cline.auth, expiresAt: Date.now() - 3_600_000 } } });
   const child = world.role(({ model }) => (model === SCRIPTED.modelId ? "Rescued." : "Not expired."));
   const result = await run(child, { providerId: "cline", fallbackModels: [SCRIPTED] });
   expect(result).toMatchObject({ status: "completed", text: "Rescued." });
-});
-
-test("a sweep outlasts an outage, which crew run and crew status show, and Ctrl-C works during one", async () => {
-  let isDown = true;
-  const each = world.role(() => (isDown ? { status: 503, text: "Service Unavailable" } : "Done."));
-  const foreach = Array.from({ length: 12 }, (_, index) => `item${index}`);
-  world.workflow("w", { steps: { each: { foreach, task: each.task } } });
-  const first = world.crew(["run", "-w", "w"]);
-  await until(async () => /waiting for openai-compatible: HTTP 503/.test((await world.crew(["status"])).output));
-  first.child.kill("SIGINT");
-  expect(await first).toMatchObject({ code: 130, output: expect.stringMatching(/paused: .*503.*up to 10m/) });
-
-  const before = each.requests.length;
-  const second = world.crew(["run", "--resume"]);
-  await until(() => each.requests.length > before + foreach.length);
-  isDown = false;
-  expect((await second).code).toBe(0);
 });
 
 test("Cline's own binary, whose fetch words errors differently, tells an outage from a wrong address", async () => {

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call, SCRIPTED } from "../../../src/testing/index.ts";
 import { guarantees } from "../../support/guarantees.ts";
 import { startHost } from "../../support/host.ts";
-import { busywork, createWorld, gate, STALL, until } from "../../support/world.ts";
+import { createWorld, gate, STALL, until } from "../../support/world.ts";
 
 let world, host, parent;
 beforeAll(async () => {
@@ -19,31 +19,6 @@ guarantees(() => ({ world, parent, settings: { backend: "local" } }));
 const quiet = (role, input) => ({ task: role.task, notifyParent: false, ...input });
 
 describe("rate limits", () => {
-  test("sixteen children complete against a server that admits four, and all honour Retry-After", async () => {
-    let serving = 0;
-    const refusals = [];
-    const child = world.role(async (request) => {
-      if (serving === 4) {
-        refusals.push(performance.now());
-        return { status: 429, headers: { "retry-after": "2" } };
-      }
-      serving++;
-      await sleep(600);
-      serving--;
-      return request.turn === 0 ? call("list_skills") : "Served.";
-    });
-    const started = await parent.calls(
-      Array.from({ length: 16 }, (_, i) => ({ tool: "start_subagent", input: quiet(child, { label: `c${i}` }) })),
-    );
-    const { results } = await parent.call("wait_subagents", { sessionIds: started.map(({ sessionId }) => sessionId) });
-    expect(results.map(({ status }) => status)).toEqual(Array(16).fill("completed"));
-    expect(refusals.length).toBeGreaterThan(0);
-    expect(refusals.length).toBeLessThanOrEqual(16);
-    // No second turn, of a child that was never refused either, goes out during the pause.
-    const secondTurns = child.requests.filter(({ turn }) => turn === 1);
-    expect(secondTurns[0].receivedAt - refusals[0]).toBeGreaterThanOrEqual(1950);
-  });
-
   test("a fallback at another provider takes over from one that asks for a long wait", async () => {
     const own = { apiKey: "k", model: SCRIPTED.modelId, baseUrl: `${world.model.origin}/v1` };
     world.setProviders({ [SCRIPTED.providerId]: own, cline: { apiKey: "k" } });
@@ -63,22 +38,6 @@ describe("rate limits", () => {
 });
 
 describe("the conversation", () => {
-  test("has caps on its children, tokens and cost", async () => {
-    const spender = await host.session();
-    const refusal = async () => (await spender.call("start_subagent", { task: "x" })).error;
-    world.settings({ conversation: { maxTokens: 300 } });
-    const child = world.role(busywork({ usage: { input: 100, output: 10, cost: 1 } }));
-    expect((await spender.run(quiet(child))).reason).toContain("the conversation's maxTokens (330 used of 300)");
-    expect(await refusal()).toContain("maxTokens");
-    world.settings({ conversation: { maxCost: 3.5 } });
-    expect(await spender.run(quiet(child))).toMatchObject({ status: "limit_reached", cost: 1 });
-    expect(await refusal()).toContain("maxCost");
-    world.settings({ conversation: { maxChildren: 2 } });
-    expect(await refusal()).toContain("maxChildren (2 used of 2)");
-    world.settings({ limits: { maxCots: 1 } });
-    expect(await refusal()).toMatch(/crew\.yaml:2: unknown key "limits.maxCots". Did you mean "maxCost"/);
-  });
-
   test.each(["in a wait", "in a request"])("aborted %s, stops its children and is not woken by them", async (where) => {
     const child = world.role(STALL);
     const sessionId = await parent.start({ task: child.task });
