@@ -16,12 +16,13 @@ const RELAY = "cat - /dev/null";
 /**
  * The output passes through a relay, which goes on reading when we no longer do. So a background process can print
  * after its call, and after this process. Descriptor 9 keeps the relay alive for one that prints elsewhere, and with
- * it a marked member in the process group. The traps are for a command that ends with `kill 0`.
+ * it a marked member in the process group. The traps are for a command that ends with `kill 0`: the relay ignores those
+ * signals from its birth, and the command gets them back.
  */
 const POSIX_WRAPPER = `
-trap : HUP INT TERM
+trap '' HUP INT TERM
 { trap : HUP INT TERM; set -- "$1" "$${COMMAND}"; unset ${COMMAND}; ("$0" -c -- "$2" 2>&1 9>&1); echo "$1$?"; } |
-{ trap '' HUP INT TERM; PATH=$PATH:/usr/bin:/bin; ${RELAY}; exec ${RELAY} >/dev/null; }`;
+{ PATH=$PATH:/usr/bin:/bin; ${RELAY}; exec ${RELAY} >/dev/null; }`;
 
 /** It holds no double quote, which Windows would take out of the argument. */
 const POWERSHELL_WRAPPER = [
