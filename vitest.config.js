@@ -1,25 +1,19 @@
 const E2E = "test/**/*.e2e.test.ts";
+const shared = {
+  // Long, because the real Cline takes many seconds to start on a busy machine.
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  execArgv: ["--disable-warning=ExperimentalWarning"],
+};
 
 export default {
   test: {
-    // Long, because the real Cline takes many seconds to start on a busy machine.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    // One more than two cores can keep busy, because many tests sit out one of Cline's own time-outs.
-    maxWorkers: 3,
-    execArgv: ["--disable-warning=ExperimentalWarning"],
+    maxWorkers: 2,
+    globalSetup: "test/support/fake/set-up.ts",
     projects: [
-      {
-        extends: true,
-        test: {
-          name: "fast",
-          include: ["test/**/*.test.ts"],
-          exclude: [E2E],
-          globalSetup: "test/support/fake/set-up.ts",
-        },
-      },
-      // These need the build, or start Cline, Chromium or npm.
-      { extends: true, test: { name: "e2e", include: [E2E] } },
+      { extends: false, test: { ...shared, name: "fast", include: ["test/**/*.test.ts"], exclude: [E2E] } },
+      // These need the build, start Cline, Chromium or npm, or kill a process at each of many points.
+      { extends: false, test: { ...shared, name: "e2e", include: [E2E] } },
     ],
   },
 };

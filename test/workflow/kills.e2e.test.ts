@@ -50,4 +50,4 @@ test("kill -9 at every boundary of every step repeats nothing and merges nothing
   expect(readdirSync(join(world.dataDir, "plugins/subagents/worktrees"))).toEqual([]);
   expect(world.git("for-each-ref", "refs/crew")).toBe("");
   expect((await world.crew(["run", "--resume"])).output).toContain("no unfinished workflow");
-});
+}, 400_000);
