@@ -14,6 +14,18 @@ const entries = {
   testing: "src/testing/index.ts",
 };
 
+// It loads node:crypto, which costs the file hook milliseconds, so it is evaluated at the first write.
+const lazyAtomicWrite = {
+  name: "lazy-atomic-write",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^write-file-atomic$/, namespace: "file" }, ({ path }) => ({ path, namespace: "lazy" }));
+    onLoad({ filter: /./, namespace: "lazy" }, () => ({
+      contents: 'export default { sync: (...args) => require("write-file-atomic").sync(...args) };',
+      resolveDir: root,
+    }));
+  },
+};
+
 rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 // Built apart, so that no entry loads a chunk for another's sake.
 await Promise.all(
@@ -29,7 +41,9 @@ await Promise.all(
       format: "esm",
       platform: "node",
       target: "node20",
+      plugins: [lazyAtomicWrite],
       // For the CommonJS packages in the bundles.
+      define: { __filename: "import.meta.url" },
       banner: {
         js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
       },
@@ -74,6 +88,7 @@ await build({
   define: { "import.meta.url": "moduleUrl" },
   banner: { js: '"use strict"; const moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
   plugins: [
+    lazyAtomicWrite,
     {
       name: "lazy-parts",
       setup: ({ onResolve }) =>

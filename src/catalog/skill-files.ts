@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { isMissing, messageOf } from "../system/errors.ts";
-import { readTextFile } from "../system/read-file.ts";
+import { decodeFile } from "../system/read-file.ts";
 import { didYouMean } from "../text/suggest.ts";
 import type { Skill } from "./definitions.ts";
 import { walk } from "./walk.ts";
@@ -34,9 +34,9 @@ export function readResource(skill: Skill, file: string): { path: string; text: 
     const asked = resolve(directory, file.replaceAll("\\", "/"));
     const path = isPlainlyWithin(directory, asked) ? servedPath(directory, asked) : undefined;
     if (!path) throw new Error("it is hidden, or outside the skill's directory");
-    const text = readTextFile(path, MAX_RESOURCE_BYTES);
+    const text = decodeFile(path, MAX_RESOURCE_BYTES);
     if (text.includes("\0")) throw new Error("it is not text");
-    return { path, text };
+    return { path, text: text.replace(/\r\n?/g, "\n") };
   } catch (error) {
     const cause = isMissing(error) ? `there is no such file.${didYouMean(file, resourcesOf(skill))}` : messageOf(error);
     throw new Error(`Cannot read "${file}" of the skill "${skill.name}": ${cause}`);

@@ -1,16 +1,6 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { HOOK_EVENTS } from "../settings/hook-events.ts";
 import { ADOPTED, type Launcher, MARK, posixScript, powerShellScript } from "./hook-scripts.ts";
 
@@ -46,11 +36,9 @@ export function installHookFiles({ folder, isWindows, adopt, ...launcher }: Hook
 
   mkdirSync(folder, { recursive: true });
   for (const { event, name } of files) {
-    const [file, draft] = [join(folder, name), join(folder, `.crew-${process.pid}`)];
-    writeFileSync(draft, (isWindows ? powerShellScript : posixScript)(event, launcher));
-    chmodSync(draft, 0o755);
+    const file = join(folder, name);
     if (foreign.includes(name)) renameSync(file, join(folder, adoptedName(name)));
-    renameSync(draft, file);
+    writeFileAtomic.sync(file, (isWindows ? powerShellScript : posixScript)(event, launcher), { mode: 0o755 });
   }
   return foreign;
 }

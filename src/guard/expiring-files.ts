@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 
 /** Small notes that processes pass each other as files in one folder. Each lapses after `lifeMs`. */
 export class ExpiringFiles<T> {
@@ -13,11 +14,8 @@ export class ExpiringFiles<T> {
   }
 
   put(key: string, value: T): void {
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     if (!this.#isSwept) this.#sweep();
-    const draft = this.#draft();
-    writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
-    renameSync(draft, this.#file(key));
+    writeJsonFile(this.#file(key), value);
   }
 
   get(key: string): T | undefined {
@@ -27,7 +25,7 @@ export class ExpiringFiles<T> {
   /** Of two processes that take the same file, one gets it. */
   take(key: string): T | undefined {
     if (this.get(key) === undefined) return undefined;
-    const mine = this.#draft();
+    const mine = join(this.#folder, `.${process.pid}-${Math.random()}`);
     try {
       renameSync(this.#file(key), mine);
       return this.#read(mine);
@@ -38,13 +36,14 @@ export class ExpiringFiles<T> {
     }
   }
 
+  /** Only drafts have a dot in their names. */
   all(): T[] {
-    return this.#names().flatMap((name) => (name.startsWith(".") ? [] : (this.#read(join(this.#folder, name)) ?? [])));
+    return this.#names().flatMap((name) => (name.includes(".") ? [] : (this.#read(join(this.#folder, name)) ?? [])));
   }
 
   #read(file: string): T | undefined {
     try {
-      return this.#isFresh(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+      return this.#isFresh(file) ? (readJsonFile(file) as T | undefined) : undefined;
     } catch {
       return undefined;
     }
@@ -70,9 +69,5 @@ export class ExpiringFiles<T> {
 
   #file(key: string): string {
     return join(this.#folder, `_${key.slice(-200).replace(/[^\w-]/g, "_")}`);
-  }
-
-  #draft(): string {
-    return join(this.#folder, `.${process.pid}-${Math.random()}`);
   }
 }

@@ -1,5 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { posix } from "node:path";
+import { isFolder as isNativeFolder } from "../system/read-file.ts";
 
 // The engine spells every path with forward slashes, and a Windows drive as `/C:`.
 
@@ -37,13 +38,7 @@ export function real(path: string): string {
 
 export const exists = (path: string): boolean => existsSync(native(path));
 
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(native(path), { throwIfNoEntry: false })?.isDirectory() ?? false;
-  } catch {
-    return false;
-  }
-}
+export const isFolder = (path: string): boolean => isNativeFolder(native(path));
 
 /** Whether `path` is `folder` or lies in it. */
 export function isWithin(path: string, folder: string): boolean {

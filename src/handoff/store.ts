@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import {
   cpSync,
   existsSync,
@@ -7,16 +6,17 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
-  renameSync,
   rmSync,
   statSync,
-  writeFileSync,
 } from "node:fs";
 import { dirname, join, relative, sep, win32 } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { isFolder } from "../system/read-file.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { MAX_HANDOFF_BYTES } from "./limits.ts";
 
 const CONVERSATION_ID = /^\w[\w.-]{0,199}$/;
+/** Version 0.1.0 leaves such a file where it is killed in a save. */
 const PARTIAL_SUFFIX = ".crew-partial";
 
 export interface HandoffEntry {
@@ -44,15 +44,9 @@ export class HandoffStore {
       throw new Error(`A handoff holds at most ${MAX_HANDOFF_BYTES} bytes, and this has ${bytes}. Split it.`);
     }
     const file = this.#resolve(path);
-    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`"${path}" is a folder.`);
+    if (isFolder(file)) throw new Error(`"${path}" is a folder.`);
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    const partial = join(dirname(file), `${randomUUID()}${PARTIAL_SUFFIX}`);
-    try {
-      writeFileSync(partial, content);
-      renameSync(partial, file);
-    } finally {
-      rmSync(partial, { force: true });
-    }
+    writeFileAtomic.sync(file, content, { fsync: false });
     return bytes;
   }
 
@@ -71,9 +65,11 @@ export class HandoffStore {
   list(): HandoffEntry[] {
     if (!lstatSync(this.#folder, { throwIfNoEntry: false })?.isDirectory()) return [];
     return filesUnder(this.#folder)
-      .map((file) => {
-        const { size, mtimeMs } = statSync(file);
-        return { path: relative(this.#folder, file).replaceAll(sep, "/"), bytes: size, savedAt: mtimeMs };
+      .flatMap((file) => {
+        // The draft of a save in another thread may be gone by now.
+        const stats = statSync(file, { throwIfNoEntry: false });
+        const path = relative(this.#folder, file).replaceAll(sep, "/");
+        return stats ? { path, bytes: stats.size, savedAt: stats.mtimeMs } : [];
       })
       .sort((a, b) => a.path.localeCompare(b.path));
   }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { isBusy } from "../system/errors.ts";
+import { lockFile } from "../system/file-lock.ts";
 
 /**
  * Proof that a host of runs is alive: an exclusive lock on an empty SQLite file. The lock goes with a killed process
@@ -16,8 +17,7 @@ export class HostLock {
   constructor(folder: string) {
     this.#folder = folder;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    this.#sqlite = new DatabaseSync(join(folder, this.id));
-    this.#sqlite.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    this.#sqlite = lockFile(join(folder, this.id));
   }
 
   release(): void {

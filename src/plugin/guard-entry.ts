@@ -3,15 +3,13 @@ import type { AgentExtension, AgentRuntimeStateSnapshot } from "@cline/shared";
 import type { ParentHold } from "../app/parent-hold.ts";
 import { GUARD_NAME } from "../cline/files/package.ts";
 import { resolvePaths } from "../cline/files/paths.ts";
+import { LAUNCHES, WAKING_TOOLS } from "../cline/messages/guarded-tools.ts";
 import { effortOf, PARENT_EFFORT } from "../cline/messages/reasoning.ts";
 import { isRunId } from "../crew/run-id.ts";
 import { messageOf } from "../system/errors.ts";
 import { WAIT_ROUND } from "../tools/wait-round.ts";
 import { ApprovalWatch } from "./approval-watch.ts";
 import { GuardHook } from "./guard-hook.ts";
-
-const NEW_RUNS = ["start_subagent", "run_workflow"];
-const LAUNCHES = [...NEW_RUNS, "message_subagent"];
 
 /** The `guard` entry: the hooks. They have 3 s, and a time-out kills their worker, so no child may live here. */
 export function createGuardPlugin(): AgentExtension {
@@ -74,8 +72,8 @@ export function createGuardPlugin(): AgentExtension {
       async beforeTool({ toolCall: { toolName, toolCallId }, input, snapshot }) {
         const verdict = await guardHook?.check(snapshot.conversationId ?? "", toolCallId, toolName, input);
         if (verdict) return verdict;
-        if (LAUNCHES.includes(toolName)) watch?.start();
-        if (effort && NEW_RUNS.includes(toolName) && typeof input === "object")
+        if (WAKING_TOOLS.includes(toolName)) watch?.start();
+        if (effort && LAUNCHES.includes(toolName) && typeof input === "object")
           return { input: { ...input, [PARENT_EFFORT]: effort } };
         if (toolName === "submit_and_exit") {
           const launching = launchesIn(snapshot);
@@ -129,6 +127,6 @@ export function createGuardPlugin(): AgentExtension {
 function launchesIn({ messages }: AgentRuntimeStateSnapshot): number {
   const owes = (input: unknown) => (input as { notifyParent?: unknown } | null)?.notifyParent !== false;
   const reply = messages.at(-1)?.content ?? [];
-  return reply.filter((part) => part.type === "tool-call" && LAUNCHES.includes(part.toolName) && owes(part.input))
+  return reply.filter((part) => part.type === "tool-call" && WAKING_TOOLS.includes(part.toolName) && owes(part.input))
     .length;
 }

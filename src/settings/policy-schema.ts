@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { orJust } from "../formats/or-just.ts";
-import { quotable } from "../formats/quotable.ts";
+import { orJust, quotable } from "../formats/leeway.ts";
 import { HOOK_EVENTS, type HookEvent, MAX_HOOK_SECONDS } from "./hook-events.ts";
 import { RULE_TOOLS, splitRule } from "./rule-syntax.ts";
 

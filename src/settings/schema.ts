@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { quotable } from "../formats/quotable.ts";
+import { quotable } from "../formats/leeway.ts";
 import { policyFields } from "./policy-schema.ts";
 
 /** Timers overflow at about 24 days. */

@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 
 /** Nothing where the file is absent or damaged. */
 export function readJsonFile(path: string): unknown {
@@ -12,8 +13,6 @@ export function readJsonFile(path: string): unknown {
 
 /** For the user's eyes only, and never seen half written. */
 export function writeJsonFile(path: string, value: unknown): void {
-  const draft = `${path}.${process.pid}-${Math.random()}`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
-  renameSync(draft, path);
+  writeFileAtomic.sync(path, JSON.stringify(value), { mode: 0o600, fsync: false });
 }

@@ -1,24 +1,23 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
-/** Reads a file as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends. */
-export function readTextFile(path: string, maxBytes: number, stats: Stats = statSync(path)): string {
+/** A file's text: UTF-8, or what its byte order mark says. A byte that does not fit spoils only itself. */
+export function decodeFile(path: string, maxBytes: number, stats: Stats = statSync(path)): string {
   if (!stats.isFile()) throw new Error("it is not a regular file");
   if (stats.size > maxBytes) throw new Error(`it has ${stats.size} bytes, and the limit is ${maxBytes}`);
-  const text = decode(readFileSync(path));
-  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  return legacyHookDecode(readFileSync(path));
 }
 
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || second === 0) return new TextDecoder("utf-16le").decode(bytes);
-  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder("utf-16be").decode(bytes);
-  const text = bytes.toString("utf8");
+/** The same with plain line ends, and without NULs, which would hide a key. */
+export function readTextFile(path: string, maxBytes: number, stats?: Stats): string {
+  return decodeFile(path, maxBytes, stats).replaceAll("\0", "").replace(/\r\n?/g, "\n");
+}
+
+/** Links are followed. What cannot be reached is no folder. */
+export function isFolder(path: string): boolean {
   try {
-    // Only a replacement character can be a sign of bytes that are not UTF-8.
-    return text.includes("\uFFFD")
-      ? new TextDecoder("utf-8", { fatal: true }).decode(bytes)
-      : text.replace(/^\uFEFF/, "");
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
+    return false;
   }
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { name, prompt, startFields } from "../crew/admission/start-fields.ts";
 import { keepsEmpty } from "../formats/blanks.ts";
-import { quotable } from "../formats/quotable.ts";
+import { quotable } from "../formats/leeway.ts";
 import { MAX_HANDOFF_BYTES } from "../handoff/limits.ts";
 import { limitFields, MAX_SECONDS } from "../settings/schema.ts";
 

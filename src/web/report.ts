@@ -38,6 +38,7 @@ export async function writeReport(runs: RunReader, name: string | undefined, fil
     yield tail;
   }
 
+  // A report is streamed, and write-file-atomic takes only what is whole in memory.
   const draft = `${file}.${process.pid}.partial`;
   mkdirSync(dirname(file), { recursive: true });
   try {

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isBusy } from "../system/errors.ts";
+import { lockFile } from "../system/file-lock.ts";
 
 const RETRY_MS = 15;
 
@@ -35,17 +36,13 @@ function tryLock(file: string): DatabaseSync | undefined {
     new DatabaseSync(file).close();
   }
   const opened = inode();
-  const sqlite = new DatabaseSync(file);
   const wasDeleted = () => opened === undefined || inode() !== opened;
   try {
-    sqlite.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-    if (!wasDeleted()) return sqlite;
+    const lock = lockFile(file);
+    if (!wasDeleted()) return lock;
+    lock.close();
   } catch (error) {
-    if (!isBusy(error) && !wasDeleted()) {
-      sqlite.close();
-      throw new Error(`The lock ${file} cannot be taken.`, { cause: error });
-    }
+    if (!isBusy(error) && !wasDeleted()) throw new Error(`The lock ${file} cannot be taken.`, { cause: error });
   }
-  sqlite.close();
   return undefined;
 }

@@ -19,3 +19,8 @@ export const GUARDED_TOOLS = [
 export type GuardedTool = (typeof GUARDED_TOOLS)[number];
 
 export const isGuardedTool = (name: string): name is GuardedTool => GUARDED_TOOLS.some((tool) => tool === name);
+
+/** Our tools that start a run. */
+export const LAUNCHES: readonly string[] = ["start_subagent", "run_workflow"];
+/** After these, a child may be at work. */
+export const WAKING_TOOLS = [...LAUNCHES, "message_subagent"];

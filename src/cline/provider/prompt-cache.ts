@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
+import pTimeout from "p-timeout";
 import { markForCache, type WireRequest } from "./cache-marks.ts";
 import { watchBody } from "./watch-body.ts";
 
@@ -35,10 +35,11 @@ export class PromptCache {
 
       const writers = keys.flatMap((key) => this.#writing.get(key) ?? []);
       if (writers.length > 0)
-        await Promise.race([
-          Promise.all(writers),
-          sleep(LONGEST_WAIT_MS, undefined, { ref: false, signal: init?.signal ?? undefined }),
-        ]);
+        await pTimeout(Promise.all(writers), {
+          milliseconds: LONGEST_WAIT_MS,
+          message: false,
+          signal: init?.signal ?? undefined,
+        });
       const end = this.#beginWriting(keys);
       try {
         const response = await send(input, { ...init, body: JSON.stringify(request) });

@@ -1,5 +1,6 @@
 import type * as Core from "@cline/core";
 import type { Turn } from "../../crew/child/runner.ts";
+import { within } from "../../system/deadline.ts";
 import { messageOf } from "../../system/errors.ts";
 
 export type Sdk = typeof Core;
@@ -39,15 +40,6 @@ export async function connectToHub(sdk: Sdk, { backend, remote, runId }: Turn): 
     core.dispose().catch(() => {});
     throw new Error(`The Cline hub at ${url.host} is unreachable or refused the token: ${messageOf(error)}`);
   }
-}
-
-/** Rejects where `work` takes longer than `ms`. */
-export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const silence = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, ms, new Error(`no answer in ${ms / 1000} s`));
-  });
-  return Promise.race([work, silence]).finally(() => clearTimeout(timer));
 }
 
 export async function startLocal(sdk: Sdk, scratchDir: string): Promise<Core.ClineCore> {

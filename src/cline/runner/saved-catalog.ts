@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { ModelCatalog, ProviderModels } from "../../crew/models/catalog.ts";
+import { within } from "../../system/deadline.ts";
 import { readJsonFile, writeJsonFile } from "../../system/json-file.ts";
 import { PACKAGE_ROOT } from "../files/package.ts";
 import type { Paths } from "../files/paths.ts";
-import { within } from "./backend.ts";
 import { link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
 
 /** An update of Cline can bring a new catalog. */

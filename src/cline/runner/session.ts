@@ -2,8 +2,10 @@ import type { ClineCore, ClineCoreStartInput } from "@cline/core";
 import type { AgentResult } from "@cline/shared";
 import { BUILT_IN_TOOLS } from "../../catalog/access.ts";
 import type { ProviderFault, Supervisor, Turn, TurnEnd } from "../../crew/child/runner.ts";
+import { within } from "../../system/deadline.ts";
 import { messageOf } from "../../system/errors.ts";
 import { MCP_SERVER_NAME } from "../files/mcp-settings.ts";
+import { WAKING_TOOLS } from "../messages/guarded-tools.ts";
 import { asPlainPrompt } from "../messages/history.ts";
 import { historyFor } from "../messages/portable-history.ts";
 import { reasoningFor } from "../messages/reasoning.ts";
@@ -11,15 +13,13 @@ import { faultInText } from "../provider/faults.ts";
 import { PacedFetch } from "../provider/paced-fetch.ts";
 import type { PromptCache } from "../provider/prompt-cache.ts";
 import { fillingReasoning } from "../provider/reasoning-fetch.ts";
-import { isLocal, within } from "./backend.ts";
+import { isLocal } from "./backend.ts";
 import type { ChildContext } from "./child-context.ts";
 import { foldingExtension } from "./folding.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
 
-const MCP_LAUNCHES = ["start_subagent", "message_subagent", "merge_subagent", "run_workflow"].map(
-  (name) => `${MCP_SERVER_NAME}__${name}`,
-);
+const MCP_LAUNCHES = [...WAKING_TOOLS, "merge_subagent"].map((name) => `${MCP_SERVER_NAME}__${name}`);
 const PATIENCE_MS = 5_000;
 
 export interface SessionParts {

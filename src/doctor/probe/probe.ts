@@ -2,8 +2,8 @@ import { type ChildProcess, fork } from "node:child_process";
 import { join } from "node:path";
 import { type BirpcReturn, createBirpc } from "birpc";
 import { PACKAGE_ROOT } from "../../cline/files/package.ts";
-import { within } from "../../cline/runner/backend.ts";
 import type { Environment } from "../../settings/load.ts";
+import { within } from "../../system/deadline.ts";
 import { clip } from "../../text/clip.ts";
 import { IMPORT_MS, type ProbeEvents, type ProbeFunctions, SETUP_MS } from "./protocol.ts";
 
@@ -49,7 +49,7 @@ export class Probe {
     this.#running ??= this.#start();
     const { remote, ended } = this.#running;
     try {
-      return await within(Math.min(limitMs, 2 ** 31 - 1), Promise.race([question(remote), ended]));
+      return await within(limitMs, Promise.race([question(remote), ended]));
     } catch (error) {
       this.close();
       throw error;

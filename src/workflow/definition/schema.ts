@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { startFields } from "../../crew/admission/start-fields.ts";
 import { keepsEmpty } from "../../formats/blanks.ts";
-import { orJust } from "../../formats/or-just.ts";
-import { quotable } from "../../formats/quotable.ts";
+import { orJust, quotable } from "../../formats/leeway.ts";
 import { MAX_SECONDS } from "../../settings/schema.ts";
 import { SEVERITIES } from "./findings.ts";
 

@@ -7,3 +7,8 @@ export function quotable<T extends z.ZodType>(number: T) {
     number,
   );
 }
+
+/** Lets a mapping be written as the value of its main key alone. */
+export function orJust<T extends z.ZodType>(key: string, mapping: T) {
+  return z.preprocess((value) => (typeof value === "string" ? { [key]: value } : value), mapping);
+}
