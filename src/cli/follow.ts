@@ -3,7 +3,7 @@ import type { News } from "../app/reading/run-reader.ts";
 import type { RunControl } from "../app/run-control.ts";
 import type { Run } from "../ledger/run.ts";
 import { duration } from "../text/figures.ts";
-import { describeEvent } from "../view/story.ts";
+import { describeEvent } from "../view/run-log.ts";
 import { LIMIT_REACHED } from "./exit-codes.ts";
 import { canRedraw, fittedTable, openFrame } from "./live.ts";
 

@@ -8,7 +8,7 @@ import { counted } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { describeSent } from "../view/outcomes.ts";
-import { describeEntry, headlineOf } from "../view/story.ts";
+import { describeEntry, headlineOf } from "../view/run-log.ts";
 import { askOf, tableOf } from "../view/table.ts";
 
 const VERBS = ["show", "stop", "send", "approve", "deny", "context"];

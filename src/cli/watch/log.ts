@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Paths } from "../../cline/files/paths.ts";
 import { isActive } from "../../ledger/run.ts";
-import { describeEntry, describeEvent, headlineOf } from "../../view/story.ts";
+import { describeEntry, describeEvent, headlineOf } from "../../view/run-log.ts";
 import { withRuns } from "../with-runs.ts";
 import { TICK_MS } from "./watch.ts";
 

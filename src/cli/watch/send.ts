@@ -1,7 +1,7 @@
 import type { Paths } from "../../cline/files/paths.ts";
 import { plain } from "../../text/plain.ts";
 import { describeSent } from "../../view/outcomes.ts";
-import { headlineOf } from "../../view/story.ts";
+import { headlineOf } from "../../view/run-log.ts";
 import { follow } from "../follow.ts";
 import { readWords, say } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
