@@ -1,11 +1,12 @@
 // Also runs as `prepare` under `cline plugin install`: on any Node, and without dev dependencies.
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const entries = {
+  index: "src/app/index.ts",
   crew: "src/plugin/crew-entry.ts",
   guard: "src/plugin/guard-entry.ts",
   sessions: "src/cline/runner/thread.ts",
@@ -99,6 +100,8 @@ await build({
   ],
   logLevel: "warning",
 });
+
+copyFileSync(new URL("../src/app/api.ts", import.meta.url), new URL("../dist/index.d.ts", import.meta.url));
 
 // The types of cline-crew/testing. A copy that Cline installs has no compiler, and no use for them.
 const tsc = "node_modules/typescript/bin/tsc";

@@ -1,5 +1,5 @@
-// Fails when an import points up or sideways between the folders of src/, when a lower layer reaches outside itself,
-// or when files import each other in a cycle, even for types only.
+// Fails when a face goes around app/, when an import points up or sideways between the folders of src/,
+// when a lower layer reaches outside itself, or when files import each other in a cycle, even for types only.
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 
@@ -22,8 +22,11 @@ const LAYERS = [
   ["system"],
   ["testing"],
 ];
-const FACES = ["plugin", "cli", "testing"];
-const READ_ENVIRONMENT = [join("app", "index.ts"), join("app", "only-user.ts")];
+const FACES = LAYERS.flat().slice(0, LAYERS.flat().indexOf("app"));
+/** What would let a face drive runs without app/. The types of stored values, and ledger/run.ts, are open to all. */
+const BEHIND_APP = /\/(ledger\/ledger|crew\/(crew|caller)|app\/host-crew|tools\/context)\.ts$|^node:sqlite$/;
+const STORAGE = /\/ledger\/(?!run\.ts$)/;
+const READ_ENVIRONMENT = ["plugin", "cli", "testing", join("app", "index.ts"), join("app", "only-user.ts")];
 const KNOW_CLINE = ["plugin", "cline", join("doctor", "probe")];
 
 const source = process.argv[2] ?? "src";
@@ -43,10 +46,14 @@ function faultsIn(file: string): string[] {
   if (rowOf(folder) === -1) return [`${folder} is in no layer`];
   const text = readFileSync(file, "utf8");
   const faults =
-    !FACES.includes(folder) && !READ_ENVIRONMENT.includes(relative(source, file)) && /\bprocess\.env\b/.test(text)
+    !READ_ENVIRONMENT.some((path) => relative(source, file).startsWith(path)) && /\bprocess\.env\b/.test(text)
       ? ["only a face may read the environment"]
       : [];
+  const isFace = FACES.includes(folder);
+  if (isFace && /(?<!paths)\.ledger\b/.test(text)) faults.push("a face reaches the ledger only through app/");
   for (const { statement, target } of importsIn(text)) {
+    if (isFace && (BEHIND_APP.test(target) || (STORAGE.test(target) && !statement.startsWith("import type "))))
+      faults.push(`a face reaches ${target} only through app/`);
     if (target.startsWith("@cline/")) {
       if (!KNOW_CLINE.some((known) => relative(source, file).startsWith(known + sep)))
         faults.push(`${folder} may not know ${target}`);

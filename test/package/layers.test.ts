@@ -34,3 +34,15 @@ test("the import check fails on a cycle of plain, lazy and type imports, but not
   expect(stdout).toMatch(/import cycle: .*a\.ts -> .*b\.ts -> .*c\.ts/);
   expect(status).toBe(1);
 });
+
+test("the import check fails where a face goes around app/", () => {
+  const { at } = folderWith({
+    "cli/opens.ts": 'import type { Ledger } from "../ledger/ledger.ts";',
+    "web/reaches.ts": "crew.ledger.runs;",
+    "mcp/calls.ts": 'import { userCaller } from "../crew/caller.ts";',
+    "doctor/stores.ts": 'import { MIGRATIONS } from "../ledger/migrations.ts";',
+    "view/fine.ts": 'import type { A } from "../ledger/runs.ts";\nimport { b } from "../ledger/run.ts";\npaths.ledger;',
+  });
+  const { stdout } = check(at());
+  expect(stdout.match(/\w+(?=\.ts: a face)/g).sort()).toEqual(["calls", "opens", "reaches", "stores"]);
+});

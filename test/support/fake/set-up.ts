@@ -13,7 +13,7 @@ export default async function setUp(project) {
   const contents = 'export { FakeRunner as ThreadedRunner } from "./runner.ts";';
   await build({
     absWorkingDir: root,
-    entryPoints: { crew: "src/cli/main.ts", host: "test/support/fake/parent-host.js" },
+    entryPoints: { index: "src/app/index.ts", crew: "src/cli/main.ts", host: "test/support/fake/parent-host.js" },
     outdir: folder,
     outExtension: { ".js": ".mjs" },
     bundle: true,
