@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { publint } from "publint";
@@ -67,6 +67,22 @@ async function expectDelegation(env) {
   expect(world.query("SELECT status FROM runs WHERE label = 'anvil'")).toEqual([{ status: "completed" }]);
 }
 
+/** The example runs and exits by itself, and its calls fit the types, in a folder that has only the package. */
+async function expectApi(folder) {
+  const example = join(folder, "api.mjs");
+  cpSync(join(ROOT, "examples/api.mjs"), example);
+  // Threads inherit Node's flags, and this one is an error in them.
+  const inline = ["--input-type=module", "-e", `await import(${JSON.stringify(example)})`, "-"];
+  const run = await world.exec(process.execPath, [...inline, world.role("Through the API.").task]);
+  expect([run.code, run.stdout], run.output).toEqual([0, "Through the API.\n"]);
+  const typed = join(folder, "typed.mts");
+  const lines = ['import { openCrew } from "cline-crew";', 'await (await openCrew({ cwd: "." })).start({ task: 1 });'];
+  writeFileSync(typed, lines.join("\n"));
+  const tsc = [join(ROOT, "node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", typed];
+  const { output } = await world.exec(process.execPath, tsc);
+  expect(output.match(/error TS.*/g)).toEqual(["error TS2322: Type 'number' is not assignable to type 'string'."]);
+}
+
 test("the tarball holds only what runs, with its types, and passes publint", async () => {
   execFileSync("tar", ["-xzf", tarball, "-C", world.home]);
   const pkgDir = join(world.home, "package");
@@ -88,6 +104,7 @@ test.each([
     const crew = (...args) => succeeds(world.exec(join(prefix, "bin/crew"), args));
     world.workflow("w", { steps: { only: { task: world.role("From the package.").task } } });
     expect(await crew("run", "-w", "w")).toContain("From the package.");
+    if (source() === tarball) await expectApi(join(prefix, "lib"));
     await crew("install");
     await expectDelegation();
   },
