@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { FULL_ACCESS } from "../../src/catalog/access.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { randomCode } from "../../src/crew/run-id.ts";
@@ -13,6 +13,8 @@ export function runnerContract(openRunner) {
   beforeAll(async () => {
     world = await createWorld({ install: false });
     const { env, home } = world;
+    // A thread finds the home folder through the process, whatever environment it is given.
+    vi.stubEnv("HOME", home);
     const { providers, learnedWindows } = resolvePaths(env);
     settings = loadSettings({ globalFile: join(home, "crew.yaml"), projectFiles: [], isTrusted: () => false, env });
     runner = openRunner({
