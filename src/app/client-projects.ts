@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { defaultModel } from "../cline/files/default-model.ts";
 import type { AppKind } from "../cline/files/parent-app.ts";
@@ -9,8 +9,9 @@ import { subagentFinder } from "../crew/find-subagent.ts";
 import { randomCode } from "../crew/run-id.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 import { pathWithin } from "../system/path-within.ts";
+import { isFolder } from "../system/read-file.ts";
 import { clip } from "../text/clip.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { runTool } from "../tools/run-tool.ts";
@@ -98,7 +99,7 @@ export class ClientProjects {
 
   async #projectAt(folder: string, isForWork: boolean): Promise<ClientProject> {
     const { paths, env, onFault: log } = this.#options;
-    if (!isAbsolute(folder) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    if (!isAbsolute(folder) || !isFolder(folder))
       throw new Error(`workspace must be the absolute path of a folder, and "${clip(folder, 200)}" is not.`);
     const cwd = realpathSync(folder);
     // The guard is more lenient inside a workspace, so none may be that wide.

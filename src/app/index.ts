@@ -1,5 +1,5 @@
 // The package's main entry. api.ts holds its types, and docs/api.md its manual.
-import { statSync } from "node:fs";
+
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
@@ -11,6 +11,7 @@ import { withoutBlanks } from "../formats/blanks.ts";
 import { describeIssues } from "../formats/issues.ts";
 import type { Run } from "../ledger/run.ts";
 import { messageOf } from "../system/errors.ts";
+import { isFolder } from "../system/read-file.ts";
 import { TOOLS } from "../tools/definitions.ts";
 import type * as Api from "./api.ts";
 import { POLL_MS } from "./reading/run-reader.ts";
@@ -39,7 +40,7 @@ const INPUTS = {
 export const openCrew: typeof Api.openCrew = async (given) => {
   const { cwd: folder } = checked("openCrew", given);
   const [cwd, env] = [resolve(folder), { ...(given.env ?? process.env) }];
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`cwd is not a folder: ${cwd}`);
+  if (!isFolder(cwd)) throw new Error(`cwd is not a folder: ${cwd}`);
   const workspace = workspaceAt(cwd, env);
   const log = (fault: unknown) => process.emitWarning(messageOf(fault), "CrewWarning");
   const runs = new RunControl({ paths: resolvePaths(env), env, cwd, workspace, log }, { workspace });

@@ -2,18 +2,18 @@ import { realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { openCatalog } from "../catalog/catalog.ts";
 import { inPrecedence, projectRoots, userRoots } from "../catalog/roots.ts";
-import { PACKAGE_ROOT } from "../cline/files/package.ts";
+import { ownSdk, PACKAGE_ROOT } from "../cline/files/package.ts";
 import { type AppKind, openParentApp } from "../cline/files/parent-app.ts";
 import type { Paths } from "../cline/files/paths.ts";
 import { readProviders } from "../cline/files/user-files.ts";
 import { savedHistoryHolds } from "../cline/messages/history.ts";
-import { ownSdk } from "../cline/runner/own-sdk.ts";
 import { SavedCatalog } from "../cline/runner/saved-catalog.ts";
 import { HandoffStore } from "../handoff/store.ts";
-import { type Environment, loadSettings, type SettingsSources } from "../settings/load.ts";
+import { loadSettings, type SettingsSources } from "../settings/load.ts";
 import { TrustStore } from "../settings/trust.ts";
-import { CHILD_MARK } from "../shell/marks.ts";
 import { systemShell } from "../shell/shell.ts";
+import type { Environment } from "../system/environment.ts";
+import { CHILD_MARK } from "../system/environment.ts";
 import { WorkflowCatalog } from "../workflow/definition/catalog.ts";
 
 /** Where the work happens, before anything there is read. */

@@ -1,3 +1,4 @@
+import { linesMarked, patchSections } from "../formats/patch.ts";
 import type { AnsweredCall, Output } from "./exchanges.ts";
 import { isEntry } from "./messages.ts";
 
@@ -51,14 +52,18 @@ export function touchesOf(call: AnsweredCall): readonly FileAccess[] {
           },
         ]
       : NONE;
-  return String(patch)
-    .split(/^(?=\*\*\* (?:Add|Update|Delete) File: )/m)
-    .flatMap((text) => {
-      const [, verb, file] = /^\*\*\* (Add|Update|Delete) File: (.+)/.exec(text) ?? [];
-      if (!file) return [];
-      const replaced = text.match(/^[- ].*/gm)?.map((line) => line.slice(1));
-      return { path: file.trim(), changes: true, isWhole: verb !== "Update", replaced: replaced?.join("\n"), text };
-    });
+  return patchSections(String(patch)).flatMap(({ verb, path, lines: own }, index, all) => {
+    if (verb === "Move to") return [];
+    const next = all[index + 1];
+    const lines = next?.verb === "Move to" ? next.lines : own;
+    return {
+      path,
+      changes: true,
+      isWhole: verb !== "Update File",
+      replaced: linesMarked("- ", lines),
+      text: lines.join("\n"),
+    };
+  });
 }
 
 function readOf(output: Output): FileAccess | [] {

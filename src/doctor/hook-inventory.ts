@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { ProjectOptions } from "../app/project.ts";
 import {
@@ -10,6 +10,7 @@ import {
 } from "../cline/files/hook-discovery.ts";
 import { ADOPTED } from "../file-hook/hook-scripts.ts";
 import type { HookEvent } from "../settings/hook-events.ts";
+import { isFolder } from "../system/read-file.ts";
 
 const START_BYTES = 8_192;
 
@@ -28,7 +29,7 @@ export interface HookFile {
 /** Every file in a folder from which either host takes hooks. */
 export function listHookFiles(place: ProjectOptions): HookFile[] {
   return hookFolders(place.paths, place.workspace, documentsFolder(place))
-    .filter(({ path }) => existsSync(path) && statSync(path).isDirectory())
+    .filter(({ path }) => isFolder(path))
     .flatMap((folder) =>
       readdirSync(folder.path, { withFileTypes: true })
         .filter((entry) => !entry.isDirectory() && !entry.name.startsWith(".") && !entry.name.startsWith(ADOPTED))

@@ -1,7 +1,7 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { isFile } from "../cline/files/plugin-files.ts";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 
 export function isAllowed(path: string, mode: number): boolean {
   try {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 import { messageOf } from "../system/errors.ts";
 
 const MAX_OUTPUT_CHARS = 1 << 20;

@@ -1,4 +1,4 @@
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 import { absolute, isWithin, real } from "./paths.ts";
 
 /** Where a call is made. */

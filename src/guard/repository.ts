@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { builtin } from "../system/builtin.ts";
+import { Git } from "../system/git.ts";
 import { Unreadable } from "./action.ts";
 import { absolute, dirname, exists, isFolder, native } from "./paths.ts";
 
@@ -38,11 +38,7 @@ export function hasBranch(folder: string, name: string): boolean {
 
 /** The NUL-separated output of a git command that only looks. Nothing where there is no git or no repository. */
 export function askGit(folder: string, ...args: string[]): string[] {
-  const { stdout, error, status } = builtin("node:child_process").spawnSync(
-    "git",
-    ["--no-optional-locks", "-c", "core.fsmonitor=false", ...args],
-    { cwd: native(folder), encoding: "utf8", timeout: GIT_PATIENCE_MS, maxBuffer: 1 << 26 },
-  );
+  const { stdout, error, status } = Git.asUser(native(folder)).runSync(args, GIT_PATIENCE_MS);
   if ((error as NodeJS.ErrnoException | undefined)?.code === "ETIMEDOUT")
     throw new Unreadable(`git ${args[0]} did not answer within ${GIT_PATIENCE_MS} ms`);
   // A status that could not be read must not pass for a clean one.

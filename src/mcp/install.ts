@@ -4,7 +4,7 @@ import { MCP_SERVER_NAME, type McpEntry, mcpSettingsFiles } from "../cline/files
 import { PACKAGE_ROOT } from "../cline/files/package.ts";
 import type { Paths } from "../cline/files/paths.ts";
 import type { Sdk } from "../cline/runner/backend.ts";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 import { messageOf } from "../system/errors.ts";
 
 const TIMEOUT_SECONDS = 600;

@@ -1,12 +1,11 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import { LAUNCHES, WAIT_ROUND } from "../cline/messages/tool-names.ts";
 import { DELEGATION_RULE, describeTool, PARENT_TOOLS, type ToolName } from "../tools/definitions.ts";
-import { WAIT_ROUND } from "../tools/wait-round.ts";
 
 /** A server sees no conversation, so it has folded nothing to recall. */
 export const MCP_TOOLS: readonly ToolName[] = PARENT_TOOLS.filter((name: string) => name !== "recall_output");
-export const LAUNCHES: readonly ToolName[] = ["start_subagent", "run_workflow"];
 
-const NAME_A_PROJECT: readonly ToolName[] = [...LAUNCHES, "list_agent_presets", "list_skills"];
+const NAME_A_PROJECT = [...LAUNCHES, "list_agent_presets", "list_skills"];
 const ONLY_LOOK = /^(get|list|read|wait)_/;
 
 export const NOTHING_IS_PUSHED = "Nothing is sent to you: call wait_subagents for each result before you finish.";

@@ -12,12 +12,12 @@ import { type ClientOptions, ClientProjects } from "../app/client-projects.ts";
 import { CLINE_CLIENTS, clineTimeoutSeconds } from "../cline/files/mcp-settings.ts";
 import { isPluginInstalled } from "../cline/files/our-copies.ts";
 import { PACKAGE_NAME } from "../cline/files/package.ts";
-import { CHILD_MARK } from "../shell/marks.ts";
+import { LAUNCHES, WAIT_ROUND } from "../cline/messages/tool-names.ts";
+import { CHILD_MARK } from "../system/environment.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { failure } from "../tools/run-tool.ts";
-import { WAIT_ROUND } from "../tools/wait-round.ts";
-import { INSTRUCTIONS, LAUNCHES, MCP_TOOLS, NOTHING_IS_PUSHED, offer } from "./offer.ts";
+import { INSTRUCTIONS, MCP_TOOLS, NOTHING_IS_PUSHED, offer } from "./offer.ts";
 
 /** The default of the official SDK's client, and of Cline's. */
 const USUAL_TIMEOUT_SECONDS = 60;

@@ -3,11 +3,10 @@ import type { AgentExtension, AgentRuntimeStateSnapshot } from "@cline/shared";
 import type { ParentHold } from "../app/parent-hold.ts";
 import { GUARD_NAME } from "../cline/files/package.ts";
 import { resolvePaths } from "../cline/files/paths.ts";
-import { LAUNCHES, WAKING_TOOLS } from "../cline/messages/guarded-tools.ts";
 import { effortOf, PARENT_EFFORT } from "../cline/messages/reasoning.ts";
+import { LAUNCHES, WAIT_ROUND, WAKING_TOOLS } from "../cline/messages/tool-names.ts";
 import { isRunId } from "../crew/run-id.ts";
 import { messageOf } from "../system/errors.ts";
-import { WAIT_ROUND } from "../tools/wait-round.ts";
 import { ApprovalWatch } from "./approval-watch.ts";
 import { GuardHook } from "./guard-hook.ts";
 

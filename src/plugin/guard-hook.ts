@@ -1,7 +1,8 @@
 import type { AgentBeforeToolResult } from "@cline/shared";
 import type { ProjectOptions } from "../app/project.ts";
-import { isGuardedTool } from "../cline/messages/guarded-tools.ts";
+import { isGuardedTool } from "../cline/messages/tool-names.ts";
 import { Presence } from "../guard/presence.ts";
+import { within } from "../system/deadline.ts";
 import { messageOf } from "../system/errors.ts";
 import type { ParentGuard } from "./parent-guard.ts";
 
@@ -41,7 +42,6 @@ export class GuardHook {
     input: unknown,
   ): Promise<AgentBeforeToolResult | undefined> {
     const deadline = Date.now() + DEADLINE_MS;
-    let timer: NodeJS.Timeout | undefined;
     try {
       const callIds = this.#expected.get(conversation) ?? [];
       // The user may take long over one call, and the proof must still be fresh for the next.
@@ -50,13 +50,10 @@ export class GuardHook {
       if (referred) return { skip: true, reason: referred };
       if (!isGuardedTool(tool)) return undefined;
 
-      const late = new Promise<never>((_, reject) => {
-        timer = setTimeout(() => reject(new Error(`it had no answer within ${DEADLINE_MS} ms`)), DEADLINE_MS);
-      });
-      const { refusal, problems } = await Promise.race([
+      const { refusal, problems } = await within(
+        DEADLINE_MS,
         this.#open().then((guard) => guard.check(tool, input, deadline)),
-        late,
-      ]);
+      );
       problems.forEach(this.#log);
       const news = problems.map((problem) => `[crew guard] Tell the user: ${problem}`);
       if (refusal) return { skip: true, reason: [refusal, ...news].join("\n") };
@@ -66,8 +63,6 @@ export class GuardHook {
         skip: true,
         reason: `Blocked by the crew guard (guard-fault): ${messageOf(error)}. Try once more, then tell the user.`,
       };
-    } finally {
-      clearTimeout(timer);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { SessionCrew } from "../app/session-crew.ts";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 
 const CLINE_IDLE_MS = 30 * 60_000;
 const WAKE_AT = 0.8;

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { locate, parseYaml } from "../formats/yaml.ts";
+import type { Environment } from "../system/environment.ts";
 import { readTextFile } from "../system/read-file.ts";
 import { BACKENDS, DEFAULT_SETTINGS, type Settings, type SettingsFile, settingsFile } from "./schema.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface SettingsSources {
   globalFile: string;

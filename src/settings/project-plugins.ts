@@ -1,6 +1,7 @@
-import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { join, sep } from "node:path";
 import { sha256 } from "../system/builtin.ts";
+import { isFolder } from "../system/read-file.ts";
 import { digestOf, fromRoot } from "./trust.ts";
 
 /** Cline keeps what it has transpiled here, so it changes at every first load. */
@@ -9,7 +10,7 @@ const CACHE = `${sep}node_modules${sep}.cache`;
 /** What a project's `.cline/plugins` holds, with one digest of it all. Nothing where it is absent or empty. */
 export function projectPlugins(root: string): { names: string[]; digest: string } | undefined {
   const folder = join(root, ".cline", "plugins");
-  const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
+  const names = isFolder(folder) ? readdirSync(folder).sort() : [];
   if (names.length === 0) return undefined;
 
   function digestsUnder(path: string): string[][] {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 
 /** How to start a command. Outside Windows it prints `endMark`, its exit code and a line break when it has ended. */
 export interface Invocation {

@@ -1,20 +1,25 @@
 import { forkOf } from "../cline/messages/history.ts";
 import { PARENT_EFFORT } from "../cline/messages/reasoning.ts";
+import { WAIT_ROUND } from "../cline/messages/tool-names.ts";
+import type { Message } from "../context/messages.ts";
+import { recall } from "../context/recall.ts";
 import type { Child } from "../crew/child/child.ts";
 import type { ChildTool } from "../crew/child/runner.ts";
 import { isBlank, withoutBlanks } from "../formats/blanks.ts";
 import { describeIssues } from "../formats/issues.ts";
 import { messageOf } from "../system/errors.ts";
-import { clip } from "../text/clip.ts";
+import { clip, oneLine } from "../text/clip.ts";
+import { plain } from "../text/plain.ts";
 import { catalogTools } from "./catalog-tools.ts";
 import type { Handlers, ToolContext } from "./context.ts";
 import { describeTool, SHARED_TOOLS, SUBAGENT_TOOLS, TOOLS, type ToolName } from "./definitions.ts";
-import { forFiveLines } from "./five-lines.ts";
-import { recallTool } from "./recall-tool.ts";
 import { subagentTools } from "./subagent-tools.ts";
-import { WAIT_ROUND } from "./wait-round.ts";
 
-const HANDLERS: Handlers<ToolName> = { ...subagentTools, ...catalogTools, ...recallTool };
+const HANDLERS: Handlers<ToolName> = {
+  ...subagentTools,
+  ...catalogTools,
+  recall_output: (input, { transcript }) => recall((transcript?.() ?? []) as Message[], input),
+};
 
 /** Never throws, because five thrown errors in a row switch a plugin off. */
 export async function runTool(name: ToolName, input: unknown, context: ToolContext): Promise<object> {
@@ -71,4 +76,24 @@ export function childTools(child: Child, shared: Pick<ToolContext, "site" | "wor
       },
     };
   });
+}
+
+const LONGEST_SHOWN = 300;
+
+/**
+ * The TUI shows a result as indented JSON, cut after five lines, and a long text is one line that fills the screen. So
+ * such a text goes last, and its start and size stand in its place.
+ */
+function forFiveLines(result: object): object {
+  const { text, ...rest } = result as { text?: unknown };
+  if (typeof text !== "string" || text.length <= LONGEST_SHOWN) return result;
+  const fields = Object.entries(rest).filter(([, value]) => value !== undefined);
+  const size = fields.length < 3 ? { lines: text.split("\n").length, characters: text.length } : {};
+  return {
+    ...Object.fromEntries(fields.slice(0, 1)),
+    begins: oneLine(plain(text.slice(0, 400)), 80),
+    ...size,
+    ...rest,
+    text,
+  };
 }

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 import type { EditorSearch, Extension } from "./editors.ts";
 import { hasTwoEngines } from "./inspect.ts";
 

@@ -1,9 +1,10 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 import { isMissing } from "../system/errors.ts";
 import { readJsonFile } from "../system/json-file.ts";
+import { isFolder } from "../system/read-file.ts";
 
 export interface EditorSearch {
   env: Environment;
@@ -104,7 +105,7 @@ const editorAt = (folder: string, search: EditorSearch) =>
 function extensionAt(editor: Editor, name: string): Extension | undefined {
   const [, id, suffix] = EXTENSION_FOLDER.exec(name) ?? [];
   const folder = join(editor.extensionsDir, name);
-  if (!id || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  if (!id || !isFolder(folder)) return undefined;
   const { version, main } = (readJsonFile(join(folder, "package.json")) ?? {}) as Record<string, unknown>;
   const obsolete = (readJsonFile(join(editor.extensionsDir, ".obsolete")) ?? {}) as Record<string, unknown>;
   const isNightly = id.toLowerCase() === "cline-nightly";

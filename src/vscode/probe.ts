@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Environment } from "../settings/load.ts";
+import type { Environment } from "../system/environment.ts";
 import { oneLine } from "../text/clip.ts";
 
 const PATIENCE_MS = 60_000;

@@ -1,4 +1,4 @@
-import type { Git } from "./git.ts";
+import type { Git } from "../system/git.ts";
 import { decodeName } from "./names.ts";
 import { DIFF, SUBMODULE } from "./trees.ts";
 

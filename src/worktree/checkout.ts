@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
+import type { Environment } from "../system/environment.ts";
 import { messageOf } from "../system/errors.ts";
-import { type Env, Git, requireRecentGit } from "./git.ts";
+import { Git, requireRecentGit } from "../system/git.ts";
+import { isFolder } from "../system/read-file.ts";
 import { locked } from "./lock.ts";
 import { decodeName, isFileOrLink, statOf } from "./names.ts";
 
@@ -23,7 +25,7 @@ export class Checkout {
   readonly #lock: string;
   readonly #scratch: string;
 
-  constructor(root: string, gitDir: string, commonDir: string, env: Env) {
+  constructor(root: string, gitDir: string, commonDir: string, env: Environment) {
     this.root = root;
     this.gitDir = gitDir;
     this.commonDir = commonDir;
@@ -34,8 +36,8 @@ export class Checkout {
     this.#scratch = `${stem}.scratch`;
   }
 
-  static async around(folder: string, env: Env): Promise<Checkout> {
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`There is no folder ${folder}.`);
+  static async around(folder: string, env: Environment): Promise<Checkout> {
+    if (!isFolder(folder)) throw new Error(`There is no folder ${folder}.`);
     await requireRecentGit(folder, env);
     const marker = statSync(join(folder, ".git"), { throwIfNoEntry: false });
     const identity = marker && `${marker.ino} ${marker.birthtimeMs}`;
@@ -72,12 +74,12 @@ export class Checkout {
   }
 }
 
-export async function repositoryRoot(folder: string, env: Env): Promise<string> {
+export async function repositoryRoot(folder: string, env: Environment): Promise<string> {
   return (await Checkout.around(folder, env)).root;
 }
 
 /** The tracked and the untracked files that exist under `folder`, without the ignored ones. */
-export async function listFiles(folder: string, env: Env): Promise<string[]> {
+export async function listFiles(folder: string, env: Environment): Promise<string[]> {
   await Checkout.around(folder, env);
   const names = await Git.in(folder, env).records(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
   return [...new Set(names)]

@@ -1,5 +1,5 @@
+import type { Git } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
-import type { Git } from "./git.ts";
 import { shortRef } from "./refs.ts";
 import { DIFF, stage } from "./trees.ts";
 

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
-import { mkdir, readdir, readlink, realpath, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readlink, realpath, writeFile } from "node:fs/promises";
 import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { pathWithin } from "../system/path-within.ts";
+import { isFolder } from "../system/read-file.ts";
 import type { Checkout } from "./checkout.ts";
 import { copyTree, linkTo } from "./link.ts";
 import { decodeName, encodeName, foldersAbove, isFileOrLink, statOf } from "./names.ts";
@@ -45,7 +46,7 @@ export async function provideIgnoredFiles(
     if (source) await place(path, () => linker.copy(source, path));
   }
   for (const path of await matching(parent.root, ignored, link)) {
-    if (!(await isFolder(join(parent.root, path)))) await place(path, () => linker.entry(path));
+    if (!isFolder(join(parent.root, path))) await place(path, () => linker.entry(path));
     else if (provided.some((name) => name.startsWith(`${encodeName(path)}/`))) {
       await linker.folder(path);
       provided.push(encodeName(path));
@@ -80,8 +81,6 @@ async function matching(root: string, ignored: string[], written: string[]): Pro
   for (const path of ignored) await visit(path);
   return found;
 }
-
-const isFolder = async (path: string) => (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 
 /** Makes real folders of links, so that a rule such as `node_modules/` still matches and new entries stay here. */
 class Linker {

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { Environment } from "../system/environment.ts";
 import { pathWithin } from "../system/path-within.ts";
 import { Checkout } from "./checkout.ts";
 import { isReady } from "./folder.ts";
-import type { Env } from "./git.ts";
 
 export interface WorktreeLocation {
   /** Letters, digits, "_", "-" and single dots. */
@@ -20,7 +20,7 @@ export interface Checkouts {
   child: Checkout;
 }
 
-export async function findCheckouts({ id, repo, path }: WorktreeLocation, env: Env): Promise<Checkouts> {
+export async function findCheckouts({ id, repo, path }: WorktreeLocation, env: Environment): Promise<Checkouts> {
   const isOrphan = !existsSync(repo) && isReady(path);
   const found = await Checkout.around(isOrphan ? path : repo, env);
   const child = new Checkout(path, join(found.commonDir, "worktrees", `crew-${id}`), found.commonDir, env);

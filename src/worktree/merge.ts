@@ -1,7 +1,7 @@
+import type { Git } from "../system/git.ts";
 import { summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles, withNotes } from "./conflicts.ts";
-import type { Git } from "./git.ts";
 import { carryOut } from "./journal.ts";
 import { decodeName } from "./names.ts";
 import { shortRef, writeRefs } from "./refs.ts";

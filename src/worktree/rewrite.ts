@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { nulEnded } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
-import { nulEnded } from "./git.ts";
 import { foldersAbove, onDisk, statOf } from "./names.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { EXECUTABLE, type TreeChange } from "./trees.ts";

@@ -1,7 +1,7 @@
 import { copyFile, stat, utimes } from "node:fs/promises";
 import { isMissing } from "../system/errors.ts";
+import { type Git, nulEnded } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
-import { type Git, nulEnded } from "./git.ts";
 import { foldersAbove, isFileOrLink, statOf } from "./names.ts";
 import { SUBMODULE, stage, type TreeChange, type TreeEntry } from "./trees.ts";
 

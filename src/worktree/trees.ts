@@ -1,4 +1,4 @@
-import type { Git } from "./git.ts";
+import type { Git } from "../system/git.ts";
 
 export const SUBMODULE = "160000";
 export const EXECUTABLE = "100755";

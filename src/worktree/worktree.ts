@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { endProcesses } from "../shell/processes.ts";
+import type { Environment } from "../system/environment.ts";
 import { filesChanged, patchBetween, summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles } from "./conflicts.ts";
 import { headOf, isReady, leftCommitsBehind, makeFolder, removeFolder, stateOf } from "./folder.ts";
-import type { Env } from "./git.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
 import { finishPending, pendingIn } from "./journal.ts";
 import { type Checkouts, findCheckouts, type WorktreeLocation } from "./location.ts";
@@ -17,15 +17,15 @@ import { type Work, workIn } from "./work.ts";
 
 export type { WorktreeChanges } from "./changes.ts";
 export { listFiles, repositoryRoot } from "./checkout.ts";
-export type { Env, IgnoredFiles, MergeResult, WorktreeLocation };
+export type { Environment, IgnoredFiles, MergeResult, WorktreeLocation };
 
 /** A child's own checkout. All of its state is in git and on disk, so any process can take it up. */
 export class Worktree {
   readonly #location: WorktreeLocation;
-  readonly #env: Env;
+  readonly #env: Environment;
   #located?: Checkouts;
 
-  constructor({ id, repo, path }: WorktreeLocation, env: Env) {
+  constructor({ id, repo, path }: WorktreeLocation, env: Environment) {
     if (!/^(?!.*\.lock$)(?=.{1,200}$)[\w-]+(\.[\w-]+)*$/.test(id))
       throw new Error(`${JSON.stringify(id)} cannot name a worktree. Use letters, digits, "_" and "-".`);
     this.#location = { id, repo: resolve(repo), path: resolve(path) };

@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { stageRun } from "../../bench/staged-runs.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
-import { CHILD_MARK } from "../../src/shell/marks.ts";
+import { CHILD_MARK } from "../../src/system/environment.ts";
 import { scaleOf } from "../../src/web/page/scale.ts";
 import { createStage } from "./stage.ts";
 

@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { onlyTheUserCan } from "../../app/only-user.ts";
-import { PACKAGE_ROOT } from "../../cline/files/package.ts";
+import { ownSdk, PACKAGE_ROOT } from "../../cline/files/package.ts";
 import type { Paths } from "../../cline/files/paths.ts";
-import { ownSdk } from "../../cline/runner/own-sdk.ts";
 import { say, warn } from "../terminal.ts";
 import { readPackage } from "./install.ts";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Access, BUILT_IN_TOOLS, isDenied } from "../../catalog/access.ts";
 import type { AutoApproval } from "../../crew/child/approvals.ts";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { requestsOf } from "../messages/tool-requests.ts";

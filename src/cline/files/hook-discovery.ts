@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { HOOK_EVENTS, type HookEvent } from "../../settings/hook-events.ts";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import type { Paths } from "./paths.ts";
 
 const SHELL = ["", ".sh", ".bash", ".zsh"];

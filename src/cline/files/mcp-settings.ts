@@ -1,6 +1,6 @@
 import { existsSync, globSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import type { Paths } from "./paths.ts";
 

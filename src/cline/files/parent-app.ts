@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import type { ClientContext } from "@cline/shared";
 import type { ParentApp } from "../../crew/child/approvals.ts";
 import { quoted } from "../../guard/shell/shell.ts";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import { readAutoApproval } from "./auto-approval.ts";
 import { PACKAGE_ROOT } from "./package.ts";
 import { type Paths, resolvePaths } from "./paths.ts";

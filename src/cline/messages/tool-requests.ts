@@ -1,8 +1,8 @@
 import { Malformed, type ToolRequest, Unreadable } from "../../guard/action.ts";
 import { quoted } from "../../guard/shell/shell.ts";
 import { wildcard } from "../../guard/wildcard.ts";
-import { type GuardedTool, isGuardedTool } from "./guarded-tools.ts";
 import { patchRequests } from "./patch.ts";
+import { type GuardedTool, isGuardedTool } from "./tool-names.ts";
 
 const MAX_REQUESTS = 1_000;
 const PATH_KEYS = ["path", "absolutePath", "file_path", "filePath", "files", "paths", "file_paths"];

@@ -5,10 +5,10 @@ import type { ProviderFault, Supervisor, Turn, TurnEnd } from "../../crew/child/
 import { within } from "../../system/deadline.ts";
 import { messageOf } from "../../system/errors.ts";
 import { MCP_SERVER_NAME } from "../files/mcp-settings.ts";
-import { WAKING_TOOLS } from "../messages/guarded-tools.ts";
 import { asPlainPrompt } from "../messages/history.ts";
 import { historyFor } from "../messages/portable-history.ts";
 import { reasoningFor } from "../messages/reasoning.ts";
+import { WAKING_TOOLS } from "../messages/tool-names.ts";
 import { faultInText } from "../provider/faults.ts";
 import { PacedFetch } from "../provider/paced-fetch.ts";
 import type { PromptCache } from "../provider/prompt-cache.ts";

@@ -1,7 +1,7 @@
-import { execFile } from "node:child_process";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
+import { Git } from "../../system/git.ts";
+import { decodeName } from "../../worktree/names.ts";
 
 /** Finds the files that commands change, by comparing git's dirty files before and after. Outside git it finds none. */
 export class ShellChanges {
@@ -45,12 +45,8 @@ function versionOf(path: string): string {
   }
 }
 
-async function git(cwd: string, ...args: string[]): Promise<string | undefined> {
-  try {
-    // An optional lock on the index could make the user's own git command fail.
-    const options = { cwd, maxBuffer: 64 * 1024 * 1024, timeout: 15_000 };
-    return (await promisify(execFile)("git", ["--no-optional-locks", ...args], options)).stdout;
-  } catch {
-    return undefined;
-  }
+function git(cwd: string, ...args: string[]): Promise<string | undefined> {
+  return Git.asUser(cwd)
+    .run(args, { timeout: 15_000 })
+    .then(decodeName, () => undefined);
 }

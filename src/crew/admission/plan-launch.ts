@@ -1,10 +1,10 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { checkMayStart, narrowed } from "../../catalog/access.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Model } from "../../ledger/run.ts";
 import type { RunSpec, StartInput } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { isFolder } from "../../system/read-file.ts";
 import type { Caller } from "../caller.ts";
 import type { ParentApp } from "../child/approvals.ts";
 import { askedLimits, loweredLimits } from "../limits/budget.ts";
@@ -42,8 +42,7 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
 
   const base = parent?.cwd ?? resolve(context.cwd, settings.defaults.cwd ?? ".");
   const cwd = resolve(base, input.workingDirectory ?? preset.cwd ?? ".");
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-    throw new Error(`The working directory ${cwd} is not a folder.`);
+  if (!isFolder(cwd)) throw new Error(`The working directory ${cwd} is not a folder.`);
 
   const sources = { call: input, preset, settings, parent: caller.model, providers, models };
   const choice = await chooseModel(sources);

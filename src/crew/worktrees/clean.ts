@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { HandoffStore, isConversationId } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import { isUnmerged, worktreeOf } from "./run-worktree.ts";
 
 export interface Cleaned {

@@ -1,6 +1,6 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type WorktreeState } from "../../ledger/run.ts";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import type { Worktree, WorktreeChanges } from "../../worktree/worktree.ts";
 import { endLeftovers } from "../child/background.ts";
 import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./run-worktree.ts";

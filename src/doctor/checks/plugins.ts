@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_NAME } from "../../cline/files/package.ts";
 import { projectPluginFolder, userPluginFolders } from "../../cline/files/plugin-files.ts";
@@ -7,6 +7,7 @@ import { TrustStore } from "../../settings/trust.ts";
 import { messageOf } from "../../system/errors.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { pathWithin } from "../../system/path-within.ts";
+import { isFolder } from "../../system/read-file.ts";
 import { about, type DoctorCheck, type DoctorContext, error, info, type Observation } from "../check.ts";
 import { clashes, type PluginEntry } from "../plugins/clashes.ts";
 import { diagnose, inspect, tryLoading } from "../plugins/diagnosis.ts";
@@ -21,7 +22,7 @@ export const plugins: DoctorCheck = {
   subject: "Plugins",
   async run(context) {
     const folders = [...new Set([...userPluginFolders(context.paths), projectPluginFolder(context.workspace)])].filter(
-      (folder) => existsSync(folder) && statSync(folder).isDirectory() && readdirSync(folder).length > 0,
+      (folder) => isFolder(folder) && readdirSync(folder).length > 0,
     );
     if (folders.length === 0) return [info("none; `crew install` puts the crew into Cline")];
     const probe = new Probe(context.env, context.workspace);

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { declaredEntries, declaredPaths, ENTRY_ENDING, isFile } from "../../cline/files/plugin-files.ts";
 import { messageOf } from "../../system/errors.ts";
+import { isFolder } from "../../system/read-file.ts";
 import type { Finding } from "../check.ts";
 import { about, error, info, type Observation, warning } from "../check.ts";
 
@@ -49,7 +50,7 @@ export function layoutFaults(root: string, entries: readonly string[]): Finding[
     });
   }
   try {
-    return existsSync(root) && statSync(root).isDirectory() ? visit(root, false) : [];
+    return isFolder(root) ? visit(root, false) : [];
   } catch (fault) {
     return about(`Plugins in ${root}`, [error("cannot all be read", messageOf(fault), "Make that folder readable.")]);
   }

@@ -2,8 +2,8 @@ import { type ChildProcess, fork } from "node:child_process";
 import { join } from "node:path";
 import { type BirpcReturn, createBirpc } from "birpc";
 import { PACKAGE_ROOT } from "../../cline/files/package.ts";
-import type { Environment } from "../../settings/load.ts";
 import { within } from "../../system/deadline.ts";
+import type { Environment } from "../../system/environment.ts";
 import { clip } from "../../text/clip.ts";
 import { IMPORT_MS, type ProbeEvents, type ProbeFunctions, SETUP_MS } from "./protocol.ts";
 

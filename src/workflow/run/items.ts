@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 import picomatch from "picomatch";
 import type { Step, Steps } from "../../ledger/plan.ts";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import { clip } from "../../text/clip.ts";
 import { listFiles, repositoryRoot } from "../../worktree/worktree.ts";
 import { dataSourceOf } from "../definition/graph.ts";

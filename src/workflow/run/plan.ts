@@ -5,7 +5,7 @@ import { accessNotes } from "../../crew/child/approvals.ts";
 import { compileOutputSchema } from "../../crew/child/output-schema.ts";
 import type { Plan, Step, Steps } from "../../ledger/plan.ts";
 import type { RunSpec, StartInput } from "../../ledger/spec.ts";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { repositoryRoot } from "../../worktree/worktree.ts";
 import type { Workflow, WorkflowCatalog } from "../definition/catalog.ts";

@@ -8,8 +8,8 @@ import { askedLimits, conversationGauges, describeGauge, loweredLimits, spentGau
 import { hasCostCap, priceNotes } from "../../crew/models/prices.ts";
 import { newRunId } from "../../crew/run-id.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
-import type { Environment } from "../../settings/load.ts";
 import type { Limits } from "../../settings/schema.ts";
+import type { Environment } from "../../system/environment.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { planOf, preflight } from "./plan.ts";
 

@@ -4,7 +4,7 @@ import type { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan, Step } from "../../ledger/plan.ts";
 import type { Job } from "../../ledger/workflows.ts";
-import type { Environment } from "../../settings/load.ts";
+import type { Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
 import { counted } from "../../text/figures.ts";
 import { atLeast, type Findings } from "../definition/findings.ts";

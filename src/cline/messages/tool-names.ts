@@ -24,3 +24,6 @@ export const isGuardedTool = (name: string): name is GuardedTool => GUARDED_TOOL
 export const LAUNCHES: readonly string[] = ["start_subagent", "run_workflow"];
 /** After these, a child may be at work. */
 export const WAKING_TOOLS = [...LAUNCHES, "message_subagent"];
+
+/** A key that the guard adds to `wait_subagents` calls, because Cline ends a run that repeats one identical call. */
+export const WAIT_ROUND = "_round";

@@ -1,8 +1,8 @@
-import { type StdioOptions, spawn } from "node:child_process";
+import type { StdioOptions } from "node:child_process";
 import { existsSync } from "node:fs";
-import { isMissing } from "../system/errors.ts";
-
-export type Env = Record<string, string | undefined>;
+import { builtin } from "./builtin.ts";
+import type { Environment } from "./environment.ts";
+import { isMissing } from "./errors.ts";
 
 /** The first with `merge-tree --write-tree`. */
 const OLDEST = { major: 2, minor: 38 };
@@ -44,25 +44,34 @@ interface GitOptions {
   input?: string;
   /** Exit code 1 is an answer, not a failure. */
   mayDecline?: boolean;
+  timeout?: number;
 }
 
 /** Runs git in one folder. Input and output hold one character per byte, since a file's name need not be UTF-8. */
 export class Git {
   readonly #cwd: string;
-  readonly #env: Env;
+  readonly #env?: Environment;
+  readonly #settings: string[];
 
-  private constructor(cwd: string, env: Env) {
+  private constructor(cwd: string, env?: Environment, settings = SETTINGS) {
     this.#cwd = cwd;
     this.#env = env;
+    this.#settings = settings;
   }
 
-  static in(cwd: string, env: Env): Git {
+  static in(cwd: string, env: Environment): Git {
     const kept = Object.entries(env).filter(([name]) => !name.startsWith("GIT_") || INHERITED.test(name));
     return new Git(cwd, { ...Object.fromEntries(kept), ...OURS });
   }
 
-  with(variables: Env, cwd = this.#cwd): Git {
-    return new Git(cwd, { ...this.#env, ...variables });
+  /** For a look at what the user's own git would see, with their settings and variables. */
+  static asUser(cwd: string, env?: Environment): Git {
+    // An optional lock on the index could make the user's own git command fail.
+    return new Git(cwd, env, ["--no-optional-locks", "-c", "core.fsmonitor=false"]);
+  }
+
+  with(variables: Environment, cwd = this.#cwd): Git {
+    return new Git(cwd, { ...this.#env, ...variables }, this.#settings);
   }
 
   async run(args: string[], call?: GitOptions): Promise<string> {
@@ -78,12 +87,21 @@ export class Git {
     return (await this.run(args)).split("\0").slice(0, -1);
   }
 
-  answer(args: string[], { input, mayDecline }: GitOptions = {}): Promise<{ output: string; declined: boolean }> {
+  answer(
+    args: string[],
+    { input, mayDecline, timeout }: GitOptions = {},
+  ): Promise<{ output: string; declined: boolean }> {
     return new Promise((resolve, reject) => {
       // In a group of its own, git outlives a Ctrl-C or a kill of ours, and so leaves no lock in the user's repository.
       const detached = process.platform !== "win32";
       const stdio: StdioOptions = [input ? "pipe" : "ignore", "pipe", "pipe"];
-      const child = spawn("git", [...SETTINGS, ...args], { cwd: this.#cwd, env: this.#env, detached, stdio });
+      const child = builtin("node:child_process").spawn("git", [...this.#settings, ...args], {
+        cwd: this.#cwd,
+        env: this.#env,
+        detached,
+        stdio,
+        timeout,
+      });
       const output: Buffer[] = [];
       const complaint: Buffer[] = [];
       child.on("error", (error) => reject(isMissing(error) ? this.#missing() : error));
@@ -100,6 +118,12 @@ export class Git {
     });
   }
 
+  /** For a caller that cannot wait for a promise. The output is UTF-8, and a failure is part of the result. */
+  runSync(args: string[], timeout?: number) {
+    const options = { cwd: this.#cwd, env: this.#env, encoding: "utf8", timeout, maxBuffer: 1 << 26 } as const;
+    return builtin("node:child_process").spawnSync("git", [...this.#settings, ...args], options);
+  }
+
   #missing(): Error {
     if (!existsSync(this.#cwd)) return new Error(`There is no folder ${this.#cwd}.`);
     return new Error(`git is not installed, or not on the PATH. Install git ${OLDEST.major}.${OLDEST.minor} or later.`);
@@ -108,7 +132,7 @@ export class Git {
 
 const recentOnPath = new Set<string | undefined>();
 
-export async function requireRecentGit(folder: string, env: Env): Promise<void> {
+export async function requireRecentGit(folder: string, env: Environment): Promise<void> {
   if (recentOnPath.has(env.PATH)) return;
   const version = await Git.in(folder, env).line(["version"]);
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
