@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { onlyTheUserCan } from "../../app/only-user.ts";
-import { ownSdk, PACKAGE_ROOT } from "../../cline/files/package.ts";
+import { PACKAGE_ROOT } from "../../cline/files/package.ts";
 import type { Paths } from "../../cline/files/paths.ts";
+import { ownSdk } from "../../cline/runner/own-sdk.ts";
 import { say, warn } from "../terminal.ts";
 import { readPackage } from "./install.ts";
 

@@ -6,8 +6,3 @@ export const GUARD_NAME = "cline-crew-guard";
 
 /** The folder that holds `agents/` and `skills/`. Every built file lies directly in its `dist/`. */
 export const PACKAGE_ROOT = fileURLToPath(new URL("..", import.meta.url));
-
-/** Where the `crew` command finds the SDK. The plugin uses its host's. */
-export function ownSdk(): string {
-  return import.meta.resolve("@cline/core");
-}
