@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { openProject } from "../../src/app/project.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
-import { libraryTools } from "../../src/tools/catalog-tools.ts";
+import { catalogTools } from "../../src/tools/catalog-tools.ts";
 import { folderWith } from "../support/folder.ts";
 
 // The real one is right only in a built file.
@@ -18,7 +18,7 @@ function siteWith(files) {
     cwd: folder.at("app"),
   });
   const found = (store) => store.list().entries.flatMap(({ name, source }) => (source === "bundled" ? [] : name));
-  const call = (tool, input) => libraryTools[tool](input, { site, workflowCatalog: site.workflowCatalog });
+  const call = (tool, input) => catalogTools[tool](input, { site, workflowCatalog: site.workflowCatalog });
   return { ...folder, ...site.catalog, found, call };
 }
 const file = (fields, body = "Body") => `---\n${fields}\n---\n${body}`;

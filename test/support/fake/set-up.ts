@@ -11,6 +11,7 @@ const root = fileURLToPath(new URL("../../..", import.meta.url));
 export default async function setUp(project) {
   const folder = mkdtempSync(join(tmpdir(), "crew-fake-"));
   const contents = 'export { FakeRunner as ThreadedRunner } from "./runner.ts";';
+  const asIfBuilt = JSON.stringify(pathToFileURL(join(root, "dist/crew.mjs")));
   await build({
     absWorkingDir: root,
     entryPoints: { index: "src/app/index.ts", crew: "src/cli/main.ts", host: "test/support/fake/parent-host.js" },
@@ -20,8 +21,8 @@ export default async function setUp(project) {
     splitting: true,
     format: "esm",
     platform: "node",
-    // The bundled presets, skills and workflows are found from here.
-    define: { "import.meta.url": JSON.stringify(pathToFileURL(join(root, "dist/crew.mjs"))) },
+    // The bundled presets, skills and workflows are found from there.
+    define: { "import.meta.url": asIfBuilt, __filename: asIfBuilt },
     banner: {
       js: `const require = process.getBuiltinModule("node:module").createRequire(import.meta.url); process.removeAllListeners("warning");`,
     },
