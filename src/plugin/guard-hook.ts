@@ -53,6 +53,7 @@ export class GuardHook {
       const { refusal, problems } = await within(
         DEADLINE_MS,
         this.#open().then((guard) => guard.check(tool, input, deadline)),
+        `it had no answer within ${DEADLINE_MS} ms`,
       );
       problems.forEach(this.#log);
       const news = problems.map((problem) => `[crew guard] Tell the user: ${problem}`);
