@@ -3,7 +3,7 @@ import type { Supervisor, Turn } from "../src/crew/child/runner.ts";
 import { SCRIPTED } from "../src/testing/scratch-home.ts";
 
 /** Saves, meters and guards nothing. */
-export const IDLE = new Proxy({}, { get: () => async () => undefined }) as Supervisor;
+export const IDLE = new Proxy({}, { get: () => async () => ({ allowed: true }) }) as Supervisor;
 
 export function bareTurn(index: number, cwd: string, systemPrompt: string, prompt: string): Turn {
   return {

@@ -95,8 +95,8 @@ export class Crew {
     return { ...admitted, notes: [...warnings, ...admitted.notes] };
   }
 
-  message(name: string, input: MessageInput, caller: Caller, alongside?: () => void) {
-    const intake = this.intake(caller);
+  message(name: string, input: MessageInput, caller: Caller, alongside?: () => void, settings?: Settings) {
+    const intake = this.intake(caller, settings);
     const admitted = this.ledger.transaction(() => {
       alongside?.();
       return admitMessage(this.find(name, caller).id, input, intake);
@@ -107,14 +107,15 @@ export class Crew {
     return admitted;
   }
 
-  /** Sets to work a run that the ledger already shows as queued here. */
+  /** Hosts an admitted run here, unless another process has claimed it. */
   launch(runId: string, settings: Settings, ready?: Promise<void>): void {
+    this.#keepPolling();
+    if (!this.ledger.runs.claim(runId, this.ledger.hostId)) return;
     const run = this.ledger.runs.get(runId);
     const isWorkflow = this.ledger.runs.spec(runId).kind === "workflow";
     const hosted = isWorkflow ? this.#parts.workflowDriver(run, settings) : new Child(run, settings, this.#host);
     this.#host.queue.concurrency = settings.concurrency;
     this.#host.launch(runId, hosted, ready);
-    this.#keepPolling();
   }
 
   haltDescendants(runId: string, status: FinalStatus): Promise<void> {
@@ -192,10 +193,11 @@ export class Crew {
     await this.#host.dispose("Its parent's session ended. message_subagent resumes it from its last saved turn.");
   }
 
-  intake(caller: Caller): AdmissionContext {
+  /** Pass `settings` where this launch has read them already. */
+  intake(caller: Caller, settings?: Settings): AdmissionContext {
     if (this.#disposed) throw new Error("The session is ending.");
-    const { site, settings } = this.#parts;
-    return { ledger: this.ledger, site, settings: settings(), caller };
+    const { site } = this.#parts;
+    return { ledger: this.ledger, site, settings: settings ?? this.#parts.settings(), caller };
   }
 
   /** A workflow has said these for its steps. For a cap in the settings they are said at the first launch only. */

@@ -8,7 +8,7 @@ import { HostLock, isHostAlive, removeLock } from "./host-lock.ts";
 import { Notices } from "./notices.ts";
 import { Orders } from "./orders.ts";
 import type { FinalStatus, Progress } from "./run.ts";
-import { Runs } from "./runs.ts";
+import { Runs, UNCLAIMED } from "./runs.ts";
 import { Waits } from "./waits.ts";
 import { Workflows } from "./workflows.ts";
 
@@ -65,14 +65,16 @@ export class Ledger {
 
   /** Marks the runs of dead hosts as interrupted. Call it before trusting an active status. */
   recover(): void {
-    for (const host of this.runs.hosts().filter((id) => id !== this.#lock?.id && !isHostAlive(this.#locks, id))) {
+    for (const host of this.runs.hosts()) {
+      const lock = host.replace(UNCLAIMED, "");
+      if (lock === this.#lock?.id || isHostAlive(this.#locks, lock)) continue;
       this.transaction(() => {
         for (const { id, progress } of this.runs.hostedBy(host)) {
           const reason = "The process that ran it ended. message_subagent resumes it from its last saved turn.";
           this.finish(id, "interrupted", { ...progress, reason });
         }
       });
-      removeLock(this.#locks, host);
+      removeLock(this.#locks, lock);
     }
   }
 

@@ -24,6 +24,9 @@ const COLUMNS = `id, conversation, parent_id AS parentId, workspace, label, stat
 
 const IN_WORKSPACE = "instr(workspace || ?, ?) = 1";
 
+/** Until a run is claimed, its host is this and the id of the process that admitted it, whose death interrupts it. */
+export const UNCLAIMED = "unclaimed-";
+
 /** The runs, with their events and transcripts. A run has a host exactly while it is active. */
 export class Runs {
   readonly #db: Database;
@@ -47,6 +50,12 @@ export class Runs {
   reopen(id: string, conversation: string, progress: Progress, host: string): void {
     this.#db.run("UPDATE runs SET conversation = ?, host = ?, auto_resume = 0 WHERE id = ?", conversation, host, id);
     this.update(id, progress, "queued");
+  }
+
+  /** Takes up an admitted run. Of several hosts that try, one gets it. */
+  claim(id: string, hostId: string): boolean {
+    const sql = "UPDATE runs SET host = ? WHERE id = ? AND instr(host, ?) = 1 RETURNING id";
+    return this.#db.all(sql, hostId, id, UNCLAIMED).length > 0;
   }
 
   update(id: string, progress: Progress, status?: Status): void {

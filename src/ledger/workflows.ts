@@ -56,11 +56,18 @@ export class Workflows {
     this.#db.run("DELETE FROM jobs WHERE run_id = ? AND step = ? AND round = ?", runId, step, round);
   }
 
-  jobs(runId: string, step: string, round: number): Job[] {
+  jobs(runId: string, step: string, round: number, position?: number): Job[] {
     const sql =
-      "SELECT position, state, detail FROM jobs WHERE run_id = ? AND step = ? AND round = ? ORDER BY position";
+      "SELECT position, state, detail FROM jobs WHERE run_id = ? AND step = ? AND round = ? AND position BETWEEN ? AND ? ORDER BY position";
     return this.#db
-      .all<Pick<Job, "position" | "state"> & { detail: string }>(sql, runId, step, round)
+      .all<Pick<Job, "position" | "state"> & { detail: string }>(
+        sql,
+        runId,
+        step,
+        round,
+        position ?? 0,
+        position ?? Infinity,
+      )
       .map(({ detail, ...row }) => ({ step, round, ...row, ...JSON.parse(detail) }));
   }
 

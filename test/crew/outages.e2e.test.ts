@@ -105,3 +105,9 @@ test("Cline's own binary, whose fetch words errors differently, tells an outage 
     { status: "completed", text: "Back." },
   ]);
 });
+
+test("waiting out an outage does not spend timeoutSeconds", async () => {
+  const child = world.role({ status: 503, retryAfterSeconds: 4 }, "Back.");
+  const result = await run(child, { providerId: "openai-native", timeoutSeconds: 3 });
+  expect(result).toMatchObject({ status: "completed", text: "Back." });
+});

@@ -8,7 +8,7 @@ test("a turn that ends while it waits for the budget keeps nothing set aside", a
   const reservations = new Reservations();
   const pacing = { throttle: new Throttle(), reservations, recent: reservations.join("alike").recent };
   const child = {
-    journal: { save() {}, current: () => ({}), progress: { iterations: 0 } },
+    recorder: { save() {}, current: () => ({}), progress: { iterations: 0 } },
     budget: { allowances: () => [{ payer: "run", unit: "cost", left: 1, isTight: true }], gauges: () => [] },
     retries: { heldUp() {} },
     startClock() {},

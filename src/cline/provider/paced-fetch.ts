@@ -14,6 +14,7 @@ export class PacedFetch {
   readonly #send: typeof fetch;
   /** Of the last attempt. */
   #fault?: ProviderFault;
+  #reported?: ProviderFault;
 
   constructor(supervisor: Supervisor, signal: AbortSignal, send: typeof fetch = fetch) {
     this.#supervisor = supervisor;
@@ -23,8 +24,10 @@ export class PacedFetch {
 
   readonly fetch: typeof fetch = async (input, init) => {
     for (;;) {
-      await this.#supervisor.beforeAttempt();
+      await this.#reportCut();
+      const decision = await this.#supervisor.beforeAttempt();
       this.#signal.throwIfAborted();
+      if (!decision.allowed) throw new Error(decision.reason);
       init?.signal?.throwIfAborted();
       this.status = this.#fault = undefined;
       const outcome = await this.#attempt(input, init);
@@ -36,8 +39,7 @@ export class PacedFetch {
 
   /** Whether the provider failed the last attempt in a way that may pass. Ask once the session has ended. */
   async endedInFault(): Promise<boolean> {
-    // Cline retries some cut streams by itself, so one is reported only where it has given up.
-    if (this.#fault?.kind === "cut") await this.#report(this.#fault);
+    await this.#reportCut();
     return this.#fault !== undefined;
   }
 
@@ -74,8 +76,13 @@ export class PacedFetch {
     });
   }
 
+  /** Cline retries some cut streams by itself, so one is reported at that retry, or once Cline has given up. */
+  async #reportCut(): Promise<void> {
+    if (this.#fault && this.#fault !== this.#reported) await this.#report(this.#fault);
+  }
+
   #report(fault: ProviderFault): Promise<void> {
-    this.#fault = fault;
+    this.#reported = this.#fault = fault;
     return this.#supervisor.attemptFailed(fault);
   }
 }

@@ -55,7 +55,9 @@ export class SessionHooks {
         this.#save(snapshot.messages);
         withholdProviderTools(request, this.#turn.access);
         await this.#collectShellChanges();
-        const text = await this.#supervisor.beforeRequest(this.#meter.estimate(request));
+        const decision = await this.#supervisor.beforeRequest(this.#meter.estimate(request));
+        if (!decision.allowed) return STOP;
+        const text = decision.reminder;
         this.reminder = text;
         const { context } = this.#watches;
         await context.refresh(request);
@@ -83,8 +85,8 @@ export class SessionHooks {
       this.#step(async () => {
         const isRead = toolCall.toolName === "read_files";
         const call = toolCallOf(toolCall.toolName, isRead ? withAbsolutePaths(input, this.#turn.cwd) : input);
-        const reason = await this.#supervisor.beforeTool(call);
-        if (reason) return { skip: true, reason };
+        const decision = await this.#supervisor.beforeTool(call);
+        if (!decision.allowed) return { skip: true, reason: decision.reason };
         this.#watches.shell?.edited(editTargets(call, this.#turn.cwd));
         if (call.name === "run_commands" && !this.#turn.access.readOnlyShell)
           this.#endShellWatch ??= await this.#watches.shell?.watch(this.#turn.cwd);

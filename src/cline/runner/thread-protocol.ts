@@ -1,6 +1,6 @@
 import type { MessagePort, Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
-import type { ChildTool, Supervisor, Turn, TurnEnd } from "../../crew/child/runner.ts";
+import type { ChildTool, Decision, Supervisor, Turn, TurnEnd } from "../../crew/child/runner.ts";
 import type { ProviderModels } from "../../crew/models/catalog.ts";
 
 /** A turn without the parts that cannot cross between threads. */
@@ -32,7 +32,7 @@ export interface ThreadSide {
 
 /** What the crew does for the session thread. */
 export interface CrewSide {
-  ask(runId: string, method: keyof Supervisor, args: unknown[]): Promise<string | undefined>;
+  ask(runId: string, method: keyof Supervisor, args: unknown[]): Promise<Decision>;
   /** The same, without waiting for an answer. Calls arrive in order. */
   tell(runId: string, method: keyof Supervisor, args: unknown[]): void;
   runTool(runId: string, name: string, input: unknown, toolCallId?: string): Promise<unknown>;

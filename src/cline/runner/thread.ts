@@ -1,6 +1,6 @@
 // The entry of the thread in which the SDK and all sessions live.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import type { Supervisor, TurnEnd } from "../../crew/child/runner.ts";
+import { ALLOWED, type Supervisor, type TurnEnd } from "../../crew/child/runner.ts";
 import { modelsInCatalog } from "./sdk-catalog.ts";
 import { SessionPool } from "./session-pool.ts";
 import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
@@ -45,16 +45,21 @@ function supervisorOf(runId: string): Supervisor {
       void crew.tell(runId, method, args);
   let isAdmitted = false;
   return {
-    beforeRequest(estimate) {
-      isAdmitted = true;
-      return crew.ask(runId, "beforeRequest", [estimate]);
+    async beforeRequest(estimate) {
+      const decision = await crew.ask(runId, "beforeRequest", [estimate]);
+      isAdmitted = decision.allowed;
+      return decision;
     },
     // The answer to `beforeRequest` covers the first attempt.
     async beforeAttempt() {
-      if (!isAdmitted) await crew.ask(runId, "beforeAttempt", []);
+      const decision = isAdmitted ? ALLOWED : await crew.ask(runId, "beforeAttempt", []);
       isAdmitted = false;
+      return decision;
     },
-    attemptFailed: async (fault) => void (await crew.ask(runId, "attemptFailed", [fault])),
+    async attemptFailed(fault) {
+      isAdmitted = false;
+      await crew.ask(runId, "attemptFailed", [fault]);
+    },
     beforeTool: (call) => crew.ask(runId, "beforeTool", [call]),
     record: tell("record"),
     queued: tell("queued"),

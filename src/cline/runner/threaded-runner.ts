@@ -1,9 +1,16 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import type { Runner, Supervisor, Turn, TurnEnd } from "../../crew/child/runner.ts";
-import type { Environment } from "../../system/environment.ts";
-import { CHILD_MARK } from "../../system/environment.ts";
+import {
+  type Decision,
+  type Runner,
+  refused,
+  type Supervisor,
+  TURN_ENDED,
+  type Turn,
+  type TurnEnd,
+} from "../../crew/child/runner.ts";
+import { CHILD_MARK, type Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
 import { PACKAGE_ROOT } from "../files/package.ts";
 import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
@@ -103,16 +110,18 @@ export class ThreadedRunner implements Runner {
     return { worker, rpc, loaded };
   }
 
-  /** A session that cannot be metered or recorded must not go on, so a fault here ends its turn. */
-  async #supervise(runId: string, method: keyof Supervisor, args: unknown[]): Promise<string | undefined> {
+  /** A session that cannot be metered or recorded must not go on, so a fault here refuses the rest of its turn. */
+  async #supervise(runId: string, method: keyof Supervisor, args: unknown[]): Promise<Decision> {
     const entry = this.#turns.get(runId);
-    if (!entry) return undefined;
+    if (!entry) return TURN_ENDED;
+    if (entry.fault && method.startsWith("before")) return refused(messageOf(entry.fault));
     try {
-      return await Reflect.apply(entry.supervisor[method], entry.supervisor, args);
+      const decision = await Reflect.apply(entry.supervisor[method], entry.supervisor, args);
+      return entry.fault ? refused(messageOf(entry.fault)) : decision;
     } catch (error) {
       if (!entry.turn.signal.aborted) entry.fault ??= error;
       await this.#thread?.rpc.abort(runId).catch(() => {});
-      return undefined;
+      return refused(messageOf(error));
     }
   }
 }

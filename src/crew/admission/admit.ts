@@ -1,7 +1,8 @@
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { isActive, type Run } from "../../ledger/run.ts";
+import { isActive, type Model, type Progress, type Run } from "../../ledger/run.ts";
+import { UNCLAIMED } from "../../ledger/runs.ts";
 import type { StartInput } from "../../ledger/spec.ts";
 import type { Limits, Settings } from "../../settings/schema.ts";
 import { SpentError } from "../../system/errors.ts";
@@ -68,7 +69,35 @@ export function planRun(input: StartInput, { ledger, site, settings, caller }: A
   });
 }
 
-/** Writes a new run into the ledger as queued, with its task, or throws and writes nothing. */
+function blankProgress({ providerId, modelId }: Model, notes: string[] = []): Progress {
+  return { model: { providerId, modelId }, notes, text: "", filesChanged: [], iterations: 0, elapsedMs: 0 };
+}
+
+/** Writes a child or a workflow as queued, for any host to claim, unless a budget is spent. Call it in a transaction. */
+export function enqueue(
+  id: string,
+  label: string,
+  { spec, model, notes }: Omit<Launch, "isolate">,
+  context: AdmissionContext,
+): void {
+  const { ledger, site, settings, caller } = context;
+  const { conversation, runId: parentId = null } = caller;
+  const isChild = spec.kind !== "workflow";
+  const children = { name: "the conversation's maxChildren", limit: settings.conversation.maxChildren, step: 1 };
+  const spent = spentGauge([
+    ...(isChild ? [{ ...children, used: ledger.conversations.totals(conversation).children }] : []),
+    ...conversationGauges(ledger, conversation, settings),
+  ]);
+  if (spent)
+    throw new Error(
+      `No ${isChild ? "subagent" : "workflow"} can start: ${describeGauge(spent)} is spent. Only the user can raise it, in crew.yaml.`,
+    );
+  if (isChild) ledger.conversations.charge(conversation, { children: 1 });
+  const run = { id, conversation, parentId, workspace: site.workspace, label, progress: blankProgress(model, notes) };
+  ledger.runs.add(run, spec, UNCLAIMED + ledger.hostId);
+}
+
+/** Writes a new child into the ledger as queued, with its task, or throws and writes nothing. */
 export function admitRun(
   id: string,
   input: StartInput,
@@ -77,27 +106,10 @@ export function admitRun(
 ): Admitted {
   const { ledger, site, settings, caller } = intake;
   const { conversation } = caller;
-  const { workspace } = site;
-  const label = labelOf(input.label ?? spec.preset);
-  const progress = { model, notes, text: "", filesChanged: [], iterations: 0, elapsedMs: 0 };
   const forked = input.context === "fork";
 
   ledger.transaction(() => {
-    const children = { name: "the conversation's maxChildren", limit: settings.conversation.maxChildren, step: 1 };
-    const spent = spentGauge([
-      { ...children, used: ledger.conversations.totals(conversation).children },
-      ...conversationGauges(ledger, conversation, settings),
-    ]);
-    if (spent)
-      throw new Error(
-        `No subagent can start: ${describeGauge(spent)} is spent. Only the user can raise it, in crew.yaml.`,
-      );
-    ledger.conversations.charge(conversation, { children: 1 });
-    ledger.runs.add(
-      { id, conversation, parentId: caller.runId ?? null, workspace, label, progress },
-      spec,
-      ledger.hostId,
-    );
+    enqueue(id, labelOf(input.label ?? spec.preset), { spec, model, notes }, intake);
     if (forked) ledger.runs.appendMessages(id, caller.history());
     ledger.orders.give(id, "message", forked ? briefing.forkedTask(input.task) : input.task);
     // A workflow reads its steps' results itself. To a step, notifyParent means the conversation.
@@ -158,9 +170,9 @@ function reopen(run: Run, { ledger, site, settings, caller }: AdmissionContext):
   const { model, filesChanged, worktree } = run.progress;
   const progress =
     run.status === "completed"
-      ? { model, filesChanged, worktree, notes: [], text: "", iterations: 0, elapsedMs: 0 }
+      ? { ...blankProgress(model), filesChanged, worktree }
       : { ...run.progress, reason: undefined, notes: [] };
-  ledger.runs.reopen(run.id, caller.conversation, progress, ledger.hostId);
+  ledger.runs.reopen(run.id, caller.conversation, progress, UNCLAIMED + ledger.hostId);
 
   const spent = spentGauge(new Budget(ledger, run.id, settings).gauges(progress));
   if (spent) {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { checkMayStart, narrowed } from "../../catalog/access.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
+import type { Preset } from "../../catalog/definitions.ts";
 import type { Model } from "../../ledger/run.ts";
 import type { RunSpec, StartInput } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
@@ -10,7 +11,6 @@ import type { ParentApp } from "../child/approvals.ts";
 import { askedLimits, loweredLimits } from "../limits/budget.ts";
 import type { ModelCatalog } from "../models/catalog.ts";
 import { chooseFallbacks, chooseModel, type Providers } from "../models/choice.ts";
-import { commandTimeoutOf } from "./command-timeout.ts";
 import { preloadedSkills } from "./preloaded-skills.ts";
 
 export interface LaunchContext {
@@ -94,4 +94,12 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
       kind: parent?.kind === "workflow" ? "step" : undefined,
     },
   };
+}
+
+/** A preset's time for a command wins over that of the settings, but an untrusted project's can only shorten it. */
+function commandTimeoutOf(preset: Preset, catalog: Catalog, settings: Settings): { seconds?: number; notes: string[] } {
+  const seconds = preset.commandTimeoutSeconds;
+  const usual = settings.commandTimeoutSeconds;
+  if (!seconds || seconds <= usual || catalog.isTrusted(preset)) return { seconds, notes: [] };
+  return { notes: [`${preset.path}: commandTimeoutSeconds is held to ${usual} until \`crew trust\`.`] };
 }

@@ -1,8 +1,7 @@
 import type PQueue from "p-queue";
-import { onlyLooks } from "../../catalog/access.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { FinalStatus, Progress, Request, Run } from "../../ledger/run.ts";
-import { accessOf, type RunSpec } from "../../ledger/spec.ts";
+import type { RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { ResultInbox } from "../delivery/result-inbox.ts";
@@ -13,19 +12,20 @@ import { type Remedy, Retries } from "../limits/retries.ts";
 import { type Release, takeSlot } from "../limits/slots.ts";
 import type { Throttle } from "../limits/throttle.ts";
 import { modelName } from "../models/choice.ts";
-import { pricesInSettings } from "../models/prices.ts";
 import { randomCode } from "../run-id.ts";
 import { isNeededBelow, type Machine, RunWorktree, unmergedBelow, worktreeOf } from "../worktrees/run-worktree.ts";
 import type { ParentApp } from "./approvals.ts";
 import { Background } from "./background.ts";
 import { briefing } from "./briefing.ts";
+import { CallApprover } from "./call-approver.ts";
 import { FinalReport } from "./final-report.ts";
 import { OrderQueue } from "./order-queue.ts";
 import { Ownership } from "./ownership.ts";
 import { ReplyCheck } from "./reply-check.ts";
 import { RunRecorder } from "./run-recorder.ts";
-import type { ChildGuard, ChildTool, Runner, ToolCall, Turn, TurnEnd } from "./runner.ts";
+import type { ChildGuard, ChildTool, Runner, TurnEnd } from "./runner.ts";
 import { type Supervised, Supervision } from "./supervision.ts";
+import { turnOf } from "./turn.ts";
 
 const STARTING_SECONDS = 300;
 const LOG_WAITS_EVERY_MS = 60_000;
@@ -58,6 +58,7 @@ export class Child implements Supervised, RunDriver {
   readonly report = new FinalReport();
   readonly budget: Budget;
   readonly guard: ChildGuard;
+  readonly approver: CallApprover;
   readonly ownership: Ownership;
   readonly retries: Retries;
   readonly warnsOfNoPrice: boolean;
@@ -94,6 +95,7 @@ export class Child implements Supervised, RunDriver {
       worktree &&
       new RunWorktree(worktree, spec, this.recorder, host.machine, (command) => this.#permitCommand(command));
     this.#replyCheck = new ReplyCheck(this.recorder, host.machine, (command) => this.#permitCommand(command));
+    this.approver = new CallApprover(this, host.parentApp, (...request) => this.#ask("approval", ...request));
     this.background = new Background(host.ledger, run.id, this.recorder);
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
     // A workflow says it once for all its steps, before they begin.
@@ -174,6 +176,8 @@ export class Child implements Supervised, RunDriver {
       this.#orders.post(briefing.takeOver);
       this.#step.cut.abort();
     } else {
+      // An outage is not the child's doing, and providerRetrySeconds bounds it.
+      this.pauseClock();
       this.recorder.save({ activity: `waiting for ${model.providerId}: ${remedy.cause}` });
       if (Date.now() - (this.#lastWait ?? 0) < LOG_WAITS_EVERY_MS) return;
       this.#lastWait = Date.now();
@@ -181,42 +185,12 @@ export class Child implements Supervised, RunDriver {
     }
   }
 
-  async permit(call: ToolCall): Promise<string | undefined> {
-    const access = accessOf(this.spec);
-    // The parent may have gone into plan mode since the turn began, when this call was screened as a builder's.
-    if (access.tools?.includes(call.name) === false || onlyLooks(call.name, access))
-      return `You may not use ${call.name}.`;
-    return this.#approve(call, this.settings.approvals === "ask");
-  }
-
-  permitLook(call: ToolCall): Promise<string | undefined> {
-    return this.#approve(call, false);
-  }
-
   /** A check or `prepare` runs code that a model may have edited, so the extension takes it for any other command. */
   async #permitCommand(command: string): Promise<void> {
     this.#life.signal.throwIfAborted();
     this.#step = { cut: new AbortController(), yieldsToMessage: () => false };
     const call = { name: "run_commands", input: { commands: [command] }, description: command };
-    if (await this.#approve(call, false)) throw new Error(`The user did not approve this command: ${command}`);
-  }
-
-  async #approve(call: ToolCall, asksAlways: boolean): Promise<string | undefined> {
-    const isCovered = () => {
-      const { inExtension, cwd, worktree } = this.spec;
-      const folders = [this.run.workspace, ...(worktree ? [worktree.path] : [])];
-      return !asksAlways && (!inExtension || this.#host.parentApp.autoApproval().covers(call, cwd, folders));
-    };
-    if (isCovered()) return undefined;
-    const seconds = this.settings.approvalTimeoutSeconds;
-    const decision = await this.#ask("approval", call.description, seconds, isCovered);
-    if (decision?.kind === "approve") return undefined;
-    if (decision) return "The user denied this call. Do not try to reach the same end another way.";
-    // A step that went on without the call would pass for finished, and could not be resumed.
-    if (this.spec.kind === "step")
-      this.halt("failed", `Nobody approved its call within ${seconds} s: ${call.description}`);
-    this.recorder.note("A call was denied because nobody approved it in time.");
-    return `Denied: nobody approved this call within ${seconds} s. Do what you can without it, and report what is left.`;
+    if (await this.approver.objectionToLook(call)) throw new Error(`The user did not approve this command: ${command}`);
   }
 
   /** Resolves to the parent's answer, or to nothing when none came in time. */
@@ -257,26 +231,7 @@ export class Child implements Supervised, RunDriver {
     const messages = this.#orders.messages();
     const history = ledger.runs.transcript(run.id);
     const cut = new AbortController();
-    const turn: Turn = {
-      runId: run.id,
-      model: this.recorder.progress.model,
-      prices: pricesInSettings(this.settings, this.recorder.progress.model),
-      effort: spec.effort,
-      systemPrompt: briefing.system(spec),
-      history,
-      prompt: messages.map(({ body }) => body).join("\n\n") + briefing.place(spec, history),
-      workspace: run.workspace,
-      cwd: spec.cwd,
-      worktree: spec.worktree,
-      access: accessOf(spec),
-      tools: this.#host.toolsFor(this),
-      backend: this.settings.backend,
-      remote: this.settings.remote,
-      context: this.settings.context,
-      providerConcurrency: this.settings.providerConcurrency,
-      stallTimeoutSeconds: this.settings.stallTimeoutSeconds,
-      signal: cut.signal,
-    };
+    const turn = { ...turnOf(this, spec, history, messages), tools: this.#host.toolsFor(this), signal: cut.signal };
     const { reservations } = this.#host;
     const alike = reservations.join(JSON.stringify([modelName(turn.model), run.parentId, spec.preset]));
     const pacing = { throttle: this.retries.throttle, reservations, recent: alike.recent };

@@ -100,22 +100,27 @@ export interface Reply {
   isCut: boolean;
 }
 
+/** Only `allowed: true` lets a step go. A `reminder` is sent along with a request. */
+export type Decision = { allowed: true; reminder?: string } | { allowed: false; reason: string };
+
+export const ALLOWED: Decision = { allowed: true };
+export const refused = (reason: string): Decision => ({ allowed: false, reason });
+export const TURN_ENDED = refused("The turn has ended.");
+
 /** The runner reports each step here, and takes no further one once the turn's signal is aborted. */
 export interface Supervisor {
   /** Messages to add to the saved history. The first call carries the prompt. */
   record(messages: unknown[]): void;
-  /** Resolves when the request may go, perhaps with a reminder to send along with it. */
-  beforeRequest(estimate: Estimate): Promise<string | undefined>;
+  beforeRequest(estimate: Estimate): Promise<Decision>;
   /** Resolves when the provider may be tried, for the engine's own retries too. */
-  beforeAttempt(): Promise<void>;
+  beforeAttempt(): Promise<Decision>;
   /** Unless this ends the turn, the request is to be tried again. */
   attemptFailed(fault: ProviderFault): Promise<void>;
   /** The next request waits for a place at the server, until `beforeRequest`. */
   queued(): void;
   streamed(text: string): void;
   afterRequest(reply: Reply): void;
-  /** Resolves to the reason where the call must not run. */
-  beforeTool(call: ToolCall): Promise<string | undefined>;
+  beforeTool(call: ToolCall): Promise<Decision>;
   /** `outputDigest` is the same for the same output. */
   afterTool(name: string, outputDigest: string): void;
   filesChanged(absolutePaths: string[]): void;

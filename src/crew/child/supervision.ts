@@ -11,11 +11,23 @@ import type { Release } from "../limits/slots.ts";
 import type { Throttle } from "../limits/throttle.ts";
 import { modelName } from "../models/choice.ts";
 import { briefing } from "./briefing.ts";
+import type { CallApprover } from "./call-approver.ts";
 import type { FinalReport } from "./final-report.ts";
 import type { Ownership } from "./ownership.ts";
 import { Repeats, STOP_AT } from "./repeats.ts";
 import type { RunRecorder } from "./run-recorder.ts";
-import type { ChildGuard, ProviderFault, Reply, Supervisor, ToolCall, Turn } from "./runner.ts";
+import {
+  ALLOWED,
+  type ChildGuard,
+  type Decision,
+  type ProviderFault,
+  type Reply,
+  refused,
+  type Supervisor,
+  type ToolCall,
+  TURN_ENDED,
+  type Turn,
+} from "./runner.ts";
 
 /** What supervising a turn needs of the child that takes it. */
 export interface Supervised {
@@ -23,6 +35,7 @@ export interface Supervised {
   readonly report: FinalReport;
   readonly budget: Budget;
   readonly guard: ChildGuard;
+  readonly approver: CallApprover;
   readonly ownership: Ownership;
   readonly retries: Retries;
   readonly warnsOfNoPrice: boolean;
@@ -31,10 +44,6 @@ export interface Supervised {
   pauseClock(): void;
   readOrders(): void;
   halt(status: FinalStatus, reason: string): void;
-  /** Resolves to the reason where the child may not make this change. */
-  permit(call: ToolCall): Promise<string | undefined>;
-  /** The same for a call that changes nothing. */
-  permitLook(call: ToolCall): Promise<string | undefined>;
   apply(remedy: Remedy): void;
 }
 
@@ -80,23 +89,24 @@ export class Supervision implements Supervisor {
     this.#onPromptSaved = undefined;
   }
 
-  async beforeRequest(estimate: Estimate): Promise<string | undefined> {
+  async beforeRequest(estimate: Estimate): Promise<Decision> {
     const { recorder } = this.#child;
     this.isRequesting = true;
     this.#estimate = estimate;
     this.#child.startClock();
     const gauges = await this.#admit();
-    if (this.#turn.signal.aborted) return undefined;
+    if (this.#turn.signal.aborted) return TURN_ENDED;
 
     const near = nearGauge(gauges);
     if (near) recorder.note(`It was told to wrap up near ${near.name}, so check that the work is whole.`);
-    if (near) return briefing.wrapUp(near);
-    if (this.#wasCut) return briefing.cutReply;
-    return this.#repeats.needsWarning ? briefing.repeating : undefined;
+    if (near) return { allowed: true, reminder: briefing.wrapUp(near) };
+    if (this.#wasCut) return { allowed: true, reminder: briefing.cutReply };
+    return this.#repeats.needsWarning ? { allowed: true, reminder: briefing.repeating } : ALLOWED;
   }
 
-  async beforeAttempt(): Promise<void> {
+  async beforeAttempt(): Promise<Decision> {
     if (this.#held.length === 0) await this.#admit();
+    return this.#turn.signal.aborted ? TURN_ENDED : ALLOWED;
   }
 
   async attemptFailed(fault: ProviderFault): Promise<void> {
@@ -151,22 +161,23 @@ export class Supervision implements Supervisor {
     }
   }
 
-  async beforeTool(call: ToolCall): Promise<string | undefined> {
+  async beforeTool(call: ToolCall): Promise<Decision> {
     this.#child.readOrders();
-    if (this.#turn.signal.aborted) return undefined;
+    if (this.#turn.signal.aborted) return TURN_ENDED;
     this.#ledger.transaction(() => this.#child.recorder.called(oneLine(call.description, 160)));
-    const { guard, ownership } = this.#child;
+    const { guard, ownership, approver } = this.#child;
     const isUnscreened = this.#turn.tools.some(({ name, needsScreening }) => name === call.name && !needsScreening);
     const screening = isUnscreened ? undefined : await guard.screen(call, this.#turn);
-    if (screening?.refusal) return screening.refusal;
+    if (screening?.refusal) return refused(screening.refusal);
     // The first look spares the user a question about a call that cannot run.
     const denial =
       !screening || onlyLooks(call.name, this.#turn.access)
-        ? await this.#child.permitLook(call)
-        : (ownership.objection(screening) ?? (await this.#child.permit(call)) ?? ownership.claim(screening));
+        ? await approver.objectionToLook(call)
+        : (ownership.objection(screening) ?? (await approver.objectionToChange(call)) ?? ownership.claim(screening));
     // An approval can take longer than the last notice lasts.
     guard.expectCalls(this.#turn.runId);
-    return denial;
+    if (this.#turn.signal.aborted) return TURN_ENDED;
+    return denial === undefined ? ALLOWED : refused(denial);
   }
 
   afterTool(name: string, outputDigest: string): void {
@@ -210,6 +221,7 @@ export class Supervision implements Supervisor {
       this.#held.push(await reservations.reserve(claim, signal, onWait));
     } while (throttle.pausedForMs > 0);
     this.#wasRefused = false;
+    if (!signal.aborted) this.#child.startClock();
 
     // Both are read after the waits, during which a stop may have come or siblings may have spent.
     this.#child.readOrders();

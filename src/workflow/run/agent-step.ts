@@ -6,47 +6,50 @@ import { mergeRun } from "../../crew/worktrees/merging.ts";
 import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import type { StartInput } from "../../ledger/spec.ts";
-import type { Job } from "../../ledger/workflows.ts";
+import { counted } from "../../text/figures.ts";
+import { assignmentOf, feedbackOf } from "./assignment.ts";
+import type { JobControl, JobRequest, JobResult, StepExecutor } from "./step-executor.ts";
 
 const REBASES = 3;
-
-export interface Assignment {
-  input: StartInput;
-  /** Present where the job goes on from an earlier round, with the same child. */
-  followUp?: { childId: string; prompt: string };
-}
 
 /**
  * Sees a workflow's jobs through their children. Each move starts from what the ledger and git show, so a job that was
  * cut off at any point is taken up by doing it again.
  */
-export class AgentStep {
+export class AgentStep implements StepExecutor {
   readonly #crew: Crew;
-  readonly #caller: Caller & { runId: string; signal: AbortSignal };
+  readonly #caller: Caller & { runId: string };
   readonly #resumeWith: string;
 
   /** `caller` is the workflow. `resumeWith` is what its unfinished children are told. */
-  constructor(crew: Crew, caller: Caller & { runId: string; signal: AbortSignal }, resumeWith: string) {
+  constructor(crew: Crew, caller: Caller & { runId: string }, resumeWith: string) {
     this.#crew = crew;
     this.#caller = caller;
     this.#resumeWith = resumeWith;
   }
 
-  /** Updates `job` as it goes. Rejects with the reason where the job fails. */
-  async carryOut(job: Job, { input, followUp }: Assignment): Promise<void> {
-    const crew = this.#crew;
-    const begin = (childId: string) => {
-      this.#caller.signal.throwIfAborted();
-      crew.ledger.workflows.saveJob(this.#caller.runId, { ...job, childId, state: "started", error: undefined });
-    };
-    // Work that the user threw away is to be done again.
-    if (job.childId && crew.ledger.runs.get(job.childId).progress.worktree?.state === "discarded")
-      job.childId = undefined;
-    if (job.childId) await this.#takeUp(job.childId, input, begin);
-    else if (followUp) await this.#tell(followUp.childId, followUp.prompt, input, begin);
-    job.childId ??= followUp?.childId ?? (await crew.start(input, this.#caller, begin)).runId;
+  checkRoom(jobs: number): void {
+    const { ledger, settings, caller } = this.#crew.intake(this.#caller);
+    const left = settings.conversation.maxChildren - ledger.conversations.totals(caller.conversation).children;
+    if (jobs > left)
+      throw new Error(
+        `It needs ${counted(jobs, "subagent")}, and conversation.maxChildren in crew.yaml leaves ${left}.`,
+      );
+  }
 
-    let run = await this.#completion(job.childId);
+  async execute(job: JobRequest, { signal, heartbeat }: JobControl): Promise<JobResult> {
+    const crew = this.#crew;
+    const { sentBack } = job;
+    const input = assignmentOf(job.definition, job, job.values, job.background);
+    const begin = (childId: string) => heartbeat({ childId });
+    let { childId } = job.details;
+    // Work that the user threw away is to be done again.
+    if (childId && crew.ledger.runs.get(childId).progress.worktree?.state === "discarded") childId = undefined;
+    if (childId) await this.#takeUp(childId, input, begin);
+    else if (sentBack?.childId) await this.#tell(sentBack.childId, feedbackOf(sentBack.findings), input, begin);
+    childId ??= sentBack?.childId ?? (await crew.start(input, this.#caller, begin)).runId;
+
+    let run = await this.#completion(childId, signal);
     const { text, data } = run.progress;
     for (let rebases = 0; input.mergedByWorkflow && isUnmerged(run); rebases++) {
       const merged = await mergeRun(crew.ledger, run.id, crew.machine.env, rebases < REBASES);
@@ -54,15 +57,12 @@ export class AgentStep {
       if (!merged.rebased)
         throw new Error(`Its work conflicts in ${merged.files.join(", ")}, and is kept as ${run.id}.`);
       await this.#tell(run.id, briefing.resolveConflicts(merged.files), input, begin);
-      run = await this.#completion(run.id);
+      run = await this.#completion(run.id, signal);
     }
     const { filesChanged, worktree } = crew.ledger.runs.get(run.id).progress;
-    const result =
-      worktree?.state === "unmerged"
-        ? { text: `${text}\n\n(Its changes are not merged. They are in ${worktree.path}.)`, data, filesChanged: [] }
-        : { text, data, filesChanged };
-    Object.assign(job, { state: "done", error: undefined, result });
-    crew.ledger.workflows.saveJob(this.#caller.runId, job);
+    return worktree?.state === "unmerged"
+      ? { text: `${text}\n\n(Its changes are not merged. They are in ${worktree.path}.)`, data, filesChanged: [] }
+      : { text, data, filesChanged };
   }
 
   async #takeUp(childId: string, input: StartInput, begin: (childId: string) => void): Promise<void> {
@@ -78,19 +78,21 @@ export class AgentStep {
   async #tell(childId: string, prompt: string, input: StartInput, begin: (childId: string) => void): Promise<void> {
     const crew = this.#crew;
     const { runs } = crew.ledger;
-    const { spec, model } = await planRun(input, crew.intake(this.#caller));
-    crew.message(childId, { prompt, notifyParent: input.notifyParent }, this.#caller, () => {
+    const intake = crew.intake(this.#caller);
+    const { spec, model } = await planRun(input, intake);
+    const update = () => {
       begin(childId);
       const { limits, check, fallbacks, effort } = spec;
       runs.setSpec(childId, { ...runs.spec(childId), limits, check, fallbacks, effort });
       const { status, progress } = runs.get(childId);
       if (!isActive(status)) runs.update(childId, { ...progress, model });
-    });
+    };
+    crew.message(childId, { prompt, notifyParent: input.notifyParent }, this.#caller, update, intake.settings);
   }
 
-  async #completion(childId: string): Promise<Run> {
+  async #completion(childId: string, signal: AbortSignal): Promise<Run> {
     const { inbox, ledger } = this.#crew;
-    const { runId, signal } = this.#caller;
+    const { runId } = this.#caller;
     await inbox.wait(runId, { runIds: [childId], until: "all", ignoreRequests: true, signal });
     signal.throwIfAborted();
     const run = ledger.runs.get(childId);

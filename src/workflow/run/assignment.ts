@@ -45,7 +45,12 @@ function notesFor(text: string, pathOf: (part: number) => string): [string, stri
 const paragraphs = (...texts: (string | false | undefined)[]) => texts.filter(Boolean).join("\n\n");
 
 /** The launch for one job. */
-export function assignmentOf(step: Step, job: Job, shared: Values, background: string): StartInput {
+export function assignmentOf(
+  step: Step,
+  job: Pick<Job, "step" | "item">,
+  shared: Values,
+  background: string,
+): StartInput {
   const values = { ...shared, item: job.item };
   const filled = (template?: string) => template && fill(template, values);
   const isEach = step.foreach !== undefined;

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { FULL_ACCESS } from "../../catalog/access.ts";
-import type { AdmissionContext, Admitted } from "../../crew/admission/admit.ts";
+import { type AdmissionContext, type Admitted, enqueue } from "../../crew/admission/admit.ts";
 import type { Launch } from "../../crew/admission/plan-launch.ts";
 import type { Caller } from "../../crew/caller.ts";
 import type { Crew } from "../../crew/crew.ts";
-import { askedLimits, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../../crew/limits/budget.ts";
+import { askedLimits, loweredLimits } from "../../crew/limits/budget.ts";
 import { hasCostCap, priceNotes } from "../../crew/models/prices.ts";
 import { newRunId } from "../../crew/run-id.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
@@ -54,25 +54,14 @@ export async function startWorkflow(
   workflowCatalog: WorkflowCatalog,
 ): Promise<Admitted & { warnings: string[] }> {
   const intake = crew.intake(caller);
-  const { ledger, settings, site } = intake;
+  const { ledger, settings } = intake;
   const { conversation } = caller;
   const { spec, plan, launches, notes, warnings } = await dryRun(input, intake, workflowCatalog, crew.machine.env);
   const id = newRunId();
   const model = caller.model ?? ([...launches.values()][0] as Launch).model;
-  const progress = {
-    model: { providerId: model.providerId, modelId: model.modelId },
-    notes: [],
-    text: "",
-    filesChanged: [],
-    iterations: 0,
-    elapsedMs: 0,
-  };
 
   ledger.transaction(() => {
-    const spent = spentGauge(conversationGauges(ledger, conversation, settings));
-    if (spent) throw new Error(`No workflow can start: ${describeGauge(spent)} is spent. Only the user can raise it.`);
-    const run = { id, conversation, parentId: null, workspace: site.workspace, label: plan.name, progress };
-    ledger.runs.add(run, spec, ledger.hostId);
+    enqueue(id, plan.name, { spec, model, notes: [] }, intake);
     ledger.workflows.setPlan(id, plan);
     if (Object.values(plan.steps).some(({ context }) => context === "fork"))
       ledger.runs.appendMessages(id, caller.history());

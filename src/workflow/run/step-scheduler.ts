@@ -10,10 +10,10 @@ import { counted } from "../../text/figures.ts";
 import { atLeast, type Findings } from "../definition/findings.ts";
 import { Graph } from "../definition/graph.ts";
 import { fill, placeholdersIn, type Values } from "../definition/template.ts";
-import type { AgentStep } from "./agent-step.ts";
-import { assignmentOf, backgroundOf, feedbackOf } from "./assignment.ts";
+import { backgroundOf } from "./assignment.ts";
 import { itemsOf } from "./items.ts";
 import { resultOf, type StepResult, titleOf } from "./results.ts";
+import type { JobDetails, StepExecutor } from "./step-executor.ts";
 
 /** So many failures with no success between them mean that the rest would fail too. */
 const FAILURES_IN_A_ROW = 10;
@@ -23,12 +23,11 @@ export interface SchedulerParts {
   plan: Plan;
   cwd: string;
   concurrency: number;
-  /** How many more children the conversation may start. */
-  childrenLeft(): number;
   ledger: Ledger;
   env: Environment;
   handoffs: HandoffStore;
-  agentStep: AgentStep;
+  executorFor(step: Step): StepExecutor;
+  signal: AbortSignal;
   /** Whether another job may begin. */
   mayGoOn(): boolean;
   onChange(underWay: readonly string[]): void;
@@ -103,7 +102,7 @@ export class StepScheduler {
   }
 
   async #runStep(name: string, round: number, values: Values): Promise<StepResult | undefined> {
-    const { runId, plan, ledger, handoffs, agentStep, mayGoOn } = this.#parts;
+    const { runId, plan, ledger, handoffs, executorFor, signal, mayGoOn } = this.#parts;
     const step = this.#step(name);
     const saved = ledger.workflows.jobs(runId, name, round);
     if (saved.length > 0 && saved.every(isDone)) return resultOf(step, saved);
@@ -113,7 +112,7 @@ export class StepScheduler {
     const reviewer = this.#graph.reviewerOf(name) ?? name;
     const isFixing = round > 0 && this.#step(reviewer).loop?.to === name;
     const earlier = isFixing ? ledger.workflows.jobs(runId, name, round - 1) : undefined;
-    const prompt = isFixing ? feedbackOf((await this.#result(reviewer, round - 1))?.text ?? "") : "";
+    const findings = (isFixing && (await this.#result(reviewer, round - 1))?.text) || "";
     const jobs = saved.length > 0 ? saved : await this.#newJobs(name, round, values, earlier);
     const background = backgroundOf(step, plan.steps, values, handoffs, `workflows/${runId}`);
 
@@ -121,9 +120,15 @@ export class StepScheduler {
     const attempt = async (job: Job) => {
       if (failures >= FAILURES_IN_A_ROW || !mayGoOn()) return;
       try {
-        const childId = earlier?.[job.position]?.childId;
-        const input = assignmentOf(step, job, values, background);
-        await agentStep.carryOut(job, { input, followUp: childId ? { childId, prompt } : undefined });
+        const { position, item, childId } = job;
+        const sentBack = earlier && { childId: earlier[position]?.childId, findings };
+        const request = { runId, step: name, round, position, item, definition: step, values, background, sentBack };
+        const heartbeat = (details: JobDetails) => {
+          signal.throwIfAborted();
+          ledger.workflows.saveJob(runId, { ...job, ...details, state: "started", error: undefined });
+        };
+        const result = await executorFor(step).execute({ ...request, details: { childId } }, { signal, heartbeat });
+        this.#settle(job, { state: "done", error: undefined, result });
         failures = 0;
       } catch (error) {
         failures++;
@@ -149,11 +154,7 @@ export class StepScheduler {
     const items =
       earlier?.map(({ item }) => item) ??
       (step.foreach === undefined ? [undefined] : await itemsOf(step, plan.steps, values, cwd, env));
-    const left = this.#parts.childrenLeft();
-    if (!earlier && items.length > left)
-      throw new Error(
-        `It needs ${counted(items.length, "subagent")}, and conversation.maxChildren in crew.yaml leaves ${left}.`,
-      );
+    if (!earlier) this.#parts.executorFor(step).checkRoom?.(items.length);
     const jobs = items.map((item, position): Job => ({ step: name, round, position, item, state: "pending" }));
     ledger.transaction(() => {
       for (const job of jobs) ledger.workflows.saveJob(runId, job);
@@ -162,12 +163,19 @@ export class StepScheduler {
   }
 
   #fail(job: Job, error: string): void {
-    const { runId, ledger, mayGoOn } = this.#parts;
+    const { mayGoOn } = this.#parts;
     const subject = this.#step(job.step).foreach === undefined ? job.step : `${job.step}, ${titleOf(job.item)}`;
     // A stop or a spent budget is no fault of the job.
     if (!mayGoOn()) return;
     this.faults.push(`${subject}: ${error}`);
-    ledger.workflows.saveJob(runId, Object.assign(job, { state: "failed", error }));
+    this.#settle(job, { state: "failed", error });
+  }
+
+  /** The details are read back, because a heartbeat may have been rolled back with the launch around it. */
+  #settle(job: Job, end: Partial<Job>): void {
+    const { runId, ledger } = this.#parts;
+    const [saved] = ledger.workflows.jobs(runId, job.step, job.round, job.position);
+    ledger.workflows.saveJob(runId, Object.assign(job, saved, end));
   }
 }
 

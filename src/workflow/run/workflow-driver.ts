@@ -114,11 +114,12 @@ export class WorkflowDriver implements RunDriver {
       plan: this.#plan,
       cwd: spec.cwd,
       concurrency: this.#settings.concurrency,
-      childrenLeft: () => this.#settings.conversation.maxChildren - ledger.conversations.totals(conversation).children,
       ledger,
       env: machine.env,
       handoffs: intake.site.handoffs(conversation),
-      agentStep: new AgentStep(crew, caller, resumeWith),
+      // The one place that knows the kinds of step.
+      executorFor: () => new AgentStep(crew, caller, resumeWith),
+      signal: this.#life.signal,
       mayGoOn: () => {
         this.readOrders();
         this.#spent ??= spentGauge(budget.gauges(this.#recorder.current()));

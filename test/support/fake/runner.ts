@@ -69,8 +69,11 @@ export class FakeRunner {
     signal.throwIfAborted();
     save([said(turn.prompt)]);
     for (;;) {
-      const reminder = await supervisor.beforeRequest(meter.estimate({ messages: history, tools }));
+      const { allowed, reason, reminder } = await supervisor.beforeRequest(
+        meter.estimate({ messages: history, tools }),
+      );
       signal.throwIfAborted();
+      if (!allowed) throw new Error(reason);
       const messages = reminder ? [...history, said(reminder)] : history;
       const request = { model: turn.model.modelId, effort: turn.effort, system: turn.systemPrompt, messages, tools };
       let reply;
@@ -108,8 +111,8 @@ export class FakeRunner {
     if (!tool) return { error: `Unknown tool: ${name}` };
     if (signal.aborted) return { error: "Aborted." };
     const call = toolCallOf(name, name === "read_files" ? withAbsolutePaths(input, cwd) : input);
-    const refusal = await supervisor.beforeTool(call);
-    if (refusal || signal.aborted) return { error: refusal ?? "Aborted." };
+    const { allowed, reason } = await supervisor.beforeTool(call);
+    if (!allowed || signal.aborted) return { error: reason ?? "Aborted." };
 
     const edited = editTargets(call, cwd);
     this.#shell.edited(edited);

@@ -1,0 +1,35 @@
+import type { Step } from "../../ledger/plan.ts";
+import type { Job } from "../../ledger/workflows.ts";
+import type { Values } from "../definition/template.ts";
+
+/** What an executor needs to take a job up again. */
+export type JobDetails = Pick<Job, "childId">;
+
+/** Plain JSON, as is the result, so that a job can cross machines. */
+export interface JobRequest extends Pick<Job, "step" | "round" | "position" | "item"> {
+  runId: string;
+  definition: Step;
+  values: Values;
+  /** The results of the steps that it needs, as text. */
+  background: string;
+  /** From the last heartbeat of an earlier attempt. */
+  details: JobDetails;
+  /** Present where a reviewer has sent the last round's work back. */
+  sentBack?: JobDetails & { findings: string };
+}
+
+export type JobResult = NonNullable<Job["result"]>;
+
+export interface JobControl {
+  signal: AbortSignal;
+  /** Records that the job is under way. Throws once `signal` is aborted. */
+  heartbeat(details: JobDetails): void;
+}
+
+/** Does the jobs of one kind of step. */
+export interface StepExecutor {
+  /** Rejects with the reason where the job fails. */
+  execute(job: JobRequest, control: JobControl): Promise<JobResult>;
+  /** Throws where so many new jobs could not all be done. */
+  checkRoom?(jobs: number): void;
+}
