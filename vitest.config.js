@@ -12,7 +12,7 @@ export default {
     globalSetup: "test/support/fake/set-up.ts",
     projects: [
       { extends: false, test: { ...shared, name: "fast", include: ["test/**/*.test.ts"], exclude: [E2E] } },
-      // These need the build, start Cline, Chromium or npm, or kill a process at each of many points.
+      // These need the build, start Cline, Chromium or npm, or sweep many kills or generated cases.
       { extends: false, test: { ...shared, name: "e2e", include: [E2E] } },
     ],
   },
