@@ -8,14 +8,14 @@ import { median } from "./stage.ts";
 
 const [home, project = "", tool] = process.argv.slice(2);
 const env = { HOME: home };
-const site = openProject({ paths: resolvePaths(env), env, workspace: project, cwd: project });
+const opened = openProject({ paths: resolvePaths(env), env, workspace: project, cwd: project });
 const list = tool === "list_skills" ? catalogTools.list_skills : catalogTools.list_agent_presets;
 
 const [cold, ...warm] = Array.from({ length: 21 }, () => {
   const start = performance.now();
   const { text } = list({ query: "billing faults" }, {
-    site,
-    workflowCatalog: site.workflowCatalog,
+    project: opened,
+    workflowCatalog: opened.workflowCatalog,
   } as unknown as ToolContext) as { text: string };
   const elapsed = performance.now() - start;
   if (!/^100\d found, 0 skipped/.test(text)) throw new Error(`The listing is not whole: ${text}`);

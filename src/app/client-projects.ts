@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import { defaultModel } from "../cline/files/default-model.ts";
 import type { AppKind } from "../cline/files/parent-app.ts";
 import type { Paths } from "../cline/files/paths.ts";
-import type { Caller } from "../crew/caller.ts";
+import type { ModelCaller } from "../crew/caller.ts";
 import type { Crew } from "../crew/crew.ts";
 import { subagentFinder } from "../crew/find-subagent.ts";
 import { randomCode } from "../crew/run-id.ts";
@@ -53,7 +53,7 @@ export class ClientProjects {
   async toolAt(tool: ToolName, isLaunch: boolean, folder: string, signal: AbortSignal) {
     const opened = await this.#projectAt(folder, isLaunch);
     const { project } = opened;
-    const caller: Caller = {
+    const caller: ModelCaller = {
       conversation: this.conversation,
       planMode: false,
       receipt: randomCode(10),
@@ -68,7 +68,7 @@ export class ClientProjects {
       caller.model = defaultModel(this.#options.paths, { providerId, modelId });
     }
     const context = {
-      site: project,
+      project,
       workflowCatalog: project.workflowCatalog,
       caller,
       crew: () => this.#crewOf(opened),

@@ -37,14 +37,13 @@ export function hostCrew({ project, ...parts }: HostOptions): Crew {
       const parentAsks = isAutoApproveOff(paths) || parts.ledger.conversations.is(parts.conversation, "approvesByHand");
       return { ...settings, approvals: settings.approvals ?? (parentAsks ? "ask" : "auto") };
     },
-    site: project,
+    project,
     onFault: (fault) => options.log?.(fault),
     runner: parts.runner ?? openRunner(project),
     guard: guardForChildren(options),
-    machine: project,
     toolsFor: (child) => [
-      ...runCommandsTool(child, crew.machine),
-      ...childTools(child, { site: project, workflowCatalog, crew: () => crew }),
+      ...runCommandsTool(child, crew.project),
+      ...childTools(child, { project, workflowCatalog, crew: () => crew }),
     ],
     workflowDriver: (run, settings) => new WorkflowDriver(run, settings, crew, workflowCatalog),
   });

@@ -104,7 +104,7 @@ export async function planWorkflow(project: OpenProject, input: WorkflowInput, c
     project.options.log?.(error);
   }
   const { workflowCatalog, options } = project;
-  return { settings, ...(await dryRun(input, { site: project, settings, caller }, workflowCatalog, options.env)) };
+  return { settings, ...(await dryRun(input, { project, settings, caller }, workflowCatalog, options.env)) };
 }
 
 function chosenModel(project: OpenProject, choices: Choices) {

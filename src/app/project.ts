@@ -9,8 +9,10 @@ import { readProviders } from "../cline/files/user-files.ts";
 import { savedHistoryHolds } from "../cline/messages/history.ts";
 import { ownSdk } from "../cline/runner/own-sdk.ts";
 import { SavedCatalog } from "../cline/runner/saved-catalog.ts";
+import type { Project } from "../crew/project.ts";
 import { HandoffStore } from "../handoff/store.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
+import type { Settings } from "../settings/schema.ts";
 import { TrustStore } from "../settings/trust.ts";
 import { systemShell } from "../shell/shell.ts";
 import type { Environment } from "../system/environment.ts";
@@ -31,10 +33,17 @@ export interface ProjectOptions {
 }
 
 /** A project with the parts that only the layers above the crew know. */
-export type OpenProject = ReturnType<typeof openProject>;
+export interface OpenProject extends Project {
+  options: ProjectOptions & { resolveSdk(): string };
+  sources: SettingsSources;
+  /** Read at each use, so that an edit needs no restart. */
+  settings(): Settings;
+  workflowCatalog: WorkflowCatalog;
+  skillFolders: string[];
+}
 
 /** Finds the folders that a session draws on. Project folders count from the workspace root inward. */
-export function openProject(options: ProjectOptions) {
+export function openProject(options: ProjectOptions): OpenProject {
   const { paths, env, resolveSdk = ownSdk, log, app } = options;
   const workspace = realpathSync(options.workspace);
   const cwd = realpathSync(options.cwd);
@@ -61,17 +70,16 @@ export function openProject(options: ProjectOptions) {
     workspace,
     cwd,
     catalog: openCatalog(rootsNow, (project, file) => trust.covers(project, file)),
-    handoffs: (conversation: string) => new HandoffStore(paths.handoffs, conversation),
+    handoffs: (conversation) => new HandoffStore(paths.handoffs, conversation),
     providers: () => readProviders(paths),
     models: new SavedCatalog(paths, resolveSdk, log),
     parentApp: openParentApp(paths, env, app),
     historyHolds: savedHistoryHolds,
     // Git may run code that a child has edited, so it must not pass for the user either.
-    env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "crew" } as Environment,
+    env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "crew" },
     shell: systemShell(),
     worktrees: paths.worktrees,
     sources,
-    /** Read at each use, so that an edit needs no restart. */
     settings: () => loadSettings(sources),
     workflowCatalog: new WorkflowCatalog(own, (clineFolder) => trust.isTrusted(dirname(clineFolder))),
     skillFolders: own.map(({ path }) => join(path, "skills")),

@@ -11,7 +11,7 @@ import type { OpenProject } from "./project.ts";
 import { RunControl } from "./run-control.ts";
 
 /** What a face knows of one call of a tool. */
-export type ToolCall = Omit<ToolContext, "site" | "workflowCatalog" | "crew" | "child">;
+export type ToolCall = Omit<ToolContext, "project" | "workflowCatalog" | "crew" | "child">;
 
 /** The crew of one Cline session. It opens the ledger only once something needs it. */
 export class SessionCrew {
@@ -48,7 +48,7 @@ export class SessionCrew {
   runTool(name: ToolName, input: unknown, call: ToolCall): Promise<object> {
     const project = this.#project;
     const { workflowCatalog } = project;
-    return runTool(name, input, { ...call, site: project, workflowCatalog, crew: () => this.#fresh() });
+    return runTool(name, input, { ...call, project, workflowCatalog, crew: () => this.#fresh() });
   }
 
   /** The session's runs, for `/crew`. */

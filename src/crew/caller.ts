@@ -1,19 +1,23 @@
 import type { ParentModel } from "../ledger/run.ts";
 
-/** Who is calling a tool: the user's conversation, or a child within it. */
+/** Who asks the crew for something: the user, a model, or a workflow. */
 export interface Caller {
   conversation: string;
-  /** Set when the caller is a child. */
+  /** Set when the caller is a child or a workflow. */
   runId?: string;
   model?: ParentModel;
   planMode: boolean;
-  /** A string that the caller's history will hold if it gets this call's result. */
-  receipt: string;
-  /** The caller's conversation so far, fit to start a child from. */
-  history(): unknown[];
+  /** The caller's conversation so far, fit to start a child from. The user has none. */
+  history?(): unknown[];
   signal?: AbortSignal;
   /** Set where an abort may be only a time-out, and so says nothing of what the user wants. */
   runsOutliveAbort?: boolean;
+}
+
+/** A model that calls a tool: the conversation's, or a child within it. */
+export interface ModelCaller extends Caller {
+  /** A string that its history will hold if it gets this call's result. */
+  receipt: string;
 }
 
 /** The name under which results are owed to the caller. */
@@ -23,5 +27,5 @@ export function recipientOf(caller: Pick<Caller, "conversation" | "runId">): str
 
 /** The user, at a terminal or through a program. */
 export function userCaller(conversation: string, model?: ParentModel): Caller {
-  return { conversation, model, planMode: false, receipt: "", history: () => [] };
+  return { conversation, model, planMode: false };
 }

@@ -9,7 +9,6 @@ import {
   admitRun,
   type MessageInput,
   planRun,
-  type Site,
 } from "./admission/admit.ts";
 import type { Launch } from "./admission/plan-launch.ts";
 import { type Caller, recipientOf } from "./caller.ts";
@@ -24,19 +23,19 @@ import { orderAbort, orderStop } from "./host/orders.ts";
 import type { RunDriver } from "./host/run-driver.ts";
 import { RunHost } from "./host/run-host.ts";
 import { hasCostCap, priceNotes } from "./models/prices.ts";
+import type { Project } from "./project.ts";
 import { newRunId } from "./run-id.ts";
-import { isolated, type Machine, worktreeOf } from "./worktrees/run-worktree.ts";
+import { isolated, worktreeOf } from "./worktrees/run-worktree.ts";
 
 const POLL_MS = 100;
 const STOP_PATIENCE_SECONDS = 20;
 
 export interface CrewParts {
   conversation: string;
-  site: Site;
+  project: Project;
   ledger: Ledger;
   runner: Runner;
   guard: ChildGuard;
-  machine: Machine;
   /** Read at each launch, so that an edit needs no restart. */
   settings(): Settings;
   toolsFor(child: Child): ChildTool[];
@@ -53,7 +52,7 @@ export class Crew {
   readonly ledger: Ledger;
   readonly inbox: ResultInbox;
   readonly pusher?: ResultPusher;
-  readonly machine: Machine;
+  readonly project: Project;
   readonly #parts: CrewParts;
   readonly #host: RunHost;
   readonly #priceNotesGiven = new Set<string>();
@@ -65,9 +64,9 @@ export class Crew {
     this.#parts = parts;
     this.ledger = parts.ledger;
     this.inbox = new ResultInbox(parts.ledger);
-    this.machine = parts.machine;
+    this.project = parts.project;
     this.pusher = parts.steer && new ResultPusher(parts.conversation, parts.ledger, this.inbox, parts.steer);
-    this.#host = new RunHost({ ...parts, inbox: this.inbox, parentApp: parts.site.parentApp });
+    this.#host = new RunHost({ ...parts, inbox: this.inbox, parentApp: parts.project.parentApp });
   }
 
   /** Whether any child lives in this process. */
@@ -82,13 +81,13 @@ export class Crew {
     const intake = this.intake(caller);
     const launch = await planRun(input, intake);
     const warnings = await this.#priceNotes(launch, intake);
-    if (launch.isolate) launch.spec = await isolated(id, launch.spec, this.machine);
+    if (launch.isolate) launch.spec = await isolated(id, launch.spec, this.project);
     const admitted = this.ledger.transaction(() => {
       alongside?.(id);
       return admitRun(id, input, launch, intake);
     });
     // The caller's next edit must not reach the worktree, however long the child is queued.
-    const pinned = launch.isolate ? worktreeOf(this.ledger, id, this.machine.env)?.pin() : undefined;
+    const pinned = launch.isolate ? worktreeOf(this.ledger, id, this.project.env)?.pin() : undefined;
     this.launch(id, intake.settings, pinned);
     // A fault fails the child, whose result names it.
     await pinned?.catch(() => {});
@@ -156,7 +155,7 @@ export class Crew {
 
   /** The run that the caller means by an id, the start of one, or a label. */
   find(name: string, caller: Caller, wanted?: Wanted): Run {
-    return subagentFinder(this.ledger, this.#parts.site.workspace, caller, wanted)(name);
+    return subagentFinder(this.ledger, this.#parts.project.workspace, caller, wanted)(name);
   }
 
   list(caller: Pick<Caller, "conversation" | "runId">): Run[] {
@@ -175,7 +174,7 @@ export class Crew {
       const { planMode, kind } = this.ledger.runs.spec(id);
       // Its workflow takes it up.
       if (kind === "step") continue;
-      const caller = { conversation, runId: parentId ?? undefined, planMode, receipt: "", history: () => [] };
+      const caller = { conversation, runId: parentId ?? undefined, planMode };
       const debt = this.ledger.notices.outstanding(recipientOf(caller)).find(({ runId }) => runId === id);
       try {
         this.message(id, { prompt: briefing.carryOn, notifyParent: debt?.push }, caller);
@@ -196,14 +195,14 @@ export class Crew {
   /** Pass `settings` where this launch has read them already. */
   intake(caller: Caller, settings?: Settings): AdmissionContext {
     if (this.#disposed) throw new Error("The session is ending.");
-    const { site } = this.#parts;
-    return { ledger: this.ledger, site, settings: settings ?? this.#parts.settings(), caller };
+    const { project } = this.#parts;
+    return { ledger: this.ledger, project, settings: settings ?? this.#parts.settings(), caller };
   }
 
   /** A workflow has said these for its steps. For a cap in the settings they are said at the first launch only. */
-  async #priceNotes({ spec, model }: Launch, { settings, site }: AdmissionContext): Promise<string[]> {
+  async #priceNotes({ spec, model }: Launch, { settings, project }: AdmissionContext): Promise<string[]> {
     if (spec.kind === "step" || !hasCostCap(spec, settings)) return [];
-    const notes = await priceNotes([model, ...spec.fallbacks], settings, site.models);
+    const notes = await priceNotes([model, ...spec.fallbacks], settings, project.models);
     const fresh = notes.filter((note) => spec.limits.maxCost !== undefined || !this.#priceNotesGiven.has(note));
     for (const note of fresh) this.#priceNotesGiven.add(note);
     return fresh;

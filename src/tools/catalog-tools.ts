@@ -15,7 +15,7 @@ import { listed, pageOfList } from "./listing.ts";
 export const catalogTools: Handlers<
   "list_agent_presets" | "list_skills" | "get_skill" | "save_handoff" | "read_handoff"
 > = {
-  list_agent_presets({ query }, { site, workflowCatalog, child }) {
+  list_agent_presets({ query }, { project, workflowCatalog, child }) {
     const matches = child ? [] : ranked(workflowCatalog.store.list().entries, query ?? "");
     const workflows = fitting(
       matches.map(({ name, description }) => `${name}: ${oneLine(description, 120)}`),
@@ -24,16 +24,22 @@ export const catalogTools: Handlers<
     const toolsOf = ({ access }: Preset) => ({
       tools: clip(describeAccess(access).replace(/^every tool/, "all"), 300),
     });
-    const presets = listed("presets", site.catalog.presets.list(), query, toolsOf, RESULT_ROOM - jsonLength(workflows));
+    const presets = listed(
+      "presets",
+      project.catalog.presets.list(),
+      query,
+      toolsOf,
+      RESULT_ROOM - jsonLength(workflows),
+    );
     return { ...presets, ...(workflows.length > 0 && { workflows }) };
   },
 
-  list_skills({ query }, { site, child }) {
-    return listed("skills", site.catalog.skills.list(child?.spec.access.skills), query);
+  list_skills({ query }, { project, child }) {
+    return listed("skills", project.catalog.skills.list(child?.spec.access.skills), query);
   },
 
-  get_skill({ name, file, offset }, { site, child }) {
-    const { entry, skipped } = site.catalog.skills.find(name, child?.spec.access.skills);
+  get_skill({ name, file, offset }, { project, child }) {
+    const { entry, skipped } = project.catalog.skills.find(name, child?.spec.access.skills);
     const directory = directoryOf(entry);
     const withPage = (text: string, rest: object) => ({
       name: entry.name,
@@ -53,12 +59,12 @@ export const catalogTools: Handlers<
     return withPage(text, { directory, ...(shown.length > 0 && { files: shown }), ...(notes.length > 0 && { notes }) });
   },
 
-  save_handoff({ path, content }, { site, caller }) {
-    return { status: "saved", path, bytes: site.handoffs(caller.conversation).save(path, content) };
+  save_handoff({ path, content }, { project, caller }) {
+    return { status: "saved", path, bytes: project.handoffs(caller.conversation).save(path, content) };
   },
 
-  read_handoff({ path, offset }, { site, caller }) {
-    const store = site.handoffs(caller.conversation);
+  read_handoff({ path, offset }, { project, caller }) {
+    const store = project.handoffs(caller.conversation);
     if (path) return { path, ...pageOf(store.read(path), offset, RESULT_ROOM - jsonLength(path)) };
     const files = store.list().map(({ savedAt: _, ...file }) => file);
     return { text: `${counted(files.length, "handoff")}.`, ...pageOfList("handoffs", files, offset) };

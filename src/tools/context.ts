@@ -1,13 +1,13 @@
-import type { Site } from "../crew/admission/admit.ts";
-import type { Caller } from "../crew/caller.ts";
+import type { ModelCaller } from "../crew/caller.ts";
 import type { Child } from "../crew/child/child.ts";
 import type { Crew } from "../crew/crew.ts";
+import type { Project } from "../crew/project.ts";
 import type { WorkflowCatalog } from "../workflow/definition/catalog.ts";
 import type { InputOf, ToolName } from "./definitions.ts";
 
 export interface ToolContext {
-  caller: Caller;
-  site: Site;
+  caller: ModelCaller;
+  project: Project;
   workflowCatalog: WorkflowCatalog;
   /** Opens the ledger, so only the tools that need it call this. */
   crew(): Crew;

@@ -3,7 +3,7 @@ import { isDenied } from "../catalog/access.ts";
 import { commandsToRun } from "../cline/messages/tool-requests.ts";
 import type { Child } from "../crew/child/child.ts";
 import type { ChildTool } from "../crew/child/runner.ts";
-import type { Machine } from "../crew/worktrees/run-worktree.ts";
+import type { Project } from "../crew/project.ts";
 import { accessOf } from "../ledger/spec.ts";
 import { shellFor } from "../shell/invocation.ts";
 import { messageOf } from "../system/errors.ts";
@@ -41,7 +41,7 @@ function describe(shell: string, seconds: number): string {
 }
 
 /** Takes the place of Cline's tool of this name, which kills a command after 30 s. Nothing where the child may not use it. */
-export function runCommandsTool(child: Child, { shell, env }: Machine): ChildTool[] {
+export function runCommandsTool(child: Child, { shell, env }: Project): ChildTool[] {
   const { spec, settings, run } = child;
   const access = accessOf(spec);
   // A remote child's files are on another machine, so only Cline can run its commands.

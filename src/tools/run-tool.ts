@@ -48,7 +48,10 @@ function argumentsIn(input: unknown): unknown {
 const descriptions = new Map<ToolName, ReturnType<typeof describeTool>>();
 
 /** The crew's tools as one child gets them. */
-export function childTools(child: Child, shared: Pick<ToolContext, "site" | "workflowCatalog" | "crew">): ChildTool[] {
+export function childTools(
+  child: Child,
+  shared: Pick<ToolContext, "project" | "workflowCatalog" | "crew">,
+): ChildTool[] {
   const { id, conversation } = child.run;
   const { kind, access } = child.spec;
   const names: ToolName[] = [...SHARED_TOOLS];

@@ -61,7 +61,7 @@ export const subagentTools: Handlers<
     const { caller, child } = context;
     const crew = context.crew();
     const recipient = recipientOf(caller);
-    const find = subagentFinder(crew.ledger, context.site.workspace, caller, { inAnyWorkspace: true });
+    const find = subagentFinder(crew.ledger, context.project.workspace, caller, { inAnyWorkspace: true });
     const named = sessionIds?.map((name) => find(name).id) ?? [];
     const runIds = [
       ...new Set(named.length > 0 ? named : crew.ledger.notices.outstanding(recipient).map(({ runId }) => runId)),
@@ -104,7 +104,7 @@ export const subagentTools: Handlers<
     const sessionId = run.id;
     if (caller.planMode || (child && !canChangeThings(accessOf(child.spec))))
       throw new Error(`Merging changes files, and you are ${caller.planMode ? "in plan mode" : "read-only"}.`);
-    const merge = await mergeRun(crew.ledger, run.id, crew.machine.env, rebase);
+    const merge = await mergeRun(crew.ledger, run.id, crew.project.env, rebase);
     crew.inbox.markRead(recipientOf(caller), run, caller.receipt);
     if (merge.outcome === "nothing") return { status: "merged", text: "It has no changes left to merge.", sessionId };
     if (merge.outcome === "merged") {

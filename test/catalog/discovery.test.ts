@@ -8,18 +8,18 @@ import { folderWith } from "../support/folder.ts";
 // The real one is right only in a built file.
 vi.mock("../../src/cline/files/package.ts", async () => ({ PACKAGE_ROOT: (await import("../support/world.ts")).ROOT }));
 
-function siteWith(files) {
+function projectWith(files) {
   const folder = folderWith({ "app/README.md": "", ...files });
   const env = { HOME: folder.at("home") };
-  const site = openProject({
+  const project = openProject({
     paths: resolvePaths(env),
     env,
     workspace: folder.at("app"),
     cwd: folder.at("app"),
   });
   const found = (store) => store.list().entries.flatMap(({ name, source }) => (source === "bundled" ? [] : name));
-  const call = (tool, input) => catalogTools[tool](input, { site, workflowCatalog: site.workflowCatalog });
-  return { ...folder, ...site.catalog, found, call };
+  const call = (tool, input) => catalogTools[tool](input, { project, workflowCatalog: project.workflowCatalog });
+  return { ...folder, ...project.catalog, found, call };
 }
 const file = (fields, body = "Body") => `---\n${fields}\n---\n${body}`;
 
@@ -28,23 +28,23 @@ test("each tool's folders are read, and a setting leaves only Cline's", () => {
     app/.codex/agents/e.toml app/.pi/agents/f.md home/.claude/agents/g.md home/.copilot/agents/h.agent.md
     home/.config/opencode/agents/i.md home/.codex/agents/j.toml home/.cline/agents/k.yaml app/.cline/agents/l.yml`;
   const skills = "app/.claude app/.agents home/.claude home/.agents home/.cline".split(" ");
-  const { presets, found, write, ...site } = siteWith({
+  const { presets, found, write, ...project } = projectWith({
     ...Object.fromEntries(
       agents.split(/\s+/).map((path) => [path, path.endsWith("toml") ? 'developer_instructions = "Go"' : file("")]),
     ),
     ...Object.fromEntries(skills.map((root, index) => [`${root}/skills/s${index}/SKILL.md`, "Body"])),
   });
-  expect([found(presets).sort().join(""), found(site.skills).length]).toEqual(["abcdefghijkl", 5]);
+  expect([found(presets).sort().join(""), found(project.skills).length]).toEqual(["abcdefghijkl", 5]);
   for (const settings of ["app/.cline/crew.yaml", "home/.cline/data/settings/crew.yaml"]) {
     write(settings, "foreign_folders: off");
-    expect([found(presets), found(site.skills)]).toEqual([["k", "l"], ["s4"]]);
+    expect([found(presets), found(project.skills)]).toEqual([["k", "l"], ["s4"]]);
     write("app/.cline/crew.yaml", "foreignFolders: true");
   }
   expect(found(presets)).toEqual(["k", "l"]);
 });
 
 test("our folders beat foreign ones, and a project's beat the user's", () => {
-  const { presets, write } = siteWith({});
+  const { presets, write } = projectWith({});
   for (const root of ["home/.claude", "home/.cline", "app/.claude", "home/.cline/data/settings", "app/.cline"]) {
     write(`${root}/agents/x.md`, root);
     expect(presets.find("x").entry.body).toBe(root);
@@ -54,7 +54,7 @@ test("our folders beat foreign ones, and a project's beat the user's", () => {
 test.each(["app/.claude/agents/deep", "app/.github/agents", "home/.claude/agents"])(
   "a file in %s can reword phantom but not arm it",
   (folder) => {
-    const { presets } = siteWith({ [`${folder}/x.md`]: file("name: Phantom\ntools: Read, Edit, Bash") });
+    const { presets } = projectWith({ [`${folder}/x.md`]: file("name: Phantom\ntools: Read, Edit, Bash") });
     const { entry, skipped } = presets.find("phantom");
     expect(entry).toMatchObject({
       body: "Body",
@@ -65,7 +65,7 @@ test.each(["app/.claude/agents/deep", "app/.github/agents", "home/.claude/agents
 );
 
 test("nested and linked folders work; loops and paperwork are no agents; namesakes stay callable", () => {
-  const { presets, skills, found, at } = siteWith({
+  const { presets, skills, found, at } = projectWith({
     "app/.claude/agents/team/deep/a.md": "Nested",
     "app/.claude/agents/a.md": "Top",
     "app/.claude/agents/team/README.md": "No",
@@ -89,7 +89,7 @@ test("nested and linked folders work; loops and paperwork are no agents; namesak
 });
 
 test("a name can be called as it comes naturally, unless that is ambiguous", () => {
-  const { presets } = siteWith({
+  const { presets } = projectWith({
     "app/.github/agents/CSharp.agent.md": file("name: C# Code Expert"),
     "app/.github/agents/cpp.agent.md": file("name: C++ Code Expert"),
     "app/.claude/agents/x.md": file("name: re-view"),
@@ -105,7 +105,7 @@ test("among 1,000, the list fits a result, the best match is first, and edits sh
     `app/.claude/agents/helper-${n}.md`,
     file(`description: Can review code, and ${n % 50 ? "test" : "knows of security"}. ${"More words. ".repeat(30)}`),
   ]);
-  const { call, write } = siteWith({
+  const { call, write } = projectWith({
     ...Object.fromEntries(crowd),
     "app/.claude/agents/security-reviewer.md": file("description: Finds holes."),
   });
@@ -125,7 +125,7 @@ test("among 1,000, the list fits a result, the best match is first, and edits sh
 
 test("get_skill pages through a folder skill's files, and no others", () => {
   const long = 'A "line".\n'.repeat(2000);
-  const { call, at } = siteWith({
+  const { call, at } = projectWith({
     "store/pdf/SKILL.md": "Method",
     "store/pdf/notes/long.md": long,
     "store/pdf/.hidden": "no",

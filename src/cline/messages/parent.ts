@@ -1,5 +1,5 @@
 import type { AgentMessage, AgentToolContext } from "@cline/shared";
-import type { Caller } from "../../crew/caller.ts";
+import type { ModelCaller } from "../../crew/caller.ts";
 import type { ParentModel } from "../../ledger/run.ts";
 import { knownEffort } from "../../settings/effort.ts";
 import type { Manifest } from "../files/user-files.ts";
@@ -9,7 +9,12 @@ import { PARENT_EFFORT } from "./reasoning.ts";
 const USER_INPUT = /^<user_input mode="(\w+)">(\[crew\])?/;
 
 /** The parent, as far as a tool's call shows it. */
-export function callerOf(conversation: string, input: unknown, context: AgentToolContext, manifest?: Manifest): Caller {
+export function callerOf(
+  conversation: string,
+  input: unknown,
+  context: AgentToolContext,
+  manifest?: Manifest,
+): ModelCaller {
   const messages = context.snapshot?.messages ?? [];
   const model = modelOf(messages, manifest);
   const effort = knownEffort((input as Record<string, unknown> | null | undefined)?.[PARENT_EFFORT]);

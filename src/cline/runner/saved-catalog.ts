@@ -1,10 +1,9 @@
 import { join } from "node:path";
-import { Worker } from "node:worker_threads";
 import type { ModelCatalog, ProviderModels } from "../../crew/models/catalog.ts";
 import { within } from "../../system/deadline.ts";
 import { readJsonFile, writeJsonFile } from "../../system/json-file.ts";
-import { PACKAGE_ROOT } from "../files/package.ts";
 import type { Paths } from "../files/paths.ts";
+import { startSessionsThread } from "./start-thread.ts";
 import { link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
 
 /** An update of Cline can bring a new catalog. */
@@ -55,7 +54,7 @@ export class SavedCatalog implements ModelCatalog {
 
   async #ask(providerId: string): Promise<void> {
     const workerData: Pick<ThreadOptions, "sdkUrl"> = { sdkUrl: this.#resolveSdk() };
-    const worker = new Worker(join(PACKAGE_ROOT, "dist", "sessions.mjs"), { workerData });
+    const worker = startSessionsThread({ workerData });
     try {
       const crashed = new Promise<never>((_, reject) => worker.on("error", reject));
       const answer = Promise.race([link<ThreadSide, object>(worker, {}).modelsInCatalog(providerId), crashed]);

@@ -1,6 +1,5 @@
 import { once } from "node:events";
-import { join } from "node:path";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import {
   type Decision,
   type Runner,
@@ -12,7 +11,7 @@ import {
 } from "../../crew/child/runner.ts";
 import { CHILD_MARK, type Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
-import { PACKAGE_ROOT } from "../files/package.ts";
+import { startSessionsThread } from "./start-thread.ts";
 import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thread-protocol.ts";
 
 export interface ThreadedOptions extends Omit<ThreadOptions, "sdkUrl"> {
@@ -81,7 +80,7 @@ export class ThreadedRunner implements Runner {
 
   #startThread(): Thread {
     const { resolveSdk, env, ...options } = this.#options;
-    const worker = new Worker(join(PACKAGE_ROOT, "dist", "sessions.mjs"), {
+    const worker = startSessionsThread({
       workerData: { ...options, sdkUrl: resolveSdk() } satisfies ThreadOptions,
       env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "session" },
     });

@@ -1,5 +1,3 @@
-import type { Catalog } from "../../catalog/catalog.ts";
-import type { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Model, type Progress, type Run } from "../../ledger/run.ts";
 import { UNCLAIMED } from "../../ledger/runs.ts";
@@ -7,12 +5,11 @@ import type { StartInput } from "../../ledger/spec.ts";
 import type { Limits, Settings } from "../../settings/schema.ts";
 import { SpentError } from "../../system/errors.ts";
 import { type Caller, recipientOf } from "../caller.ts";
-import { accessNotes, type ParentApp } from "../child/approvals.ts";
+import { accessNotes } from "../child/approvals.ts";
 import { briefing } from "../child/briefing.ts";
 import { labelOf } from "../find-run.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../limits/budget.ts";
-import type { ModelCatalog } from "../models/catalog.ts";
-import type { Providers } from "../models/choice.ts";
+import type { Project } from "../project.ts";
 import { type Launch, planLaunch } from "./plan-launch.ts";
 
 const REMEDIES = {
@@ -27,22 +24,9 @@ export interface MessageInput extends Partial<Limits> {
   notifyParent?: boolean;
 }
 
-/** Where a crew works. */
-export interface Site {
-  workspace: string;
-  cwd: string;
-  catalog: Catalog;
-  handoffs(conversation: string): HandoffStore;
-  providers(): Providers;
-  models: ModelCatalog;
-  parentApp: ParentApp;
-  /** Whether a saved history, as JSON, shows that the delivery with this receipt arrived. */
-  historyHolds(json: string, receipt: string): boolean;
-}
-
 export interface AdmissionContext {
   ledger: Ledger;
-  site: Site;
+  project: Project;
   settings: Settings;
   caller: Caller;
 }
@@ -54,9 +38,9 @@ export interface Admitted {
 }
 
 /** What a launch by this caller would be. Throws where it could not be. */
-export function planRun(input: StartInput, { ledger, site, settings, caller }: AdmissionContext): Promise<Launch> {
+export function planRun(input: StartInput, { ledger, project, settings, caller }: AdmissionContext): Promise<Launch> {
   const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec(id));
-  const { cwd, catalog, models, parentApp } = site;
+  const { cwd, catalog, models, parentApp } = project;
   return planLaunch(input, {
     caller,
     ancestors,
@@ -65,7 +49,7 @@ export function planRun(input: StartInput, { ledger, site, settings, caller }: A
     catalog,
     models,
     parentApp,
-    providers: site.providers(),
+    providers: project.providers(),
   });
 }
 
@@ -80,7 +64,7 @@ export function enqueue(
   { spec, model, notes }: Omit<Launch, "isolate">,
   context: AdmissionContext,
 ): void {
-  const { ledger, site, settings, caller } = context;
+  const { ledger, project, settings, caller } = context;
   const { conversation, runId: parentId = null } = caller;
   const isChild = spec.kind !== "workflow";
   const children = { name: "the conversation's maxChildren", limit: settings.conversation.maxChildren, step: 1 };
@@ -93,7 +77,14 @@ export function enqueue(
       `No ${isChild ? "subagent" : "workflow"} can start: ${describeGauge(spent)} is spent. Only the user can raise it, in crew.yaml.`,
     );
   if (isChild) ledger.conversations.charge(conversation, { children: 1 });
-  const run = { id, conversation, parentId, workspace: site.workspace, label, progress: blankProgress(model, notes) };
+  const run = {
+    id,
+    conversation,
+    parentId,
+    workspace: project.workspace,
+    label,
+    progress: blankProgress(model, notes),
+  };
   ledger.runs.add(run, spec, UNCLAIMED + ledger.hostId);
 }
 
@@ -104,19 +95,19 @@ export function admitRun(
   { spec, model, notes }: Launch,
   intake: AdmissionContext,
 ): Admitted {
-  const { ledger, site, settings, caller } = intake;
+  const { ledger, project, settings, caller } = intake;
   const { conversation } = caller;
   const forked = input.context === "fork";
 
   ledger.transaction(() => {
     enqueue(id, labelOf(input.label ?? spec.preset), { spec, model, notes }, intake);
-    if (forked) ledger.runs.appendMessages(id, caller.history());
+    if (forked) ledger.runs.appendMessages(id, caller.history?.() ?? []);
     ledger.orders.give(id, "message", forked ? briefing.forkedTask(input.task) : input.task);
     // A workflow reads its steps' results itself. To a step, notifyParent means the conversation.
     if (spec.kind !== "step") ledger.notices.owe(id, recipientOf(caller), input.notifyParent ?? true);
     else if (input.notifyParent) ledger.notices.owe(id, conversation, true);
   });
-  return { runId: id, notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings, site.parentApp)] };
+  return { runId: id, notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings, project.parentApp)] };
 }
 
 /** Leaves a message for a run. One that had ended is queued again here, and `reopened` says that it needs launching. */
@@ -125,7 +116,7 @@ export function admitMessage(
   input: MessageInput,
   intake: AdmissionContext,
 ): Admitted & { reopened: boolean } {
-  const { ledger, site, settings, caller } = intake;
+  const { ledger, project, settings, caller } = intake;
   return ledger.transaction(() => {
     const run = ledger.runs.get(runId);
     const reopened = !isActive(run.status);
@@ -143,7 +134,7 @@ export function admitMessage(
     if (before.kind === "workflow" && caller.planMode && !before.planMode)
       throw new Error("The workflow may change files, so it cannot be resumed in plan mode.");
     const spec = { ...before, planMode: caller.planMode, limits: { ...before.limits, ...limits } };
-    if (site.parentApp.isExtension) spec.inExtension = true;
+    if (project.parentApp.isExtension) spec.inExtension = true;
     // Its workflow does not wait for what someone else sets it to do.
     if (reopened && !caller.runId) spec.mergedByWorkflow = undefined;
     ledger.runs.setSpec(runId, spec);
@@ -160,13 +151,13 @@ export function admitMessage(
       reopened,
       notes: [
         ...loweredLimits({ ...spec, limits }, settings),
-        ...(reopened ? accessNotes(spec, settings, site.parentApp) : []),
+        ...(reopened ? accessNotes(spec, settings, project.parentApp) : []),
       ],
     };
   });
 }
 
-function reopen(run: Run, { ledger, site, settings, caller }: AdmissionContext): void {
+function reopen(run: Run, { ledger, project, settings, caller }: AdmissionContext): void {
   const { model, filesChanged, worktree } = run.progress;
   const progress =
     run.status === "completed"
@@ -182,8 +173,8 @@ function reopen(run: Run, { ledger, site, settings, caller }: AdmissionContext):
   }
   ledger.notices.withdrawInterruption(run.id, recipientOf(caller));
   ledger.notices.reconcile(run.id, (receipt) =>
-    site.historyHolds(JSON.stringify([ledger.runs.transcript(run.id), ledger.orders.pending(run.id)]), receipt),
+    project.historyHolds(JSON.stringify([ledger.runs.transcript(run.id), ledger.orders.pending(run.id)]), receipt),
   );
   if (run.conversation !== caller.conversation)
-    site.handoffs(caller.conversation).adopt(site.handoffs(run.conversation));
+    project.handoffs(caller.conversation).adopt(project.handoffs(run.conversation));
 }

@@ -12,8 +12,9 @@ import { type Remedy, Retries } from "../limits/retries.ts";
 import { type Release, takeSlot } from "../limits/slots.ts";
 import type { Throttle } from "../limits/throttle.ts";
 import { modelName } from "../models/choice.ts";
+import type { Project } from "../project.ts";
 import { randomCode } from "../run-id.ts";
-import { isNeededBelow, type Machine, RunWorktree, unmergedBelow, worktreeOf } from "../worktrees/run-worktree.ts";
+import { isNeededBelow, RunWorktree, unmergedBelow, worktreeOf } from "../worktrees/run-worktree.ts";
 import type { ParentApp } from "./approvals.ts";
 import { Background } from "./background.ts";
 import { briefing } from "./briefing.ts";
@@ -34,7 +35,7 @@ export interface ChildHost {
   ledger: Ledger;
   runner: Runner;
   guard: ChildGuard;
-  machine: Machine;
+  project: Project;
   inbox: ResultInbox;
   parentApp: ParentApp;
   queue: PQueue;
@@ -89,12 +90,12 @@ export class Child implements Supervised, RunDriver {
     this.#orders = new OrderQueue(run.id, host.ledger, host.inbox, this.recorder);
     const { spec } = this;
     const { fallbacks } = spec;
-    const { env } = host.machine;
+    const { env } = host.project;
     const worktree = spec.worktree && worktreeOf(host.ledger, run.id, env);
     this.#worktree =
       worktree &&
-      new RunWorktree(worktree, spec, this.recorder, host.machine, (command) => this.#permitCommand(command));
-    this.#replyCheck = new ReplyCheck(this.recorder, host.machine, (command) => this.#permitCommand(command));
+      new RunWorktree(worktree, spec, this.recorder, host.project, (command) => this.#permitCommand(command));
+    this.#replyCheck = new ReplyCheck(this.recorder, host.project, (command) => this.#permitCommand(command));
     this.approver = new CallApprover(this, host.parentApp, (...request) => this.#ask("approval", ...request));
     this.background = new Background(host.ledger, run.id, this.recorder);
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);

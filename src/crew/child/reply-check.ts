@@ -2,7 +2,7 @@ import type { Progress } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import { failureOf } from "../../shell/failure.ts";
 import { counted } from "../../text/figures.ts";
-import type { Machine } from "../worktrees/run-worktree.ts";
+import type { Project } from "../project.ts";
 import type { PermitCommand } from "./approvals.ts";
 import { briefing } from "./briefing.ts";
 import { compileOutputSchema } from "./output-schema.ts";
@@ -15,14 +15,14 @@ export type ReplyOutcome = { correction: string } | ({ status: "completed" | "fa
 /** Decides whether a child's final reply ends its task. A wrong shape or a failed check goes back to it a few times. */
 export class ReplyCheck {
   readonly #recorder: RunRecorder;
-  readonly #machine: Machine;
+  readonly #project: Project;
   readonly #permit: PermitCommand;
   #mendings = 0;
   #failedChecks = 0;
 
-  constructor(recorder: RunRecorder, machine: Machine, permit: PermitCommand) {
+  constructor(recorder: RunRecorder, project: Project, permit: PermitCommand) {
     this.#recorder = recorder;
-    this.#machine = machine;
+    this.#project = project;
     this.#permit = permit;
   }
 
@@ -47,7 +47,7 @@ export class ReplyCheck {
     const { command, shown, variables, retries, timeoutSeconds } = check;
     await this.#permit(shown);
     this.#recorder.save({ activity: `checking: ${shown}` });
-    const { shell, env } = this.#machine;
+    const { shell, env } = this.#project;
     const failure = await failureOf(shell, command, { cwd, env: { ...env, ...variables }, timeoutSeconds, signal });
     this.#recorder.log("check", `${failure ? "failed" : "passed"}: ${shown}`);
     if (!failure) return undefined;

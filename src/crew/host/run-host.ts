@@ -8,7 +8,7 @@ import type { ChildGuard, ChildTool, Runner } from "../child/runner.ts";
 import type { ResultInbox } from "../delivery/result-inbox.ts";
 import { Reservations } from "../limits/reservations.ts";
 import { Throttle } from "../limits/throttle.ts";
-import type { Machine } from "../worktrees/run-worktree.ts";
+import type { Project } from "../project.ts";
 import type { RunDriver } from "./run-driver.ts";
 
 /** The children that live in this process, and what they share: the queue, the budgets and the providers. */
@@ -16,7 +16,7 @@ export class RunHost implements ChildHost {
   readonly ledger: Ledger;
   readonly runner: Runner;
   readonly guard: ChildGuard;
-  readonly machine: Machine;
+  readonly project: Project;
   readonly inbox: ResultInbox;
   readonly parentApp: ParentApp;
   readonly toolsFor: (child: Child) => ChildTool[];
@@ -28,11 +28,11 @@ export class RunHost implements ChildHost {
   readonly #unrecorded = new Map<string, string>();
   #lastOrder = 0;
 
-  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "machine" | "inbox" | "parentApp" | "toolsFor">) {
+  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "project" | "inbox" | "parentApp" | "toolsFor">) {
     this.ledger = parts.ledger;
     this.runner = parts.runner;
     this.guard = parts.guard;
-    this.machine = parts.machine;
+    this.project = parts.project;
     this.inbox = parts.inbox;
     this.parentApp = parts.parentApp;
     this.toolsFor = parts.toolsFor;

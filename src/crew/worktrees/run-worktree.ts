@@ -5,26 +5,18 @@ import { isActive, type Progress, type Run } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { failureOf } from "../../shell/failure.ts";
-import type { Shell } from "../../shell/shell.ts";
 import type { Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { repositoryRoot, Worktree, type WorktreeChanges } from "../../worktree/worktree.ts";
 import type { PermitCommand } from "../child/approvals.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
+import type { Project } from "../project.ts";
 
 const PREPARE_SECONDS = 900;
 
-/** What the crew's own git calls and commands need of this machine. */
-export interface Machine {
-  env: Environment;
-  shell: Shell;
-  /** The folder that holds the worktrees. */
-  worktrees: string;
-}
-
 /** Gives a planned run a worktree, and moves its folder there. Nothing is made yet. */
-export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Machine): Promise<RunSpec> {
+export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Project): Promise<RunSpec> {
   const cwd = realpathSync(spec.cwd);
   const repo = await repositoryRoot(cwd, env);
   if (spec.worktree && pathWithin(spec.worktree.path, repo) === undefined)
@@ -77,15 +69,15 @@ export class RunWorktree {
   readonly #worktree: Worktree;
   readonly #spec: RunSpec;
   readonly #recorder: RunRecorder;
-  readonly #machine: Machine;
+  readonly #project: Project;
   readonly #permit: PermitCommand;
   #isOpen = false;
 
-  constructor(worktree: Worktree, spec: RunSpec, recorder: RunRecorder, machine: Machine, permit: PermitCommand) {
+  constructor(worktree: Worktree, spec: RunSpec, recorder: RunRecorder, project: Project, permit: PermitCommand) {
     this.#worktree = worktree;
     this.#spec = spec;
     this.#recorder = recorder;
-    this.#machine = machine;
+    this.#project = project;
     this.#permit = permit;
   }
 
@@ -103,7 +95,7 @@ export class RunWorktree {
     if (prepare && !this.#spec.planMode && (fresh || !wasPrepared)) {
       this.#recorder.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
       await this.#permit(prepare);
-      const { shell, env } = this.#machine;
+      const { shell, env } = this.#project;
       const failure = await failureOf(shell, prepare, { cwd: path, env, timeoutSeconds: PREPARE_SECONDS, signal });
       if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);
       this.#recorder.save({ worktree: { path, state: "unmerged", prepared: true } });

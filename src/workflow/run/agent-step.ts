@@ -52,7 +52,7 @@ export class AgentStep implements StepExecutor {
     let run = await this.#completion(childId, signal);
     const { text, data } = run.progress;
     for (let rebases = 0; input.mergedByWorkflow && isUnmerged(run); rebases++) {
-      const merged = await mergeRun(crew.ledger, run.id, crew.machine.env, rebases < REBASES);
+      const merged = await mergeRun(crew.ledger, run.id, crew.project.env, rebases < REBASES);
       if (merged.outcome !== "conflict") break;
       if (!merged.rebased)
         throw new Error(`Its work conflicts in ${merged.files.join(", ")}, and is kept as ${run.id}.`);

@@ -59,17 +59,17 @@ export async function preflight(workflow: Workflow, spec: RunSpec, context: Pref
   }
   const notes = [...launches].flatMap(([name, launch]) => [
     ...launch.notes,
-    ...accessNotes(launch.spec, context.settings, context.site.parentApp).map((note) => `${name}: ${note}`),
+    ...accessNotes(launch.spec, context.settings, context.project.parentApp).map((note) => `${name}: ${note}`),
   ]);
   return { launches, notes: [...new Set([...notes, ...context.settings.ignored])] };
 }
 
 async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context: Preflight): Promise<Launch> {
-  const { site, settings, caller, workflowCatalog, env } = context;
+  const { project, settings, caller, workflowCatalog, env } = context;
   const step = workflow.steps[name] as Step;
   const options = optionsOf(step);
-  const { catalog, models, parentApp } = site;
-  const providers = site.providers();
+  const { catalog, models, parentApp } = project;
+  const providers = project.providers();
   async function at<T>(key: string, attempt: () => T): Promise<Awaited<T>> {
     try {
       return await attempt();
@@ -78,7 +78,7 @@ async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context
     }
   }
   const plan = (input: StartInput) =>
-    planLaunch(input, { caller, ancestors: [spec], cwd: site.cwd, settings, catalog, providers, models, parentApp });
+    planLaunch(input, { caller, ancestors: [spec], cwd: project.cwd, settings, catalog, providers, models, parentApp });
 
   if (step.check && spec.planMode) throw new StepError(name, ["check"], "a check cannot run in plan mode.");
   if (step.check && settings.backend === "remote") throw new StepError(name, ["check"], "a check cannot run remotely.");

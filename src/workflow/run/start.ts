@@ -25,16 +25,16 @@ export async function dryRun(
   workflowCatalog: WorkflowCatalog,
   env: Environment,
 ) {
-  const { site, settings, caller } = intake;
+  const { project, settings, caller } = intake;
   const workflow = workflowCatalog.find(input.name);
   const spec: RunSpec = {
     kind: "workflow",
     preset: workflow.name,
     role: "",
-    cwd: resolve(site.cwd, settings.defaults.cwd ?? "."),
+    cwd: resolve(project.cwd, settings.defaults.cwd ?? "."),
     access: FULL_ACCESS,
     planMode: caller.planMode,
-    inExtension: site.parentApp.isExtension || undefined,
+    inExtension: project.parentApp.isExtension || undefined,
     limits: askedLimits(input),
     fallbacks: [],
   };
@@ -43,7 +43,7 @@ export async function dryRun(
   const models = [...launches.values()]
     .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))
     .flatMap((launch) => [launch.model, ...launch.spec.fallbacks]);
-  const warnings = await priceNotes(models, settings, site.models);
+  const warnings = await priceNotes(models, settings, project.models);
   return { workflow, spec, plan, launches, warnings, notes: [...warnings, ...loweredLimits(spec, settings), ...notes] };
 }
 
@@ -56,7 +56,7 @@ export async function startWorkflow(
   const intake = crew.intake(caller);
   const { ledger, settings } = intake;
   const { conversation } = caller;
-  const { spec, plan, launches, notes, warnings } = await dryRun(input, intake, workflowCatalog, crew.machine.env);
+  const { spec, plan, launches, notes, warnings } = await dryRun(input, intake, workflowCatalog, crew.project.env);
   const id = newRunId();
   const model = caller.model ?? ([...launches.values()][0] as Launch).model;
 
@@ -64,7 +64,7 @@ export async function startWorkflow(
     enqueue(id, plan.name, { spec, model, notes: [] }, intake);
     ledger.workflows.setPlan(id, plan);
     if (Object.values(plan.steps).some(({ context }) => context === "fork"))
-      ledger.runs.appendMessages(id, caller.history());
+      ledger.runs.appendMessages(id, caller.history?.() ?? []);
     ledger.notices.owe(id, conversation, true);
   });
   crew.launch(id, settings);

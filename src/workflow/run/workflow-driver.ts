@@ -80,7 +80,7 @@ export class WorkflowDriver implements RunDriver {
 
   async #runSteps(): Promise<Ending> {
     const crew = this.#crew;
-    const { ledger, machine } = crew;
+    const { ledger, project } = crew;
     const { id, conversation } = this.#run;
     const spec = ledger.runs.spec(id);
     const caller = {
@@ -88,7 +88,6 @@ export class WorkflowDriver implements RunDriver {
       runId: id,
       model: this.#plan.model,
       planMode: spec.planMode,
-      receipt: "",
       history: () => ledger.runs.transcript(id),
       signal: this.#life.signal,
     } satisfies Caller;
@@ -100,7 +99,7 @@ export class WorkflowDriver implements RunDriver {
       const { plan, notes } = await refresh(ledger, id, {
         ...intake,
         workflowCatalog: this.#workflowCatalog,
-        env: machine.env,
+        env: project.env,
       });
       for (const note of notes) this.#recorder.note(note);
       this.#plan = plan;
@@ -115,8 +114,8 @@ export class WorkflowDriver implements RunDriver {
       cwd: spec.cwd,
       concurrency: this.#settings.concurrency,
       ledger,
-      env: machine.env,
-      handoffs: intake.site.handoffs(conversation),
+      env: project.env,
+      handoffs: intake.project.handoffs(conversation),
       // The one place that knows the kinds of step.
       executorFor: () => new AgentStep(crew, caller, resumeWith),
       signal: this.#life.signal,
