@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { FULL_ACCESS } from "../../src/catalog/access.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
+import { ALLOWED, refused } from "../../src/crew/child/runner.ts";
 import { randomCode } from "../../src/crew/run-id.ts";
 import { loadSettings } from "../../src/settings/load.ts";
 import { call, SCRIPTED } from "../../src/testing/index.ts";
@@ -34,7 +35,7 @@ export function runnerContract(openRunner) {
   async function play(role, answers = {}, fields = {}) {
     const abort = new AbortController();
     const [heard, echoed] = [[], []];
-    const usual = { beforeRequest: () => undefined, beforeTool: () => undefined };
+    const usual = { beforeRequest: () => ALLOWED, beforeAttempt: () => ALLOWED, beforeTool: () => ALLOWED };
     const hear =
       (method) =>
       (...args) => {
@@ -101,7 +102,7 @@ export function runnerContract(openRunner) {
 
   test("what was recorded is the next turn's history, and a reminder is sent but not recorded", async () => {
     const role = world.role(echo("a"), "First.", "Second.");
-    const { history } = await play(role, { beforeRequest: () => "Hurry." });
+    const { history } = await play(role, { beforeRequest: () => ({ ...ALLOWED, reminder: "Hurry." }) });
     expect(role.requests[0].prompts.at(-1)).toContain("Hurry.");
     const next = await play(role, {}, { history, prompt: "More." });
     expect(role.requests[2].messages.map(({ role }) => role).join()).toBe("system,user,assistant,tool,assistant,user");
@@ -111,7 +112,7 @@ export function runnerContract(openRunner) {
 
   test("a refused call does not run, and the model is told why", async () => {
     const role = world.role(echo("a"), "Done.");
-    const { end, echoed } = await play(role, { beforeTool: () => "Not today." });
+    const { end, echoed } = await play(role, { beforeTool: () => refused("Not today.") });
     expect([end.kind, echoed]).toEqual(["replied", []]);
     expect(role.lastResult().text).toContain("Not today.");
   });
@@ -138,7 +139,7 @@ export function runnerContract(openRunner) {
     ["beforeTool", 1],
   ])("after an abort in %s no further step is taken", async (method, requests) => {
     const role = world.role(method === "streamed" ? { ...STALL, text: "So far" } : echo("a"));
-    const { end, echoed } = await play(role, { [method]: (abort) => abort() });
+    const { end, echoed } = await play(role, { [method]: (abort) => abort() ?? ALLOWED });
     expect([end, echoed, role.requests.length]).toEqual([{ kind: "aborted" }, [], requests]);
   });
 
