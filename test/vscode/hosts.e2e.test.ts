@@ -1,7 +1,10 @@
 // The repair, on hosts that are bundled from the real SDK as the extension is.
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { gate, toolNames, until } from "../support/world.ts";
 import { bundleOf, editorWorld, openWindow } from "./extension.ts";
+
+// Each test opens three windows, and each window loads a whole SDK.
+vi.setConfig({ testTimeout: 400_000 });
 
 async function toolsInWindow(world, extension, env) {
   const { parent, kill } = await openWindow(world, extension, env);
