@@ -60,6 +60,14 @@ test("ended children are not left in cline history", async () => {
   expect(output).not.toMatch(/"sessionId": ?"crew_/);
 });
 
+test("an overload that outlasts Cline's own attempts is waited out on a hub too", async () => {
+  world.settings({ backend: "hub" });
+  const child = world.role(...Array(5).fill({ status: 529, text: "Overloaded", retryAfterSeconds: 0 }), "Back.");
+  const result = await parent.run({ task: child.task, maxIterations: 1, notifyParent: false });
+  expect(result).toMatchObject({ status: "completed", text: "Back." });
+});
+
+// This one stays last, because it kills the host that the others share.
 test("when its client is killed a child goes no further, and resumes from another process", async () => {
   const reply = gate(busywork()({ turn: 1 }));
   const child = world.role(busywork(), reply, "Resumed.");
@@ -74,11 +82,4 @@ test("when its client is killed a child goes no further, and resumes from anothe
   const result = await successor.wait(sessionId);
   expect(result, result.error).toMatchObject({ status: "completed", text: "Resumed." });
   expect(child.requests[2].results).toHaveLength(1);
-});
-
-test("an overload that outlasts Cline's own attempts is waited out on a hub too", async () => {
-  world.settings({ backend: "hub" });
-  const child = world.role(...Array(5).fill({ status: 529, text: "Overloaded", retryAfterSeconds: 0 }), "Back.");
-  const result = await parent.run({ task: child.task, maxIterations: 1, notifyParent: false });
-  expect(result).toMatchObject({ status: "completed", text: "Back." });
 });
