@@ -1,4 +1,5 @@
 import { FULL_ACCESS } from "../src/catalog/access.ts";
+import type { Message } from "../src/context/messages.ts";
 import { newRunId } from "../src/crew/run-id.ts";
 import type { Ledger } from "../src/ledger/ledger.ts";
 import type { Progress } from "../src/ledger/run.ts";
@@ -19,7 +20,7 @@ export interface StagedRun {
   conversation: string;
   label: string;
   parentId?: string;
-  messages?: unknown[];
+  messages?: Message[];
 }
 
 /** Writes a running child as its host would, without the minutes that a thousand real ones take. */

@@ -103,8 +103,7 @@ export async function planWorkflow(project: OpenProject, input: WorkflowInput, c
   } catch (error) {
     project.options.log?.(error);
   }
-  const { workflowCatalog, options } = project;
-  return { settings, ...(await dryRun(input, { project, settings, caller }, workflowCatalog, options.env)) };
+  return { settings, ...(await dryRun(input, { project, settings, caller }, project.workflowCatalog)) };
 }
 
 function chosenModel(project: OpenProject, choices: Choices) {

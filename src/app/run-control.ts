@@ -59,10 +59,10 @@ export class RunControl extends RunReader {
     return ledger.transaction(() => {
       const here = this.here();
       const resuming = [...new Set(here.map((run) => run.conversation))].flatMap((id) => ledger.runs.toAutoResume(id));
-      const live = [...here.filter(isActiveRun), ...resuming.filter((run) => this.isHere(run))];
-      for (const id of new Set([scope, ...live].flatMap(({ conversation }) => conversation ?? [])))
+      const active = [...here.filter(isActiveRun), ...resuming.filter((run) => this.isHere(run))];
+      for (const id of new Set([scope, ...active].flatMap(({ conversation }) => conversation ?? [])))
         ledger.notices.mute(id);
-      return this.stop([...live, ...here.filter(hasLeftovers)].map(({ id }) => id));
+      return this.stop([...active, ...here.filter(hasLeftovers)].map(({ id }) => id));
     });
   }
 

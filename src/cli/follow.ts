@@ -5,7 +5,7 @@ import type { Run } from "../ledger/run.ts";
 import { duration } from "../text/figures.ts";
 import { describeEvent } from "../view/run-log.ts";
 import { LIMIT_REACHED } from "./exit-codes.ts";
-import { canRedraw, fittedTable, openFrame } from "./live.ts";
+import { canRedraw, fittedTable, openFrame } from "./redraw.ts";
 
 const TICK_MS = 250;
 

@@ -16,7 +16,9 @@ export interface Block {
 }
 
 export interface Message {
+  id?: string;
   role: string;
+  ts?: number;
   content: string | readonly Block[];
   /** Of a reply, in saved histories and counting calls. */
   modelInfo?: { provider?: string; id?: string };

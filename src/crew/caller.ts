@@ -1,3 +1,4 @@
+import type { Message } from "../context/messages.ts";
 import type { ParentModel } from "../ledger/run.ts";
 
 /** Who asks the crew for something: the user, a model, or a workflow. */
@@ -8,7 +9,7 @@ export interface Caller {
   model?: ParentModel;
   planMode: boolean;
   /** The caller's conversation so far, fit to start a child from. The user has none. */
-  history?(): unknown[];
+  history?(): Message[];
   signal?: AbortSignal;
   /** Set where an abort may be only a time-out, and so says nothing of what the user wants. */
   runsOutliveAbort?: boolean;

@@ -66,7 +66,7 @@ export class Crew {
     this.inbox = new ResultInbox(parts.ledger);
     this.project = parts.project;
     this.pusher = parts.steer && new ResultPusher(parts.conversation, parts.ledger, this.inbox, parts.steer);
-    this.#host = new RunHost({ ...parts, inbox: this.inbox, parentApp: parts.project.parentApp });
+    this.#host = new RunHost({ ...parts, inbox: this.inbox });
   }
 
   /** Whether any child lives in this process. */
@@ -78,43 +78,54 @@ export class Crew {
   async start(input: StartInput, caller: Caller, alongside?: (runId: string) => void): Promise<Admitted> {
     if (input.outputSchema) await compileOutputSchema(input.outputSchema);
     const id = newRunId();
-    const intake = this.intake(caller);
-    const launch = await planRun(input, intake);
-    const warnings = await this.#priceNotes(launch, intake);
+    const context = this.admissionContext(caller);
+    const launch = await planRun(input, context);
+    const warnings = await this.#priceNotes(launch, context);
     if (launch.isolate) launch.spec = await isolated(id, launch.spec, this.project);
-    const admitted = this.ledger.transaction(() => {
+    const admitted = this.admit(() => {
       alongside?.(id);
-      return admitRun(id, input, launch, intake);
+      return admitRun(id, input, launch, context);
     });
     // The caller's next edit must not reach the worktree, however long the child is queued.
     const pinned = launch.isolate ? worktreeOf(this.ledger, id, this.project.env)?.pin() : undefined;
-    this.launch(id, intake.settings, pinned);
+    this.launch(id, context.settings, pinned);
     // A fault fails the child, whose result names it.
     await pinned?.catch(() => {});
     return { ...admitted, notes: [...warnings, ...admitted.notes] };
   }
 
   message(name: string, input: MessageInput, caller: Caller, alongside?: () => void, settings?: Settings) {
-    const intake = this.intake(caller, settings);
+    const context = this.admissionContext(caller, settings);
     const admitted = this.ledger.transaction(() => {
       alongside?.();
-      return admitMessage(this.find(name, caller).id, input, intake);
+      return admitMessage(this.find(name, caller).id, input, context);
     });
-    if (admitted.reopened) this.launch(admitted.runId, intake.settings);
+    if (admitted.reopened) this.launch(admitted.runId, context.settings);
     this.#host.poll();
     this.#keepPolling();
     return admitted;
   }
 
+  /** The transaction that records a new run. The session may have ended while the run was planned. */
+  admit<T>(record: () => T): T {
+    this.#checkOpen();
+    return this.ledger.transaction(record);
+  }
+
   /** Hosts an admitted run here, unless another process has claimed it. */
   launch(runId: string, settings: Settings, ready?: Promise<void>): void {
     this.#keepPolling();
-    if (!this.ledger.runs.claim(runId, this.ledger.hostId)) return;
-    const run = this.ledger.runs.get(runId);
-    const isWorkflow = this.ledger.runs.spec(runId).kind === "workflow";
-    const hosted = isWorkflow ? this.#parts.workflowDriver(run, settings) : new Child(run, settings, this.#host);
-    this.#host.queue.concurrency = settings.concurrency;
-    this.#host.launch(runId, hosted, ready);
+    try {
+      if (!this.ledger.runs.claim(runId, this.ledger.hostId)) return;
+      const run = this.ledger.runs.get(runId);
+      const isWorkflow = this.ledger.runs.spec(runId).kind === "workflow";
+      const hosted = isWorkflow ? this.#parts.workflowDriver(run, settings) : new Child(run, settings, this.#host);
+      this.#host.queue.concurrency = settings.concurrency;
+      this.#host.launch(runId, hosted, ready);
+    } catch (error) {
+      // It would stay queued, where no stop reaches it, for as long as this process lives.
+      this.#host.fail(runId, error);
+    }
   }
 
   haltDescendants(runId: string, status: FinalStatus): Promise<void> {
@@ -193,10 +204,13 @@ export class Crew {
   }
 
   /** Pass `settings` where this launch has read them already. */
-  intake(caller: Caller, settings?: Settings): AdmissionContext {
+  admissionContext(caller: Caller, settings?: Settings): AdmissionContext {
+    this.#checkOpen();
+    return { ledger: this.ledger, project: this.project, settings: settings ?? this.#parts.settings(), caller };
+  }
+
+  #checkOpen(): void {
     if (this.#disposed) throw new Error("The session is ending.");
-    const { project } = this.#parts;
-    return { ledger: this.ledger, project, settings: settings ?? this.#parts.settings(), caller };
   }
 
   /** A workflow has said these for its steps. For a cap in the settings they are said at the first launch only. */

@@ -170,7 +170,7 @@ export class Runs {
     return this.#db.all<{ id: number | null }>("SELECT max(id) AS id FROM events")[0]?.id ?? 0;
   }
 
-  appendMessages(id: string, messages: readonly unknown[]): void {
+  appendMessages(id: string, messages: readonly Message[]): void {
     this.#db.transaction(() => {
       for (const message of messages) {
         this.#db.run("INSERT INTO messages (run_id, body) VALUES (?, ?)", id, JSON.stringify(message));

@@ -1,3 +1,4 @@
+import type { Message } from "../context/messages.ts";
 import type { ModelCaller } from "../crew/caller.ts";
 import type { Child } from "../crew/child/child.ts";
 import type { Crew } from "../crew/crew.ts";
@@ -12,7 +13,7 @@ export interface ToolContext {
   /** Opens the ledger, so only the tools that need it call this. */
   crew(): Crew;
   /** The caller's whole conversation, as Cline saves it. Absent where the host does not show it. */
-  transcript?(): readonly unknown[];
+  transcript?(): readonly Message[];
   /** Set when the caller is a child. */
   child?: Child;
   /** How long a wait lasts when the call does not say. Absent: until the children end. */

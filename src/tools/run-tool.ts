@@ -1,7 +1,6 @@
 import { forkOf } from "../cline/messages/history.ts";
 import { PARENT_EFFORT } from "../cline/messages/reasoning.ts";
 import { WAIT_ROUND } from "../cline/messages/tool-names.ts";
-import type { Message } from "../context/messages.ts";
 import { recall } from "../context/recall.ts";
 import type { Child } from "../crew/child/child.ts";
 import type { ChildTool } from "../crew/child/runner.ts";
@@ -18,7 +17,7 @@ import { subagentTools } from "./subagent-tools.ts";
 const HANDLERS: Handlers<ToolName> = {
   ...subagentTools,
   ...catalogTools,
-  recall_output: (input, { transcript }) => recall((transcript?.() ?? []) as Message[], input),
+  recall_output: (input, { transcript }) => recall(transcript?.() ?? [], input),
 };
 
 /** Never throws, because five thrown errors in a row switch a plugin off. */

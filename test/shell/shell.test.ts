@@ -4,9 +4,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { toolCallOf } from "../../src/cline/messages/calls.ts";
 import { commandsToRun } from "../../src/cline/messages/tool-requests.ts";
-import { failureOf } from "../../src/shell/failure.ts";
 import { invocationOf } from "../../src/shell/invocation.ts";
 import { endProcesses, listProcesses } from "../../src/shell/processes.ts";
+import { runShell } from "../../src/shell/run-shell.ts";
 import { systemShell } from "../../src/shell/shell.ts";
 import { folderWith } from "../support/folder.ts";
 import { until } from "../support/world.ts";
@@ -123,11 +123,11 @@ test("a background process can go on printing after its call", async () => {
 
 test("a check leaves nothing running, and says how it failed", async () => {
   const { owners: _, ...options } = scratch().options;
-  const failure = await failureOf(shell, "setsid sleep 975 & echo $!; exit 4", options);
+  const failure = await runShell(shell, "setsid sleep 975 & echo $!; exit 4", options);
   expect(failure).toMatch(/^It exited with 4\.\n\d+$/);
   await until(() => !isAlive(failure.split("\n")[1]));
-  expect(await failureOf(shell, "sleep 976", { ...options, timeoutSeconds: 0.1 })).toBe("It did not end within 0.1 s.");
-  expect(await failureOf(shell, "true", options)).toBeUndefined();
+  expect(await runShell(shell, "sleep 976", { ...options, timeoutSeconds: 0.1 })).toBe("It did not end within 0.1 s.");
+  expect(await runShell(shell, "true", options)).toBeUndefined();
 });
 
 test("Windows gets PowerShell, the newer one where it is installed, and the command in no argument", () => {

@@ -98,6 +98,9 @@ test.each([
   "for ((i={{input}};;)); do :; done",
   "cat <<'E'\n{{input}}\nE",
   "& {{input}}",
+  "echo a >&{{input}}",
+  "ls a[$(eval {{input}})]",
+  "ls a[$(({{input}}))]",
   "f() { {{input}}; }",
   `echo \${{input}}`,
   `echo "\${{input}}"`,
@@ -136,6 +139,7 @@ test.each([
   "case {{input}} in a) ls;; esac",
   "diff <(sort {{input}}) b > {{input}}.out",
   "ls {a,b}/{{input}}/*.ts",
+  "ls a[{{input}}] 2>&1 &>{{input}}.log",
   "if (Test-Path {{input}}) { npm test }",
   "# {{input}}\neval ls",
 ])("an ordinary check is accepted: %s", (check) => {
@@ -146,6 +150,16 @@ test("a value that would be an option is refused, unless -- comes first", () => 
   const values = { input: "--eval=1", steps: {} };
   expect(() => checkOf({ run: "node {{input}}" }, values)).toThrow("it would be an option");
   expect(checkOf({ run: "node -- {{input}}" }, values).shown).toBe("node -- '--eval=1'");
+});
+
+test.each([
+  "f() { echo $(($1)); }; f {{input}}",
+  "n={{input}}; [[ $n -eq 1 ]]",
+  `n={{input}}; echo \${PWD:n}`,
+  "n={{input}}; let m=n",
+])("a value that would run once a variable has carried it into arithmetic is refused: %s", (run) => {
+  expect(() => checkOf({ run }, { input: "a[$(echo 1)]", steps: {} })).toThrow("does arithmetic");
+  expect(checkOf({ run }, { input: "a[1]", steps: {} }).variables.CREW_VALUE_1).toBe("a[1]");
 });
 
 test("any value reaches a check's program unchanged, however it is quoted, and so does the command as shown", async () => {

@@ -1,4 +1,5 @@
 import { sep } from "node:path";
+import type { Message } from "../../context/messages.ts";
 import { oneLine } from "../../text/clip.ts";
 import { plain } from "../../text/plain.ts";
 import { type TranscriptEntry, transcriptEntriesOf } from "./transcript.ts";
@@ -18,7 +19,7 @@ export function withoutRoot(text: string, root: string): string {
 }
 
 /** A transcript with each call laid out for reading. `root` is the folder that the run works in. */
-export function transcriptLinesOf(messages: readonly unknown[], root: string): TranscriptLine[] {
+export function transcriptLinesOf(messages: readonly Message[], root: string): TranscriptLine[] {
   return transcriptEntriesOf(messages).map((entry) => {
     if (entry.kind !== "call") return { ...entry, text: plain(entry.text) };
     const fields = fieldsOf(entry.text);

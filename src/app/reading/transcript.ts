@@ -14,8 +14,8 @@ export interface TranscriptEntry {
 }
 
 /** Messages as the ledger stores them, made readable. */
-export function transcriptEntriesOf(messages: readonly unknown[]): TranscriptEntry[] {
-  return (messages as (Message & { ts?: number })[]).flatMap((message) =>
+export function transcriptEntriesOf(messages: readonly Message[]): TranscriptEntry[] {
+  return messages.flatMap((message) =>
     blocksOf(message)
       .flatMap((block) => entryOf(block, message.role) ?? [])
       .map((entry) => ({ ...entry, at: message.ts })),

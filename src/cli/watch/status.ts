@@ -4,7 +4,7 @@ import { isActive, type Run } from "../../ledger/run.ts";
 import { spending } from "../../text/figures.ts";
 import { plain } from "../../text/plain.ts";
 import { tableOf } from "../../view/table.ts";
-import { styleFor } from "../live.ts";
+import { styleFor } from "../redraw.ts";
 import { sayJson } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RunReader } from "../../app/reading/run-reader.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { describeEvent } from "../../view/run-log.ts";
-import { canRedraw, fittedTable, openFrame } from "../live.ts";
+import { canRedraw, fittedTable, openFrame } from "../redraw.ts";
 import { withRuns } from "../with-runs.ts";
 import { RECENT_MS, statusOf, totalsOf } from "./status.ts";
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { AgentMessage, AgentMessagePart, Message } from "@cline/shared";
+import type { AgentMessage, AgentMessagePart } from "@cline/shared";
+import { type Block, blocksOf, type Message } from "../../context/messages.ts";
 
 export function messageText({ content }: AgentMessage): string {
   return content.map((part) => (part.type === "text" ? part.text : "")).join("");
@@ -11,7 +12,7 @@ export function toSavedMessage({ id, role, content, createdAt, metadata, modelIn
   return {
     id,
     role: role === "tool" ? "user" : role,
-    content: content.flatMap(toBlock),
+    content: content.flatMap(toBlock) as Block[],
     ts: createdAt,
     metadata,
     modelInfo,
@@ -60,9 +61,8 @@ function toBlock(part: AgentMessagePart): object | [] {
  * A saved history, made fit for a child to start from. It leaves out the reply in progress, whose calls have no results yet; Cline's
  * orders to call a completion tool, which children lack; and the signatures of reasoning, which can be bound to the parent's prompt.
  */
-export function forkOf(history: readonly unknown[]): unknown[] {
-  const messages = history as { role: string; content: { type: string; text?: string }[] }[];
-  const isKept = ({ type, text }: { type: string; text?: string }) =>
+export function forkOf(messages: readonly Message[]): Message[] {
+  const isKept = ({ type, text }: Block) =>
     type !== "redacted_thinking" && !text?.startsWith("[SYSTEM] This run is not complete");
   return messages
     .slice(
@@ -71,7 +71,7 @@ export function forkOf(history: readonly unknown[]): unknown[] {
     )
     .map((message) => ({
       ...message,
-      content: message.content
+      content: blocksOf(message)
         .filter(isKept)
         .map((block) => (block.type === "thinking" ? { ...block, signature: undefined } : block)),
     }))
@@ -80,17 +80,9 @@ export function forkOf(history: readonly unknown[]): unknown[] {
 
 /** Whether the messages given to a builder hold a steer that names `receipt`, or the result of the call with that id. */
 export function holdsReceipt(messages: readonly Message[], receipt: string): boolean {
-  return (
-    messages.findLast(({ content }) =>
-      typeof content === "string"
-        ? content.includes(receipt)
-        : content.some((block) =>
-            block.type === "text"
-              ? block.text.includes(receipt)
-              : block.type === "tool_result" && block.tool_use_id === receipt,
-          ),
-    ) !== undefined
-  );
+  const holds = ({ type, text, tool_use_id }: Block) =>
+    type === "text" ? text?.includes(receipt) : type === "tool_result" && tool_use_id === receipt;
+  return messages.findLast((message) => blocksOf(message).some(holds)) !== undefined;
 }
 
 /** The same for a history that Cline has saved, in which the call's id alone shows only that the call was made. */

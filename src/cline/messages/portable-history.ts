@@ -1,23 +1,8 @@
 import type { AgentMessage } from "@cline/shared";
 import { portableCallId } from "../../context/ids.ts";
+import { type Block, blocksOf, isThinking, type Message } from "../../context/messages.ts";
 import type { Model } from "../../ledger/run.ts";
 
-interface Block {
-  type: string;
-  text?: string;
-  id?: string;
-  name?: string;
-  input?: unknown;
-  tool_use_id?: string;
-}
-
-interface SavedMessage {
-  role: string;
-  content: Block[];
-  modelInfo?: { provider: string; id: string };
-}
-
-const isReasoning = ({ type }: Block) => type.endsWith("thinking");
 const isBlank = ({ type, text }: Pick<Block, "type" | "text">) => type === "text" && !text?.trim();
 const isRecord = (value: unknown) => typeof value === "object" && value !== null && !Array.isArray(value);
 
@@ -33,13 +18,13 @@ export function withoutBlankText(messages: readonly AgentMessage[]): readonly Ag
  * A saved history as `model` will accept it. A provider takes only its own model's reasoning and signatures, and has
  * its own rules for call ids. Some also refuse blank text, a reply of reasoning alone, and input that is no object.
  */
-export function historyFor(model: Model, history: readonly unknown[]): unknown[] {
+export function historyFor(model: Model, history: readonly Message[]): Message[] {
   const taken = new Set<string>();
   /** The new ids of the last reply's calls, by their old ones. Some servers give several calls one id. */
   let renamed = new Map<string | undefined, string[]>();
 
   function adopted(block: Block): Block | [] {
-    if (isReasoning(block)) return [];
+    if (isThinking(block)) return [];
     if (block.type !== "tool_use") return block;
     const id = portableCallId(block, taken);
     taken.add(id);
@@ -54,12 +39,13 @@ export function historyFor(model: Model, history: readonly unknown[]): unknown[]
     return isBlank(block) ? [] : block;
   }
 
-  return (history as SavedMessage[]).flatMap((message) => {
-    const { role, content, modelInfo } = message;
+  return history.flatMap((message) => {
+    const { role, modelInfo } = message;
+    const content = blocksOf(message);
     if (role === "assistant") renamed = new Map();
     const isForeign =
-      role === "assistant" && (modelInfo?.provider !== model.providerId || modelInfo.id !== model.modelId);
+      role === "assistant" && (modelInfo?.provider !== model.providerId || modelInfo?.id !== model.modelId);
     const blocks = (isForeign ? content.flatMap(adopted) : content).flatMap(wellFormed);
-    return blocks.every(isReasoning) ? [] : { ...message, content: blocks };
+    return blocks.every(isThinking) ? [] : { ...message, content: blocks };
   });
 }

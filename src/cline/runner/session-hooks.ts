@@ -46,7 +46,7 @@ export class SessionHooks {
     this.#supervisor = supervisor;
     this.#meter = meter;
     this.#watches = watches;
-    this.#saved = new Set(turn.history.map((message) => (message as { id?: string }).id));
+    this.#saved = new Set(turn.history.map(({ id }) => id));
   }
 
   readonly hooks: AgentHooks = {

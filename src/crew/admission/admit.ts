@@ -2,15 +2,14 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Model, type Progress, type Run } from "../../ledger/run.ts";
 import { UNCLAIMED } from "../../ledger/runs.ts";
 import type { StartInput } from "../../ledger/spec.ts";
-import type { Limits, Settings } from "../../settings/schema.ts";
+import type { Limits } from "../../settings/schema.ts";
 import { SpentError } from "../../system/errors.ts";
-import { type Caller, recipientOf } from "../caller.ts";
+import { recipientOf } from "../caller.ts";
 import { accessNotes } from "../child/approvals.ts";
 import { briefing } from "../child/briefing.ts";
 import { labelOf } from "../find-run.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../limits/budget.ts";
-import type { Project } from "../project.ts";
-import { type Launch, planLaunch } from "./plan-launch.ts";
+import { type Launch, type LaunchContext, planLaunch } from "./plan-launch.ts";
 
 const REMEDIES = {
   child: "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.",
@@ -24,11 +23,8 @@ export interface MessageInput extends Partial<Limits> {
   notifyParent?: boolean;
 }
 
-export interface AdmissionContext {
+export interface AdmissionContext extends LaunchContext {
   ledger: Ledger;
-  project: Project;
-  settings: Settings;
-  caller: Caller;
 }
 
 export interface Admitted {
@@ -38,19 +34,10 @@ export interface Admitted {
 }
 
 /** What a launch by this caller would be. Throws where it could not be. */
-export function planRun(input: StartInput, { ledger, project, settings, caller }: AdmissionContext): Promise<Launch> {
-  const ancestors = ledger.runs.lineage(caller.runId).map(({ id }) => ledger.runs.spec(id));
-  const { cwd, catalog, models, parentApp } = project;
-  return planLaunch(input, {
-    caller,
-    ancestors,
-    cwd,
-    settings,
-    catalog,
-    models,
-    parentApp,
-    providers: project.providers(),
-  });
+export function planRun(input: StartInput, context: AdmissionContext): Promise<Launch> {
+  const { runs } = context.ledger;
+  const ancestors = runs.lineage(context.caller.runId).map(({ id }) => runs.spec(id));
+  return planLaunch(input, ancestors, context);
 }
 
 function blankProgress({ providerId, modelId }: Model, notes: string[] = []): Progress {
@@ -93,14 +80,14 @@ export function admitRun(
   id: string,
   input: StartInput,
   { spec, model, notes }: Launch,
-  intake: AdmissionContext,
+  context: AdmissionContext,
 ): Admitted {
-  const { ledger, project, settings, caller } = intake;
+  const { ledger, project, settings, caller } = context;
   const { conversation } = caller;
   const forked = input.context === "fork";
 
   ledger.transaction(() => {
-    enqueue(id, labelOf(input.label ?? spec.preset), { spec, model, notes }, intake);
+    enqueue(id, labelOf(input.label ?? spec.preset), { spec, model, notes }, context);
     if (forked) ledger.runs.appendMessages(id, caller.history?.() ?? []);
     ledger.orders.give(id, "message", forked ? briefing.forkedTask(input.task) : input.task);
     // A workflow reads its steps' results itself. To a step, notifyParent means the conversation.
@@ -114,9 +101,9 @@ export function admitRun(
 export function admitMessage(
   runId: string,
   input: MessageInput,
-  intake: AdmissionContext,
+  context: AdmissionContext,
 ): Admitted & { reopened: boolean } {
-  const { ledger, project, settings, caller } = intake;
+  const { ledger, project, settings, caller } = context;
   return ledger.transaction(() => {
     const run = ledger.runs.get(runId);
     const reopened = !isActive(run.status);
@@ -138,7 +125,7 @@ export function admitMessage(
     // Its workflow does not wait for what someone else sets it to do.
     if (reopened && !caller.runId) spec.mergedByWorkflow = undefined;
     ledger.runs.setSpec(runId, spec);
-    if (reopened) reopen(run, intake);
+    if (reopened) reopen(run, context);
     if (input.prompt) ledger.orders.give(runId, "message", input.prompt);
     // An answer or a steer leaves a choice made at the launch as it was.
     const owed = ledger.notices.outstanding(recipientOf(caller)).findLast((debt) => debt.runId === runId);

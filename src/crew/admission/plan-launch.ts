@@ -7,22 +7,15 @@ import type { RunSpec, StartInput } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { isFolder } from "../../system/read-file.ts";
 import type { Caller } from "../caller.ts";
-import type { ParentApp } from "../child/approvals.ts";
 import { askedLimits, loweredLimits } from "../limits/budget.ts";
-import type { ModelCatalog } from "../models/catalog.ts";
-import { chooseFallbacks, chooseModel, type Providers } from "../models/choice.ts";
+import { chooseFallbacks, chooseModel } from "../models/choice.ts";
+import type { Project } from "../project.ts";
 import { preloadedSkills } from "./preloaded-skills.ts";
 
 export interface LaunchContext {
-  caller: Caller;
-  /** The specs of the calling child and its ancestors, nearest first. Empty for the conversation itself. */
-  ancestors: RunSpec[];
-  cwd: string;
+  project: Project;
   settings: Settings;
-  catalog: Catalog;
-  providers: Providers;
-  models: ModelCatalog;
-  parentApp: ParentApp;
+  caller: Caller;
 }
 
 export interface Launch {
@@ -33,20 +26,21 @@ export interface Launch {
   isolate: boolean;
 }
 
-/** Settles everything about a new child, or throws before anything is spent. */
-export async function planLaunch(input: StartInput, context: LaunchContext): Promise<Launch> {
-  const { caller, ancestors, settings, catalog, providers, models } = context;
+/** Settles everything about a new child, or throws before anything is spent. `ancestors` has the nearest first. */
+export async function planLaunch(input: StartInput, ancestors: RunSpec[], context: LaunchContext): Promise<Launch> {
+  const { project, settings, caller } = context;
+  const { catalog, models, parentApp } = project;
+  const providers = project.providers();
   const [parent] = ancestors;
   const { entry: preset, skipped } = catalog.presets.find(input.preset ?? settings.defaults.preset);
   if (parent) checkMayStart(preset.name, parent.access);
 
-  const base = parent?.cwd ?? resolve(context.cwd, settings.defaults.cwd ?? ".");
-  const cwd = resolve(base, input.workingDirectory ?? preset.cwd ?? ".");
-  if (!isFolder(cwd)) throw new Error(`The working directory ${cwd} is not a folder.`);
+  const base = parent?.cwd ?? resolve(project.cwd, settings.defaults.cwd ?? ".");
+  const cwd = workingFolder(base, input.workingDirectory ?? preset.cwd ?? ".");
 
   const sources = { call: input, preset, settings, parent: caller.model, providers, models };
   const choice = await chooseModel(sources);
-  const inExtension = context.parentApp.isExtension || ancestors.some((spec) => spec.inExtension) || undefined;
+  const inExtension = parentApp.isExtension || ancestors.some((spec) => spec.inExtension) || undefined;
   const { providerId } = choice.model;
   if (inExtension && providers.get(providerId)?.runsOwnTools && providerId !== caller.model?.providerId)
     throw new Error(
@@ -94,6 +88,12 @@ export async function planLaunch(input: StartInput, context: LaunchContext): Pro
       kind: parent?.kind === "workflow" ? "step" : undefined,
     },
   };
+}
+
+export function workingFolder(base: string, path: string): string {
+  const cwd = resolve(base, path);
+  if (!isFolder(cwd)) throw new Error(`The working directory ${cwd} is not a folder.`);
+  return cwd;
 }
 
 /** A preset's time for a command wins over that of the settings, but an untrusted project's can only shorten it. */

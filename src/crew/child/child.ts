@@ -15,7 +15,6 @@ import { modelName } from "../models/choice.ts";
 import type { Project } from "../project.ts";
 import { randomCode } from "../run-id.ts";
 import { isNeededBelow, RunWorktree, unmergedBelow, worktreeOf } from "../worktrees/run-worktree.ts";
-import type { ParentApp } from "./approvals.ts";
 import { Background } from "./background.ts";
 import { briefing } from "./briefing.ts";
 import { CallApprover } from "./call-approver.ts";
@@ -37,7 +36,6 @@ export interface ChildHost {
   guard: ChildGuard;
   project: Project;
   inbox: ResultInbox;
-  parentApp: ParentApp;
   queue: PQueue;
   reservations: Reservations;
   throttleFor(providerId: string): Throttle;
@@ -96,7 +94,7 @@ export class Child implements Supervised, RunDriver {
       worktree &&
       new RunWorktree(worktree, spec, this.recorder, host.project, (command) => this.#permitCommand(command));
     this.#replyCheck = new ReplyCheck(this.recorder, host.project, (command) => this.#permitCommand(command));
-    this.approver = new CallApprover(this, host.parentApp, (...request) => this.#ask("approval", ...request));
+    this.approver = new CallApprover(this, host.project.parentApp, (...request) => this.#ask("approval", ...request));
     this.background = new Background(host.ledger, run.id, this.recorder);
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
     // A workflow says it once for all its steps, before they begin.
@@ -119,7 +117,7 @@ export class Child implements Supervised, RunDriver {
     return this.#step.cut.signal;
   }
 
-  async live(ready?: Promise<void>): Promise<void> {
+  async drive(ready?: Promise<void>): Promise<void> {
     try {
       // An earlier task of its own may have left processes running, and so may its subagents.
       if (this.run.usage.tokens > 0 || this.spec.access.subagents) this.background.watch();
@@ -217,7 +215,7 @@ export class Child implements Supervised, RunDriver {
   }
 
   #ask(kind: Request["kind"], text: string, seconds: number, isApproved?: () => boolean) {
-    const request = { kind, id: randomCode(4), text, crewCommand: this.#host.parentApp.crewCommand };
+    const request = { kind, id: randomCode(4), text, crewCommand: this.#host.project.parentApp.crewCommand };
     return this.withoutSlot(() => this.#orders.ask(request, seconds, this.signal, isApproved));
   }
 

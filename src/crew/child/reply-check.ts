@@ -1,6 +1,6 @@
 import type { Progress } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
-import { failureOf } from "../../shell/failure.ts";
+import { runShell } from "../../shell/run-shell.ts";
 import { counted } from "../../text/figures.ts";
 import type { Project } from "../project.ts";
 import type { PermitCommand } from "./approvals.ts";
@@ -48,7 +48,7 @@ export class ReplyCheck {
     await this.#permit(shown);
     this.#recorder.save({ activity: `checking: ${shown}` });
     const { shell, env } = this.#project;
-    const failure = await failureOf(shell, command, { cwd, env: { ...env, ...variables }, timeoutSeconds, signal });
+    const failure = await runShell(shell, command, { cwd, env: { ...env, ...variables }, timeoutSeconds, signal });
     this.#recorder.log("check", `${failure ? "failed" : "passed"}: ${shown}`);
     if (!failure) return undefined;
     if (this.#failedChecks++ < retries) return { correction: briefing.checkFailed(shown, failure) };

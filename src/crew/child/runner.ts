@@ -1,11 +1,12 @@
 import type { Access } from "../../catalog/access.ts";
+import type { Message } from "../../context/messages.ts";
 import type { Model, Usage } from "../../ledger/run.ts";
 import type { Effort } from "../../settings/effort-levels.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Estimate } from "../limits/reservations.ts";
 import type { Prices } from "../models/catalog.ts";
 
-/** What the crew needs from an agent engine. Messages are the engine's own: the crew only stores them. */
+/** What the crew needs from an agent engine. */
 export interface Runner {
   /** Runs one session from a prompt to its final reply, then frees it. Rejects when the session cannot run at all. */
   run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd>;
@@ -21,7 +22,7 @@ export interface Turn extends Pick<Settings, "stallTimeoutSeconds" | "backend" |
   /** The user's own, which outrank what the provider and the engine say. */
   prices?: Prices;
   systemPrompt: string;
-  history: unknown[];
+  history: Message[];
   prompt: string;
   workspace: string;
   cwd: string;
@@ -110,7 +111,7 @@ export const TURN_ENDED = refused("The turn has ended.");
 /** The runner reports each step here, and takes no further one once the turn's signal is aborted. */
 export interface Supervisor {
   /** Messages to add to the saved history. The first call carries the prompt. */
-  record(messages: unknown[]): void;
+  record(messages: Message[]): void;
   beforeRequest(estimate: Estimate): Promise<Decision>;
   /** Resolves when the provider may be tried, for the engine's own retries too. */
   beforeAttempt(): Promise<Decision>;

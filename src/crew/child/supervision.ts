@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { onlyLooks } from "../../catalog/access.ts";
+import type { Message } from "../../context/messages.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { FinalStatus } from "../../ledger/run.ts";
 import { pathWithin } from "../../system/path-within.ts";
@@ -81,7 +82,7 @@ export class Supervision implements Supervisor {
     this.#onPromptSaved = onPromptSaved;
   }
 
-  record(messages: unknown[]): void {
+  record(messages: Message[]): void {
     this.#ledger.transaction(() => {
       this.#ledger.runs.appendMessages(this.#turn.runId, messages);
       this.#onPromptSaved?.();

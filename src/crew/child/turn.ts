@@ -1,3 +1,4 @@
+import type { Message } from "../../context/messages.ts";
 import type { Order } from "../../ledger/orders.ts";
 import type { Run } from "../../ledger/run.ts";
 import { accessOf, type RunSpec } from "../../ledger/spec.ts";
@@ -11,7 +12,7 @@ import type { Turn } from "./runner.ts";
 export function turnOf(
   { run, recorder, settings }: { run: Run; recorder: RunRecorder; settings: Settings },
   spec: RunSpec,
-  history: unknown[],
+  history: Message[],
   messages: readonly Order[],
 ): Omit<Turn, "tools" | "signal"> {
   return {

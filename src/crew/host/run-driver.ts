@@ -3,7 +3,7 @@ import type { FinalStatus } from "../../ledger/run.ts";
 /** What drives a run in this process: a child, or a workflow. */
 export interface RunDriver {
   /** Begins after `ready`, and resolves once the run's end is in the ledger. */
-  live(ready?: Promise<void>): Promise<void>;
+  drive(ready?: Promise<void>): Promise<void>;
   halt(status: FinalStatus, reason: string): void;
   readOrders(): void;
 }

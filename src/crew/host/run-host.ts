@@ -2,7 +2,6 @@ import PQueue from "p-queue";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { FinalStatus } from "../../ledger/run.ts";
 import { messageOf } from "../../system/errors.ts";
-import type { ParentApp } from "../child/approvals.ts";
 import type { Child, ChildHost } from "../child/child.ts";
 import type { ChildGuard, ChildTool, Runner } from "../child/runner.ts";
 import type { ResultInbox } from "../delivery/result-inbox.ts";
@@ -18,23 +17,21 @@ export class RunHost implements ChildHost {
   readonly guard: ChildGuard;
   readonly project: Project;
   readonly inbox: ResultInbox;
-  readonly parentApp: ParentApp;
   readonly toolsFor: (child: Child) => ChildTool[];
   readonly queue = new PQueue();
   readonly reservations = new Reservations();
   readonly #children = new Map<string, { child: RunDriver; ended: Promise<void> }>();
   readonly #throttles = new Map<string, Throttle>();
-  /** Runs whose end the ledger would not take, with the cause. */
+  /** Runs that could not begin, or whose end the ledger would not take, with the cause. */
   readonly #unrecorded = new Map<string, string>();
   #lastOrder = 0;
 
-  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "project" | "inbox" | "parentApp" | "toolsFor">) {
+  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "project" | "inbox" | "toolsFor">) {
     this.ledger = parts.ledger;
     this.runner = parts.runner;
     this.guard = parts.guard;
     this.project = parts.project;
     this.inbox = parts.inbox;
-    this.parentApp = parts.parentApp;
     this.toolsFor = parts.toolsFor;
   }
 
@@ -45,14 +42,19 @@ export class RunHost implements ChildHost {
   /** Sets to work a run that the ledger already shows as queued here. */
   launch(runId: string, child: RunDriver, ready?: Promise<void>): void {
     const ended = child
-      .live(ready)
-      .catch((error) => void this.#unrecorded.set(runId, messageOf(error)))
+      .drive(ready)
+      .catch((error) => this.fail(runId, error))
       .finally(() => {
         // A follow-up may already have put its successor here.
         if (this.#children.get(runId)?.child === child) this.#children.delete(runId);
         this.inbox.recheck();
       });
     this.#children.set(runId, { child, ended });
+  }
+
+  /** Ends a run that nothing drives, as soon as the ledger takes it. */
+  fail(runId: string, error: unknown): void {
+    this.#unrecorded.set(runId, messageOf(error));
   }
 
   /** Acts on what other processes, or this one, have ordered since the last look. */

@@ -4,7 +4,7 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Progress, type Run } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
-import { failureOf } from "../../shell/failure.ts";
+import { runShell } from "../../shell/run-shell.ts";
 import type { Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
 import { pathWithin } from "../../system/path-within.ts";
@@ -96,7 +96,7 @@ export class RunWorktree {
       this.#recorder.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
       await this.#permit(prepare);
       const { shell, env } = this.#project;
-      const failure = await failureOf(shell, prepare, { cwd: path, env, timeoutSeconds: PREPARE_SECONDS, signal });
+      const failure = await runShell(shell, prepare, { cwd: path, env, timeoutSeconds: PREPARE_SECONDS, signal });
       if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);
       this.#recorder.save({ worktree: { path, state: "unmerged", prepared: true } });
     }

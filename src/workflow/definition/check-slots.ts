@@ -92,6 +92,8 @@ const QUOTES: Partial<Record<SyntaxNode["type"], string>> = {
 function unsafeSyntaxOf(node: SyntaxNode): string | undefined {
   if (node.type.startsWith("Arithmetic") && node.type !== "ArithmeticFor") return "arithmetic";
   if (node.type === "HereDocBody" || node.type === "HereDocDelimiter") return "a here-document";
+  // Bash expands the target of `>&` a second time.
+  if (node.type === "Redirect" && node.operator === ">&") return "the target of >&";
   if (node.type === "AnsiCQuoted") return "$'…'";
   if (node.type === "ParameterExpansion") return "a parameter expansion";
   if (node.type === "CommandExpansion" && node.text.startsWith("`")) return "backquotes";

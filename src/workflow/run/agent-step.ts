@@ -29,7 +29,7 @@ export class AgentStep implements StepExecutor {
   }
 
   checkRoom(jobs: number): void {
-    const { ledger, settings, caller } = this.#crew.intake(this.#caller);
+    const { ledger, settings, caller } = this.#crew.admissionContext(this.#caller);
     const left = settings.conversation.maxChildren - ledger.conversations.totals(caller.conversation).children;
     if (jobs > left)
       throw new Error(
@@ -78,8 +78,8 @@ export class AgentStep implements StepExecutor {
   async #tell(childId: string, prompt: string, input: StartInput, begin: (childId: string) => void): Promise<void> {
     const crew = this.#crew;
     const { runs } = crew.ledger;
-    const intake = crew.intake(this.#caller);
-    const { spec, model } = await planRun(input, intake);
+    const context = crew.admissionContext(this.#caller);
+    const { spec, model } = await planRun(input, context);
     const update = () => {
       begin(childId);
       const { limits, check, fallbacks, effort } = spec;
@@ -87,7 +87,7 @@ export class AgentStep implements StepExecutor {
       const { status, progress } = runs.get(childId);
       if (!isActive(status)) runs.update(childId, { ...progress, model });
     };
-    crew.message(childId, { prompt, notifyParent: input.notifyParent }, this.#caller, update, intake.settings);
+    crew.message(childId, { prompt, notifyParent: input.notifyParent }, this.#caller, update, context.settings);
   }
 
   async #completion(childId: string, signal: AbortSignal): Promise<Run> {

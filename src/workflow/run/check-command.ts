@@ -7,6 +7,9 @@ import { asText, nameOf, partsOf, type Values, valueAt } from "../definition/tem
 
 /** Linux refuses a longer variable. */
 const MAX_VALUE_BYTES = 120_000;
+/** A value can reach arithmetic through a variable or a function's argument, and bash runs what an index there holds. */
+const COMPUTES = /\(\(|\$\[|\blet\s|\[\[.*\s-(v|eq|ne|[lg][te])\s|\$\{\w+(\[|:[^-=?+])/s;
+const RUNS_IN_ARITHMETIC = /\[[^[]*(\$[({]|[<>]\(|`)/;
 
 /** The values travel in variables, so the shell never parses them. */
 export function checkOf(
@@ -27,6 +30,8 @@ export function checkOf(
     const subject = `The check cannot take ${nameOf(part)}, "${clip(value, 80)}":`;
     if (!fitsInVariable(value)) throw new Error(`${subject} it is too long or holds a NUL character.`);
     if (opensWord && /^--?[a-z]/i.test(value)) throw new Error(`${subject} it would be an option. Put -- before it.`);
+    if (COMPUTES.test(run) && RUNS_IN_ARITHMETIC.test(value))
+      throw new Error(`${subject} the check does arithmetic, in which bash could run part of it.`);
     if (platform === "win32" && !isSafeOnWindows(value))
       throw new Error(
         `${subject} Windows cannot pass it on unchanged. A script can read $env:CREW_INPUT and $env:CREW_ITEM.`,

@@ -1,11 +1,9 @@
-import type { AdmissionContext } from "../../crew/admission/admit.ts";
-import { type Launch, planLaunch } from "../../crew/admission/plan-launch.ts";
+import { type Launch, type LaunchContext, planLaunch, workingFolder } from "../../crew/admission/plan-launch.ts";
 import type { Caller } from "../../crew/caller.ts";
 import { accessNotes } from "../../crew/child/approvals.ts";
 import { compileOutputSchema } from "../../crew/child/output-schema.ts";
 import type { Plan, Step, Steps } from "../../ledger/plan.ts";
 import type { RunSpec, StartInput } from "../../ledger/spec.ts";
-import type { Environment } from "../../system/environment.ts";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { repositoryRoot } from "../../worktree/worktree.ts";
 import type { Workflow, WorkflowCatalog } from "../definition/catalog.ts";
@@ -14,9 +12,8 @@ import { Graph, placeholdersOf } from "../definition/graph.ts";
 import { StepError } from "../definition/schema.ts";
 import { placeholdersIn } from "../definition/template.ts";
 
-export interface Preflight extends Omit<AdmissionContext, "ledger"> {
+export interface Preflight extends LaunchContext {
   workflowCatalog: WorkflowCatalog;
-  env: Environment;
 }
 
 export function hasFindings({ loop, outputSchema }: Step): boolean {
@@ -65,11 +62,9 @@ export async function preflight(workflow: Workflow, spec: RunSpec, context: Pref
 }
 
 async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context: Preflight): Promise<Launch> {
-  const { project, settings, caller, workflowCatalog, env } = context;
+  const { project, settings, caller, workflowCatalog } = context;
   const step = workflow.steps[name] as Step;
   const options = optionsOf(step);
-  const { catalog, models, parentApp } = project;
-  const providers = project.providers();
   async function at<T>(key: string, attempt: () => T): Promise<Awaited<T>> {
     try {
       return await attempt();
@@ -77,30 +72,30 @@ async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context
       throw new StepError(name, [key], messageOf(error));
     }
   }
-  const plan = (input: StartInput) =>
-    planLaunch(input, { caller, ancestors: [spec], cwd: project.cwd, settings, catalog, providers, models, parentApp });
 
   if (step.check && spec.planMode) throw new StepError(name, ["check"], "a check cannot run in plan mode.");
   if (step.check && settings.backend === "remote") throw new StepError(name, ["check"], "a check cannot run remotely.");
-  const escapes = providers.get(step.providerId ?? "")?.runsOwnTools && step.providerId !== caller.model?.providerId;
+  const escapes =
+    project.providers().get(step.providerId ?? "")?.runsOwnTools && step.providerId !== caller.model?.providerId;
   if ((step.check || escapes) && !workflowCatalog.isTrusted(workflow)) {
     const [key, deed] = step.check
       ? ["check", "run a command"]
       : ["providerId", "choose a provider with its own tools"];
     throw new StepError(name, [key], `a project's workflow can ${deed} only once the user has run \`crew trust\`.`);
   }
-  await at("preset", () => catalog.presets.find(step.preset ?? settings.defaults.preset));
+  await at("preset", () => project.catalog.presets.find(step.preset ?? settings.defaults.preset));
   await at("outputSchema", () => options.outputSchema && compileOutputSchema(options.outputSchema));
-  let launch = await at("providerId", () => plan({ ...options, workingDirectory: undefined }));
   // An earlier step may be the one to make the folder.
-  if (step.workingDirectory && step.needs.length + placeholdersIn(step.workingDirectory).length === 0)
-    launch = await at("workingDirectory", () => plan(options));
+  const isKnown = step.needs.length + placeholdersIn(step.workingDirectory ?? "").length === 0;
+  const workingDirectory = isKnown ? step.workingDirectory : undefined;
+  if (workingDirectory) await at("workingDirectory", () => workingFolder(spec.cwd, workingDirectory));
+  const launch = await at("providerId", () => planLaunch({ ...options, workingDirectory }, [spec], context));
   if (!step.merge && !launch.isolate)
     throw new StepError(
       name,
       ["merge"],
       "without isolation: worktree its edits land at once, so merge: false cannot hold.",
     );
-  if (launch.isolate) await at("isolation", () => repositoryRoot(launch.spec.cwd, env));
+  if (launch.isolate) await at("isolation", () => repositoryRoot(launch.spec.cwd, project.env));
   return launch;
 }

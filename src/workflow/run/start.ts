@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { FULL_ACCESS } from "../../catalog/access.ts";
-import { type AdmissionContext, type Admitted, enqueue } from "../../crew/admission/admit.ts";
-import type { Launch } from "../../crew/admission/plan-launch.ts";
+import { type Admitted, enqueue } from "../../crew/admission/admit.ts";
+import type { Launch, LaunchContext } from "../../crew/admission/plan-launch.ts";
 import type { Caller } from "../../crew/caller.ts";
 import type { Crew } from "../../crew/crew.ts";
 import { askedLimits, loweredLimits } from "../../crew/limits/budget.ts";
@@ -9,7 +9,6 @@ import { hasCostCap, priceNotes } from "../../crew/models/prices.ts";
 import { newRunId } from "../../crew/run-id.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Limits } from "../../settings/schema.ts";
-import type { Environment } from "../../system/environment.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { planOf, preflight } from "./plan.ts";
 
@@ -19,13 +18,8 @@ export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxToke
 }
 
 /** Settles all that a run of the workflow would do, and starts nothing. */
-export async function dryRun(
-  input: WorkflowInput,
-  intake: Omit<AdmissionContext, "ledger">,
-  workflowCatalog: WorkflowCatalog,
-  env: Environment,
-) {
-  const { project, settings, caller } = intake;
+export async function dryRun(input: WorkflowInput, context: LaunchContext, workflowCatalog: WorkflowCatalog) {
+  const { project, settings, caller } = context;
   const workflow = workflowCatalog.find(input.name);
   const spec: RunSpec = {
     kind: "workflow",
@@ -38,7 +32,7 @@ export async function dryRun(
     limits: askedLimits(input),
     fallbacks: [],
   };
-  const { launches, notes } = await preflight(workflow, spec, { ...intake, workflowCatalog, env });
+  const { launches, notes } = await preflight(workflow, spec, { ...context, workflowCatalog });
   const plan = planOf(workflow, input.input, caller);
   const models = [...launches.values()]
     .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))
@@ -53,15 +47,15 @@ export async function startWorkflow(
   crew: Crew,
   workflowCatalog: WorkflowCatalog,
 ): Promise<Admitted & { warnings: string[] }> {
-  const intake = crew.intake(caller);
-  const { ledger, settings } = intake;
+  const context = crew.admissionContext(caller);
+  const { ledger, settings } = context;
   const { conversation } = caller;
-  const { spec, plan, launches, notes, warnings } = await dryRun(input, intake, workflowCatalog, crew.project.env);
+  const { spec, plan, launches, notes, warnings } = await dryRun(input, context, workflowCatalog);
   const id = newRunId();
   const model = caller.model ?? ([...launches.values()][0] as Launch).model;
 
-  ledger.transaction(() => {
-    enqueue(id, plan.name, { spec, model, notes: [] }, intake);
+  crew.admit(() => {
+    enqueue(id, plan.name, { spec, model, notes: [] }, context);
     ledger.workflows.setPlan(id, plan);
     if (Object.values(plan.steps).some(({ context }) => context === "fork"))
       ledger.runs.appendMessages(id, caller.history?.() ?? []);

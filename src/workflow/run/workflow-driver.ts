@@ -45,7 +45,7 @@ export class WorkflowDriver implements RunDriver {
     this.#plan = crew.ledger.workflows.plan(run.id);
   }
 
-  async live(): Promise<void> {
+  async drive(): Promise<void> {
     const { ledger } = this.#crew;
     const { id } = this.#run;
     this.#recorder.startClock();
@@ -91,16 +91,12 @@ export class WorkflowDriver implements RunDriver {
       history: () => ledger.runs.transcript(id),
       signal: this.#life.signal,
     } satisfies Caller;
-    const intake = crew.intake(caller);
+    const context = crew.admissionContext(caller);
 
     // Only a resume leaves a message.
     const messages = ledger.orders.pending(id).filter(({ kind }) => kind === "message");
     if (messages.length > 0) {
-      const { plan, notes } = await refresh(ledger, id, {
-        ...intake,
-        workflowCatalog: this.#workflowCatalog,
-        env: project.env,
-      });
+      const { plan, notes } = await refresh(ledger, id, { ...context, workflowCatalog: this.#workflowCatalog });
       for (const note of notes) this.#recorder.note(note);
       this.#plan = plan;
       ledger.orders.remove(messages);
@@ -115,7 +111,7 @@ export class WorkflowDriver implements RunDriver {
       concurrency: this.#settings.concurrency,
       ledger,
       env: project.env,
-      handoffs: intake.project.handoffs(conversation),
+      handoffs: project.handoffs(conversation),
       // The one place that knows the kinds of step.
       executorFor: () => new AgentStep(crew, caller, resumeWith),
       signal: this.#life.signal,

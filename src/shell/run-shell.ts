@@ -3,7 +3,7 @@ import type { Shell, ShellOptions } from "./shell.ts";
 const SHOWN_CHARS = 8_000;
 
 /** Runs a command of the user's. Resolves to nothing on success, and else to how it ended and what it printed. */
-export async function failureOf(
+export async function runShell(
   shell: Shell,
   command: string,
   options: Omit<ShellOptions, "maxOutputChars" | "owners">,
