@@ -1,4 +1,6 @@
 // The entry of the thread in which the SDK and all sessions live.
+import { syncBuiltinESMExports } from "node:module";
+import os from "node:os";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { ALLOWED, type Supervisor, type TurnEnd } from "../../crew/child/runner.ts";
 import { modelsInCatalog } from "./sdk-catalog.ts";
@@ -8,6 +10,11 @@ import { type CrewSide, link, type ThreadOptions, type ThreadSide } from "./thre
 const options = workerData as ThreadOptions;
 const aborts = new Map<string, AbortController>();
 let pool: SessionPool;
+
+// The SDK finds the user's providers through `homedir`, which in a thread ignores the thread's own environment.
+const home = process.env[process.platform === "win32" ? "USERPROFILE" : "HOME"] || os.homedir();
+os.homedir = () => home;
+syncBuiltinESMExports();
 
 // The terminal belongs to Cline's TUI.
 for (const method of ["log", "info", "debug", "warn", "error"] as const) console[method] = () => {};
