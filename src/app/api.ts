@@ -38,8 +38,8 @@ export interface RunHandle {
   deny(requestId?: string): Promise<void>;
   /** The unmerged changes in its worktree, as a patch. */
   diff(): Promise<string>;
-  /** Applies those changes to the files that it started from, all or nothing. */
-  merge(): Promise<MergeResult>;
+  /** Applies those changes to the files that it started from, all or nothing. With `here`, also on another branch. */
+  merge(options?: { here?: boolean }): Promise<MergeResult>;
 }
 
 /** The fields mean what they mean to the tool `start_subagent`. */
@@ -113,4 +113,6 @@ export type MergeResult =
   | { outcome: "merged"; diffstat: string[]; into?: string }
   | { outcome: "nothing" }
   /** Nothing was changed. */
-  | { outcome: "conflict"; files: string[] };
+  | { outcome: "conflict"; files: string[] }
+  /** Nothing was changed, and the work is kept. `remedy` tells a person how to land it. */
+  | { outcome: "held"; reason: string; remedy: string };

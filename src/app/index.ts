@@ -99,9 +99,9 @@ export const openCrew: typeof Api.openCrew = async (given) => {
       approve: decide("approve"),
       deny: decide("deny"),
       diff: () => use(() => runs.diff(id)),
-      merge: () =>
+      merge: ({ here } = {}) =>
         use(async () => {
-          const { merge } = await runs.merge(id);
+          const { merge } = await runs.merge(id, { here });
           return merge.outcome === "conflict" ? { outcome: merge.outcome, files: merge.files } : merge;
         }),
     };

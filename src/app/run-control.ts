@@ -6,7 +6,7 @@ import { isActiveRun } from "../crew/find-run.ts";
 import { decide, orderStop, pendingApprovals } from "../crew/host/orders.ts";
 import { checkedMessage, orderMessage } from "../crew/host/user-message.ts";
 import { type Cleaned, clean } from "../crew/worktrees/clean.ts";
-import { discardRun, type Merge, mergeRun } from "../crew/worktrees/merging.ts";
+import { discardRun, type Merge, type MergeOptions, mergeRun } from "../crew/worktrees/merging.ts";
 import type { Run } from "../ledger/run.ts";
 import type { Launcher } from "./launcher.ts";
 import { onlyTheUserCan } from "./only-user.ts";
@@ -106,10 +106,10 @@ export class RunControl extends RunReader {
     });
   }
 
-  async merge(name?: string, rebase?: boolean): Promise<{ run: Run; merge: Merge }> {
+  async merge(name?: string, options?: MergeOptions): Promise<{ run: Run; merge: Merge }> {
     this.#permit("merge this way (an agent has merge_subagent)");
     const run = this.findWork(name);
-    return { run, merge: await mergeRun(this.ledger, run.id, this.options.env, rebase) };
+    return { run, merge: await mergeRun(this.ledger, run.id, this.options.env, options) };
   }
 
   async discard(name: string): Promise<Run> {

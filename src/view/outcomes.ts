@@ -9,13 +9,17 @@ export function describeSent({ run, outcome }: Sent, name = run.label): string {
   return `${VERBS[outcome]} ${plain(name)}.`;
 }
 
-/** Throws for a conflict, which is a failure to the user. */
+/** Throws for a conflict or a hold, which are failures to the user. */
 export function describeMerge({ id, progress }: Run, merge: Merge): string {
   if (merge.outcome === "nothing") return `${id} has no changes left to merge.`;
   if (merge.outcome === "merged")
     return merge.into
       ? `Merged ${id} into the worktree of ${merge.into}. To bring it here: crew merge ${merge.into}`
       : `${merge.diffstat[0]}\nMerged ${id}. Nothing was staged or committed.`;
+  if (merge.outcome === "held")
+    throw new Error(
+      `The merge is held, and your files were not changed. ${merge.reason}\n${merge.remedy}\nThe work is kept for \`crew merge ${id}\`.`,
+    );
   const remedy = merge.rebased
     ? `They now hold conflict markers in ${progress.worktree?.path}. Resolve them there, then merge again.`
     : `\`crew merge ${id} --rebase\` moves the conflict into its worktree. Or ask Cline to have it rebase.`;

@@ -2,6 +2,7 @@ import type { Git } from "../system/git.ts";
 import { summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles, withNotes } from "./conflicts.ts";
+import { type Held, heldByBranch, heldByOperation, recordBranch } from "./held.ts";
 import { carryOut } from "./journal.ts";
 import { decodeName } from "./names.ts";
 import { shortRef, writeRefs } from "./refs.ts";
@@ -10,7 +11,10 @@ import { commit } from "./trees.ts";
 import type { Work } from "./work.ts";
 
 export type MergeResult =
-  { outcome: "merged"; changes: WorktreeChanges } | { outcome: "nothing" } | { outcome: "conflict"; files: string[] };
+  | { outcome: "merged"; changes: WorktreeChanges }
+  | { outcome: "nothing" }
+  | { outcome: "conflict"; files: string[] }
+  | Held;
 
 /** Both checkouts are held. */
 export interface Pair {
@@ -23,7 +27,8 @@ const shown = (names: string[]) => [...new Set(names)].map(decodeName).sort();
 
 export const conflictIn = (names: string[]): MergeResult => ({ outcome: "conflict", files: shown(names) });
 
-export async function mergeWork({ id, parent, child }: Pair, work: Work): Promise<MergeResult> {
+/** With `here`, it lands on whatever branch the parent is on. */
+export async function mergeWork({ id, parent, child }: Pair, work: Work, here = false): Promise<MergeResult> {
   const { base, known, files } = work;
   const repositories = files.filter((file) => file.path.endsWith("/")).map((file) => file.path);
   if (repositories.length > 0) {
@@ -33,6 +38,8 @@ export async function mergeWork({ id, parent, child }: Pair, work: Work): Promis
     );
   }
   if (files.length === 0) return { outcome: "nothing" };
+  const hold = (await heldByOperation(parent)) ?? (here ? undefined : await heldByBranch(parent, id));
+  if (hold) return hold;
   const next = work.snapshot.tree;
   const snapshot = await takeSnapshot(parent, { known });
   const before = snapshot.tree;
@@ -50,7 +57,9 @@ export async function mergeWork({ id, parent, child }: Pair, work: Work): Promis
     return { outcome: "nothing" };
   }
   const obstacles = await carryOut(parent, snapshot, { id, kind: "merge", before, after, next });
-  return obstacles.length > 0 ? conflictIn(obstacles) : { outcome: "merged", changes: summarise(files) };
+  if (obstacles.length > 0) return conflictIn(obstacles);
+  if (here) await recordBranch(parent, id);
+  return { outcome: "merged", changes: summarise(files) };
 }
 
 /** The child's HEAD and commits stay as they are. Returns the files in conflict, and the notes beside some. */
@@ -70,6 +79,7 @@ export async function rebaseWork({ id, parent, child }: Pair, { base, known, sna
         `${shown(obstacles).join(", ")}. Nothing was changed. Move them away and rebase again.`,
     );
   }
+  await recordBranch(parent, id);
   return shown([...marked, ...unmarked, ...notes]);
 }
 

@@ -1,5 +1,6 @@
 import type { Checkout } from "./checkout.ts";
 import type { Pin } from "./folder.ts";
+import { recordBranch } from "./held.ts";
 import { finishPending } from "./journal.ts";
 import { writeRefs } from "./refs.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -12,6 +13,7 @@ export async function pinParent(parent: Checkout, id: string): Promise<Pin> {
     return Promise.all([
       takeSnapshot(parent, { withStagedTree: true }),
       git.line(["rev-parse", "--quiet", "--verify", "HEAD"], { mayDecline: true }),
+      recordBranch(parent, id),
     ]);
   });
   // Before the first commit, an empty one gives the same status and something to detach at.

@@ -6,6 +6,7 @@ import { filesChanged, patchBetween, summarise, type WorktreeChanges } from "./c
 import type { Checkout } from "./checkout.ts";
 import { markedFiles } from "./conflicts.ts";
 import { headOf, isReady, leftCommitsBehind, makeFolder, removeFolder, stateOf } from "./folder.ts";
+import { forgetBranch } from "./held.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
 import { finishPending, pendingIn } from "./journal.ts";
 import { type Checkouts, findCheckouts, type WorktreeLocation } from "./location.ts";
@@ -63,7 +64,7 @@ export class Worktree {
   }
 
   /** Where `mayRemove` then agrees, a worktree with nothing left to merge goes. */
-  async merge(mayRemove = () => false): Promise<MergeResult> {
+  async merge(mayRemove = () => false, here = false): Promise<MergeResult> {
     if (!existsSync(this.#location.path)) return { outcome: "nothing" };
     return this.#holding(async (child) => {
       if (!this.#isOpen(child)) return { outcome: "nothing" };
@@ -72,12 +73,13 @@ export class Worktree {
       const interrupted = await this.#finishOwnMerge();
       const { work, marked } = await this.#workAndMarkers(child);
       if (marked.length > 0) return conflictIn(marked);
-      const result = await this.#holdingParent(() => mergeWork({ id, parent, child }, work));
-      if (result.outcome !== "conflict" && mayRemove()) {
+      const result = await this.#holdingParent(() => mergeWork({ id, parent, child }, work, here));
+      if (result.outcome === "conflict" || result.outcome === "held") return result;
+      if (mayRemove()) {
         const refs = await readRefs(child, id);
         if (!(await leftCommitsBehind(child, refs.head))) await this.#erase(child, refs);
       }
-      if (!interrupted || result.outcome === "conflict") return result;
+      if (!interrupted) return result;
       return {
         outcome: "merged",
         changes: summarise(await filesChanged(child.store, interrupted, work.snapshot.tree)),
@@ -135,6 +137,7 @@ export class Worktree {
     await endProcesses(this.#location.path);
     await removeFolder(child);
     await dropRefs(child, this.#location.id, refs);
+    forgetBranch(child, this.#location.id);
   }
 
   async #reading<T>(empty: T, read: (work: Work) => Promise<T>): Promise<T> {

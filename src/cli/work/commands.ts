@@ -63,6 +63,7 @@ export function addWorkCommands(program: Command, paths: Paths): void {
     .description("apply a subagent's changes to your working tree, all or nothing")
     .argument("[id]", `${whichRun}; not needed when only one has any`)
     .option("--rebase", "on a conflict, put the markers in its worktree, to be resolved there")
+    .option("--here", "land it on the branch that you are on, although it was begun on another")
     .action(async (id, options) => (await import("./merge.ts")).mergeCommand(paths, id, options));
 
   program

@@ -1,6 +1,7 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type WorktreeState } from "../../ledger/run.ts";
 import type { Environment } from "../../system/environment.ts";
+import type { Held } from "../../worktree/held.ts";
 import type { Worktree, WorktreeChanges } from "../../worktree/worktree.ts";
 import { endLeftovers } from "../child/background.ts";
 import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./run-worktree.ts";
@@ -10,23 +11,40 @@ export type Merge =
   | { outcome: "merged"; diffstat: string[]; into?: string }
   | { outcome: "nothing" }
   /** `rebased`: the files now hold conflict markers in the worktree. */
-  | { outcome: "conflict"; files: string[]; rebased: boolean };
+  | { outcome: "conflict"; files: string[]; rebased: boolean }
+  | Held;
 
-/** Applies an ended run's work to the checkout that it came from. With `rebase`, a conflict moves into its worktree. */
-export async function mergeRun(ledger: Ledger, runId: string, env: Environment, rebase = false): Promise<Merge> {
+export interface MergeOptions {
+  /** A conflict moves into the run's worktree. */
+  rebase?: boolean;
+  /** It lands even if the checkout is now on another branch. Only the user may ask for that. */
+  here?: boolean;
+}
+
+/** Applies an ended run's work to the checkout that it came from. */
+export async function mergeRun(
+  ledger: Ledger,
+  runId: string,
+  env: Environment,
+  { rebase, here }: MergeOptions = {},
+): Promise<Merge> {
   const worktree = idleWorktree(ledger, runId, env);
   // They could write to the worktree after its work has been read.
   await endLeftovers(ledger, runId);
   // A message may set it to work again meanwhile.
   const mayRemove = () => !isActive(ledger.runs.get(runId).status) && !isNeededBelow(ledger, runId);
-  let result = await worktree.merge(mayRemove);
+  let result = await worktree.merge(mayRemove, here);
   if (result.outcome === "conflict" && rebase) {
     const { conflicts } = await worktree.rebase();
     ledger.runs.log(runId, "rebased", conflicts.join(", "));
     if (conflicts.length > 0) return { outcome: "conflict", files: conflicts, rebased: true };
-    result = await worktree.merge(mayRemove);
+    result = await worktree.merge(mayRemove, here);
   }
   if (result.outcome === "conflict") return { ...result, rebased: false };
+  if (result.outcome === "held") {
+    ledger.runs.log(runId, "held", result.reason);
+    return result;
+  }
 
   if (result.outcome === "merged") {
     settle(ledger, runId, "merged", result.changes);

@@ -52,7 +52,9 @@ export class AgentStep implements StepExecutor {
     let run = await this.#completion(childId, signal);
     const { text, data } = run.progress;
     for (let rebases = 0; input.mergedByWorkflow && isUnmerged(run); rebases++) {
-      const merged = await mergeRun(crew.ledger, run.id, crew.project.env, rebases < REBASES);
+      const merged = await mergeRun(crew.ledger, run.id, crew.project.env, { rebase: rebases < REBASES });
+      if (merged.outcome === "held")
+        throw new Error(`Its merge is held, and its work is kept as ${run.id}. ${merged.reason} ${merged.remedy}`);
       if (merged.outcome !== "conflict") break;
       if (!merged.rebased)
         throw new Error(`Its work conflicts in ${merged.files.join(", ")}, and is kept as ${run.id}.`);
