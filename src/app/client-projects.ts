@@ -9,6 +9,7 @@ import { subagentFinder } from "../crew/find-subagent.ts";
 import { randomCode } from "../crew/run-id.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
+import { attempt } from "../system/attempt.ts";
 import type { Environment } from "../system/environment.ts";
 import { pathWithin } from "../system/path-within.ts";
 import { isFolder } from "../system/read-file.ts";
@@ -89,12 +90,8 @@ export class ClientProjects {
   }
 
   #runNamed(name: string): Run | undefined {
-    try {
-      return this.#ledger && subagentFinder(this.#ledger, "", this, { inAnyWorkspace: true })(name);
-    } catch {
-      // The tool says what is wrong with the name.
-      return undefined;
-    }
+    // The tool says what is wrong with a name.
+    return attempt(() => this.#ledger && subagentFinder(this.#ledger, "", this, { inAnyWorkspace: true })(name));
   }
 
   async #projectAt(folder: string, isForWork: boolean): Promise<ClientProject> {

@@ -1,5 +1,4 @@
-import type { Environment } from "../system/environment.ts";
-import { CHILD_MARK } from "../system/environment.ts";
+import { CHILD_MARK, type Environment } from "../system/environment.ts";
 
 /** One of these is set in any command that Cline's CLI or one of our children runs, and in the extension's terminals. */
 const AGENT_MARKS = [CHILD_MARK, "CLINE_CONNECTOR_CLI_LAUNCH", "CLINE_ACTIVE"];

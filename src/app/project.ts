@@ -15,8 +15,8 @@ import { loadSettings, type SettingsSources } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
 import { TrustStore } from "../settings/trust.ts";
 import { systemShell } from "../shell/shell.ts";
-import type { Environment } from "../system/environment.ts";
-import { CHILD_MARK } from "../system/environment.ts";
+import { attempt } from "../system/attempt.ts";
+import { CHILD_MARK, type Environment } from "../system/environment.ts";
 import { WorkflowCatalog } from "../workflow/definition/catalog.ts";
 
 /** Where the work happens, before anything there is read. */
@@ -63,8 +63,11 @@ export function openProject(options: ProjectOptions): OpenProject {
     ...projects.flatMap(projectRoots),
   ]);
   const own = roots.filter(({ maker }) => !maker);
+  // Broken settings may be the ones that say no. Every launch reports them.
   const rootsNow = () =>
-    readsForeignFolders(sources) ? roots : roots.filter(({ maker = "cline" }) => maker === "cline");
+    attempt(() => loadSettings(sources).foreignFolders)
+      ? roots
+      : roots.filter(({ maker = "cline" }) => maker === "cline");
   return {
     options: { ...options, workspace, cwd, resolveSdk },
     workspace,
@@ -84,13 +87,4 @@ export function openProject(options: ProjectOptions): OpenProject {
     workflowCatalog: new WorkflowCatalog(own, (clineFolder) => trust.isTrusted(dirname(clineFolder))),
     skillFolders: own.map(({ path }) => join(path, "skills")),
   };
-}
-
-function readsForeignFolders(sources: SettingsSources): boolean {
-  try {
-    return loadSettings(sources).foreignFolders;
-  } catch {
-    // Broken settings may be the ones that say no. Every launch reports them.
-    return false;
-  }
 }

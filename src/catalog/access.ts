@@ -1,5 +1,4 @@
-import type { ToolScope } from "../settings/rule-syntax.ts";
-import { describeScope } from "../settings/rule-syntax.ts";
+import { describeScope, type ToolScope } from "../settings/rule-syntax.ts";
 import { fitsStars } from "../text/stars.ts";
 import { nameKey } from "./names.ts";
 

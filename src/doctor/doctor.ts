@@ -1,6 +1,5 @@
 import { messageOf } from "../system/errors.ts";
-import type { Finding } from "./check.ts";
-import { about, type DoctorCheck, type DoctorContext, error, withScratch } from "./check.ts";
+import { about, type DoctorCheck, type DoctorContext, error, type Finding, withScratch } from "./check.ts";
 import { definitions, settings } from "./checks/configuration.ts";
 import { guard } from "./checks/guard.ts";
 import { documents, hookFiles, hooksEnabled } from "./checks/hooks.ts";

@@ -1,4 +1,5 @@
 import type { ExternalHook } from "../settings/claude-hooks.ts";
+import { parseJson } from "../system/attempt.ts";
 import { clip } from "../text/clip.ts";
 import type { HookOutcome } from "./run-hook.ts";
 
@@ -58,11 +59,7 @@ const rewriteTo = (input: unknown) =>
 function objectIn(stdout: string): Fields | undefined {
   const marked = stdout.split("\n").findLast((line) => line.startsWith("HOOK_CONTROL\t"));
   const afterChatter = stdout.slice(stdout.lastIndexOf("\n{") + 1);
-  for (const candidate of [marked?.slice(marked.indexOf("\t")) ?? stdout, afterChatter]) {
-    try {
-      const value = JSON.parse(candidate);
-      if (typeof value === "object" && value !== null) return value;
-    } catch {}
-  }
-  return undefined;
+  return [marked?.slice(marked.indexOf("\t")) ?? stdout, afterChatter]
+    .map((candidate) => parseJson<Fields>(candidate))
+    .find((value) => typeof value === "object" && value !== null);
 }

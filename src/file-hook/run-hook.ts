@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import type { Environment } from "../system/environment.ts";
+import { type Environment, IS_WINDOWS } from "../system/environment.ts";
 import { messageOf } from "../system/errors.ts";
+import { killGroup } from "../system/process-group.ts";
 
 const MAX_OUTPUT_CHARS = 1 << 20;
 /** After a hook exits, something that it left running may hold its output open. */
 const DRAIN_MS = 200;
-const IS_WINDOWS = process.platform === "win32";
 
 export interface HookOutcome {
   code: number | null;
@@ -44,11 +44,7 @@ export function runHook(
 
     function end(fault?: string): void {
       clearTimeout(timer);
-      try {
-        if (fault && child.pid) process.kill(IS_WINDOWS ? child.pid : -child.pid, "SIGKILL");
-      } catch {
-        // It has just ended by itself.
-      }
+      if (fault) killGroup(child.pid);
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
       child.unref();
       resolve({ ...outcome, fault });

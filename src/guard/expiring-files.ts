@@ -1,5 +1,6 @@
 import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../system/attempt.ts";
 import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 
 /** Small notes that processes pass each other as files in one folder. Each lapses after `lifeMs`. */
@@ -42,11 +43,7 @@ export class ExpiringFiles<T> {
   }
 
   #read(file: string): T | undefined {
-    try {
-      return this.#isFresh(file) ? (readJsonFile(file) as T | undefined) : undefined;
-    } catch {
-      return undefined;
-    }
+    return attempt(() => this.#isFresh(file)) ? readJsonFile<T>(file) : undefined;
   }
 
   #isFresh(file: string): boolean {
@@ -60,11 +57,7 @@ export class ExpiringFiles<T> {
   }
 
   #names(): string[] {
-    try {
-      return readdirSync(this.#folder);
-    } catch {
-      return [];
-    }
+    return attempt(() => readdirSync(this.#folder)) ?? [];
   }
 
   #file(key: string): string {

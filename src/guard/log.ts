@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { parseJson } from "../system/attempt.ts";
 import { isMissing } from "../system/errors.ts";
 import { oneLine } from "../text/clip.ts";
 import { redact } from "./redact.ts";
@@ -57,10 +58,6 @@ function entriesIn(file: string): LogEntry[] {
 
 /** A crash can leave half a line. */
 function parsedLine(line: string): LogEntry[] {
-  try {
-    const entry = JSON.parse(line);
-    return typeof entry?.at === "string" ? [entry] : [];
-  } catch {
-    return [];
-  }
+  const entry = parseJson<LogEntry>(line);
+  return typeof entry?.at === "string" ? [entry] : [];
 }

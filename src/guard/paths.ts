@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { posix } from "node:path";
+import { IS_WINDOWS } from "../system/environment.ts";
 import { isFolder as isNativeFolder } from "../system/read-file.ts";
 
 // The engine spells every path with forward slashes, and a Windows drive as `/C:`.
 
 const LONGEST_PATH = 4096;
-const IS_WINDOWS = process.platform === "win32";
 
 export const { basename, dirname } = posix;
 

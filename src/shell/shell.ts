@@ -1,8 +1,7 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import type { Environment } from "../system/environment.ts";
-import { CHILD_MARK } from "../system/environment.ts";
+import { CHILD_MARK, type Environment } from "../system/environment.ts";
 import { messageOf } from "../system/errors.ts";
 import { Excerpt } from "./excerpt.ts";
 import { invocationOf } from "./invocation.ts";

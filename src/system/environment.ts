@@ -1,5 +1,7 @@
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+export const IS_WINDOWS = process.platform === "win32";
+
 /**
  * In the environment of all that a child, a check or `prepare` starts, so that none of it passes for the user. In a
  * command its value lists the command's owners.

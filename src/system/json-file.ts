@@ -1,14 +1,11 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { attempt } from "./attempt.ts";
 
-/** Nothing where the file is absent or damaged. */
-export function readJsonFile(path: string): unknown {
-  try {
-    return JSON.parse(readFileSync(path, "utf8"));
-  } catch {
-    return undefined;
-  }
+/** Nothing where the file is absent or damaged, as Cline takes it too. */
+export function readJsonFile<T = unknown>(path: string): T | undefined {
+  return attempt(() => JSON.parse(readFileSync(path, "utf8"))) ?? undefined;
 }
 
 /** For the user's eyes only, and never seen half written. */

@@ -7,6 +7,7 @@ import { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Run } from "../../ledger/run.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { attempt } from "../../system/attempt.ts";
 import { sha256 } from "../../system/builtin.ts";
 import { isMissing, messageOf } from "../../system/errors.ts";
 import { plain } from "../../text/plain.ts";
@@ -161,10 +162,6 @@ export class BoardReader {
 }
 
 function stampOf(file: string): string {
-  try {
-    const { mtimeMs, size } = statSync(file);
-    return `${mtimeMs}.${size}`;
-  } catch {
-    return "";
-  }
+  const stats = attempt(() => statSync(file));
+  return stats ? `${stats.mtimeMs}.${stats.size}` : "";
 }

@@ -1,5 +1,6 @@
 import { sep } from "node:path";
 import type { Message } from "../../context/messages.ts";
+import { parseJson } from "../../system/attempt.ts";
 import { oneLine } from "../../text/clip.ts";
 import { plain } from "../../text/plain.ts";
 import { type TranscriptEntry, transcriptEntriesOf } from "./transcript.ts";
@@ -22,7 +23,7 @@ export function withoutRoot(text: string, root: string): string {
 export function transcriptLinesOf(messages: readonly Message[], root: string): TranscriptLine[] {
   return transcriptEntriesOf(messages).map((entry) => {
     if (entry.kind !== "call") return { ...entry, text: plain(entry.text) };
-    const fields = fieldsOf(entry.text);
+    const fields = entry.text.startsWith("{") ? parseJson<Record<string, unknown>>(entry.text) : undefined;
     const named = fields && leavesOf(fields.path ?? fields.label ?? fields).join("  ");
     return {
       ...entry,
@@ -31,15 +32,6 @@ export function transcriptLinesOf(messages: readonly Message[], root: string): T
       edit: fields && editOf(entry.tool, fields),
     };
   });
-}
-
-function fieldsOf(text: string): Record<string, unknown> | undefined {
-  try {
-    return text.startsWith("{") ? JSON.parse(text) : undefined;
-  } catch {
-    // A command may begin with a brace.
-    return undefined;
-  }
 }
 
 /** Other values keep their field's name, because redaction knows a password only by that. */

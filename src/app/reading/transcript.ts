@@ -1,5 +1,6 @@
 import { toolCallOf } from "../../cline/messages/calls.ts";
 import { type Block, blocksOf, type Message } from "../../context/messages.ts";
+import { parseJson } from "../../system/attempt.ts";
 
 /** One thing said or done in a child's session. */
 export interface TranscriptEntry {
@@ -43,7 +44,7 @@ function entryOf(block: Block, role: string): TranscriptEntry | undefined {
 function outcomesIn(content: unknown): { text: string; failed: boolean }[] {
   if (Array.isArray(content)) return content.flatMap(outcomesIn);
   if (typeof content === "string") {
-    const value = /^[[{]/.test(content) ? parsed(content) : undefined;
+    const value = /^[[{]/.test(content) ? parseJson(content) : undefined;
     return value === undefined ? [{ text: content, failed: false }] : outcomesIn(value);
   }
   const { type, text, result, error, success, status } = (content ?? {}) as Record<string, unknown>;
@@ -58,12 +59,4 @@ function outcomesIn(content: unknown): { text: string; failed: boolean }[] {
           .map((it) => it.text)
           .join("\n");
   return [{ text: [error, said].filter(Boolean).join("\n"), failed: !success }];
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

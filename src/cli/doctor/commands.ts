@@ -16,5 +16,5 @@ export function addDoctorCommands(program: Command, paths: Paths): void {
     .option("--provider <id>", "for a plugin that is limited to some providers")
     .option("--model <id>", "for a plugin that is limited to some models")
     .option("--json", "as JSON", false)
-    .action(async (dir, options) => (await import("./check.ts")).checkCommand(paths, dir, options));
+    .action(async (dir, options) => (await import("./doctor.ts")).checkCommand(paths, dir, options));
 }

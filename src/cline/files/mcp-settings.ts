@@ -49,7 +49,7 @@ function sharedFile(paths: Paths, env: Environment): string {
 }
 
 function serversIn(file: string): Record<string, McpEntry | undefined> {
-  return (readJsonFile(file) as { mcpServers?: Record<string, McpEntry> } | undefined)?.mcpServers ?? {};
+  return readJsonFile<{ mcpServers?: Record<string, McpEntry> }>(file)?.mcpServers ?? {};
 }
 
 /** The shortest time that any of Cline's files gives a call to our server. */

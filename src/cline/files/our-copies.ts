@@ -18,8 +18,6 @@ export function isPluginInstalled(paths: Paths, workspace: string): boolean {
   const { disabledPlugins = [] } = (readJsonFile(paths.globalSettings) ?? {}) as { disabledPlugins?: string[] };
   return [...userPluginFolders(paths), projectPluginFolder(workspace)]
     .flatMap((cwd) => globSync(LAYOUTS, { cwd }).map((copy) => join(cwd, copy)))
-    .filter(
-      (copy) => (readJsonFile(join(copy, "package.json")) as { name?: string } | undefined)?.name === PACKAGE_NAME,
-    )
+    .filter((copy) => readJsonFile<{ name?: string }>(join(copy, "package.json"))?.name === PACKAGE_NAME)
     .some((copy) => !disabledPlugins.includes(join(copy, "plugin", "crew.ts")));
 }

@@ -13,8 +13,7 @@ export const isFile = (path: string) => existsSync(path) && statSync(path).isFil
 
 /** What stands under `cline.plugins[].paths` in a folder's package.json, right or wrong. */
 export function declaredPaths(folder: string): unknown[] {
-  const plugins = (readJsonFile(join(folder, "package.json")) as { cline?: { plugins?: unknown } } | null)?.cline
-    ?.plugins;
+  const plugins = readJsonFile<{ cline?: { plugins?: unknown } }>(join(folder, "package.json"))?.cline?.plugins;
   return Array.isArray(plugins) ? plugins.flatMap((plugin) => plugin?.paths ?? []) : [];
 }
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Providers } from "../../crew/models/choice.ts";
 import { knownEffort } from "../../settings/effort.ts";
+import { attempt } from "../../system/attempt.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { effortOf } from "../messages/reasoning.ts";
 import type { Paths } from "./paths.ts";
@@ -34,7 +35,7 @@ export interface Manifest {
 
 /** Read directly rather than through the SDK, which takes seconds to load. */
 export function readProviders(paths: Paths): Providers {
-  const { providers } = readJson<{ providers?: Record<string, ProviderEntry> }>(paths.providers) ?? {};
+  const { providers } = readJsonFile<{ providers?: Record<string, ProviderEntry> }>(paths.providers) ?? {};
   const usable = Object.entries(providers ?? {}).filter(([id, { settings = {} }]) => {
     const { apiKey, auth, baseUrl, aws, gcp, azure, sap } = settings;
     if (apiKey || auth?.accessToken || auth?.apiKey || AGENT_PROGRAMS.includes(id)) return true;
@@ -55,24 +56,15 @@ export function readProviders(paths: Paths): Providers {
 }
 
 export function isAutoApproveOff(paths: Paths): boolean {
-  return readJson<{ toolAutoApprove?: boolean }>(paths.globalSettings)?.toolAutoApprove === false;
+  return readJsonFile<{ toolAutoApprove?: boolean }>(paths.globalSettings)?.toolAutoApprove === false;
 }
 
 /** Absent until the session's first turn. */
 export function readManifest(paths: Paths, sessionId: string): Manifest | undefined {
-  return readJson(join(paths.sessions, sessionId, `${sessionId}.json`));
+  return readJsonFile(join(paths.sessions, sessionId, `${sessionId}.json`));
 }
 
 /** The conversation as Cline last saved it, as JSON text. */
 export function readSavedHistory(paths: Paths, sessionId: string): string | undefined {
-  try {
-    return readFileSync(join(paths.sessions, sessionId, `${sessionId}.messages.json`), "utf8");
-  } catch {
-    return undefined;
-  }
-}
-
-/** Like Cline, takes an unreadable file for an absent one. */
-function readJson<T>(path: string): T | undefined {
-  return (readJsonFile(path) ?? undefined) as T | undefined;
+  return attempt(() => readFileSync(join(paths.sessions, sessionId, `${sessionId}.messages.json`), "utf8"));
 }

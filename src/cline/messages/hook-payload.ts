@@ -1,4 +1,5 @@
 import { Unreadable } from "../../guard/action.ts";
+import { parseJson } from "../../system/attempt.ts";
 
 /** The extension sends every parameter as a string, and these as JSON where they were not one. */
 const STRUCTURED = ["commands", "args", "files", "paths", "file_paths", "queries", "requests"];
@@ -62,10 +63,6 @@ export function readHookPayload(json: string): HookPayload {
 
 /** A list or an object where `value` is one in JSON, and otherwise the string itself. */
 function decoded(value: string): unknown {
-  try {
-    const parsed = JSON.parse(value);
-    return typeof parsed === "object" ? parsed : value;
-  } catch {
-    return value;
-  }
+  const parsed = parseJson(value);
+  return typeof parsed === "object" ? parsed : value;
 }

@@ -1,6 +1,7 @@
 import { Malformed, type ToolRequest, Unreadable } from "../../guard/action.ts";
 import { quoted } from "../../guard/shell/shell.ts";
 import { wildcard } from "../../guard/wildcard.ts";
+import { parseJson } from "../../system/attempt.ts";
 import { patchRequests } from "./patch.ts";
 import { type GuardedTool, isGuardedTool } from "./tool-names.ts";
 
@@ -47,12 +48,8 @@ const commandsIn = (input: unknown): string[] => readingsOf(input).flat();
 
 /** The list that a string spells in JSON. Any other value is left as it is. */
 function decoded(value: unknown): unknown {
-  try {
-    return typeof value === "string" && /^\s*\[/.test(value) ? JSON.parse(value) : value;
-  } catch {
-    // A command line may begin with a bracket.
-    return value;
-  }
+  // A command line may begin with a bracket.
+  return typeof value === "string" && /^\s*\[/.test(value) ? (parseJson(value) ?? value) : value;
 }
 
 /** The input as the model meant it, where it sent a list as JSON text, or arguments as the rest of a line. */

@@ -1,4 +1,5 @@
 import type { ProviderFault } from "../../crew/child/runner.ts";
+import { parseJson } from "../../system/attempt.ts";
 import { messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../text/clip.ts";
 import { overflowIn } from "./overflow.ts";
@@ -116,9 +117,5 @@ function messageIn(body?: ErrorBody): string | undefined {
 }
 
 function parsed(text: string): ErrorBody | undefined {
-  try {
-    return [JSON.parse(text)].flat()[0] ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return [parseJson<ErrorBody | ErrorBody[]>(text)].flat()[0] ?? undefined;
 }

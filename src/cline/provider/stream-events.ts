@@ -1,3 +1,5 @@
+import { parseJson } from "../../system/attempt.ts";
+
 type Fields = Record<string, unknown>;
 
 /** The fields that matter here, of Anthropic's, OpenAI's two, Gemini's and Ollama's streams together. */
@@ -44,7 +46,7 @@ export function lineSplitter(): (chunk?: Uint8Array) => string[] {
 /** Reads one line of server-sent events or of line-delimited JSON. */
 export function readStreamEvent(line: string): StreamEvent {
   const data = line.replace(/^data:/, "").trim();
-  const event = data.startsWith("{") ? parsed(data) : undefined;
+  const event = data.startsWith("{") ? parseJson<WireEvent>(data) : undefined;
   if (!event) return { hasContent: false, isDone: data === "[DONE]" };
   const { type = "", choices, candidates, message, done } = event;
   if (event.error || type === "error" || type === "response.failed") return { hasContent: false, isError: true };
@@ -73,12 +75,4 @@ function stopReasonIn(event: WireEvent): string | undefined {
 
 function saysSomething(delta?: Fields): boolean {
   return Object.entries(delta ?? {}).some(([key, it]) => key !== "role" && (Array.isArray(it) ? it.length > 0 : it));
-}
-
-function parsed(data: string): WireEvent | undefined {
-  try {
-    return JSON.parse(data);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../../system/attempt.ts";
 import { Git } from "../../system/git.ts";
 import { decodeName } from "../../worktree/names.ts";
 
@@ -37,12 +38,8 @@ async function dirtyFiles(root: string): Promise<string[] | undefined> {
 }
 
 function versionOf(path: string): string {
-  try {
-    const { ctimeMs, size } = lstatSync(path);
-    return `${ctimeMs} ${size}`;
-  } catch {
-    return "absent";
-  }
+  const stats = attempt(() => lstatSync(path));
+  return stats ? `${stats.ctimeMs} ${stats.size}` : "absent";
 }
 
 function git(cwd: string, ...args: string[]): Promise<string | undefined> {

@@ -2,6 +2,7 @@ import { openProject } from "../../app/project.ts";
 import { faultsOf } from "../../guard/examples.ts";
 import { loadSettings, readSettingsFile, type SettingsSources } from "../../settings/load.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../settings/schema.ts";
+import { attempt } from "../../system/attempt.ts";
 import { messageOf } from "../../system/errors.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { counted } from "../../text/figures.ts";
@@ -13,11 +14,7 @@ const SHOWN_PROBLEMS = 20;
 
 /** For the other checks. Broken settings are a finding of this one. */
 export function settingsOrDefaults(sources: SettingsSources): Settings {
-  try {
-    return loadSettings(sources);
-  } catch {
-    return DEFAULT_SETTINGS;
-  }
+  return attempt(() => loadSettings(sources)) ?? DEFAULT_SETTINGS;
 }
 
 function faultOf(read: () => unknown): string[] {

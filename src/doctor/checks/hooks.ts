@@ -5,13 +5,13 @@ import { cliInterpreterOf, documentsFolder } from "../../cline/files/hook-discov
 import { MARK } from "../../file-hook/hook-scripts.ts";
 import { quoted } from "../../guard/shell/shell.ts";
 import { HOOK_EVENTS, type HookEvent } from "../../settings/hook-events.ts";
+import { IS_WINDOWS } from "../../system/environment.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { type DoctorCheck, type DoctorContext, error, info, type Observation, ok, warning } from "../check.ts";
 import { type HookFile, listHookFiles } from "../hook-inventory.ts";
 import { findProgram, isRunnable } from "../programs.ts";
 import { some } from "../wording.ts";
 
-const IS_WINDOWS = process.platform === "win32";
 /** Endings that say that a file is not meant to run. */
 const SET_ASIDE = /(\.(bak|old|orig|off|disabled|sample|example|md|txt|log|jsonl?|ya?ml)|\.(test|spec)\.\w+|~)$/i;
 const CLAUDE_NAMES = new Map<string, HookEvent>([
@@ -135,7 +135,7 @@ export const hooksEnabled: DoctorCheck = {
   subject: "hooksEnabled",
   run(context) {
     const file = join(dirname(context.paths.settings), "globalState.json");
-    if ((readJsonFile(file) as { hooksEnabled?: unknown } | null)?.hooksEnabled !== false) return [ok("on")];
+    if (readJsonFile<{ hooksEnabled?: unknown }>(file)?.hooksEnabled !== false) return [ok("on")];
     return listHookFiles(context).some(({ editor }) => editor)
       ? [
           error(

@@ -4,6 +4,7 @@ import { PACKAGE_NAME } from "../../cline/files/package.ts";
 import { projectPluginFolder, userPluginFolders } from "../../cline/files/plugin-files.ts";
 import { projectPlugins } from "../../settings/project-plugins.ts";
 import { TrustStore } from "../../settings/trust.ts";
+import { attempt } from "../../system/attempt.ts";
 import { messageOf } from "../../system/errors.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { pathWithin } from "../../system/path-within.ts";
@@ -66,19 +67,15 @@ async function examineAll(probe: Probe, folders: string[], context: DoctorContex
 }
 
 const isOurs = (entry: string) =>
-  (readJsonFile(join(entry, "..", "..", "package.json")) as { name?: string } | null)?.name === PACKAGE_NAME;
+  readJsonFile<{ name?: string }>(join(entry, "..", "..", "package.json"))?.name === PACKAGE_NAME;
 
 /** The user's own, and those that lie in the project's folder as the user trusted it. A manifest can point anywhere. */
 async function runnableEntries(probe: Probe, { paths, workspace }: DoctorContext): Promise<(entry: string) => boolean> {
   const { entries: usersOwn } = await probe.ask((remote) => remote.discover({ workspace: "" }));
   const folder = projectPluginFolder(workspace);
-  let isTrusted: boolean;
-  try {
-    isTrusted = new TrustStore(paths.trust).coversPlugins(workspace, projectPlugins(workspace)?.digest ?? "");
-  } catch {
-    // What can no longer be read has changed.
-    isTrusted = false;
-  }
+  const trust = new TrustStore(paths.trust);
+  // What can no longer be read has changed.
+  const isTrusted = attempt(() => trust.coversPlugins(workspace, projectPlugins(workspace)?.digest ?? "")) ?? false;
   return (entry) =>
     usersOwn.includes(entry) || (isTrusted && pathWithin(realpathSync(folder), realpathSync(entry)) !== undefined);
 }

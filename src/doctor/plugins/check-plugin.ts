@@ -5,8 +5,7 @@ import { ENTRY_ENDING } from "../../cline/files/plugin-files.ts";
 import type { Model } from "../../ledger/run.ts";
 import { messageOf } from "../../system/errors.ts";
 import { clip } from "../../text/clip.ts";
-import type { Finding } from "../check.ts";
-import { about, error, info, type Observation, ok, warning, withScratch } from "../check.ts";
+import { about, error, type Finding, info, type Observation, ok, warning, withScratch } from "../check.ts";
 import { loadBudgetMs, Probe } from "../probe/probe.ts";
 import {
   type BuilderTrial,

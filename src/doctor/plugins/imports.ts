@@ -53,6 +53,6 @@ function packageIsThere(specifier: string, folder: string): boolean {
   if (isBuiltin(specifier) || /^(@cline\/|#|\w+:)/.test(specifier)) return true;
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
   if (existsSync(join(folder, "node_modules", name))) return true;
-  if ((readJsonFile(join(folder, "package.json")) as { name?: string } | null)?.name === name) return true;
+  if (readJsonFile<{ name?: string }>(join(folder, "package.json"))?.name === name) return true;
   return dirname(folder) !== folder && packageIsThere(specifier, dirname(folder));
 }

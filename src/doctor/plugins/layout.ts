@@ -3,8 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { declaredEntries, declaredPaths, ENTRY_ENDING, isFile } from "../../cline/files/plugin-files.ts";
 import { messageOf } from "../../system/errors.ts";
 import { isFolder } from "../../system/read-file.ts";
-import type { Finding } from "../check.ts";
-import { about, error, info, type Observation, warning } from "../check.ts";
+import { about, error, type Finding, info, type Observation, warning } from "../check.ts";
 
 const SHAPE = '"cline": { "plugins": [{ "paths": ["./src/index.ts"] }] }';
 const OTHER_ENDING = /\.([cm][jt]s|[jt]sx)$/;

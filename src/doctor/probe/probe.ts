@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { type BirpcReturn, createBirpc } from "birpc";
 import { PACKAGE_ROOT } from "../../cline/files/package.ts";
 import { within } from "../../system/deadline.ts";
-import type { Environment } from "../../system/environment.ts";
+import { type Environment, IS_WINDOWS } from "../../system/environment.ts";
+import { killGroup } from "../../system/process-group.ts";
 import { clip } from "../../text/clip.ts";
 import { IMPORT_MS, type ProbeEvents, type ProbeFunctions, SETUP_MS } from "./protocol.ts";
 
-const IS_WINDOWS = process.platform === "win32";
 /** On top of Cline's own limits: for importing the SDK on a busy machine, and for a builder's samples. */
 const PATIENCE_MS = 30_000;
 const RELEASE_MS = 5_000;
@@ -66,13 +66,8 @@ export class Probe {
 
   /** Also ends whatever the plugins have started. */
   close(): void {
-    const pid = this.#running?.child.pid;
+    killGroup(this.#running?.child.pid);
     this.#running = undefined;
-    try {
-      if (pid) process.kill(IS_WINDOWS ? pid : -pid, "SIGKILL");
-    } catch {
-      // It has ended by itself.
-    }
   }
 
   #start(): Running {
