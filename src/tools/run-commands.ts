@@ -8,6 +8,7 @@ import { accessOf } from "../ledger/spec.ts";
 import { shellFor } from "../shell/invocation.ts";
 import { messageOf } from "../system/errors.ts";
 import { clip } from "../text/clip.ts";
+import { environmentIn } from "../worktree/command-environment.ts";
 
 const NAME = "run_commands";
 /** As much as Cline's own tool keeps. A request carries less, and the rest can be recalled. */
@@ -60,8 +61,11 @@ export function runCommandsTool(child: Child, { shell, env }: Project): ChildToo
   async function runOne(command: string, signal: AbortSignal): Promise<Omit<Entry, "query">> {
     const refusal = await refusalOf(command);
     if (refusal) return { result: "", error: refusal, success: false };
-    const options = { cwd, env, signal, timeoutSeconds, owners, maxOutputChars: MAX_OUTPUT_CHARS };
-    const { code, timedOut, output } = await shell.run(command, options);
+    const options = { cwd, signal, timeoutSeconds, owners, maxOutputChars: MAX_OUTPUT_CHARS };
+    const { code, timedOut, output } = await shell.run(command, {
+      ...options,
+      env: await environmentIn(worktree, env),
+    });
     if (code === 0) return { result: output, success: true };
     const ending = code === undefined ? "was killed" : `exited with code ${code}`;
     const error = `Command ${timedOut ? `timed out after ${timeoutSeconds} s (commandTimeoutSeconds)` : ending}`;

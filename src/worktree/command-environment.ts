@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Environment } from "../system/environment.ts";
+import { Git } from "../system/git.ts";
 import { assignPort } from "./port.ts";
 import { isVirtualEnvironment, layerEnvironment, SCRIPTS, siteCustomization } from "./python.ts";
 import { gitDirOf, Relocation } from "./relocation.ts";
@@ -20,7 +21,7 @@ export async function environmentIn(
   env: Environment,
 ): Promise<Environment> {
   if (!worktree || !existsSync(join(worktree.path, ".git"))) return env;
-  const relocation = new Relocation(worktree, env);
+  const relocation = new Relocation(worktree, Git.in(worktree.path, env));
   const searchPath = (value: string) => value.split(delimiter).flatMap((folder) => programFolders(folder, relocation));
   const moved: Record<string, string> = { CREW_PORT: `${await assignPort(worktree.path)}` };
   for (const [name, value] of Object.entries(env)) {

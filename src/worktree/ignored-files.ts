@@ -7,6 +7,8 @@ import { isFolder } from "../system/read-file.ts";
 import type { Checkout } from "./checkout.ts";
 import { copyTree, linkTo } from "./link.ts";
 import { decodeName, encodeName, foldersAbove, isFileOrLink, statOf } from "./names.ts";
+import { isVirtualEnvironment, layerEnvironment } from "./python.ts";
+import { Relocation, recordOrigin } from "./relocation.ts";
 
 /** Globs of git-ignored paths, relative to the repository. A path that both name is copied. */
 export interface IgnoredFiles {
@@ -29,7 +31,7 @@ export async function provideIgnoredFiles(
   { link, copy }: IgnoredFiles,
   platform = process.platform,
 ): Promise<void> {
-  const ignored = link.length + copy.length > 0 ? await ignoredIn(parent) : [];
+  let ignored = link.length + copy.length > 0 ? await ignoredIn(parent) : [];
   const provided: string[] = [];
   const linker = new Linker(parent.root, child.root, platform);
   const place = async (path: string, make: () => Promise<void>) => {
@@ -40,6 +42,15 @@ export async function provideIgnoredFiles(
     await make();
     provided.push(name);
   };
+  recordOrigin(child.root, parent.root);
+  const relocation = new Relocation({ repo: parent.root, path: child.root }, parent.git);
+  // One that ignores itself is listed by its entries.
+  const environments = ignored
+    .map((path) => path.replace(/\/pyvenv\.cfg$/, ""))
+    .filter((path) => isVirtualEnvironment(join(parent.root, path)));
+  for (const path of environments)
+    await place(path, async () => layerEnvironment(join(parent.root, path), join(child.root, path), relocation));
+  ignored = ignored.filter((path) => !environments.some((folder) => pathWithin(folder, path) !== undefined));
   for (const path of await matching(parent.root, ignored, copy)) {
     // A copy of a link would still write to the user's file.
     const source = await realpath(join(parent.root, path)).catch(() => undefined);

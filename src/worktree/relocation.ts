@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
-import type { Environment } from "../system/environment.ts";
-import { Git } from "../system/git.ts";
+import type { Git } from "../system/git.ts";
 import { pathWithin } from "../system/path-within.ts";
 import { isFolder } from "../system/read-file.ts";
 
@@ -27,13 +26,13 @@ function originsFrom(repo: string): string[] {
 export class Relocation {
   readonly root: string;
   readonly origins: string[];
-  readonly #env: Environment;
+  readonly #git: Git;
   readonly #mention: RegExp;
 
-  constructor({ repo, path }: { repo: string; path: string }, env: Environment) {
+  constructor({ repo, path }: { repo: string; path: string }, git: Git) {
     this.root = path;
     this.origins = originsFrom(repo);
-    this.#env = env;
+    this.#git = git;
     const roots = this.origins.map((origin) => origin.replace(/[^\w/]/g, "\\$&")).join("|");
     this.#mention = new RegExp(
       `(?<=^|[\\s"'=:,;(]|://+|-[A-Z])(?:${roots})(?:[/\\\\][^\\s"':,;]*)?(?![^\\s"':,;])`,
@@ -53,7 +52,8 @@ export class Relocation {
     if (!found) return path;
     const moved = join(this.root, found.inside);
     if (existsSync(moved) || !existsSync(path)) return moved;
-    const { status } = Git.in(found.origin, this.#env).runSync(["check-ignore", "-q", "--", `./${found.inside}`]);
+    const git = this.#git.with({ GIT_DIR: undefined, GIT_WORK_TREE: undefined }, found.origin);
+    const { status } = git.runSync(["check-ignore", "-q", "--", `./${found.inside}`]);
     return status === 1 ? moved : path;
   }
 

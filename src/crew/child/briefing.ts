@@ -1,5 +1,6 @@
 import { canChangeThings } from "../../catalog/access.ts";
 import { accessOf, type RunSpec } from "../../ledger/spec.ts";
+import { portOf } from "../../worktree/port.ts";
 import { describeGauge, type Gauge } from "../limits/budget.ts";
 import { placeNote, taskAfter } from "./prompt-layout.ts";
 
@@ -36,7 +37,9 @@ export const briefing = {
     if (!spec.worktree) return "";
     const { cwd, worktree } = spec;
     const root = cwd === worktree.path ? "It is your worktree." : `Your worktree: ${worktree.path}`;
-    const note = placeNote(`${cwd} (${process.platform}). ${root}`, checkFact(spec));
+    const port = portOf(worktree.path);
+    const facts = [port && `For a server, use port ${port}, which commands get as CREW_PORT.`, checkFact(spec)];
+    const note = placeNote(`${cwd} (${process.platform}). ${root}`, facts.filter(Boolean).join("\n"));
     const quoted = JSON.stringify(note).slice(1, -1);
     return history.some((message) => JSON.stringify(message).includes(quoted)) ? "" : note;
   },

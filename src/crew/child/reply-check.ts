@@ -2,6 +2,7 @@ import type { Progress } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import { runShell } from "../../shell/run-shell.ts";
 import { counted } from "../../text/figures.ts";
+import { environmentIn } from "../../worktree/command-environment.ts";
 import type { Project } from "../project.ts";
 import type { PermitCommand } from "./approvals.ts";
 import { briefing } from "./briefing.ts";
@@ -47,7 +48,8 @@ export class ReplyCheck {
     const { command, shown, variables, retries, timeoutSeconds } = check;
     await this.#permit(shown);
     this.#recorder.save({ activity: `checking: ${shown}` });
-    const { shell, env } = this.#project;
+    const { shell } = this.#project;
+    const env = await environmentIn(spec.worktree, this.#project.env);
     const failure = await runShell(shell, command, { cwd, env: { ...env, ...variables }, timeoutSeconds, signal });
     this.#recorder.log("check", `${failure ? "failed" : "passed"}: ${shown}`);
     if (!failure) return undefined;

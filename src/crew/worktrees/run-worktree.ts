@@ -8,6 +8,8 @@ import { runShell } from "../../shell/run-shell.ts";
 import type { Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
 import { pathWithin } from "../../system/path-within.ts";
+import { environmentIn } from "../../worktree/command-environment.ts";
+import { assignPort } from "../../worktree/port.ts";
 import { repositoryRoot, Worktree, type WorktreeChanges } from "../../worktree/worktree.ts";
 import type { PermitCommand } from "../child/approvals.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
@@ -92,10 +94,12 @@ export class RunWorktree {
     const { fresh } = await this.#worktree.open(ignoredFiles);
     // Git does not carry a folder that is empty or ignored.
     mkdirSync(cwd, { recursive: true });
+    await assignPort(path);
     if (prepare && !this.#spec.planMode && (fresh || !wasPrepared)) {
       this.#recorder.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
       await this.#permit(prepare);
-      const { shell, env } = this.#project;
+      const { shell } = this.#project;
+      const env = await environmentIn(this.#spec.worktree, this.#project.env);
       const failure = await runShell(shell, prepare, { cwd: path, env, timeoutSeconds: PREPARE_SECONDS, signal });
       if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);
       this.#recorder.save({ worktree: { path, state: "unmerged", prepared: true } });
