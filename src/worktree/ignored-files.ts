@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
-import { mkdir, readdir, readlink, realpath, writeFile } from "node:fs/promises";
+import { constants, existsSync, readFileSync } from "node:fs";
+import { copyFile, mkdir, readdir, readFile, readlink, realpath, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { pathWithin } from "../system/path-within.ts";
@@ -16,8 +16,9 @@ export interface IgnoredFiles {
   copy: string[];
 }
 
-/** Tools write to these folders of node_modules, so each worktree makes its own. */
-const CACHES = new Set([".cache", ".vite", ".vite-temp", ".tmp"]);
+/** Tools' caches in node_modules, and package managers' stores with their records. Each worktree makes its own. */
+const UNSHARED = /^\.(cache|vite|vite-temp|tmp|pnpm.*|modules\.yaml|package-lock\.json|store|bun|deno|staging)$/;
+const MAX_SHIM_BYTES = 20_000;
 
 const listOf = (child: Checkout) => join(child.gitDir, "crew-furnished.json");
 
@@ -118,13 +119,25 @@ class Linker {
     await Promise.all(
       entries.map(async (entry) => {
         const inner = `${path}/${entry.name}`;
-        if (isPackages && CACHES.has(entry.name)) return;
+        if (isPackages && UNSHARED.test(entry.name)) return;
         if (isPackages && entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) return this.folder(inner);
         if (copied.has(entry.name)) return;
         if (entry.isSymbolicLink()) this.#links.add(normalize(inner));
+        else if (entry.isFile() && /(^|\/)node_modules(\/\.bin)?$/.test(path)) await this.#ownFile(inner);
         else await this.entry(inner);
       }),
     );
+  }
+
+  /** An install rewrites these in place: its records, and the scripts that start packages' programs. */
+  async #ownFile(path: string): Promise<void> {
+    const [source, copy] = [join(this.#from, path), join(this.#to, path)];
+    const { size, mode } = await stat(source);
+    if (size > MAX_SHIM_BYTES) return copyFile(source, copy, constants.COPYFILE_FICLONE);
+    const text = await readFile(source, "latin1");
+    // The worktree has no store of pnpm's.
+    const shared = (_: string, store: string) => encodeName(resolve(dirname(source), store));
+    await writeFile(copy, text.replace(/\$basedir\/([./\w-]*\.pnpm)(?=\/)/g, shared), { encoding: "latin1", mode });
   }
 
   entry(path: string): Promise<void> {
@@ -137,7 +150,9 @@ class Linker {
       const source = join(this.#from, path);
       const target = await realpath(source).catch(async () => resolve(dirname(source), await readlink(source)));
       const inRepo = pathWithin(this.#from, target);
-      const isShared = inRepo === undefined || !existsSync(join(this.#to, inRepo));
+      // The program of a workspace package may have yet to be built here.
+      const isOwnProgram = basename(dirname(path)) === ".bin" && !inRepo?.includes("node_modules");
+      const isShared = inRepo === undefined || !(isOwnProgram || existsSync(join(this.#to, inRepo)));
       await linkTo(isShared ? target : join(this.#to, inRepo), join(this.#to, path), this.#platform);
     };
     await Promise.all([...this.#links].map(relink));
