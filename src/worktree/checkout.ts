@@ -8,6 +8,7 @@ import { Git, requireRecentGit } from "../system/git.ts";
 import { isFolder } from "../system/read-file.ts";
 import { locked } from "./lock.ts";
 import { decodeName, isFileOrLink, statOf } from "./names.ts";
+import { withPrivateStore } from "./objects.ts";
 
 type Places = [root: string, gitDir: string, commonDir: string];
 
@@ -19,9 +20,9 @@ export class Checkout {
   readonly root: string;
   readonly gitDir: string;
   readonly commonDir: string;
-  readonly git: Git;
-  /** For refs and objects, which are there even when the working tree is not. */
-  readonly store: Git;
+  readonly #env: Environment;
+  #git?: Git;
+  #store?: Git;
   readonly #lock: string;
   readonly #scratch: string;
 
@@ -29,8 +30,7 @@ export class Checkout {
     this.root = root;
     this.gitDir = gitDir;
     this.commonDir = commonDir;
-    this.git = Git.in(root, env).with({ GIT_DIR: gitDir, GIT_WORK_TREE: root });
-    this.store = Git.in(commonDir, env).with({ GIT_DIR: commonDir, GIT_WORK_TREE: commonDir });
+    this.#env = env;
     const stem = join(commonDir, "crew", gitDir === commonDir ? "main" : `linked-${basename(gitDir)}`);
     this.#lock = `${stem}.lock`;
     this.#scratch = `${stem}.scratch`;
@@ -55,6 +55,32 @@ export class Checkout {
     const places: Places = [resolve(root), realpathSync(gitDir), realpathSync(commonDir)];
     if (identity && marker?.isDirectory()) topLevels.set(folder, { identity, places });
     return new Checkout(...places, env);
+  }
+
+  /** It writes objects to the private store. Before a ref or an index of the user's may name one, `publish` it. */
+  get git(): Git {
+    this.#git ??= this.#gitAt(this.root, this.gitDir);
+    return this.#git;
+  }
+
+  /** The same for refs and objects, which are there even when the working tree is not. */
+  get store(): Git {
+    this.#store ??= this.#gitAt(this.commonDir, this.commonDir);
+    return this.#store;
+  }
+
+  /** Whether this is a worktree that the crew made. */
+  get isOurs(): boolean {
+    // Git names the record of a worktree of the user's after its folder.
+    return (
+      this.gitDir !== this.commonDir &&
+      basename(this.gitDir).startsWith("crew-") &&
+      !basename(this.root).startsWith("crew-")
+    );
+  }
+
+  #gitAt(root: string, gitDir: string): Git {
+    return withPrivateStore(Git.in(root, this.#env).with({ GIT_DIR: gitDir, GIT_WORK_TREE: root }), this.commonDir);
   }
 
   /** Runs `work` while no other part of crew reads or writes this checkout. Hold a child before its parent. */

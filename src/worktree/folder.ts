@@ -37,8 +37,12 @@ export async function makeFolder(
   await clear(child);
   await mkdir(child.root);
   await register(child, pin.head);
-  await child.git.run(["read-tree", "--reset", "-u", pin.base]);
-  if (pin.index !== pin.base) await child.git.run(["read-tree", "--reset", pin.index]);
+  // The user's gc reads every worktree's index, so one that names private objects must lie aside.
+  const index = child.scratchPath();
+  const git = child.git.with({ GIT_INDEX_FILE: index });
+  await git.run(["read-tree", "--reset", "-u", pin.base]);
+  if (pin.index !== pin.base) await git.run(["read-tree", "--reset", pin.index]);
+  await rename(index, join(child.gitDir, "index"));
   await provideIgnoredFiles(parent, child, ignoredFiles);
   await rm(markOf(child.root));
 }

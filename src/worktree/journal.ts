@@ -4,10 +4,11 @@ import { messageOf } from "../system/errors.ts";
 import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 import type { Checkout } from "./checkout.ts";
 import { providedIn } from "./ignored-files.ts";
+import { stageTracked } from "./objects.ts";
 import { writeRefs } from "./refs.ts";
 import { draftFor, Rewrite } from "./rewrite.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { changesBetween, isSame, SUBMODULE, stage, type TreeChange, type TreeEntry, treeEntriesOf } from "./trees.ts";
+import { changesBetween, isSame, SUBMODULE, type TreeChange, type TreeEntry, treeEntriesOf } from "./trees.ts";
 
 /** A checkout's files go from the tree `before` to `after`, and then `next` is the base of the worktree `id`. */
 export interface Journal {
@@ -73,7 +74,7 @@ export async function finishPending(checkout: Checkout): Promise<void> {
 
 async function conclude(checkout: Checkout, { id, kind, next }: Journal, steps: TreeChange[]): Promise<void> {
   // In the child's index too, so that its `git restore` does not take the parent's changes out again.
-  if (kind === "rebase") await stage(checkout.git, steps);
+  if (kind === "rebase") await stageTracked(checkout, steps);
   await writeRefs(checkout, id, { base: next });
 }
 

@@ -2,7 +2,9 @@ import { copyFile, stat, utimes } from "node:fs/promises";
 import { isMissing } from "../system/errors.ts";
 import { type Git, nulEnded } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
+import { chooseLeftOut } from "./large-files.ts";
 import { foldersAbove, isFileOrLink, statOf } from "./names.ts";
+import { withUserStore } from "./objects.ts";
 import { SUBMODULE, stage, type TreeChange, type TreeEntry } from "./trees.ts";
 
 /** A checkout's files at one moment. It lasts as long as the hold on the checkout. */
@@ -16,6 +18,8 @@ export interface Snapshot {
   submodules: Map<string, string>;
   /** Other repositories inside the checkout, which are not in `tree` at all. */
   nested: string[];
+  /** The user's untracked files that are too large to copy. They are there, but not in `tree`. */
+  leftOut: string[];
 }
 
 interface SnapshotOptions {
@@ -36,7 +40,8 @@ export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions 
     provided.size > 0 && !known.has(name) && [...foldersAbove(name), name].some((at) => provided.has(at));
 
   await stage(git, [...unmerged.values()]);
-  const stagedTree = withStagedTree ? await git.line(["write-tree"]) : undefined;
+  // It becomes a child's index, which the user's git must be able to read.
+  const stagedTree = withStagedTree ? await withUserStore(git).line(["write-tree"]) : undefined;
 
   const submodules = new Map<string, string>();
   const restaged: TreeChange[] = [];
@@ -52,7 +57,7 @@ export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions 
   for (const name of known.keys()) if (!staged.has(name)) stale.add(name);
 
   const nested: string[] = [];
-  const present: string[] = [];
+  let present: string[] = [];
   for (const name of stale) {
     if (isProvided(name)) continue;
     const before = staged.get(name);
@@ -62,12 +67,15 @@ export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions 
       if (statOf(root, `${name}/.git`)) nested.push(name);
     }
   }
+  const untracked = present.filter((name) => !staged.has(name) && !known.has(name));
+  const leftOut = chooseLeftOut(checkout, untracked, staged.keys());
+  present = present.filter((name) => !leftOut.has(name));
   await stage(git, restaged);
   if (present.length > 0)
     await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulEnded(present) });
   const isAsStaged = restaged.length + present.length === 0;
   const tree = stagedTree && isAsStaged ? stagedTree : await git.line(["write-tree"]);
-  return { tree, git, stagedTree, submodules, nested };
+  return { tree, git, stagedTree, submodules, nested, leftOut: [...leftOut] };
 }
 
 async function copyOfIndex(checkout: Checkout): Promise<string> {

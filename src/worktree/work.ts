@@ -3,6 +3,7 @@ import { type FileChange, filesChanged } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { providedIn } from "./ignored-files.ts";
 import { decodeName, onDisk, statOf } from "./names.ts";
+import { withUserStore } from "./objects.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { type TreeEntry, treeEntriesOf } from "./trees.ts";
 
@@ -33,7 +34,7 @@ async function holdsWork({ root, git }: Checkout, name: string, commit: string):
   if (!statOf(root, name)?.isDirectory() || readdirSync(onDisk(root, name)).length === 0) return false;
   if (!statOf(root, `${name}/.git`)) return true;
   const folder = `${root}/${decodeName(name)}`;
-  const inside = git.with({ GIT_DIR: `${folder}/.git`, GIT_WORK_TREE: folder }, folder);
+  const inside = withUserStore(git).with({ GIT_DIR: `${folder}/.git`, GIT_WORK_TREE: folder }, folder);
   const answers = await Promise.all([
     inside.line(["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"]),
     inside.line(["rev-list", "-1", "--all", "--not", "--remotes", "--tags", commit]),

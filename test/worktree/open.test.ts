@@ -27,7 +27,7 @@ test("a worktree shows what the parent saw at the pin, even after a gc", async (
   expect((await child.tree.changes()).files.map((file) => file.path)).toEqual(["work"]);
   await child.tree.discard();
   expect([readdirSync(child.at("..")), user.git("for-each-ref", "refs/crew")]).toEqual([[], ""]);
-  expect(readdirSync(user.at(".git/crew"))).toEqual(["main.lock"]);
+  expect(readdirSync(user.at(".git/crew"))).toEqual(["main.lock", "private", "refs.lock"]);
 });
 
 test.each(["sha1", "sha256"])("a %s repository with no commits keeps having none", async (format) => {
@@ -168,7 +168,7 @@ test("a submodule that the parent moved is not the child's work after a rebase",
 
 test.each([
   ["a damaged index", ({ user }) => user.write({ ".git/worktrees/crew-one/index": "damaged" })],
-  ["a deleted base", ({ user }) => user.git("update-ref", "-d", "refs/crew/one/base")],
+  ["a deleted base", ({ user }) => user.write({ ".git/crew/private/refs": null })],
   ["a deleted record", ({ user }) => user.write({ ".git/worktrees": null })],
 ])("a worktree with %s is kept", async (_, damage) => {
   const repository = repositoryWith({ a: "a" });
