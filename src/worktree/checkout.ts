@@ -8,7 +8,6 @@ import { Git, requireRecentGit } from "../system/git.ts";
 import { isFolder } from "../system/read-file.ts";
 import { locked } from "./lock.ts";
 import { decodeName, isFileOrLink, statOf } from "./names.ts";
-import { withPrivateStore } from "./objects.ts";
 
 type Places = [root: string, gitDir: string, commonDir: string];
 
@@ -20,6 +19,8 @@ export class Checkout {
   readonly root: string;
   readonly gitDir: string;
   readonly commonDir: string;
+  /** The private object store, which only the user can read. */
+  readonly objects: string;
   readonly #env: Environment;
   #git?: Git;
   #store?: Git;
@@ -30,6 +31,7 @@ export class Checkout {
     this.root = root;
     this.gitDir = gitDir;
     this.commonDir = commonDir;
+    this.objects = join(commonDir, "crew", "private", "objects");
     this.#env = env;
     const stem = join(commonDir, "crew", gitDir === commonDir ? "main" : `linked-${basename(gitDir)}`);
     this.#lock = `${stem}.lock`;
@@ -80,7 +82,15 @@ export class Checkout {
   }
 
   #gitAt(root: string, gitDir: string): Git {
-    return withPrivateStore(Git.in(root, this.#env).with({ GIT_DIR: gitDir, GIT_WORK_TREE: root }), this.commonDir);
+    mkdirSync(join(this.commonDir, "crew"), { recursive: true });
+    mkdirSync(join(this.objects, "pack"), { recursive: true, mode: 0o700 });
+    return Git.in(root, this.#env).with({
+      GIT_DIR: gitDir,
+      GIT_WORK_TREE: root,
+      GIT_OBJECT_DIRECTORY: this.objects,
+      // The quotes let the path hold the list's separator.
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(this.commonDir, "objects").replace(/["\\]/g, "\\$&")}"`,
+    });
   }
 
   /** Runs `work` while no other part of crew reads or writes this checkout. Hold a child before its parent. */

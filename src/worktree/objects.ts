@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Git } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
 import { SUBMODULE, stage, type TreeChange } from "./trees.ts";
@@ -13,21 +13,7 @@ import { SUBMODULE, stage, type TreeChange } from "./trees.ts";
  */
 const BORROWED = "refs/crew-borrowed";
 
-export const privateFolderOf = ({ commonDir }: Pick<Checkout, "commonDir">) => join(commonDir, "crew", "private");
-
-export const privateObjectsOf = (checkout: Pick<Checkout, "commonDir">) => join(privateFolderOf(checkout), "objects");
-
-/** A git that reads both stores, and writes to the private one. */
-export function withPrivateStore(git: Git, commonDir: string): Git {
-  const objects = privateObjectsOf({ commonDir });
-  mkdirSync(join(commonDir, "crew"), { recursive: true });
-  mkdirSync(join(objects, "pack"), { recursive: true, mode: 0o700 });
-  return git.with({
-    GIT_OBJECT_DIRECTORY: objects,
-    // The quotes let the path hold the list's separator.
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(commonDir, "objects").replace(/["\\]/g, "\\$&")}"`,
-  });
-}
+export const privateFolderOf = (checkout: Checkout) => dirname(checkout.objects);
 
 /** The same git, with only the objects that the user's own git sees. */
 export const withUserStore = (git: Git) =>
@@ -86,7 +72,7 @@ export async function stopBorrowing({ store }: Checkout, kept?: string): Promise
 
 /** Of what `roots` need, the objects that are neither private nor under the revisions `borrowed`. */
 async function atRisk(checkout: Checkout, roots: string[], borrowed: string[]): Promise<string[]> {
-  const folder = privateObjectsOf(checkout);
+  const folder = checkout.objects;
   const needed = await objectsUnder(checkout.store, roots, borrowed);
   const notLoose = needed.filter((object) => !existsSync(join(folder, object.slice(0, 2), object.slice(2))));
   return missingFrom(checkout.store.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: undefined }), notLoose);
@@ -94,7 +80,7 @@ async function atRisk(checkout: Checkout, roots: string[], borrowed: string[]): 
 
 /** Makes `roots` outlast any gc of the user's, for as long as the revisions `borrowed` stay. */
 export async function copyUnborrowed(checkout: Checkout, roots: string[], borrowed: string[]): Promise<void> {
-  await copyTo(privateObjectsOf(checkout), checkout.store, await atRisk(checkout, roots, borrowed));
+  await copyTo(checkout.objects, checkout.store, await atRisk(checkout, roots, borrowed));
 }
 
 /** Makes `roots` outlast any gc of the user's. */
