@@ -11,22 +11,23 @@ steps:
     preset: oracle
     needs: [recon]
     task: |
-      Plan the task below, so that a builder can follow the plan without asking. Put the whole plan in your reply.
+      Plan the task below, so that a builder can follow the plan without asking.
 
       {{input}}
   build:
     preset: anvil
-    needs: [plan]
+    needs: [recon, plan]
     task: |
-      Carry out the task below by the plan that follows it. Run the project's tests. Leave your changes uncommitted.
+      Carry out the task below. A scout's findings and a plan come after it: follow the plan. Leave your changes
+      uncommitted.
 
       {{input}}
   review:
     preset: inquisitor
-    needs: [build]
+    needs: [plan, build]
     loop: { to: build, rounds: 2 }
     task: |
-      Review the change that was just made for the task below, and run the project's tests. Change nothing.
+      Review the change that was just made for the task below. Change nothing.
       Report only faults of this change, or parts of the task that it left undone.
 
       {{input}}

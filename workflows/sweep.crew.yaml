@@ -18,7 +18,7 @@ steps:
     isolation: worktree
     task: |
       Do the task below for one file. Others are doing the same for the other files, so change another file only where
-      yours cannot work without it. Reply in a sentence or two.
+      yours cannot work without it.
 
       {{input}}
 

@@ -87,6 +87,12 @@ export const TOOLS = {
     description: "Ask your parent a question, and wait for the answer.",
     input: z.strictObject({ question: z.string().trim().min(1).max(5000) }),
   },
+  give_up: {
+    description: "End your work as failed, because the task cannot be done as it was asked. Your edits are kept.",
+    input: z.strictObject({
+      reason: z.string().trim().min(1).max(5000).describe("What blocks it, and what would help."),
+    }),
+  },
 };
 
 export type ToolName = keyof typeof TOOLS;

@@ -53,7 +53,7 @@ export function childTools(
 ): ChildTool[] {
   const { id, conversation } = child.run;
   const { kind, access } = child.spec;
-  const names: ToolName[] = [...SHARED_TOOLS];
+  const names: ToolName[] = [...SHARED_TOOLS, "give_up"];
   if (kind !== "step") names.push("ask_parent");
   if (access.subagents) names.push(...SUBAGENT_TOOLS);
   return names.map((name) => {

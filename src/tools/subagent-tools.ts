@@ -29,6 +29,7 @@ export const subagentTools: Handlers<
   | "merge_subagent"
   | "run_workflow"
   | "ask_parent"
+  | "give_up"
 > = {
   async start_subagent(input, context) {
     const crew = context.crew();
@@ -139,6 +140,11 @@ export const subagentTools: Handlers<
     const answer = await child?.askParent(question);
     if (answer !== undefined) return { answer };
     return { error: "No answer came in time. Go on with your best judgement, and say what you assumed." };
+  },
+
+  give_up({ reason }, { child }) {
+    child?.halt("failed", `It gave up: ${reason}`);
+    return { status: "failed" };
   },
 };
 

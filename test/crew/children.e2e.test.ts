@@ -135,6 +135,7 @@ describe("access", () => {
     expect(toolNames(bare.requests[0]).sort()).toEqual([
       "ask_parent",
       "get_skill",
+      "give_up",
       "list_skills",
       "read_handoff",
       "recall_output",

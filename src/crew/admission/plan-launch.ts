@@ -72,7 +72,7 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
     ],
     spec: {
       preset: preset.name,
-      role: [preset.body, skills.text, input.instructions].filter(Boolean).join("\n\n"),
+      role: [promptOf(preset, input), skills.text, input.instructions].filter(Boolean).join("\n\n"),
       cwd,
       access: { ...access, subagents: access.subagents && depth < settings.maxDepth },
       planMode: caller.planMode,
@@ -88,6 +88,11 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
       kind: parent?.kind === "workflow" ? "step" : undefined,
     },
   };
+}
+
+/** A bundled preset ends with the layout of a report in prose, which would contradict a schema. */
+function promptOf({ body, source }: Preset, { outputSchema }: StartInput): string {
+  return source === "bundled" && outputSchema ? body.replace(/\s+## Report\s.*/s, "") : body;
 }
 
 export function workingFolder(base: string, path: string): string {

@@ -11,7 +11,9 @@ const checkFact = ({ check }: RunSpec) =>
 export const briefing = {
   system(spec: RunSpec): string {
     const facts = [
-      "You are a subagent, working in the background for another agent. The user cannot see you.",
+      spec.kind === "step"
+        ? "You are one step of a workflow, which runs in the background."
+        : "You are a subagent, working in the background for another agent, your parent.",
       spec.worktree
         ? `You work in a git worktree, named after your task, which mirrors ${spec.worktree.repo}. Where your task names a path there, use the same path in the worktree. Give file tools absolute paths. Change nothing outside the worktree. Your changes are merged later, committed or not.`
         : `Working directory: ${spec.cwd} (${process.platform}). Give file tools absolute paths.`,
@@ -19,15 +21,17 @@ export const briefing = {
       accessOf(spec).readOnlyShell &&
         accessOf(spec).tools?.includes("run_commands") !== false &&
         "Your shell runs only plain commands that look, such as ls, grep, find, git log and git diff.",
-      "Notes are shared with your parent and siblings through save_handoff and read_handoff. They are not files in the working directory.",
-      "list_skills and get_skill give you methods for particular kinds of work.",
+      "Handoffs are notes that the agents share, and not files in the working directory. Read or save one when you are asked to.",
+      spec.access.skills?.length !== 0 && "list_skills and get_skill give you methods for particular kinds of work.",
       spec.kind === "step"
-        ? "You are one step of a workflow, and nobody can answer a question. Settle doubts yourself and say what you assumed."
-        : "Settle small doubts yourself and say what you assumed. Use ask_parent only where a wrong guess would waste the task.",
+        ? "Nobody can answer a question, so settle doubts yourself."
+        : "Settle small doubts yourself. Use ask_parent only where a wrong guess would waste the task.",
+      "If the task cannot be done as it was asked, call give_up with the reason. A reply would count as success.",
       !spec.worktree && checkFact(spec),
-      "A reply without a tool call ends your work, and is all that your parent receives. Make it complete, and say plainly what you did not finish or verify.",
-      spec.outputSchema &&
-        `That reply must be only JSON that fits this JSON Schema: ${JSON.stringify(spec.outputSchema)}`,
+      "A reply without a tool call ends your work, and is all that is passed on, so make it complete.",
+      spec.outputSchema
+        ? `That reply must be only JSON that fits this JSON Schema: ${JSON.stringify(spec.outputSchema)}`
+        : 'End it with a line that starts with "Assumed:" for each guess that mattered, and one that starts with "Left open:" for each thing that you did not finish or verify.',
     ];
     return `${spec.role}\n\n# Your situation\n\n${facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join("\n")}`;
   },
@@ -59,11 +63,10 @@ export const briefing = {
   repeating:
     "[crew] You keep making the same call. Change your approach or give your final reply, or you will be stopped.",
 
-  blankReply:
-    "[crew] Your reply was blank, and is all that your parent would receive. Go on, or give your final reply.",
+  blankReply: "[crew] Your reply was blank, and is all that would be passed on. Go on, or give your final reply.",
 
   cutReply:
-    "[crew] Your parent receives only your last reply, so do not go on from the cut. Give a shorter one that is whole, with long material in handoffs.",
+    "[crew] Only your last reply is passed on, so do not go on from the cut. Give a shorter one that is whole, with long material in handoffs.",
 
   paused: "[crew] The provider paused your reply. Go on from where it stopped.",
 

@@ -18,7 +18,8 @@ export class ReplyCheck {
   readonly #recorder: RunRecorder;
   readonly #project: Project;
   readonly #permit: PermitCommand;
-  #mendings = 0;
+  #blankReplies = 0;
+  #wrongShapes = 0;
   #failedChecks = 0;
 
   constructor(recorder: RunRecorder, project: Project, permit: PermitCommand) {
@@ -30,12 +31,12 @@ export class ReplyCheck {
   async check(text: string, spec: RunSpec, signal: AbortSignal): Promise<ReplyOutcome> {
     // Cline fails a reply with nothing in it, but completes on one of white space or of reasoning alone.
     if (!text.trim()) {
-      if (this.#mendings++ < MENDING_CHANCES) return { correction: briefing.blankReply };
+      if (this.#blankReplies++ < MENDING_CHANCES) return { correction: briefing.blankReply };
       return { status: "failed", reason: "Its final reply was blank." };
     }
     const verdict = spec.outputSchema ? (await compileOutputSchema(spec.outputSchema))(text) : { data: undefined };
     if ("errors" in verdict) {
-      if (this.#mendings++ < MENDING_CHANCES) return { correction: briefing.mend(verdict.errors) };
+      if (this.#wrongShapes++ < MENDING_CHANCES) return { correction: briefing.mend(verdict.errors) };
       return { status: "failed", text, reason: `Its reply does not fit outputSchema: ${verdict.errors}` };
     }
     return (await this.#objection(text, spec, signal)) ?? { status: "completed", text, ...verdict };
