@@ -39,6 +39,15 @@ export interface WorktreeState {
   prepared?: boolean;
 }
 
+/** What a run and those below it have changed in place. */
+export interface Changes {
+  /** The summary, then a line for each file. Absent where it changed nothing, or has not ended in good order. */
+  diffstat?: string[];
+  /** Changed files that an undo cannot reach. */
+  unrecorded?: string[];
+  undone?: boolean;
+}
+
 /** The part of a run that only its host writes while it is active. */
 export interface Progress {
   model: Model;
@@ -52,6 +61,8 @@ export interface Progress {
   request?: Request;
   notes: string[];
   filesChanged: string[];
+  /** Absent until it makes a call that can write. */
+  changes?: Changes;
   /** Absent where it has none, or its worktree was removed unchanged. */
   worktree?: WorktreeState;
   /** Model requests and working time for the present task. A follow-up to a completed run starts a new task. */

@@ -5,6 +5,7 @@ import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 import type { Checkout } from "./checkout.ts";
 import { providedIn } from "./ignored-files.ts";
 import { stageTracked } from "./objects.ts";
+import { recordMerge } from "./record/merge-span.ts";
 import { writeRefs } from "./refs.ts";
 import { draftFor, Rewrite } from "./rewrite.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
@@ -33,16 +34,20 @@ export async function carryOut(checkout: Checkout, snapshot: Snapshot, journal: 
   await Promise.all([rewrite.prepare(after), writeRefs(checkout, id, { before, after, next })]);
   const obstacles = await rewrite.obstacles(snapshot);
   if (obstacles.length > 0) return obstacles;
+  const names = onFiles(steps).map(({ name }) => name);
+  const forget = journal.kind === "merge" ? await recordMerge(checkout, id, names, rewrite.prepared) : undefined;
   writeFileSync(progressOf(checkout), "");
   writeJsonFile(journalOf(checkout), journal);
   let edited: string | undefined;
   try {
     edited = await rewrite.perform((count) => truncateSync(progressOf(checkout), count));
   } catch (error) {
+    forget?.();
     close(checkout);
     throw new Error(`The ${journal.kind} could not write to ${checkout.root}: ${messageOf(error)}.`, { cause: error });
   }
   if (edited === undefined) await conclude(checkout, journal, steps);
+  else forget?.();
   close(checkout);
   return edited === undefined ? [] : [edited];
 }

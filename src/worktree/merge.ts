@@ -1,4 +1,3 @@
-import type { Git } from "../system/git.ts";
 import { summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles, withNotes } from "./conflicts.ts";
@@ -7,7 +6,7 @@ import { carryOut } from "./journal.ts";
 import { decodeName } from "./names.ts";
 import { shortRef, writeRefs } from "./refs.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { commit } from "./trees.ts";
+import { mergeTrees, sidesOver, threeWay } from "./three-way.ts";
 import type { Work } from "./work.ts";
 
 export type MergeResult =
@@ -45,11 +44,8 @@ export async function mergeWork({ id, parent, child }: Pair, work: Work, here = 
   const before = snapshot.tree;
   let after = next;
   if (before !== base) {
-    const sides = await sidesOver(parent.store, base, { child: next, parent: before });
-    const { tree, conflicts } = await threeWay(snapshot.git, sides);
-    // Git moves a file that is in a folder's way to "name~side".
-    const movedAside = new RegExp(`~(${sides.child}|${sides.parent})$`);
-    if (conflicts.length > 0) return conflictIn(conflicts.map((name) => name.replace(movedAside, "")));
+    const { tree, conflicts } = await mergeTrees(snapshot.git, base, { child: next, parent: before });
+    if (conflicts.length > 0) return conflictIn(conflicts);
     after = tree;
   }
   if (after === before) {
@@ -81,28 +77,4 @@ export async function rebaseWork({ id, parent, child }: Pair, { base, known, sna
   }
   await recordBranch(parent, id);
   return shown([...marked, ...unmarked, ...notes]);
-}
-
-interface Sides {
-  child: string;
-  parent: string;
-}
-
-/** Commits of the two trees whose only ancestor holds `base`: before 2.40, merge-tree cannot be told a base. */
-async function sidesOver(git: Git, base: string, trees: Sides): Promise<Sides> {
-  const root = await commit(git, base, "Base");
-  const [child, parent] = await Promise.all([
-    commit(git, trees.child, "The child's files", root),
-    commit(git, trees.parent, "The parent's files", root),
-  ]);
-  return { child, parent };
-}
-
-/** Touches no file and no index. Where markers cannot show a conflict, the tree has the child's version if any. */
-async function threeWay(git: Git, { child, parent }: Sides): Promise<{ tree: string; conflicts: string[] }> {
-  const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", child, parent];
-  const { output, declined } = await git.answer(args, { mayDecline: true });
-  const [tree, ...conflicts] = output.split("\0").filter(Boolean);
-  if (!tree || (declined && conflicts.length === 0)) throw new Error(`git could not merge ${child} with ${parent}.`);
-  return { tree, conflicts };
 }

@@ -27,6 +27,11 @@ export class Rewrite {
     for (const { name, before } of steps) if (before) this.#seen.set(name, statOf(this.#root, name));
   }
 
+  /** The folder in which the new files wait. */
+  get prepared(): string {
+    return this.#prepared;
+  }
+
   /** The names where something is in the way that the snapshot does not hold: an ignored file, or a later edit. */
   async obstacles(snapshot: Snapshot): Promise<string[]> {
     const edited = new Set(await snapshot.git.records(["ls-files", "-z", "--modified"]));

@@ -78,8 +78,8 @@ export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions 
   return { tree, git, stagedTree, submodules, nested, leftOut: [...leftOut] };
 }
 
-async function copyOfIndex(checkout: Checkout): Promise<string> {
-  const [index, copy] = [`${checkout.gitDir}/index`, checkout.scratchPath()];
+export async function copyOfIndex(checkout: Checkout, index = `${checkout.gitDir}/index`): Promise<string> {
+  const copy = checkout.scratchPath();
   try {
     const written = Math.floor((await stat(index)).mtimeMs / 1000);
     await copyFile(index, copy);

@@ -11,6 +11,7 @@ test("a turn that ends while it waits for the budget keeps nothing set aside", a
     recorder: { save() {}, current: () => ({}), progress: { iterations: 0 } },
     budget: { allowances: () => [{ payer: "run", unit: "cost", left: 1, isTight: true }], gauges: () => [] },
     retries: { heldUp() {} },
+    calls: { callsEnded() {} },
     startClock() {},
     readOrders() {},
   };

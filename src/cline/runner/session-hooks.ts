@@ -11,17 +11,10 @@ import { StreamWatch } from "../provider/stream-watch.ts";
 import { isLocal } from "./backend.ts";
 import type { ChildContext } from "./child-context.ts";
 import { foldRequest } from "./folding.ts";
-import type { ShellChanges } from "./shell-changes.ts";
 
 const STOP = { stop: true };
 
 type ReplyEnd = TurnEnd | { kind: "lost"; cause: string };
-
-export interface SessionWatches {
-  /** Absent where the files are on another machine. */
-  shell?: ShellChanges;
-  context: ChildContext;
-}
 
 /** Translates one session's hooks for its supervisor. Cline goes on after a hook that throws, so none of these do. */
 export class SessionHooks {
@@ -35,17 +28,16 @@ export class SessionHooks {
   readonly #turn: Turn;
   readonly #supervisor: Supervisor;
   readonly #meter: Meter;
-  readonly #watches: SessionWatches;
+  readonly #context: ChildContext;
   readonly #saved: Set<string | undefined>;
-  #endShellWatch?: () => Promise<string[]>;
   #closed = false;
 
-  constructor(turn: Turn, supervisor: Supervisor, meter: Meter, watches: SessionWatches) {
+  constructor(turn: Turn, supervisor: Supervisor, meter: Meter, context: ChildContext) {
     this.stream = new StreamWatch(turn.stallTimeoutSeconds);
     this.#turn = turn;
     this.#supervisor = supervisor;
     this.#meter = meter;
-    this.#watches = watches;
+    this.#context = context;
     this.#saved = new Set(turn.history.map(({ id }) => id));
   }
 
@@ -54,12 +46,11 @@ export class SessionHooks {
       this.#step(async () => {
         this.#save(snapshot.messages);
         withholdProviderTools(request, this.#turn.access);
-        await this.#collectShellChanges();
         const decision = await this.#supervisor.beforeRequest(this.#meter.estimate(request));
         if (!decision.allowed) return STOP;
         const text = decision.reminder;
         this.reminder = text;
-        const { context } = this.#watches;
+        const context = this.#context;
         await context.refresh(request);
         // A hub's session cannot be given a builder.
         const foldTo = !isLocal(this.#turn) && context.limits;
@@ -87,9 +78,6 @@ export class SessionHooks {
         const call = toolCallOf(toolCall.toolName, isRead ? withAbsolutePaths(input, this.#turn.cwd) : input);
         const decision = await this.#supervisor.beforeTool(call);
         if (!decision.allowed) return { skip: true, reason: decision.reason };
-        this.#watches.shell?.edited(editTargets(call, this.#turn.cwd));
-        if (call.name === "run_commands" && !this.#turn.access.readOnlyShell)
-          this.#endShellWatch ??= await this.#watches.shell?.watch(this.#turn.cwd);
         return isRead ? { input: call.input } : undefined;
       }),
 
@@ -107,9 +95,8 @@ export class SessionHooks {
     afterRun: async ({ snapshot }) => void (await this.#step(async () => this.#save(snapshot.messages))),
   };
 
-  async close(): Promise<void> {
+  close(): void {
     this.#closed = true;
-    await this.#collectShellChanges();
   }
 
   /** Only a reply that came whole and was not refused is saved, and only its calls run. */
@@ -156,12 +143,5 @@ export class SessionHooks {
     const fresh = messages.filter(({ id, content }) => content.length > 0 && !this.#saved.has(id));
     if (fresh.length > 0) this.#supervisor.record(fresh.map(toSavedMessage));
     for (const { id } of fresh) this.#saved.add(id);
-  }
-
-  async #collectShellChanges(): Promise<void> {
-    const end = this.#endShellWatch;
-    this.#endShellWatch = undefined;
-    const changed = (await end?.()) ?? [];
-    if (changed.length > 0) this.#supervisor.filesChanged(changed);
   }
 }

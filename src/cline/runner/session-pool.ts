@@ -13,7 +13,6 @@ import { ChildContext } from "./child-context.ts";
 import { modelsInCatalog } from "./sdk-catalog.ts";
 import { runSession } from "./session.ts";
 import { SessionHooks } from "./session-hooks.ts";
-import { ShellChanges } from "./shell-changes.ts";
 import type { ThreadOptions } from "./thread-protocol.ts";
 import { UserExtensions } from "./user-extensions.ts";
 
@@ -27,7 +26,6 @@ export class SessionPool {
   readonly #cache = new PromptCache();
   readonly #supervisors = new Map<string, Supervisor>();
   readonly #catalogs = new Map<string, Promise<ProviderModels | undefined>>();
-  readonly #shell = new ShellChanges();
   readonly #extensions: UserExtensions;
   #local?: Promise<ClineCore>;
 
@@ -64,10 +62,7 @@ export class SessionPool {
       const opened = local ? await this.#localCore() : this.#watched(await connectToHub(this.#sdk, turn));
       core = opened;
       const meter = new Meter(turn, await this.#listingOf(turn.model), context.limits?.foldBy);
-      const watcher = new SessionHooks(turn, supervisor, meter, {
-        shell: turn.backend === "remote" ? undefined : this.#shell,
-        context,
-      });
+      const watcher = new SessionHooks(turn, supervisor, meter, context);
       return await this.#extensions.use(turn, (extensions) =>
         runSession(turn, supervisor, {
           core: opened,

@@ -99,7 +99,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
     thrown = messageOf(error);
   } finally {
     signal.removeEventListener("abort", abort);
-    await watcher.close();
+    watcher.close();
     await within(PATIENCE_MS, core.delete(sessionId)).catch(() => {});
   }
 

@@ -4,6 +4,8 @@ import type { FinalStatus, Progress, Request, Run } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../system/errors.ts";
+import { CallRecorder } from "../changes/call-recorder.ts";
+import { takeStock } from "../changes/run-changes.ts";
 import type { ResultInbox } from "../delivery/result-inbox.ts";
 import type { RunDriver } from "../host/run-driver.ts";
 import { Budget } from "../limits/budget.ts";
@@ -59,6 +61,7 @@ export class Child implements Supervised, RunDriver {
   readonly guard: ChildGuard;
   readonly approver: CallApprover;
   readonly ownership: Ownership;
+  readonly calls: CallRecorder;
   readonly retries: Retries;
   readonly warnsOfNoPrice: boolean;
   readonly background: Background;
@@ -97,6 +100,8 @@ export class Child implements Supervised, RunDriver {
     this.approver = new CallApprover(this, host.project.parentApp, (...request) => this.#ask("approval", ...request));
     this.background = new Background(host.ledger, run.id, this.recorder);
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
+    const recorded = worktree || settings.backend === "remote" ? undefined : spec.cwd;
+    this.calls = new CallRecorder(run.id, recorded, env, this.recorder);
     // A workflow says it once for all its steps, before they begin.
     this.warnsOfNoPrice = this.budget.isCostCapChosen && spec.kind !== "step";
     this.retries = new Retries(run.progress.model, fallbacks, settings.providerRetrySeconds, (key) =>
@@ -230,7 +235,8 @@ export class Child implements Supervised, RunDriver {
     const messages = this.#orders.messages();
     const history = ledger.runs.transcript(run.id);
     const cut = new AbortController();
-    const turn = { ...turnOf(this, spec, history, messages), tools: this.#host.toolsFor(this), signal: cut.signal };
+    const tools = this.calls.around(this.#host.toolsFor(this));
+    const turn = { ...turnOf(this, spec, history, messages), tools, signal: cut.signal };
     const { reservations } = this.#host;
     const alike = reservations.join(JSON.stringify([modelName(turn.model), run.parentId, spec.preset]));
     const pacing = { throttle: this.retries.throttle, reservations, recent: alike.recent };
@@ -241,6 +247,7 @@ export class Child implements Supervised, RunDriver {
     } finally {
       supervision.close();
       alike.leave();
+      await this.calls.callsEnded();
     }
   }
 
@@ -264,7 +271,9 @@ export class Child implements Supervised, RunDriver {
 
     // A reply that must fit a schema is asked for again instead.
     const text = this.spec.outputSchema ? end.text : this.report.endingWith(end.text);
-    const verdict = await this.#replyCheck.check(text, this.spec, this.#life.signal);
+    const check = () => this.#replyCheck.check(text, this.spec, this.#life.signal);
+    // A check may write too, as a formatter does.
+    const verdict = await (this.spec.check ? this.calls.during(check) : check());
     return "correction" in verdict ? void this.#orders.post(verdict.correction) : verdict;
   }
 
@@ -296,6 +305,8 @@ export class Child implements Supervised, RunDriver {
     // A process that is ending has no time for git, and a merge takes stock by itself.
     if (this.#worktree && status !== "interrupted" && !(status === "completed" && this.spec.mergedByWorkflow))
       this.recorder.save(await this.#worktree.close(this.run.workspace, !isNeededBelow(ledger, this.run.id)));
+    if (!this.#worktree && status !== "interrupted")
+      await takeStock(ledger, this.run.id, this.recorder, this.#host.project.env);
     if (status === "completed") await this.background.note();
     return ledger.transaction(() => {
       if (status === "completed" && this.#orders.messages().length > 0) return false;

@@ -5,6 +5,7 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import type { FinalStatus } from "../../ledger/run.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { oneLine } from "../../text/clip.ts";
+import type { CallRecorder } from "../changes/call-recorder.ts";
 import { type Budget, describeGauge, type Gauge, nearGauge, spentGauge } from "../limits/budget.ts";
 import type { Estimate, RecentSpending, Reservations } from "../limits/reservations.ts";
 import type { Remedy, Retries } from "../limits/retries.ts";
@@ -38,6 +39,7 @@ export interface Supervised {
   readonly guard: ChildGuard;
   readonly approver: CallApprover;
   readonly ownership: Ownership;
+  readonly calls: CallRecorder;
   readonly retries: Retries;
   readonly warnsOfNoPrice: boolean;
   startClock(): void;
@@ -94,6 +96,7 @@ export class Supervision implements Supervisor {
     const { recorder } = this.#child;
     this.isRequesting = true;
     this.#estimate = estimate;
+    await this.#child.calls.callsEnded();
     this.#child.startClock();
     const gauges = await this.#admit();
     if (this.#turn.signal.aborted) return TURN_ENDED;
@@ -175,6 +178,8 @@ export class Supervision implements Supervisor {
       !screening || onlyLooks(call.name, this.#turn.access)
         ? await approver.objectionToLook(call)
         : (ownership.objection(screening) ?? (await approver.objectionToChange(call)) ?? ownership.claim(screening));
+    if (screening && denial === undefined && !onlyLooks(call.name, this.#turn.access))
+      await this.#child.calls.allowed(call.name, screening);
     // An approval can take longer than the last notice lasts.
     guard.expectCalls(this.#turn.runId);
     if (this.#turn.signal.aborted) return TURN_ENDED;

@@ -1,4 +1,5 @@
 import type { Caller } from "../../crew/caller.ts";
+import { takeStock } from "../../crew/changes/run-changes.ts";
 import { Background } from "../../crew/child/background.ts";
 import { briefing } from "../../crew/child/briefing.ts";
 import { RunRecorder } from "../../crew/child/run-recorder.ts";
@@ -65,7 +66,10 @@ export class WorkflowDriver implements RunDriver {
     const kept = unmergedBelow(ledger, id);
     if (kept.length > 0)
       this.#recorder.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
-    this.#recorder.finish(status, { ...outcomeOf(ledger, id, this.#plan, status), reason });
+    const { filesChanged, ...outcome } = outcomeOf(ledger, id, this.#plan, status);
+    this.#recorder.save({ filesChanged });
+    if (status !== "interrupted") await takeStock(ledger, id, this.#recorder, this.#crew.project.env);
+    this.#recorder.finish(status, { ...outcome, reason });
   }
 
   halt(status: FinalStatus, reason: string): void {

@@ -5,7 +5,6 @@ import { editTargets, toolCallOf, withAbsolutePaths } from "../../../src/cline/m
 import { Meter } from "../../../src/cline/provider/meter.ts";
 import { PacedFetch } from "../../../src/cline/provider/paced-fetch.ts";
 import { StreamWatch } from "../../../src/cline/provider/stream-watch.ts";
-import { ShellChanges } from "../../../src/cline/runner/shell-changes.ts";
 import { ask, message, resultOf, said } from "./chat.ts";
 
 /** The two of Cline's own tools that the fake has, in their plainest use. */
@@ -33,7 +32,6 @@ const builtInTools = (cwd) => [
  */
 export class FakeRunner {
   #providersFile;
-  #shell = new ShellChanges();
 
   constructor({ providersFile }) {
     this.#providersFile = providersFile;
@@ -107,7 +105,7 @@ export class FakeRunner {
     }
   }
 
-  async #use(tool, { id, name, input }, { cwd, access, signal }, supervisor) {
+  async #use(tool, { id, name, input }, { cwd, signal }, supervisor) {
     if (!tool) return { error: `Unknown tool: ${name}` };
     if (signal.aborted) return { error: "Aborted." };
     const call = toolCallOf(name, name === "read_files" ? withAbsolutePaths(input, cwd) : input);
@@ -115,8 +113,6 @@ export class FakeRunner {
     if (!allowed || signal.aborted) return { error: reason ?? "Aborted." };
 
     const edited = editTargets(call, cwd);
-    this.#shell.edited(edited);
-    const endWatch = name === "run_commands" && !access.readOnlyShell ? await this.#shell.watch(cwd) : undefined;
     let output;
     try {
       output = await tool.execute(call.input, { toolCallId: id });
@@ -129,7 +125,7 @@ export class FakeRunner {
         .update(JSON.stringify([output]))
         .digest("base64"),
     );
-    const changed = (await endWatch?.()) ?? (output?.error ? [] : edited);
+    const changed = output?.error ? [] : edited;
     if (changed.length > 0) supervisor.filesChanged(changed);
     return output;
   }

@@ -1,0 +1,101 @@
+import { existsSync, lstatSync, renameSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { type Git, nulEnded } from "../../system/git.ts";
+import { foldersAbove, isFileOrLink, onDisk } from "../names.ts";
+import { copyOfIndex } from "../snapshot.ts";
+import type { FileVersion, RecordStore } from "./record-store.ts";
+
+const MB = 1024 * 1024;
+const LARGEST_FILE = 10 * MB;
+const UNTRACKED_IN_ALL = 50 * MB;
+
+/** Files as they were at one moment. */
+export interface Capture {
+  files: Map<string, FileVersion>;
+  /** Files too large to keep, each with a text that changes when the file does. */
+  large: Map<string, string>;
+  /** Ignored files and folders, and other repositories. What later turns up there may have been there all along. */
+  unseen: string[];
+}
+
+/** Just these files, ignored or not. `root` may be a folder in which they wait to be written. */
+export async function captureFiles(store: RecordStore, names: Iterable<string>, root = store.root): Promise<Capture> {
+  const present = statsOf(root, names);
+  const large = takeOut(present, (_, { size }) => size > LARGEST_FILE);
+  if (present.size === 0) return { files: new Map(), large, unseen: [] };
+  const git = store.git.with({ GIT_INDEX_FILE: store.scratchPath(), GIT_WORK_TREE: root }, root);
+  return { files: await hashed(git, present), large, unseen: [] };
+}
+
+/** All that git does not ignore, and the `known` files even so. With `earlier`, a file is kept or not as it was then. */
+export async function captureAll(store: RecordStore, known: string[], earlier?: Capture): Promise<Capture> {
+  const { checkout } = store;
+  // It stays from one capture to the next, so that only the files that changed are read.
+  const kept = join(store.folder, `${store.key}.index`);
+  const index = await copyOfIndex(checkout, kept);
+  const git = store.borrowing.with({ GIT_INDEX_FILE: index });
+  const list = (...args: string[]) => checkout.git.records(["ls-files", "-z", "--exclude-standard", ...args]);
+  const [listed, ignored, inLfs, indexed] = await Promise.all([
+    list("-t", "--cached", "--others"),
+    earlier ? [] : list("--others", "--ignored", "--directory"),
+    existsSync(join(checkout.commonDir, "lfs")) ? list("--", ":(attr:filter=lfs)") : [],
+    git.records(["ls-files", "-z"]),
+  ]);
+  const names = listed.map((record) => record.slice(2));
+  const seen = earlier ? [...earlier.files.keys(), ...earlier.large.keys()] : [];
+  const present = statsOf(store.root, [...names, ...known, ...seen]);
+
+  const skipped = new Set([...inLfs, ...(earlier?.large.keys() ?? [])]);
+  const sizeOf = (name: string) => present.get(name)?.size ?? 0;
+  const untracked = listed.flatMap((record) => (record.startsWith("?") ? record.slice(2) : []));
+  let room = UNTRACKED_IN_ALL;
+  for (const name of untracked.sort((a, b) => sizeOf(a) - sizeOf(b))) {
+    if (earlier?.files.has(name) || skipped.has(name)) continue;
+    room -= sizeOf(name);
+    if (room < 0) skipped.add(name);
+  }
+  const large = takeOut(present, (name, { size }) => size > LARGEST_FILE || skipped.has(name));
+
+  const gone = indexed.filter((name) => !present.has(name));
+  if (gone.length > 0) await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulEnded(gone) });
+  const files = await hashed(git, present);
+  if (existsSync(index)) renameSync(index, kept);
+
+  // Git also lists a folder that merely holds nothing but ignored files.
+  const holders = new Set(ignored.flatMap((name) => foldersAbove(name.replace(/\/$/, ""))));
+  const repositories = names.filter((name) => !present.has(name) && existsSync(onDisk(store.root, `${name}/.git`)));
+  const unseen = [...ignored, ...repositories].map((name) => name.replace(/\/$/, ""));
+  return { files, large, unseen: unseen.filter((name) => !holders.has(name)) };
+}
+
+async function hashed(git: Git, present: Map<string, Stats>): Promise<Map<string, FileVersion>> {
+  const input = nulEnded([...present.keys()]);
+  if (input) await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
+  const files = new Map<string, FileVersion>();
+  for (const record of await git.records(["ls-files", "-z", "--stage"])) {
+    const tab = record.indexOf("\t");
+    const [name, [mode = "", object = ""]] = [record.slice(tab + 1), record.slice(0, tab).split(" ")];
+    const stats = present.get(name);
+    files.set(name, { mode, object, permissions: stats?.isFile() ? stats.mode & 0o7777 : undefined });
+  }
+  return files;
+}
+
+/** The files and links among `names`. As `statOf`, but it looks at each folder once. */
+function statsOf(root: string, names: Iterable<string>): Map<string, Stats> {
+  const look = (name: string) => lstatSync(onDisk(root, name), { throwIfNoEntry: false });
+  const folders = new Map<string, boolean>();
+  const isFolder = (name: string) => folders.get(name) ?? folders.set(name, !!look(name)?.isDirectory()).get(name);
+  const present = new Map<string, Stats>();
+  for (const name of new Set(names)) {
+    const stats = foldersAbove(name).every(isFolder) ? look(name) : undefined;
+    if (stats && isFileOrLink(stats)) present.set(name, stats);
+  }
+  return present;
+}
+
+function takeOut(present: Map<string, Stats>, isLarge: (name: string, stats: Stats) => boolean): Capture["large"] {
+  const large = [...present].filter(([name, stats]) => isLarge(name, stats));
+  for (const [name] of large) present.delete(name);
+  return new Map(large.map(([name, { size, mtimeMs }]) => [name, `${size} ${mtimeMs}`]));
+}
