@@ -124,7 +124,7 @@ export class RunControl extends RunReader {
     // What a conversation has spent goes with its runs, so an agent could renew its own budget.
     if (!dryRun) this.#permit("remove runs");
     const { paths, env } = this.options;
-    return clean(this.ledger, { handoffRoot: paths.handoffs, env, time, dryRun });
+    return clean(this.ledger, { handoffRoot: paths.handoffs, worktrees: paths.worktrees, env, time, dryRun });
   }
 
   /** Interrupts the runs that this has set to work. They can be resumed. */

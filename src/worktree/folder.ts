@@ -3,6 +3,7 @@ import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Checkout } from "./checkout.ts";
 import { type IgnoredFiles, provideIgnoredFiles } from "./ignored-files.ts";
+import { keepAsSpare, noteWritten, takeSpare } from "./spares.ts";
 
 export interface Pin {
   head: string;
@@ -32,29 +33,33 @@ export async function makeFolder(
   child: Checkout,
   pin: Pin,
   ignoredFiles: IgnoredFiles,
+  spares?: string,
 ): Promise<void> {
   await mkdir(dirname(child.root), { recursive: true, mode: 0o700 });
   await clear(child);
-  await mkdir(child.root);
-  await register(child, pin.head);
   // The user's gc reads every worktree's index, so one that names private objects must lie aside.
   const index = child.scratchPath();
+  if (spares) await takeSpare(child, spares, pin.base, index);
+  await mkdir(child.root, { recursive: true });
+  await register(child, pin.head);
   const git = child.git.with({ GIT_INDEX_FILE: index });
   await git.run(["read-tree", "--reset", "-u", pin.base]);
+  if (spares) await noteWritten(child, pin.base, index);
   if (pin.index !== pin.base) await git.run(["read-tree", "--reset", pin.index]);
   await rename(index, join(child.gitDir, "index"));
   await provideIgnoredFiles(parent, child, ignoredFiles);
   await rm(markOf(child.root));
 }
 
-export async function removeFolder(child: Checkout): Promise<void> {
-  if (existsSync(dirname(child.root))) await clear(child);
+export async function removeFolder(child: Checkout, spares?: string): Promise<void> {
+  if (existsSync(dirname(child.root))) await clear(child, spares);
   else await unregister(child);
   await rm(markOf(child.root), { force: true });
 }
 
-async function clear(child: Checkout): Promise<void> {
+async function clear(child: Checkout, spares?: string): Promise<void> {
   await writeFile(markOf(child.root), "");
+  if (spares) await keepAsSpare(child, spares);
   await unregister(child);
   await rm(child.root, { recursive: true, force: true, maxRetries: 3 });
 }

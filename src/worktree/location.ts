@@ -12,6 +12,8 @@ export interface WorktreeLocation {
   repo: string;
   /** Where the worktree goes, outside `repo`. */
   path: string;
+  /** A folder beside `path`, in which worktrees that follow one another hand their files on. */
+  spares?: string;
 }
 
 export interface Checkouts {

@@ -59,19 +59,20 @@ export async function readRefs(checkout: Checkout, id: string): Promise<Refs> {
   return (await read(checkout, id)).refs;
 }
 
+/** What these refs need the private store for. */
+export const privateRoots = (refs: Refs): string[] =>
+  Object.entries(refs).flatMap(([name, object]) => (object && !SHARED.has(name) ? object : []));
+
 /** Sets the refs named, and deletes those given as undefined. What they name outlasts the user's gc and `crew clean`. */
 export function writeRefs(checkout: Checkout, id: string, refs: Refs): Promise<void> {
   return holdingRefs(checkout, async () => {
     const stored = await read(checkout, id);
     const changes: [string, string | undefined][] = Object.entries(refs);
     const shared = changes.filter(([name, object]) => stored.shared.includes(name) || (object && SHARED.has(name)));
-    const kept = (all: Refs): string[] =>
-      Object.entries(all).flatMap(([name, object]) =>
-        object && !SHARED.has(name) && !stored.shared.includes(name) ? object : [],
-      );
+    const secured = stored.shared.every((name) => SHARED.has(name)) ? privateRoots(stored.refs) : [];
     await secure(
       checkout,
-      kept(refs).filter((object) => !kept(stored.refs).includes(object)),
+      privateRoots(refs).filter((object) => !secured.includes(object)),
     );
     const next: Stored = {
       refs: { ...stored.refs, ...refs },
@@ -79,7 +80,12 @@ export function writeRefs(checkout: Checkout, id: string, refs: Refs): Promise<v
     };
     // First, so that a kill leaves no ref in the user's repository that the file does not list.
     if (next.shared.length > stored.shared.length) writeJsonFile(fileOf(checkout, id), { ...next, refs: stored.refs });
-    await writeShared(checkout, id, shared);
+    // A private ref that the first release kept in the user's repository stays there until it is deleted.
+    await writeShared(
+      checkout,
+      id,
+      shared.filter(([name, object]) => !object || SHARED.has(name)),
+    );
     if (Object.values(next.refs).some(Boolean)) writeJsonFile(fileOf(checkout, id), next);
     else {
       rmSync(fileOf(checkout, id), { force: true });

@@ -26,10 +26,10 @@ export class Worktree {
   readonly #env: Environment;
   #located?: Checkouts;
 
-  constructor({ id, repo, path }: WorktreeLocation, env: Environment) {
+  constructor({ id, repo, path, spares }: WorktreeLocation, env: Environment) {
     if (!/^(?!.*\.lock$)(?=.{1,200}$)[\w-]+(\.[\w-]+)*$/.test(id))
       throw new Error(`${JSON.stringify(id)} cannot name a worktree. Use letters, digits, "_" and "-".`);
-    this.#location = { id, repo: resolve(repo), path: resolve(path) };
+    this.#location = { id, repo: resolve(repo), path: resolve(path), spares };
     this.#env = env;
   }
 
@@ -46,7 +46,7 @@ export class Worktree {
       const { head, index, base } = await readRefs(child, this.#location.id);
       await this.#refuseToLoseCommits(child, head);
       const pin = head && index && base ? { head, index, base } : await pinParent(this.#parent(), this.#location.id);
-      await makeFolder(this.#parent(), child, pin, ignoredFiles);
+      await makeFolder(this.#parent(), child, pin, ignoredFiles, this.#location.spares);
       return { fresh: true };
     });
   }
@@ -135,7 +135,7 @@ export class Worktree {
   async #erase(child: Checkout, refs: Refs): Promise<void> {
     // What still runs there could bring the folder back.
     await endProcesses(this.#location.path);
-    await removeFolder(child);
+    await removeFolder(child, this.#location.spares);
     await dropRefs(child, this.#location.id, refs);
     forgetBranch(child, this.#location.id);
   }
@@ -149,7 +149,7 @@ export class Worktree {
 
   #work(child: Checkout, { base }: Refs): Promise<Work> {
     if (base) return workIn(child, base);
-    throw new Error(`The worktree ${child.root} cannot be read: refs/crew/${this.#location.id}/base was deleted.`);
+    throw new Error(`The worktree ${child.root} cannot be read: the record of its starting point was deleted.`);
   }
 
   async #workAndMarkers(child: Checkout): Promise<{ work: Work; marked: string[] }> {

@@ -4,17 +4,23 @@ import { HandoffStore, isConversationId } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import type { Environment } from "../../system/environment.ts";
+import { Checkout } from "../../worktree/checkout.ts";
+import { reclaim } from "../../worktree/reclaim.ts";
 import { isUnmerged, worktreeOf } from "./run-worktree.ts";
+import { removeLeftSpares } from "./spare-folders.ts";
 
 export interface Cleaned {
   runs: number;
   handoffs: number;
   /** The runs whose unmerged work kept their conversation. */
   kept: Run[];
+  /** Of the snapshots that nothing needed any more. A dry run does not count them. */
+  freedBytes: number;
 }
 
 export interface Cleaning {
   handoffRoot: string;
+  worktrees: string;
   env: Environment;
   time: number;
   dryRun: boolean;
@@ -29,6 +35,7 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
   ledger.recover();
   if (!dryRun) ledger.sweepLocks();
   const { kept, emptied } = await removeEmptyWorktrees(ledger, cleaning);
+  const freedBytes = dryRun ? 0 : await giveSpaceBack(ledger, cleaning);
   return ledger.transaction(() => {
     const spared = new Set(kept.map(({ conversation }) => conversation));
     const idle = ledger.conversations.quietSince(time).filter(({ id }) => !spared.has(id));
@@ -39,7 +46,7 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
         statSync(join(handoffRoot, id)).mtimeMs <= time &&
         ledger.runs.inConversation(id).length === 0,
     );
-    const cleaned = { runs: 0, handoffs: 0, kept };
+    const cleaned = { runs: 0, handoffs: 0, kept, freedBytes };
     for (const id of [...quiet.keys(), ...withoutRuns]) {
       const store = new HandoffStore(handoffRoot, id);
       const files = store.list();
@@ -55,6 +62,25 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
       if (!isActive(status)) ledger.runs.update(id, { ...progress, worktree: undefined });
     return cleaned;
   });
+}
+
+/** Spares and unneeded snapshots serve nobody, so they go whatever their age. */
+async function giveSpaceBack(ledger: Ledger, { worktrees, env }: Cleaning): Promise<number> {
+  await removeLeftSpares(ledger, worktrees);
+  const runs = ledger.conversations.quietSince(Date.now()).flatMap(({ id }) => ledger.runs.inConversation(id));
+  const folders = runs.flatMap(({ id, workspace }) => {
+    const { cwd, worktree } = ledger.runs.spec(id);
+    return [workspace, worktree?.repo ?? cwd];
+  });
+  const repositories = new Map<string, Checkout>();
+  for (const folder of new Set(folders)) {
+    // The folder may be gone, or in no repository.
+    const checkout = await Checkout.around(folder, env).catch(() => undefined);
+    if (checkout && !repositories.has(checkout.commonDir)) repositories.set(checkout.commonDir, checkout);
+  }
+  let freed = 0;
+  for (const checkout of repositories.values()) freed += await reclaim(checkout);
+  return freed;
 }
 
 /** It asks git, because a crash leaves the ledger behind the disk. */

@@ -14,6 +14,7 @@ import { repositoryRoot, Worktree, type WorktreeChanges } from "../../worktree/w
 import type { PermitCommand } from "../child/approvals.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
 import type { Project } from "../project.ts";
+import { sparesFor } from "./spare-folders.ts";
 
 const PREPARE_SECONDS = 900;
 
@@ -31,7 +32,9 @@ export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Pr
 /** The worktree that was made for the run. One that it only shares with an ancestor does not count. */
 export function worktreeOf(ledger: Ledger, runId: string, env: Environment): Worktree | undefined {
   const place = ledger.runs.spec(runId).worktree;
-  return place?.id === runId ? new Worktree(place, env) : undefined;
+  return place?.id === runId
+    ? new Worktree({ ...place, spares: sparesFor(ledger, runId, place.path) }, env)
+    : undefined;
 }
 
 /** Whether a descendant still works in the run's worktree, or has work of its own to merge into it. */

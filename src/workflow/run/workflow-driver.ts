@@ -7,6 +7,7 @@ import type { Crew } from "../../crew/crew.ts";
 import type { RunDriver } from "../../crew/host/run-driver.ts";
 import { Budget, describeGauge, type Gauge, spentGauge } from "../../crew/limits/budget.ts";
 import { unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
+import { removeSpares } from "../../crew/worktrees/spare-folders.ts";
 import type { Plan } from "../../ledger/plan.ts";
 import type { FinalStatus, Run } from "../../ledger/run.ts";
 import type { Settings } from "../../settings/schema.ts";
@@ -63,6 +64,7 @@ export class WorkflowDriver implements RunDriver {
     if (status !== "completed") await background.end();
     await background.note();
     background.release();
+    await removeSpares(this.#crew.project.worktrees, id);
     const kept = unmergedBelow(ledger, id);
     if (kept.length > 0)
       this.#recorder.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);

@@ -1,0 +1,27 @@
+import { readdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { isActive } from "../../ledger/run.ts";
+
+const SUFFIX = ".spares";
+
+/** Where the worktree at `path` finds and leaves spares. Only the children of a workflow at work share any. */
+export function sparesFor(ledger: Ledger, runId: string, path: string): string | undefined {
+  const parentId = ledger.runs.spec(runId).kind === "step" ? ledger.runs.find(runId)?.parentId : undefined;
+  if (!parentId || !isActive(ledger.runs.get(parentId).status)) return undefined;
+  return join(dirname(path), parentId + SUFFIX);
+}
+
+/** It never rejects: `crew clean` tries again. */
+export async function removeSpares(worktrees: string, workflowId: string): Promise<void> {
+  await rm(join(worktrees, workflowId + SUFFIX), { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+}
+
+/** Removes the spares that killed workflows have left. */
+export async function removeLeftSpares(ledger: Ledger, worktrees: string): Promise<void> {
+  for (const name of await readdir(worktrees).catch(() => [])) {
+    const id = name.slice(0, -SUFFIX.length);
+    const run = ledger.runs.find(id);
+    if (name.endsWith(SUFFIX) && !(run && isActive(run.status))) await removeSpares(worktrees, id);
+  }
+}
