@@ -11,6 +11,7 @@ import type { Model, Run } from "../ledger/run.ts";
 import type { StartInput } from "../ledger/spec.ts";
 import type { Effort } from "../settings/effort-levels.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
+import { prepareResume } from "../workflow/branch/branch-run.ts";
 import { dryRun, startWorkflow, type WorkflowInput } from "../workflow/run/start.ts";
 import { hostCrew } from "./host-crew.ts";
 import { type OpenProject, openProject, type ProjectOptions } from "./project.ts";
@@ -47,10 +48,11 @@ export class Launcher {
     return { ...started, source, warnings: [...started.warnings, ...this.#project.settings().ignored] };
   }
 
-  /** Goes on with an unfinished workflow: the one named, or else the latest here. */
-  async resume(name: string | undefined, choices: Choices): Promise<{ run: Run; warnings: string[] }> {
+  /** Goes on with an unfinished workflow: the one named, or else the latest here. `branch` renames its branch. */
+  async resume(name: string | undefined, choices: Choices, branch?: string): Promise<{ run: Run; warnings: string[] }> {
     const [ledger, project] = [this.#ledger, this.#project];
     const run = this.#unfinished(name);
+    await prepareResume(ledger, run, project.env, branch);
     const all = { ...choices, limits: { ...ledger.runs.spec(run.id).limits, ...choices.limits } };
     const plan = ledger.workflows.plan(run.id);
     const base = choices.providerId || choices.modelId ? chosenModel(project, choices) : plan?.model;

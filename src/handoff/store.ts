@@ -62,6 +62,11 @@ export class HandoffStore {
     return readFileSync(file, "utf8");
   }
 
+  /** Where the file lies, for the user's own programs. */
+  locate(path: string): string {
+    return this.#resolve(path);
+  }
+
   list(): HandoffEntry[] {
     if (!lstatSync(this.#folder, { throwIfNoEntry: false })?.isDirectory()) return [];
     return filesUnder(this.#folder)

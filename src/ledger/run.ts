@@ -48,6 +48,16 @@ export interface Changes {
   undone?: boolean;
 }
 
+/** How far a run with `--branch` has come. */
+export interface BranchState {
+  hasWorktree?: boolean;
+  commit?: string;
+  /** These three are there once the branch is made. `description` is a file, and `commands` push and open a pull request. */
+  diffstat?: string[];
+  description?: string;
+  commands?: string[];
+}
+
 /** The part of a run that only its host writes while it is active. */
 export interface Progress {
   model: Model;
@@ -65,6 +75,7 @@ export interface Progress {
   changes?: Changes;
   /** Absent where it has none, or its worktree was removed unchanged. */
   worktree?: WorktreeState;
+  branch?: BranchState;
   /** Model requests and working time for the present task. A follow-up to a completed run starts a new task. */
   iterations: number;
   elapsedMs: number;

@@ -33,6 +33,16 @@ export interface Check {
   timeoutSeconds: number;
 }
 
+/** The new branch on which a workflow's work is to end. */
+export interface BranchSpec {
+  name: string;
+  /** The commit at HEAD when the run began, and the branch that was checked out. */
+  base: string;
+  from?: string;
+  /** How many files with uncommitted changes were left out. */
+  uncommitted: number;
+}
+
 /** All that is needed to run a child again, in any process. */
 export interface RunSpec {
   preset: string;
@@ -54,6 +64,8 @@ export interface RunSpec {
   outputSchema?: Record<string, unknown>;
   /** Where it is confined. It is the run's own where the ids match, and else an ancestor's. */
   worktree?: WorktreeLocation;
+  /** For a workflow, which then has a worktree of its own. */
+  branch?: BranchSpec;
   check?: Check;
   /** Whether a workflow merges its worktree as soon as it completes. */
   mergedByWorkflow?: boolean;

@@ -35,7 +35,7 @@ export class Relocation {
     this.#git = git;
     const roots = this.origins.map((origin) => origin.replace(/[^\w/]/g, "\\$&")).join("|");
     this.#mention = new RegExp(
-      `(?<=^|[\\s"'=:,;(]|://+|-[A-Z])(?:${roots})(?:[/\\\\][^\\s"':,;]*)?(?![^\\s"':,;])`,
+      `(?<=(?:^|[\\s"'=:,;(]|-[A-Z])/*)(?:${roots})(?:[/\\\\][^\\s"':,;]*)?(?![^\\s"':,;])`,
       "g",
     );
   }

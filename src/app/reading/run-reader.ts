@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { costOf } from "../../crew/delivery/report.ts";
 import { findRun, isActiveRun, pickRun } from "../../crew/find-run.ts";
+import { branchOf } from "../../crew/worktrees/delivered.ts";
 import { requireWorktree } from "../../crew/worktrees/merging.ts";
 import { diffstatOf, isUnmerged, unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
 import { Ledger } from "../../ledger/ledger.ts";
@@ -165,6 +166,7 @@ export class RunReader {
       seconds: Math.round(elapsedMs / 100) / 10,
       filesChanged,
       unmerged: unmergedBelow(ledger, run.id),
+      branch: branchOf(ledger, run),
       notes,
       steps,
     };

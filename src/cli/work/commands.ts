@@ -7,6 +7,7 @@ import { parseCount, sayJson } from "../terminal.ts";
 const RUN_EXAMPLES = `
 Examples:
   crew run "Add a --csv flag to the export command"
+  crew run --branch fix/csv-export "Quote commas in the CSV export"
   crew run --workflow review
   crew run --workflow sweep --budget 5 "Replace moment with date-fns"
   crew run --resume
@@ -22,6 +23,7 @@ export function addWorkCommands(program: Command, paths: Paths): void {
     .description("run a workflow on your Cline provider, with no parent model")
     .argument("[task...]", "the workflow's input; - reads it from standard input")
     .option("-w, --workflow <name>", "build (the default), review, sweep, or your own")
+    .option("--branch <name>", "work apart from your checkout, from HEAD, and commit the result on this new branch")
     .option("--budget <dollars>", "stop once the whole run has cost this much", parseDollars)
     .option("--max-tokens <count>", "stop once the whole run has used this many tokens", parseCount)
     .option("--provider <id>", "instead of the provider that Cline last used")

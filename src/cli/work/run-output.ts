@@ -36,6 +36,7 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
     source: workflow.source,
     path: plan.path,
     input: plan.input,
+    branch: spec.branch,
     maxCost,
     maxTokens,
     steps,
@@ -43,7 +44,8 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
   };
 }
 
-export function describeDryRun({ workflow, source, path, maxCost, steps, notes }: ReturnType<typeof dryRunOf>): string {
+export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
+  const { workflow, source, path, maxCost, steps, notes, branch } = planned;
   const lines = steps.flatMap(({ name, needs, preset, model, effort, readOnly, isolation, foreach, check, loop }) => {
     const facts = [
       needs.length > 0 && `after ${needs.join(", ")}`,
@@ -55,6 +57,10 @@ export function describeDryRun({ workflow, source, path, maxCost, steps, notes }
     const head = `  ${name}: ${preset} on ${model}${effort ? `, effort ${effort}` : ""}${readOnly ? ", read-only" : ""}`;
     return [head, ...facts.flatMap((fact) => (fact ? `      ${fact}` : []))];
   });
+  if (branch)
+    lines.push(
+      `It works in a worktree from ${branch.base.slice(0, 12)}, and commits on the new branch ${branch.name}.`,
+    );
   return [`${workflow} (${source}: ${path}), up to $${maxCost}`, ...lines, ...notes, "Nothing was run."].join("\n");
 }
 
@@ -68,6 +74,12 @@ export function epilogueOf(run: Run): string {
     ...notes.slice(-10),
     reason,
     `${label}: ${status} in ${duration(elapsedMs)}, ${spending(usage)}${files}.`,
+    ...(progress.branch?.commands
+      ? [
+          "Nothing was pushed. To push the branch and open a pull request:",
+          ...progress.branch.commands.map((line) => `  ${line}`),
+        ]
+      : []),
     status !== "completed" && `To go on: crew run --resume ${id}${raise}`,
     hasLeftovers(run) && `To end what it left running: crew stop ${id}`,
   ]

@@ -16,6 +16,7 @@ import { describeDryRun, dryRunOf, epilogueOf } from "./run-output.ts";
 
 export interface RunOptions {
   workflow?: string;
+  branch?: string;
   resume?: string | true;
   budget?: number;
   maxTokens?: number;
@@ -35,7 +36,8 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
     if (options.resume && words.length > 0)
       throw new UsageError("--resume goes on with the run's own task. Give no other.");
     if (!options.workflow) refuseWorkflowAsTask(words, project.workflowCatalog);
-    const request = { name: options.workflow ?? "build", input: await taskOf(words), ...limits };
+    const { branch } = options;
+    const request = { name: options.workflow ?? "build", input: await taskOf(words), branch, ...limits };
 
     if (options.dryRun) {
       const planned = dryRunOf(await planWorkflow(project, request, choices));
@@ -43,7 +45,9 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
     }
     const launcher = await runs.launcher();
     const news = runs.follow("now");
-    const id = await (options.resume ? resume(launcher, options.resume, choices) : start(runs, request, choices));
+    const id = await (options.resume
+      ? resume(launcher, options.resume, choices, branch)
+      : start(runs, request, choices));
     const run = await follow(runs, id, news);
     if (options.json) sayJson(runs.workflowResult(run));
     else console.log(plain(run.progress.text));
@@ -58,8 +62,8 @@ async function start(runs: RunControl, request: { name: string }, choices: Choic
   return runId;
 }
 
-async function resume(launcher: Launcher, name: string | true, choices: Choices): Promise<string> {
-  const { run, warnings } = await launcher.resume(name === true ? undefined : name, choices);
+async function resume(launcher: Launcher, name: string | true, choices: Choices, branch?: string): Promise<string> {
+  const { run, warnings } = await launcher.resume(name === true ? undefined : name, choices, branch);
   warn([`Resuming ${run.label} (${run.id}).`, ...warnings].join("\n"));
   return run.id;
 }

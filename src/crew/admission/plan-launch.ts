@@ -1,10 +1,11 @@
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { checkMayStart, narrowed } from "../../catalog/access.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Preset } from "../../catalog/definitions.ts";
 import type { Model } from "../../ledger/run.ts";
 import type { RunSpec, StartInput } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { pathWithin } from "../../system/path-within.ts";
 import { isFolder } from "../../system/read-file.ts";
 import type { Caller } from "../caller.ts";
 import { askedLimits, loweredLimits } from "../limits/budget.ts";
@@ -36,7 +37,7 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
   if (parent) checkMayStart(preset.name, parent.access);
 
   const base = parent?.cwd ?? resolve(project.cwd, settings.defaults.cwd ?? ".");
-  const cwd = workingFolder(base, input.workingDirectory ?? preset.cwd ?? ".");
+  const cwd = workingFolder(base, onBranch(input.workingDirectory ?? preset.cwd ?? ".", parent));
 
   const sources = { call: input, preset, settings, parent: caller.model, providers, models };
   const choice = await chooseModel(sources);
@@ -93,6 +94,13 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
 /** A bundled preset ends with the layout of a report in prose, which would contradict a schema. */
 function promptOf({ body, source }: Preset, { outputSchema }: StartInput): string {
   return source === "bundled" && outputSchema ? body.replace(/\s+## Report\s.*/s, "") : body;
+}
+
+/** Under `--branch`, a folder of the user's checkout stands for the same folder of the workflow's worktree. */
+function onBranch(folder: string, parent?: RunSpec): string {
+  if (!parent?.branch || !parent.worktree || !isAbsolute(folder)) return folder;
+  const inside = pathWithin(parent.worktree.repo, folder);
+  return inside === undefined ? folder : resolve(parent.worktree.path, inside);
 }
 
 export function workingFolder(base: string, path: string): string {

@@ -15,6 +15,7 @@ import { RecordStore } from "../../worktree/record/record-store.ts";
 import { type Span, spansOf } from "../../worktree/record/spans.ts";
 import { readRefs } from "../../worktree/refs.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
+import { patchOnBranch } from "../worktrees/delivered.ts";
 import { diffstatOf, isUnmerged, worktreeOf } from "../worktrees/run-worktree.ts";
 
 /** The run, and those below it at any depth. */
@@ -71,6 +72,8 @@ function unmergedWorktree(ledger: Ledger, runId: string, env: Environment) {
 
 /** The run's own changes, with those of the runs below it: its unmerged work, or else what it has put in place. */
 export async function patchOfRun(ledger: Ledger, runId: string, env: Environment): Promise<string> {
+  const committed = patchOnBranch(ledger, runId, env);
+  if (committed) return committed;
   const worktree = unmergedWorktree(ledger, runId, env);
   if (worktree) return worktree.diff();
   if (!mayHaveChanged(ledger, ledger.runs.get(runId))) return "";
@@ -81,6 +84,8 @@ export async function patchOfRun(ledger: Ledger, runId: string, env: Environment
 
 /** The summary of `patchOfRun`, then a line for each file. */
 export async function diffstatOfRun(ledger: Ledger, runId: string, env: Environment): Promise<string[]> {
+  const committed = ledger.runs.get(runId).progress.branch?.diffstat;
+  if (committed) return committed;
   const worktree = unmergedWorktree(ledger, runId, env);
   if (worktree) return diffstatOf(await worktree.changes());
   if (!mayHaveChanged(ledger, ledger.runs.get(runId))) return diffstatOf(summarise([]));

@@ -7,14 +7,18 @@ import type { Crew } from "../../crew/crew.ts";
 import { askedLimits, loweredLimits } from "../../crew/limits/budget.ts";
 import { hasCostCap, priceNotes } from "../../crew/models/prices.ts";
 import { newRunId } from "../../crew/run-id.ts";
+import { isolated } from "../../crew/worktrees/run-worktree.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Limits } from "../../settings/schema.ts";
+import { planBranch } from "../branch/branch-run.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { planOf, preflight } from "./plan.ts";
 
 export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxTokens">> {
   name: string;
   input?: string;
+  /** A new branch on which the work is to end. The checkout is then left alone. */
+  branch?: string;
 }
 
 /** Settles all that a run of the workflow would do, and starts nothing. */
@@ -32,12 +36,15 @@ export async function dryRun(input: WorkflowInput, context: LaunchContext, workf
     limits: askedLimits(input),
     fallbacks: [],
   };
+  const onBranch =
+    input.branch === undefined ? undefined : await planBranch(input.branch, spec.cwd, project.env, settings);
+  spec.branch = onBranch?.branch;
   const { launches, notes } = await preflight(workflow, spec, { ...context, workflowCatalog });
   const plan = planOf(workflow, input.input, caller);
   const models = [...launches.values()]
     .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))
     .flatMap((launch) => [launch.model, ...launch.spec.fallbacks]);
-  const warnings = await priceNotes(models, settings, project.models);
+  const warnings = [...(await priceNotes(models, settings, project.models)), ...(onBranch?.notes ?? [])];
   return { workflow, spec, plan, launches, warnings, notes: [...warnings, ...loweredLimits(spec, settings), ...notes] };
 }
 
@@ -54,8 +61,10 @@ export async function startWorkflow(
   const id = newRunId();
   const model = caller.model ?? ([...launches.values()][0] as Launch).model;
 
+  const placed = spec.branch ? await isolated(id, spec, context.project) : spec;
+
   crew.admit(() => {
-    enqueue(id, plan.name, { spec, model, notes: [] }, context);
+    enqueue(id, plan.name, { spec: placed, model, notes: [] }, context);
     ledger.workflows.setPlan(id, plan);
     if (Object.values(plan.steps).some(({ context }) => context === "fork"))
       ledger.runs.appendMessages(id, caller.history?.() ?? []);

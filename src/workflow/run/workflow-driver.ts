@@ -13,6 +13,7 @@ import type { FinalStatus, Run } from "../../ledger/run.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../system/errors.ts";
 import { clip } from "../../text/clip.ts";
+import { BranchRun } from "../branch/branch-run.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { AgentStep } from "./agent-step.ts";
 import { outcomeOf } from "./outline.ts";
@@ -34,6 +35,7 @@ export class WorkflowDriver implements RunDriver {
   readonly #workflowCatalog: WorkflowCatalog;
   readonly #recorder: RunRecorder;
   readonly #life = new AbortController();
+  readonly #branch?: BranchRun;
   #plan: Plan;
   #halted?: Ending;
   #spent?: Gauge;
@@ -44,6 +46,7 @@ export class WorkflowDriver implements RunDriver {
     this.#crew = crew;
     this.#workflowCatalog = workflowCatalog;
     this.#recorder = new RunRecorder(crew.ledger, run);
+    this.#branch = BranchRun.of(run, crew, this.#recorder);
     this.#plan = crew.ledger.workflows.plan(run.id);
   }
 
@@ -61,7 +64,8 @@ export class WorkflowDriver implements RunDriver {
     const children = ledger.runs.childrenOf(id);
     for (const { label, progress } of children)
       for (const note of progress.notes) this.#recorder.note(`${label}: ${note}`);
-    if (status !== "completed") await background.end();
+    // On a branch they could write to the worktree after its work has been read.
+    if (status !== "completed" || this.#branch) await background.end();
     await background.note();
     background.release();
     await removeSpares(this.#crew.project.worktrees, id);
@@ -70,8 +74,9 @@ export class WorkflowDriver implements RunDriver {
       this.#recorder.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
     const { filesChanged, ...outcome } = outcomeOf(ledger, id, this.#plan, status);
     this.#recorder.save({ filesChanged });
-    if (status !== "interrupted") await takeStock(ledger, id, this.#recorder, this.#crew.project.env);
-    this.#recorder.finish(status, { ...outcome, reason });
+    if (status !== "interrupted" && !this.#branch) await takeStock(ledger, id, this.#recorder, this.#crew.project.env);
+    const fault = await this.#branch?.end(status, this.#plan, outcome.text ?? "");
+    this.#recorder.finish(fault ? "failed" : status, { ...outcome, reason: fault ?? reason });
   }
 
   halt(status: FinalStatus, reason: string): void {
@@ -98,6 +103,9 @@ export class WorkflowDriver implements RunDriver {
       signal: this.#life.signal,
     } satisfies Caller;
     const context = crew.admissionContext(caller);
+
+    if (await this.#branch?.isDelivered()) return { status: "completed" };
+    await this.#branch?.open(this.#settings.worktrees, this.#life.signal);
 
     // Only a resume leaves a message.
     const messages = ledger.orders.pending(id).filter(({ kind }) => kind === "message");
