@@ -81,6 +81,11 @@ export class Checkout {
     );
   }
 
+  /** Another working tree of the same repository. */
+  sibling({ root, gitDir }: Pick<Checkout, "root" | "gitDir">): Checkout {
+    return new Checkout(root, gitDir, this.commonDir, this.#env);
+  }
+
   #gitAt(root: string, gitDir: string): Git {
     mkdirSync(join(this.commonDir, "crew"), { recursive: true });
     mkdirSync(join(this.objects, "pack"), { recursive: true, mode: 0o700 });

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Checkout } from "./checkout.ts";
+import { shareFilterState } from "./filter-state.ts";
 import { type IgnoredFiles, provideIgnoredFiles } from "./ignored-files.ts";
 import { keepAsSpare, noteWritten, takeSpare } from "./spares.ts";
 
@@ -42,6 +43,7 @@ export async function makeFolder(
   if (spares) await takeSpare(child, spares, pin.base, index);
   await mkdir(child.root, { recursive: true });
   await register(child, pin.head);
+  await shareFilterState(parent, child);
   const git = child.git.with({ GIT_INDEX_FILE: index });
   await git.run(["read-tree", "--reset", "-u", pin.base]);
   if (spares) await noteWritten(child, pin.base, index);

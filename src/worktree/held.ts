@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 import type { Checkout } from "./checkout.ts";
 import { decodeName } from "./names.ts";
@@ -67,7 +67,7 @@ const recordOf = ({ commonDir }: Checkout, id: string) => join(commonDir, "crew"
 
 /** Notes the branch that the worktree's work is meant for. One of our own worktrees has none to leave. */
 export async function recordBranch(parent: Checkout, id: string): Promise<void> {
-  if (parent.gitDir !== parent.commonDir && basename(parent.gitDir).startsWith("crew-")) return;
+  if (parent.isOurs) return;
   writeJsonFile(recordOf(parent, id), await branchOf(parent));
 }
 

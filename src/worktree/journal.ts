@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { messageOf } from "../system/errors.ts";
 import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 import type { Checkout } from "./checkout.ts";
+import { UnrecordedContent } from "./exact-bytes.ts";
 import { providedIn } from "./ignored-files.ts";
 import { stageTracked } from "./objects.ts";
 import { recordMerge } from "./record/merge-span.ts";
@@ -18,6 +19,8 @@ export interface Journal {
   before: string;
   after: string;
   next: string;
+  /** Set by `carryOut`. */
+  source?: Pick<Checkout, "root" | "gitDir">;
 }
 
 const journalOf = (checkout: Checkout) => join(checkout.gitDir, "crew-journal.json");
@@ -26,18 +29,31 @@ const progressOf = (checkout: Checkout) => join(checkout.gitDir, "crew-progress"
 
 export const pendingIn = (checkout: Checkout) => readJsonFile(journalOf(checkout)) as Journal | undefined;
 
-/** All or nothing. Returns the names that were in the way, if any. */
-export async function carryOut(checkout: Checkout, snapshot: Snapshot, journal: Journal): Promise<string[]> {
+/**
+ * All or nothing. Returns the names that were in the way, if any, and throws `UnrecordedContent`. `source` is the
+ * checkout in which the new files were written.
+ */
+export async function carryOut(
+  checkout: Checkout,
+  snapshot: Snapshot,
+  journal: Journal,
+  source?: Checkout,
+): Promise<string[]> {
   const { id, before, after, next } = journal;
   const steps = await changesBetween(checkout.store, before, after);
   const rewrite = new Rewrite(checkout, onFiles(steps));
-  await Promise.all([rewrite.prepare(after), writeRefs(checkout, id, { before, after, next })]);
+  const [unrecorded] = await Promise.all([
+    rewrite.prepare(after, source),
+    writeRefs(checkout, id, { before, after, next }),
+  ]);
   const obstacles = await rewrite.obstacles(snapshot);
   if (obstacles.length > 0) return obstacles;
+  // What a filter hides in a worktree is the child's by-product, and must not stop it from resolving a conflict.
+  if (unrecorded.length > 0 && journal.kind !== "rebase") throw new UnrecordedContent(unrecorded);
   const names = onFiles(steps).map(({ name }) => name);
   const forget = journal.kind === "merge" ? await recordMerge(checkout, id, names, rewrite.prepared) : undefined;
   writeFileSync(progressOf(checkout), "");
-  writeJsonFile(journalOf(checkout), journal);
+  writeJsonFile(journalOf(checkout), { ...journal, source: source && { root: source.root, gitDir: source.gitDir } });
   let edited: string | undefined;
   try {
     edited = await rewrite.perform((count) => truncateSync(progressOf(checkout), count));
@@ -71,8 +87,11 @@ export async function finishPending(checkout: Checkout): Promise<void> {
   const missing = open.filter((step) => !isSame(asFile(now.get(step.name)), step.after));
   const untouched = missing.filter((step) => isSame(asFile(now.get(step.name)), step.before));
   const rewrite = new Rewrite(checkout, untouched);
-  await rewrite.prepare(journal.after);
-  const isWritten = (await rewrite.obstacles(snapshot)).length === 0 && (await rewrite.perform(() => {})) === undefined;
+  const unrecorded = await rewrite.prepare(journal.after, journal.source && checkout.sibling(journal.source));
+  const isWritten =
+    (unrecorded.length === 0 || journal.kind === "rebase") &&
+    (await rewrite.obstacles(snapshot)).length === 0 &&
+    (await rewrite.perform(() => {})) === undefined;
   if (isWritten && untouched.length === missing.length) await conclude(checkout, journal, steps);
   close(checkout);
 }

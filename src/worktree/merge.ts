@@ -1,7 +1,8 @@
 import { summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import { markedFiles, withNotes } from "./conflicts.ts";
-import { type Held, heldByBranch, heldByOperation, recordBranch } from "./held.ts";
+import { UnrecordedContent } from "./exact-bytes.ts";
+import { type Held, held, heldByBranch, heldByOperation, recordBranch } from "./held.ts";
 import { carryOut } from "./journal.ts";
 import { decodeName } from "./names.ts";
 import { shortRef, writeRefs } from "./refs.ts";
@@ -52,8 +53,13 @@ export async function mergeWork({ id, parent, child }: Pair, work: Work, here = 
     await writeRefs(parent, id, { base: next });
     return { outcome: "nothing" };
   }
-  const obstacles = await carryOut(parent, snapshot, { id, kind: "merge", before, after, next });
-  if (obstacles.length > 0) return conflictIn(obstacles);
+  try {
+    const obstacles = await carryOut(parent, snapshot, { id, kind: "merge", before, after, next }, child);
+    if (obstacles.length > 0) return conflictIn(obstacles);
+  } catch (error) {
+    if (!(error instanceof UnrecordedContent)) throw error;
+    return held(error.message, `Make the change to those files yourself, as \`crew diff ${id}\` shows it.`);
+  }
   if (here) await recordBranch(parent, id);
   return { outcome: "merged", changes: summarise(files) };
 }

@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { nulEnded } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
+import { keepExactBytes } from "./exact-bytes.ts";
 import { foldersAbove, onDisk, statOf } from "./names.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { EXECUTABLE, type TreeChange } from "./trees.ts";
@@ -55,8 +56,16 @@ export class Rewrite {
     return this.#steps.filter((step) => !isClear(step)).map((step) => step.name);
   }
 
-  /** Checks the new files out of `tree`, through the user's filters and line endings. */
-  async prepare(tree: string): Promise<void> {
+  /**
+   * Makes the new files from `tree`, keeping the bytes that git's conversions would change. `source` is where they were
+   * written. Returns the names whose unrecorded content `perform` would destroy.
+   */
+  async prepare(tree: string, source?: Checkout): Promise<string[]> {
+    await this.#checkOut(tree);
+    return keepExactBytes(this.#checkout, this.#steps, this.#prepared, source);
+  }
+
+  async #checkOut(tree: string): Promise<void> {
     const names = this.#steps.filter((step) => step.after).map((step) => step.name);
     if (names.length === 0) return;
     const git = this.#checkout.git.with({ GIT_INDEX_FILE: this.#checkout.scratchPath() });

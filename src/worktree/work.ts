@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { type FileChange, filesChanged } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
+import { withoutConversions } from "./conversions.ts";
 import { providedIn } from "./ignored-files.ts";
 import { decodeName, onDisk, statOf } from "./names.ts";
 import { withUserStore } from "./objects.ts";
@@ -19,6 +20,7 @@ export interface Work {
 export async function workIn(child: Checkout, base: string): Promise<Work> {
   const known = await treeEntriesOf(child.store, base);
   const snapshot = await takeSnapshot(child, { known, provided: providedIn(child) });
+  snapshot.tree = await withoutConversions(child, base, snapshot.tree);
   const files = await filesChanged(snapshot.git, base, snapshot.tree);
   const note = (name: string, status: FileChange["status"]) => {
     const path = `${decodeName(name)}/`;

@@ -51,8 +51,8 @@ test("a parent in the middle of a merge stays there", async () => {
   const child = await open();
   expect(child.files()).toEqual(user.files());
   child.write({ b: "b" });
-  await child.tree.merge();
-  expect(user.status()).toBe("UU a\nDU gone\n?? b\n");
+  expect(await child.tree.merge()).toMatchObject({ outcome: "held" });
+  expect(user.status()).toBe("UU a\nDU gone\n");
 });
 
 test("a sparse parent gives a whole worktree, and takes edits outside its cone", async () => {
