@@ -1,4 +1,5 @@
 description: Map the code, plan, implement, then review and fix until the reviewer is content.
+report: true
 steps:
   recon:
     preset: phantom

@@ -1,4 +1,5 @@
 description: Find the files that a task applies to, then change each in a worktree of its own and merge it.
+report: true
 steps:
   find:
     preset: phantom

@@ -4,7 +4,7 @@ import { briefing } from "../crew/child/briefing.ts";
 import type { Crew } from "../crew/crew.ts";
 import { isActiveRun } from "../crew/find-run.ts";
 import { decide, orderStop, pendingApprovals } from "../crew/host/orders.ts";
-import { checkedMessage, orderMessage } from "../crew/host/user-message.ts";
+import { checkedMessage, keepForLaterSteps, orderMessage } from "../crew/host/user-message.ts";
 import { type Cleaned, clean } from "../crew/worktrees/clean.ts";
 import { discardRun, type Merge, type MergeOptions, mergeRun } from "../crew/worktrees/merging.ts";
 import type { Run } from "../ledger/run.ts";
@@ -71,21 +71,23 @@ export class RunControl extends RunReader {
     this.#permit("send a message to a run (an agent has message_subagent)");
     const run = this.find(name);
     if (!isActiveRun(run) && this.summary(run).kind === "workflow")
-      throw new Error(`${run.id} is a workflow. To go on with it: crew run --resume ${run.id}`);
+      throw new Error(`${run.id} has ended. To take it further: crew run --continue ${run.id} "TEXT"`);
     orderMessage(this.ledger, run.id, text);
     return { run, outcome: run.progress.request?.kind === "question" ? "answered" : "sent" };
   }
 
-  /** As `steer`, but a subagent that has ended goes on. It has no process to read a message, so this one hosts it. */
+  /** As `steer`, but a run that has ended goes on. It has no process to read a message, so this one hosts it. */
   async send(name: string, text: string): Promise<Sent> {
     this.#permit("send a message to a run (an agent has message_subagent)");
-    const prompt = briefing.fromUser(checkedMessage(text));
+    const message = checkedMessage(text);
     const run = this.find(name);
     const { kind, planMode } = this.ledger.runs.spec(run.id);
-    if (isActiveRun(run) || kind === "workflow" || (this.#sessionCrew && !this.isHere(run)))
-      return this.steer(run.id, text);
+    if (isActiveRun(run) || (this.#sessionCrew && !this.isHere(run))) return this.steer(run.id, text);
     const crew = this.#sessionCrew ?? (await this.launcher()).crewOf(run);
-    crew.message(run.id, { prompt, notifyParent: false }, { ...userCaller(run.conversation), planMode });
+    const isFollowUp = kind === "workflow";
+    const input = { prompt: isFollowUp ? message : briefing.fromUser(message), isFollowUp, notifyParent: false };
+    const keep = () => isFollowUp || keepForLaterSteps(crew.ledger, run, message);
+    crew.message(run.id, input, { ...userCaller(run.conversation), planMode }, keep);
     return { run, outcome: "continued" };
   }
 

@@ -45,7 +45,13 @@ export function findRun(ledger: Ledger, here: readonly Run[], name: string, sear
   const { reaches = () => true, preferences = [isActiveRun], missing } = search;
   const mayBeId = withoutPrefix(fullId(name)) !== "" && name.trim().length >= SHORTEST_ID;
   const labelled = withLabel(here, name);
-  const preferred = preferences.reduce((runs, test) => (runs.some(test) ? runs.filter(test) : runs), labelled);
+  // A step may have its workflow's name, as in build. The name then stands for the whole.
+  const ids = new Set(labelled.map(({ id }) => id));
+  const isWhole = ({ id, parentId }: Run) => !(parentId && ids.has(parentId) && ledger.runs.spec(id).kind === "step");
+  const preferred = [...preferences, isWhole].reduce(
+    (runs, test) => (runs.some(test) ? runs.filter(test) : runs),
+    labelled,
+  );
   const exact = ledger.runs.find(name.trim().toLowerCase());
   let found = exact ? [exact] : preferred.length === 1 ? preferred : labelled;
   if (found.length === 0 && (mayBeId || !missing)) found = matching(here, name);

@@ -24,4 +24,8 @@ export interface Plan {
   model?: ParentModel;
   /** By reviewer: the round at which its loop last gave up. A resume gets its rounds afresh from there. */
   gaveUpAt: Record<string, number>;
+  /** Whether its result is a report, with the files changed, what was assumed and the cost. */
+  report?: boolean;
+  /** What was added to the task after the run had ended, each with the round that it begins. */
+  followUps?: { text: string; round: number }[];
 }

@@ -45,6 +45,30 @@ export class Workflows {
     return this.#db.all<{ id: string }>(sql, workspace).map(({ id }) => id);
   }
 
+  /** The ids of a workspace's workflows, the one last worked on first. */
+  allIn(workspace: string): string[] {
+    const sql = "SELECT id FROM workflows JOIN runs ON id = run_id WHERE workspace = ? ORDER BY updated_at DESC";
+    return this.#db.all<{ id: string }>(sql, workspace).map(({ id }) => id);
+  }
+
+  /** Adds to the task of a run that has ended. The work on it is a round that no step has reached. */
+  addFollowUp(runId: string, text: string): void {
+    const plan = this.plan(runId);
+    const { followUps = [] } = plan;
+    const round = 1 + Math.max(0, ...[...this.counts(runId), ...followUps].map((it) => it.round));
+    this.setPlan(runId, { ...plan, followUps: [...followUps, { text, round }] });
+  }
+
+  /** Keeps what the user said during a run, for the steps that begin later. */
+  keepMessage(runId: string, text: string): void {
+    this.#db.run("INSERT INTO events (run_id, at, type, detail) VALUES (?, ?, 'kept', ?)", runId, Date.now(), text);
+  }
+
+  keptMessages(runId: string): string[] {
+    const sql = "SELECT detail FROM events WHERE run_id = ? AND type = 'kept' ORDER BY id";
+    return this.#db.all<{ detail: string }>(sql, runId).map(({ detail }) => detail);
+  }
+
   saveJob(runId: string, { step, round, position, state, ...detail }: Job): void {
     this.#db.run(
       "INSERT OR REPLACE INTO jobs (run_id, step, round, position, state, detail) VALUES (?, ?, ?, ?, ?, ?)",

@@ -8,7 +8,7 @@ import { plain } from "../text/plain.ts";
 
 const MARKS = { prompt: ">", reply: "<", thinking: "~", call: "$", result: " " };
 /** The events that a log is no better for. */
-const QUIET = ["queued", "tool"];
+const QUIET = ["queued", "tool", "kept"];
 
 export function headlineOf(summary: RunSummary): string {
   const { label, id, status, model, elapsedMs, reason } = summary;

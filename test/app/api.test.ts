@@ -54,15 +54,19 @@ test("it answers a question and an approval, then shows and merges the work", as
 test("it runs a workflow, and reaches, stops and awaits that of another process", async () => {
   world.workflow("quick", { steps: { only: { task: world.role("Quick.").task } } });
   expect(await (await crew.runWorkflow({ name: "quick" })).result()).toMatchObject({ text: "Quick." });
-  world.workflow("slow", { steps: { only: { task: world.role(STALL).task } } });
+  const slow = world.role(STALL);
+  world.workflow("slow", { steps: { only: { task: slow.task } } });
   const command = world.crew(["run", "-w", "slow"]);
   await expect.poll(() => crew.list({ status: "running" }), { timeout: 20_000 }).toHaveLength(2);
+  await expect.poll(() => slow.requests, { timeout: 20_000 }).toHaveLength(1);
   const run = await crew.get("slow");
   const result = run.result();
   await run.stop();
   expect((await result).status).toBe("stopped");
-  await expect(run.send("Go on.")).rejects.toThrow(`crew run --resume ${run.id}`);
   await command;
+  slow.steps.push("Went on.");
+  await run.send("Go on.");
+  expect(await run.result()).toMatchObject({ status: "completed", text: "Went on." });
 });
 
 test("close interrupts its runs, settles their waits and refuses further calls", async () => {

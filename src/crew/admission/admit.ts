@@ -21,6 +21,8 @@ export interface MessageInput extends Partial<Limits> {
   /** Empty: it goes on with the messages that it has yet to read. */
   prompt: string;
   notifyParent?: boolean;
+  /** Whether it adds to a workflow's task. To a workflow that has completed, every message does. */
+  isFollowUp?: boolean;
 }
 
 export interface AdmissionContext extends LaunchContext {
@@ -116,7 +118,8 @@ export function admitMessage(
     const before = ledger.runs.spec(runId);
     if (before.kind === "workflow" && !reopened)
       throw new Error("The workflow is running, and takes no message. Send it to one of its steps.");
-    if (before.kind === "workflow" && run.status === "completed") throw new Error("The workflow has completed.");
+    if (before.kind === "workflow" && (input.isFollowUp || run.status === "completed"))
+      ledger.workflows.addFollowUp(runId, input.prompt);
     // Its steps would end without their work, and what they had half done would be merged.
     if (before.kind === "workflow" && caller.planMode && !before.planMode)
       throw new Error("The workflow may change files, so it cannot be resumed in plan mode.");

@@ -45,6 +45,7 @@ export const workflowFile = z.strictObject({
   name: text.max(100).optional(),
   description: z.string().trim().default(""),
   input: text.optional(),
+  report: z.boolean().optional(),
   // A step whose task is blank must be refused, and not left out of the run.
   steps: keepsEmpty(z.record(z.string(), keepsEmpty(step))),
 });

@@ -7,7 +7,7 @@ import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import type { StartInput } from "../../ledger/spec.ts";
 import { counted } from "../../text/figures.ts";
-import { assignmentOf, feedbackOf } from "./assignment.ts";
+import { assignmentOf } from "./assignment.ts";
 import type { JobControl, JobRequest, JobResult, StepExecutor } from "./step-executor.ts";
 
 const REBASES = 3;
@@ -46,7 +46,7 @@ export class AgentStep implements StepExecutor {
     // Work that the user threw away is to be done again.
     if (childId && crew.ledger.runs.get(childId).progress.worktree?.state === "discarded") childId = undefined;
     if (childId) await this.#takeUp(childId, input, begin);
-    else if (sentBack?.childId) await this.#tell(sentBack.childId, feedbackOf(sentBack.findings), input, begin);
+    else if (sentBack?.childId) await this.#tell(sentBack.childId, sentBack.message, input, begin);
     childId ??= sentBack?.childId ?? (await crew.start(input, this.#caller, begin)).runId;
 
     let run = await this.#completion(childId, signal);

@@ -5,6 +5,7 @@ import { describeFindings, type Findings, mergeFindings } from "../definition/fi
 import { Graph } from "../definition/graph.ts";
 import { hasFindings } from "./plan.ts";
 import { resultOf } from "./results.ts";
+import { allRoundsOf } from "./run-report.ts";
 
 /** A step as its latest round stands. */
 export interface StepState {
@@ -46,7 +47,18 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
     const step = plan.steps[name] as Step;
     const rounds = Array.from({ length: round + 1 }, (_, index) => ledger.workflows.jobs(runId, name, index));
     const files = rounds.flat().flatMap(({ result }) => result?.filesChanged ?? []);
-    return { name, step, files, isShown: isComplete || done > 0, ...resultOf(step, rounds.at(-1) ?? []) };
+    const result = resultOf(step, rounds.at(-1) ?? []);
+    // A later reply speaks only of its own round.
+    const isTold = round > 0 && !hasFindings(step) && !step.outputSchema && (plan.report || graph.reviewerOf(name));
+    const text = isTold ? allRoundsOf(ledger, runId, plan, name) : undefined;
+    return {
+      name,
+      step,
+      files,
+      isShown: isComplete || done > 0 || Boolean(text),
+      ...result,
+      text: text || result.text,
+    };
   });
   const ends = steps.filter(({ name }) => graph.ends.includes(name));
   // A reviewer's verdict says little without the builder's report.

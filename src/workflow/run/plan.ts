@@ -34,13 +34,13 @@ export function quotesInput(steps: Steps): boolean {
 }
 
 export function planOf(
-  { name, path, steps, input: fallback }: Workflow,
+  { name, path, steps, input: fallback, report }: Workflow,
   given: string | undefined,
   caller: Caller,
 ): Plan {
   const input = given?.trim() || fallback || "";
   if (!input && quotesInput(steps)) throw new UsageError(`The workflow "${name}" needs a task as its input.`);
-  return { name, path, input, steps, model: caller.model, gaveUpAt: {} };
+  return { name, path, input, steps, model: caller.model, gaveUpAt: {}, report };
 }
 
 /** Tries every step's launch without making it, so that a fault is named, with its line, before anything is spent. */

@@ -1,3 +1,4 @@
+import type { Ledger } from "../../ledger/ledger.ts";
 import type { Step } from "../../ledger/plan.ts";
 import type { Job } from "../../ledger/workflows.ts";
 import { oneLine } from "../../text/clip.ts";
@@ -29,4 +30,16 @@ export function resultOf(step: Step, jobs: readonly Job[]): StepResult {
     text: done.map(({ item, text }) => `### ${titleOf(item)}\n${text}`).join("\n\n") || "There were no items.",
     data: step.outputSchema && done.map(({ data }) => data),
   };
+}
+
+/** What a step came to in each round that it has begun, the first one first. */
+export function roundsOf(ledger: Ledger, runId: string, name: string, step: Step) {
+  const counts = ledger.workflows.counts(runId).filter((count) => count.step === name);
+  return [...new Set(counts.map(({ round }) => round))]
+    .sort((a, b) => a - b)
+    .map((round) => {
+      const jobs = ledger.workflows.jobs(runId, name, round);
+      const done = jobs.filter(({ result }) => result).length;
+      return { round, jobs, hasResult: done > 0, isDone: done === jobs.length, ...resultOf(step, jobs) };
+    });
 }

@@ -14,8 +14,8 @@ export interface JobRequest extends Pick<Job, "step" | "round" | "position" | "i
   background: string;
   /** From the last heartbeat of an earlier attempt. */
   details: JobDetails;
-  /** Present where a reviewer has sent the last round's work back. */
-  sentBack?: JobDetails & { findings: string };
+  /** Present where a reviewer or the user has sent an earlier round's work back, with what its worker is told. */
+  sentBack?: JobDetails & { message: string };
 }
 
 export type JobResult = NonNullable<Job["result"]>;

@@ -10,9 +10,11 @@ import { counted } from "../../text/figures.ts";
 import { atLeast, type Findings } from "../definition/findings.ts";
 import { Graph } from "../definition/graph.ts";
 import { fill, placeholdersIn, type Values } from "../definition/template.ts";
-import { backgroundOf } from "./assignment.ts";
+import { additionsOf, backgroundOf, feedbackOf, followUpOf, paragraphs } from "./assignment.ts";
+import { keyOf, lastJobs, stepsToRepeat, withUnfinished } from "./follow-up.ts";
 import { itemsOf } from "./items.ts";
-import { resultOf, type StepResult, titleOf } from "./results.ts";
+import { resultOf, roundsOf, type StepResult, titleOf } from "./results.ts";
+import { reviewBrief } from "./review-brief.ts";
 import type { JobDetails, StepExecutor } from "./step-executor.ts";
 
 /** So many failures with no success between them mean that the rest would fail too. */
@@ -39,6 +41,7 @@ export class StepScheduler {
   readonly faults: string[] = [];
   readonly #parts: SchedulerParts;
   readonly #graph: Graph;
+  readonly #repeated: Set<string>;
   readonly #rounds = new Map<string, Promise<StepResult | undefined>>();
   readonly #loops = new Map<string, Promise<number | undefined>>();
   readonly #underWay = new Set<string>();
@@ -46,6 +49,7 @@ export class StepScheduler {
   constructor(parts: SchedulerParts) {
     this.#parts = parts;
     this.#graph = new Graph(parts.plan.steps);
+    this.#repeated = stepsToRepeat(parts.plan.steps, this.#graph);
   }
 
   /** Resolves, once nothing more can run, to whether every step is done. */
@@ -57,9 +61,14 @@ export class StepScheduler {
     return this.#parts.plan.steps[name] as Step;
   }
 
+  /** The rounds before the latest follow-up are history. */
+  #firstRound(name: string): number {
+    return (this.#repeated.has(name) && this.#parts.plan.followUps?.at(-1)?.round) || 0;
+  }
+
   async #lastResult(name: string): Promise<StepResult | undefined> {
     const reviewer = this.#graph.reviewerOf(name);
-    const round = reviewer ? await once(this.#loops, reviewer, () => this.#loop(reviewer)) : 0;
+    const round = reviewer ? await once(this.#loops, reviewer, () => this.#loop(reviewer)) : this.#firstRound(name);
     return round === undefined ? undefined : this.#result(name, round);
   }
 
@@ -67,8 +76,10 @@ export class StepScheduler {
   async #loop(reviewer: string): Promise<number | undefined> {
     const { plan, ledger, runId } = this.#parts;
     const { rounds = 0, severity = "major" } = this.#step(reviewer).loop ?? {};
-    const lastRound = (Object.hasOwn(plan.gaveUpAt, reviewer) ? (plan.gaveUpAt[reviewer] ?? 0) : 0) + rounds;
-    for (let round = 0; ; round++) {
+    const first = this.#firstRound(reviewer);
+    const lastRound =
+      Math.max(first, Object.hasOwn(plan.gaveUpAt, reviewer) ? (plan.gaveUpAt[reviewer] ?? 0) : 0) + rounds;
+    for (let round = first; ; round++) {
       const review = await this.#result(reviewer, round);
       if (!review) return undefined;
       const open = atLeast(severity, review.data as Findings).length;
@@ -76,7 +87,7 @@ export class StepScheduler {
       if (round < lastRound) continue;
       ledger.workflows.setPlan(runId, Object.assign(plan, { gaveUpAt: { ...plan.gaveUpAt, [reviewer]: round } }));
       return void this.faults.push(
-        `${reviewer}: ${counted(open, "finding")} still open after ${counted(round, "round")} of fixes.`,
+        `${reviewer}: ${counted(open, "finding")} still open after ${counted(round - first, "round")} of fixes.`,
       );
     }
   }
@@ -102,26 +113,33 @@ export class StepScheduler {
   }
 
   async #runStep(name: string, round: number, values: Values): Promise<StepResult | undefined> {
-    const { runId, plan, ledger, handoffs, executorFor, signal, mayGoOn } = this.#parts;
+    const { runId, plan, ledger, env, executorFor, signal, mayGoOn } = this.#parts;
     const step = this.#step(name);
     const saved = ledger.workflows.jobs(runId, name, round);
     if (saved.length > 0 && saved.every(isDone)) return resultOf(step, saved);
     if (!mayGoOn()) return undefined;
     this.#parts.onChange([...this.#underWay.add(name)]);
 
-    const reviewer = this.#graph.reviewerOf(name) ?? name;
-    const isFixing = round > 0 && this.#step(reviewer).loop?.to === name;
-    const earlier = isFixing ? ledger.workflows.jobs(runId, name, round - 1) : undefined;
-    const findings = (isFixing && (await this.#result(reviewer, round - 1))?.text) || "";
-    const jobs = saved.length > 0 ? saved : await this.#newJobs(name, round, values, earlier);
-    const background = backgroundOf(step, plan.steps, values, handoffs, `workflows/${runId}`);
+    const again = this.#sentBack(name, round, values);
+    const jobs = saved.length > 0 ? saved : await this.#newJobs(name, round, values, again);
+    const earlierChildren = jobs.map((job) => again?.childOf(job));
+    const shared = paragraphs(
+      this.#background(step, values),
+      step.loop && (await reviewBrief(ledger, runId, plan, name, env)),
+    );
 
     let failures = 0;
     const attempt = async (job: Job) => {
       if (failures >= FAILURES_IN_A_ROW || !mayGoOn()) return;
       try {
         const { position, item, childId } = job;
-        const sentBack = earlier && { childId: earlier[position]?.childId, findings };
+        // Read for each job, because the user may speak while the step is under way.
+        const messages = ledger.workflows.keptMessages(runId);
+        const background = paragraphs(shared, additionsOf(plan.followUps ?? [], messages));
+        const sentBack = again && {
+          childId: earlierChildren[position],
+          message: paragraphs(again.message, additionsOf([], messages)),
+        };
         const request = { runId, step: name, round, position, item, definition: step, values, background, sentBack };
         const heartbeat = (details: JobDetails) => {
           signal.throwIfAborted();
@@ -144,8 +162,49 @@ export class StepScheduler {
     return jobs.every(isDone) ? resultOf(step, jobs) : undefined;
   }
 
+  /** Where the step's earlier subagents go on in this round: which ones, and what they are told. */
+  #sentBack(name: string, round: number, values: Values) {
+    const { runId, plan, ledger } = this.#parts;
+    const step = this.#step(name);
+    const reviewer = this.#graph.reviewerOf(name) ?? name;
+    const { loop } = this.#step(reviewer);
+    const isFirst = round === this.#firstRound(name);
+    // A reviewer starts afresh, so that it judges the work and not its own last verdict.
+    if (round === 0 || step.loop || !(isFirst || loop?.to === name)) return undefined;
+    const reviews = loop?.to === name ? roundsOf(ledger, runId, reviewer, this.#step(reviewer)) : [];
+    const review = reviews.findLast((it) => it.isDone && it.round < round);
+    const isOpen = loop && review && atLeast(loop.severity, review.data as Findings).length > 0;
+    const feedback = isOpen ? feedbackOf(review.text) : "";
+    if (!isFirst) {
+      const earlier = ledger.workflows.jobs(runId, name, round - 1);
+      return { earlier, childOf: ({ position }: Job) => earlier[position]?.childId, message: feedback };
+    }
+    const last = lastJobs(ledger, runId, name, round);
+    const news = { ...step, task: "", needs: this.#graph.waitsFor(name).filter((need) => this.#repeated.has(need)) };
+    const heard = Math.max(0, ...[...last.values()].flatMap((job) => (job.state === "pending" ? [] : job.round)));
+    const added = followUpOf(plan.followUps?.filter((followUp) => followUp.round > heard) ?? []);
+    const message = paragraphs(added, this.#background(news, { ...values, input: "" }), feedback);
+    // An item can be listed twice, and a subagent can do only one job at a time.
+    const childOf = ({ item }: Job) => {
+      const childId = last.get(keyOf(item))?.childId;
+      last.delete(keyOf(item));
+      return childId;
+    };
+    return { last, childOf, message };
+  }
+
+  #background(step: Step, values: Values): string {
+    const { runId, plan, handoffs } = this.#parts;
+    return backgroundOf(step, plan.steps, values, handoffs, `workflows/${runId}`);
+  }
+
   /** The items are settled once, so that a resume goes through the same ones whatever has changed on disk. */
-  async #newJobs(name: string, round: number, values: Values, earlier?: readonly Job[]): Promise<Job[]> {
+  async #newJobs(
+    name: string,
+    round: number,
+    values: Values,
+    { earlier, last = new Map() }: { earlier?: readonly Job[]; last?: Map<string, Job> } = {},
+  ): Promise<Job[]> {
     const { runId, plan, ledger, env } = this.#parts;
     const step = this.#step(name);
     const folder = step.workingDirectory ?? ".";
@@ -153,8 +212,11 @@ export class StepScheduler {
     const cwd = resolve(this.#parts.cwd, isPerItem ? "." : fill(folder, values));
     const items =
       earlier?.map(({ item }) => item) ??
-      (step.foreach === undefined ? [undefined] : await itemsOf(step, plan.steps, values, cwd, env));
-    if (!earlier) this.#parts.executorFor(step).checkRoom?.(items.length);
+      (step.foreach === undefined
+        ? [undefined]
+        : withUnfinished(await itemsOf(step, plan.steps, values, cwd, env), last));
+    if (!earlier)
+      this.#parts.executorFor(step).checkRoom?.(items.filter((item) => !last.get(keyOf(item))?.childId).length);
     const jobs = items.map((item, position): Job => ({ step: name, round, position, item, state: "pending" }));
     ledger.transaction(() => {
       for (const job of jobs) ledger.workflows.saveJob(runId, job);

@@ -1,0 +1,65 @@
+import type { Ledger } from "../../ledger/ledger.ts";
+import type { Plan, Step } from "../../ledger/plan.ts";
+import type { Progress } from "../../ledger/run.ts";
+import { oneLine } from "../../text/clip.ts";
+import { spending } from "../../text/figures.ts";
+import type { Findings } from "../definition/findings.ts";
+import { Graph } from "../definition/graph.ts";
+import { paragraphs } from "./assignment.ts";
+import { hasFindings } from "./plan.ts";
+import { roundsOf } from "./results.ts";
+
+const LISTED = 30;
+/** The lines that the briefing asks for, as models write them: also bold, in a list, or as the heading of a list. */
+const REMARK =
+  /^[-*# ]*(assumed|assumptions?|left open)\**(?::\**|$) *(.*(?:\n+ *[-*] (?!\**(?:assum|left open)).*)*)/gim;
+const NO_REMARK = /^(nothing|none|n\/a)?\.?$/i;
+
+/** A step's replies of every round, each later one under what called for it. */
+export function allRoundsOf(ledger: Ledger, runId: string, plan: Plan, name: string): string {
+  const reviewer = new Graph(plan.steps).reviewerOf(name);
+  const reviews = reviewer ? roundsOf(ledger, runId, reviewer, plan.steps[reviewer] as Step) : [];
+  const causeOf = (round: number) => {
+    const added = plan.followUps?.find((followUp) => followUp.round === round);
+    const review = reviews.find((it) => it.round === round - 1)?.data as Findings | undefined;
+    const titles = review?.findings.map(({ title }) => title).join("; ") ?? "";
+    return oneLine(added ? `Added: ${added.text}` : `After the review: ${titles}`, 300);
+  };
+  return roundsOf(ledger, runId, name, plan.steps[name] as Step)
+    .filter(({ text, hasResult }, index, all) => hasResult && text !== all[index - 1]?.text)
+    .map(({ round, text }) => (round === 0 ? text : `### ${causeOf(round)}\n${text}`))
+    .join("\n\n");
+}
+
+/** A result as a report for someone who was away. Its files and cost are the crew's own record, not a model's word. */
+export function asReport(ledger: Ledger, runId: string, plan: Plan, text: string, progress: Progress): string {
+  const { filesChanged } = progress;
+  const assumed = new Set<string>();
+  const open = new Set<string>();
+  for (const name of new Graph(plan.steps).order) {
+    const step = plan.steps[name] as Step;
+    const rounds = roundsOf(ledger, runId, name, step).filter(({ hasResult }) => hasResult);
+    for (const [index, round] of rounds.entries()) {
+      const source = rounds.length > 1 ? `${name}, round ${index + 1}` : name;
+      for (const [, label = "", body = ""] of round.text.matchAll(REMARK))
+        for (const remark of body.split(/\n+ *[-*] /).filter((it) => !NO_REMARK.test(it.trim())))
+          (/^a/i.test(label) ? assumed : open).add(`${remark.trim()} (${source})`);
+    }
+    const { findings = [] } = (hasFindings(step) && (rounds.at(-1)?.data as Findings)) || {};
+    for (const { severity, title } of findings) open.add(`${oneLine(title, 200)} (${name}, ${severity})`);
+  }
+  const summary = [
+    "## Summary",
+    listed("Files changed", filesChanged, "none"),
+    listed("Assumed", [...assumed], "nothing was reported"),
+    listed("Left open", [...open], "nothing was reported"),
+    `Spent: ${spending(ledger.runs.get(runId).usage)}.`,
+  ];
+  return paragraphs(filesChanged.length === 0 && "Nothing was changed.", text, summary.join("\n"));
+}
+
+function listed(heading: string, entries: readonly string[], whenEmpty: string): string {
+  if (entries.length === 0) return `${heading}: ${whenEmpty}.`;
+  const more = entries.length > LISTED ? [`and ${entries.length - LISTED} more`] : [];
+  return [`${heading}:`, ...entries.slice(0, LISTED), ...more].join("\n- ");
+}
