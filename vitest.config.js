@@ -3,12 +3,13 @@ const shared = {
   // Long, because the real Cline takes many seconds to start on a busy machine.
   testTimeout: 120_000,
   hookTimeout: 120_000,
+  // Set in each project, which inherits nothing: the default on two cores is one.
+  maxWorkers: 2,
   execArgv: ["--disable-warning=ExperimentalWarning"],
 };
 
 export default {
   test: {
-    maxWorkers: 2,
     globalSetup: "test/support/fake/set-up.ts",
     projects: [
       { extends: false, test: { ...shared, name: "fast", include: ["test/**/*.test.ts"], exclude: [E2E] } },
