@@ -36,10 +36,12 @@ export interface RunHandle {
   /** Lets its waiting call run. With the request's id, it rejects if another call is waiting by now. */
   approve(requestId?: string): Promise<void>;
   deny(requestId?: string): Promise<void>;
-  /** The unmerged changes in its worktree, as a patch. */
+  /** Its own changes as a patch: the unmerged work in its worktree, or else what it has put in place. */
   diff(): Promise<string>;
-  /** Applies those changes to the files that it started from, all or nothing. With `here`, also on another branch. */
+  /** Applies its unmerged work to the files that it started from, all or nothing. With `here`, also on another branch. */
   merge(options?: { here?: boolean }): Promise<MergeResult>;
+  /** Takes its changes out of the files again, all or nothing. With `redo`, it puts them back. */
+  undo(options?: { redo?: boolean }): Promise<UndoResult>;
 }
 
 /** The fields mean what they mean to the tool `start_subagent`. */
@@ -85,6 +87,8 @@ export interface RunState {
   reason?: string;
   /** Absent where it has no worktree. */
   worktree?: "unmerged" | "merged" | "discarded";
+  /** Present where its changes have been taken out. */
+  undone?: true;
   tokens: number;
   /** In US dollars. `null` where a model had no price. */
   cost: number | null;
@@ -115,4 +119,12 @@ export type MergeResult =
   /** Nothing was changed. */
   | { outcome: "conflict"; files: string[] }
   /** Nothing was changed, and the work is kept. `remedy` tells a person how to land it. */
+  | { outcome: "held"; reason: string; remedy: string };
+
+export type UndoResult =
+  /** `diffstat` is what was done to the files. `unrecorded` are files that the run changed, and that it cannot reach. */
+  | { outcome: "undone" | "redone"; diffstat: string[]; unrecorded: string[] }
+  | { outcome: "nothing"; unrecorded: string[] }
+  /** In both, nothing was changed. */
+  | { outcome: "conflict"; files: string[] }
   | { outcome: "held"; reason: string; remedy: string };

@@ -34,6 +34,7 @@ const INPUTS = {
   runWorkflow: TOOLS.run_workflow.input,
   get: z.strictObject({ id: name }),
   list: z.strictObject({ status: z.array(status).optional() }),
+  undo: z.strictObject({ redo: z.boolean().optional() }),
   send: z.strictObject({ text: z.string() }),
 };
 
@@ -63,7 +64,21 @@ export const openCrew: typeof Api.openCrew = async (given) => {
       runs.summary(run);
     const request = more.request && { kind: more.request.kind, id: more.request.id, text: more.request.text };
     const cost = more.unpriced ? null : more.cost;
-    return { id, label, status, kind, parentId, model, request, reason, worktree, tokens, cost, elapsedMs };
+    return {
+      id,
+      label,
+      status,
+      kind,
+      parentId,
+      model,
+      request,
+      reason,
+      worktree,
+      undone: more.undone,
+      tokens,
+      cost,
+      elapsedMs,
+    };
   }
 
   function handleOf(id: string): Api.RunHandle {
@@ -98,6 +113,7 @@ export const openCrew: typeof Api.openCrew = async (given) => {
         }),
       approve: decide("approve"),
       deny: decide("deny"),
+      undo: (options = {}) => use(async () => (await runs.undo(id, checked("undo", options).redo)).undo),
       diff: () => use(() => runs.diff(id)),
       merge: ({ here } = {}) =>
         use(async () => {

@@ -1,4 +1,5 @@
 import { userCaller } from "../crew/caller.ts";
+import { type Undo, undoneOnes, undoRun } from "../crew/changes/undo-run.ts";
 import { hasLeftovers } from "../crew/child/background.ts";
 import { briefing } from "../crew/child/briefing.ts";
 import type { Crew } from "../crew/crew.ts";
@@ -7,6 +8,7 @@ import { decide, orderStop, pendingApprovals } from "../crew/host/orders.ts";
 import { checkedMessage, keepForLaterSteps, orderMessage } from "../crew/host/user-message.ts";
 import { type Cleaned, clean } from "../crew/worktrees/clean.ts";
 import { discardRun, type Merge, type MergeOptions, mergeRun } from "../crew/worktrees/merging.ts";
+import { isUnmerged } from "../crew/worktrees/run-worktree.ts";
 import type { Run } from "../ledger/run.ts";
 import type { Launcher } from "./launcher.ts";
 import { onlyTheUserCan } from "./only-user.ts";
@@ -112,6 +114,28 @@ export class RunControl extends RunReader {
     this.#permit("merge this way (an agent has merge_subagent)");
     const run = this.findWork(name);
     return { run, merge: await mergeRun(this.ledger, run.id, this.options.env, options) };
+  }
+
+  /** Without a name, the latest run here whose changes are in the files, or with `redo` the one last undone. */
+  async undo(name?: string, redo = false): Promise<{ run: Run; undo: Undo }> {
+    this.#permit("undo a run");
+    const fits = (run: Run) => (run.progress.changes?.undone ?? false) === redo;
+    const none = redo ? "No run here has been undone." : "No run here has changes to undo.";
+    const run = name
+      ? this.findBy(name, [(run) => !run.parentId, fits])
+      : await this.latestChanging(
+          redo ? undoneOnes(this.here()) : this.here().filter((run) => !run.parentId && fits(run)),
+          none,
+        );
+    return { run, undo: await undoRun(this.ledger, run.id, this.options.env, redo) };
+  }
+
+  /** The ended runs here with unmerged work, each before the run on whose worktree it rests. */
+  discardable(): Run[] {
+    this.#permit("discard a subagent's work");
+    return this.here()
+      .filter((run) => isUnmerged(run) && !isActiveRun(run))
+      .reverse();
   }
 
   async discard(name: string): Promise<Run> {

@@ -67,7 +67,7 @@ export class History {
   deeds(runId: string): TimedEvent[] {
     return this.#db.all(
       `SELECT at, type, detail FROM events
-       WHERE run_id = ? AND type IN ('check', 'approve', 'deny', 'rebased', 'merged', 'discarded') ORDER BY id`,
+       WHERE run_id = ? AND type IN ('check', 'approve', 'deny', 'rebased', 'merged', 'discarded', 'undone', 'redone') ORDER BY id`,
       runId,
     );
   }

@@ -7,6 +7,7 @@ import { clip } from "../text/clip.ts";
 import { counted } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { didYouMean } from "../text/suggest.ts";
+import { nextCommands } from "../view/changes.ts";
 import { describeSent } from "../view/outcomes.ts";
 import { describeEntry, headlineOf } from "../view/run-log.ts";
 import { askOf, tableOf } from "../view/table.ts";
@@ -73,7 +74,7 @@ function table(control: RunControl, runs: readonly Run[]): string {
 
 function details(control: RunControl, run: Run): string {
   const summary = control.summary(run);
-  const { text, notes, filesChanged, worktree } = run.progress;
+  const { text, notes, filesChanged } = run.progress;
   const isWorkflow = summary.kind === "workflow";
   const entries = isWorkflow ? [] : control.transcript(run).lines;
   const steps = [
@@ -95,7 +96,7 @@ function details(control: RunControl, run: Run): string {
         .filter(Boolean)
         .join("\n"),
     ),
-    `In a terminal: crew log ${id}${worktree?.state === "unmerged" ? `, crew diff ${id}, crew merge ${id}` : ""}`,
+    `In a terminal: ${[`crew log ${id}`, ...nextCommands({ ...run, id }, []).map(({ command }) => command)].join(", ")}`,
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -1,7 +1,9 @@
 import type { Sent } from "../app/run-control.ts";
+import type { Undo } from "../crew/changes/undo-run.ts";
 import type { Merge } from "../crew/worktrees/merging.ts";
 import type { Run } from "../ledger/run.ts";
 import { plain } from "../text/plain.ts";
+import { diffstatLines, unrecordedLine } from "./changes.ts";
 
 const VERBS = { sent: "Sent to", answered: "Answered", continued: "Continued" };
 
@@ -15,7 +17,7 @@ export function describeMerge({ id, progress }: Run, merge: Merge): string {
   if (merge.outcome === "merged")
     return merge.into
       ? `Merged ${id} into the worktree of ${merge.into}. To bring it here: crew merge ${merge.into}`
-      : `${merge.diffstat[0]}\nMerged ${id}. Nothing was staged or committed.`;
+      : `${merge.diffstat[0]}\nMerged ${id}. Nothing was staged or committed. To take it out again: crew undo ${id}`;
   if (merge.outcome === "held")
     throw new Error(
       `The merge is held, and your files were not changed. ${merge.reason}\n${merge.remedy}\nThe work is kept for \`crew merge ${id}\`.`,
@@ -24,4 +26,22 @@ export function describeMerge({ id, progress }: Run, merge: Merge): string {
     ? `They now hold conflict markers in ${progress.worktree?.path}. Resolve them there, then merge again.`
     : `\`crew merge ${id} --rebase\` moves the conflict into its worktree. Or ask Cline to have it rebase.`;
   throw new Error(`Your files were not changed, because these conflict:\n  ${merge.files.join("\n  ")}\n${remedy}`);
+}
+
+/** Throws for a conflict or a hold, as `describeMerge` does. */
+export function describeUndo({ id, label }: Run, undo: Undo, redo = false): string {
+  if (undo.outcome === "held") throw new Error(`Your files were not changed. ${undo.reason}\n${undo.remedy}`);
+  if (undo.outcome === "conflict")
+    throw new Error(
+      `Your files were not changed, because other edits to these conflict:\n  ${undo.files.join("\n  ")}\n` +
+        `\`crew diff ${id}\` shows the run's changes. Undo a later run first, or set your own edits aside.`,
+    );
+  const name = `${label} (${id})`;
+  const done = {
+    nothing: `${name} has no changes to ${redo ? "put back" : "undo"}.`,
+    undone: `Undid ${name}. To put its changes back: crew undo --redo ${id}`,
+    redone: `Put back the changes of ${name}.`,
+  };
+  const diffstat = undo.outcome === "nothing" ? [] : diffstatLines(undo.diffstat);
+  return [...diffstat, ...unrecordedLine(undo.unrecorded), done[undo.outcome]].join("\n");
 }

@@ -12,7 +12,7 @@ const QUIET = ["queued", "tool", "kept"];
 
 export function headlineOf(summary: RunSummary): string {
   const { label, id, status, model, elapsedMs, reason } = summary;
-  const line = `${label} (${id}): ${status}, ${duration(elapsedMs)}, ${spending(summary)}, ${model}`;
+  const line = `${label} (${id}): ${status}${summary.undone ? ", undone" : ""}, ${duration(elapsedMs)}, ${spending(summary)}, ${model}`;
   return plain([line, reason].filter(Boolean).join("\n"));
 }
 

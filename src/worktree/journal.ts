@@ -7,6 +7,8 @@ import { UnrecordedContent } from "./exact-bytes.ts";
 import { providedIn } from "./ignored-files.ts";
 import { stageTracked } from "./objects.ts";
 import { recordMerge } from "./record/merge-span.ts";
+import { RecordStore } from "./record/record-store.ts";
+import { finishUndo } from "./record/undo.ts";
 import { writeRefs } from "./refs.ts";
 import { draftFor, Rewrite } from "./rewrite.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
@@ -73,6 +75,7 @@ export async function carryOut(
  * the base then stays, so that the next three-way merge decides.
  */
 export async function finishPending(checkout: Checkout): Promise<void> {
+  await finishUndo(new RecordStore(checkout));
   const journal = pendingIn(checkout);
   if (!journal) return;
   const { root, store } = checkout;

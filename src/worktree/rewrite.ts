@@ -13,14 +13,14 @@ const STEPS_PER_TURN = 32;
  * Carries out steps on a checkout's files. Git only prepares them aside: it may outlive a killed process, and must not
  * then be writing to the user's files.
  */
-export class Rewrite {
-  readonly #checkout: Checkout;
+export class Rewrite<Target extends Pick<Checkout, "root" | "git" | "scratchPath"> = Checkout> {
+  readonly #checkout: Target;
   readonly #root: string;
   readonly #steps: TreeChange[];
   readonly #prepared: string;
   readonly #seen = new Map<string, fs.Stats | undefined>();
 
-  constructor(checkout: Checkout, steps: TreeChange[]) {
+  constructor(checkout: Target, steps: TreeChange[]) {
     this.#checkout = checkout;
     this.#root = checkout.root;
     this.#steps = steps;
@@ -36,6 +36,11 @@ export class Rewrite {
   /** The names where something is in the way that the snapshot does not hold: an ignored file, or a later edit. */
   async obstacles(snapshot: Snapshot): Promise<string[]> {
     const edited = new Set(await snapshot.git.records(["ls-files", "-z", "--modified"]));
+    return this.inTheWay(edited, snapshot.nested);
+  }
+
+  /** The same, for a caller that knows which files were edited, and which folders are other repositories. */
+  inTheWay(edited = new Set<string>(), nested: string[] = []): string[] {
     const deleted = this.#steps.filter((step) => !step.after).map((step) => step.name);
     const names = new Set(deleted);
     const inodes = new Set(deleted.map((name) => this.#seen.get(name)?.ino));
@@ -46,7 +51,7 @@ export class Rewrite {
       return this.#namesIn(name).every(willBeFree);
     };
     const canHold = (folder: string) =>
-      statOf(this.#root, folder)?.isDirectory() ? !snapshot.nested.includes(folder) : willBeFree(folder);
+      statOf(this.#root, folder)?.isDirectory() ? !nested.includes(folder) : willBeFree(folder);
     const isClear = ({ name, before, after }: TreeChange) => {
       if (edited.has(name)) return false;
       if (this.#seen.get(name)) return true;
@@ -60,12 +65,13 @@ export class Rewrite {
    * Makes the new files from `tree`, keeping the bytes that git's conversions would change. `source` is where they were
    * written. Returns the names whose unrecorded content `perform` would destroy.
    */
-  async prepare(tree: string, source?: Checkout): Promise<string[]> {
-    await this.#checkOut(tree);
+  async prepare(this: Rewrite, tree: string, source?: Checkout): Promise<string[]> {
+    await this.checkOut(tree);
     return keepExactBytes(this.#checkout, this.#steps, this.#prepared, source);
   }
 
-  async #checkOut(tree: string): Promise<void> {
+  /** Enough by itself where git converts nothing. */
+  async checkOut(tree: string): Promise<void> {
     const names = this.#steps.filter((step) => step.after).map((step) => step.name);
     if (names.length === 0) return;
     const git = this.#checkout.git.with({ GIT_INDEX_FILE: this.#checkout.scratchPath() });

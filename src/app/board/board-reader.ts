@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { patchOfRun } from "../../crew/changes/run-changes.ts";
 import { pendingApprovals } from "../../crew/host/orders.ts";
-import { isUnmerged, worktreeOf } from "../../crew/worktrees/run-worktree.ts";
+import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { GuardLog, type LogEntry } from "../../guard/log.ts";
 import { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -82,9 +83,9 @@ export class BoardReader {
   async changes(id: string): Promise<Changes> {
     const run = this.#ledger.runs.get(id);
     const files = run.progress.filesChanged;
-    const worktree = isUnmerged(run) ? worktreeOf(this.#ledger, id, this.#sources.env) : undefined;
     try {
-      return { files, patch: (await worktree?.diff())?.replaceAll("\r\n", "\n") };
+      const patch = (await patchOfRun(this.#ledger, id, this.#sources.env)).replaceAll("\r\n", "\n");
+      return patch || isUnmerged(run) ? { files, patch } : { files };
     } catch (error) {
       return { files, problem: messageOf(error) };
     }

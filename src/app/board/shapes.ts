@@ -84,10 +84,10 @@ export interface Detail {
 
 /** `runs/ID/changes` */
 export interface Changes {
-  /** Present for an unmerged worktree only. */
+  /** Present for an unmerged worktree, and for changes of which there is a record. */
   patch?: string;
   files: string[];
-  /** Why the worktree cannot be read. */
+  /** Why the changes cannot be read. */
   problem?: string;
 }
 

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { diffstatOfRun, patchOfRun } from "../../crew/changes/run-changes.ts";
+import { latestWithChanges } from "../../crew/changes/undo-run.ts";
 import { costOf } from "../../crew/delivery/report.ts";
 import { findRun, isActiveRun, pickRun } from "../../crew/find-run.ts";
 import { branchOf } from "../../crew/worktrees/delivered.ts";
-import { requireWorktree } from "../../crew/worktrees/merging.ts";
-import { diffstatOf, isUnmerged, unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
+import { isUnmerged, unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import type { Request, Run } from "../../ledger/run.ts";
 import type { RunEvent } from "../../ledger/runs.ts";
@@ -92,12 +93,34 @@ export class RunReader {
 
   /** The run with this id, label or start of an id. `prefer` settles a label that several share. */
   find(name: string, prefer = isActiveRun): Run {
-    return this.ledger.runs.find(name) ?? findRun(this.ledger, this.here(), name, { preferences: [prefer] });
+    return this.findBy(name, [prefer]);
   }
 
   /** Without a name, only one run here may have unmerged work. */
   findWork(name?: string): Run {
     return name ? this.find(name, isUnmerged) : pickRun(this.here().filter(isUnmerged), undefined, "unmerged work");
+  }
+
+  /** Without a name, the one run here with unmerged work, or where none has any, the latest that changed files. */
+  async findChanges(name?: string): Promise<Run> {
+    if (name) return this.findBy(name, [isUnmerged, (run) => !run.parentId]);
+    if (this.here().some(isUnmerged)) return this.findWork();
+    const roots = this.here().filter((run) => !run.parentId);
+    return this.latestChanging(roots, "There is no unmerged work here, and no run has changed files.");
+  }
+
+  protected findBy(name: string, preferences: ((run: Run) => boolean)[]): Run {
+    return this.ledger.runs.find(name) ?? findRun(this.ledger, this.here(), name, { preferences });
+  }
+
+  protected async latestChanging(runs: Run[], otherwise: string): Promise<Run> {
+    const run = runs.length > 0 && (await latestWithChanges(this.ledger, runs, this.options.env));
+    if (!run) throw new Error(otherwise);
+    return run;
+  }
+
+  unmergedBelow(id: string): string[] {
+    return unmergedBelow(this.ledger, id);
   }
 
   /** The run, its children, and its further descendants that are active. */
@@ -165,6 +188,7 @@ export class RunReader {
       cost: costOf(run),
       seconds: Math.round(elapsedMs / 100) / 10,
       filesChanged,
+      diffstat: run.progress.changes?.diffstat ?? [],
       unmerged: unmergedBelow(ledger, run.id),
       branch: branchOf(ledger, run),
       notes,
@@ -173,11 +197,11 @@ export class RunReader {
   }
 
   diff(id: string): Promise<string> {
-    return requireWorktree(this.ledger, id, this.options.env).diff();
+    return patchOfRun(this.ledger, id, this.options.env);
   }
 
-  async diffstat(id: string): Promise<string[]> {
-    return diffstatOf(await requireWorktree(this.ledger, id, this.options.env).changes());
+  diffstat(id: string): Promise<string[]> {
+    return diffstatOfRun(this.ledger, id, this.options.env);
   }
 
   /** What the page shows. Its code loads on demand. */

@@ -20,6 +20,8 @@ export interface RunSummary extends Usage {
   /** Why it ended, where it did not complete. */
   reason?: string;
   worktree?: WorktreeState["state"];
+  /** Present where the user has taken its changes out. */
+  undone?: true;
   createdAt: number;
   updatedAt: number;
   /** Working time, without the queue. */
@@ -45,6 +47,7 @@ export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummar
     request,
     reason,
     worktree: worktree?.state,
+    undone: run.progress.changes?.undone || undefined,
     createdAt,
     updatedAt,
     elapsedMs: elapsedMs + (isClockRunning ? Math.max(0, now - updatedAt) : 0),

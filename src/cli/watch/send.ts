@@ -1,5 +1,6 @@
 import type { Paths } from "../../cline/files/paths.ts";
 import { plain } from "../../text/plain.ts";
+import { describeChanges } from "../../view/changes.ts";
 import { describeSent } from "../../view/outcomes.ts";
 import { headlineOf } from "../../view/run-log.ts";
 import { follow } from "../follow.ts";
@@ -14,6 +15,8 @@ export async function sendCommand(paths: Paths, name: string, words: readonly st
     if (sent.outcome !== "continued") return say(describeSent(sent, `${sent.run.label} (${sent.run.id})`));
     const run = await follow(runs, sent.run.id, news);
     console.log(plain(run.progress.text));
-    console.error(headlineOf(runs.summary(run)));
+    console.error(
+      plain([headlineOf(runs.summary(run)), ...describeChanges(run, runs.unmergedBelow(run.id))].join("\n")),
+    );
   });
 }

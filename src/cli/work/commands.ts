@@ -55,8 +55,8 @@ export function addWorkCommands(program: Command, paths: Paths): void {
 
   program
     .command("diff")
-    .description("show the unmerged changes in a subagent's worktree")
-    .argument("[id]", `${whichRun}; not needed when only one has any`)
+    .description("show what a run changed, without your own edits")
+    .argument("[id]", `${whichRun}; default: the one with unmerged work, or else the latest that changed files`)
     .option("--stat", "only the files and their sizes")
     .action(async (id, options) => (await import("./diff.ts")).diffCommand(paths, id, options));
 
@@ -69,10 +69,19 @@ export function addWorkCommands(program: Command, paths: Paths): void {
     .action(async (id, options) => (await import("./merge.ts")).mergeCommand(paths, id, options));
 
   program
+    .command("undo")
+    .description("take a run's changes out of your files, all or nothing, and keep your own edits")
+    .argument("[id]", `${whichRun}; default: the latest that changed files`)
+    .option("--redo", "put the changes of an undone run back")
+    .action(async (id, options) => (await import("./undo.ts")).undoCommand(paths, id, options));
+
+  program
     .command("discard")
     .description("delete a subagent's worktree and its unmerged changes")
-    .argument("<id>", whichRun)
-    .action(async (id) => (await import("./discard.ts")).discardCommand(paths, id));
+    .argument("[id]", whichRun)
+    .option("--all", "those of every ended run here; it shows them and asks first")
+    .option("-y, --yes", "do not ask")
+    .action(async (id, options) => (await import("./discard.ts")).discardCommand(paths, id, options));
 }
 
 function parseDollars(text: string): number {

@@ -7,6 +7,7 @@ import type { Step } from "../../ledger/plan.ts";
 import type { Run } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
 import { counted, duration, spending } from "../../text/figures.ts";
+import { describeChanges } from "../../view/changes.ts";
 import { Graph } from "../../workflow/definition/graph.ts";
 
 /** What `--dry-run --json` prints. */
@@ -65,7 +66,7 @@ export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
 }
 
 /** The last words of a run, for standard error. */
-export function epilogueOf(run: Run): string {
+export function epilogueOf(run: Run, unmerged: readonly string[]): string {
   const { id, label, status, usage, progress } = run;
   const { reason, notes, filesChanged, elapsedMs } = progress;
   const files = filesChanged.length > 0 ? `, ${counted(filesChanged.length, "file")} changed` : "";
@@ -74,6 +75,7 @@ export function epilogueOf(run: Run): string {
     ...notes.slice(-10),
     reason,
     `${label}: ${status} in ${duration(elapsedMs)}, ${spending(usage)}${files}.`,
+    ...describeChanges(run, unmerged),
     ...(progress.branch?.commands
       ? [
           "Nothing was pushed. To push the branch and open a pull request:",

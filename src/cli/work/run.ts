@@ -8,6 +8,7 @@ import { effort as effortField } from "../../settings/effort.ts";
 import { EFFORTS, type Effort } from "../../settings/effort-levels.ts";
 import { UsageError } from "../../system/errors.ts";
 import { plain } from "../../text/plain.ts";
+import { nextCommands } from "../../view/changes.ts";
 import type { WorkflowCatalog } from "../../workflow/definition/catalog.ts";
 import { follow } from "../follow.ts";
 import { readWords, say, sayJson, warn } from "../terminal.ts";
@@ -49,9 +50,11 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       ? resume(launcher, options.resume, choices, branch)
       : start(runs, request, choices));
     const run = await follow(runs, id, news);
-    if (options.json) sayJson(runs.workflowResult(run));
+    const unmerged = runs.unmergedBelow(id);
+    const commands = nextCommands(run, unmerged).map(({ command }) => command);
+    if (options.json) sayJson({ ...runs.workflowResult(run), nextCommands: commands });
     else console.log(plain(run.progress.text));
-    console.error(plain(epilogueOf(run)));
+    console.error(plain(epilogueOf(run, unmerged)));
   });
 }
 

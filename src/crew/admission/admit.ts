@@ -118,6 +118,11 @@ export function admitMessage(
     const before = ledger.runs.spec(runId);
     if (before.kind === "workflow" && !reopened)
       throw new Error("The workflow is running, and takes no message. Send it to one of its steps.");
+    // Its finished steps would not be done again.
+    if (before.kind === "workflow" && run.progress.changes?.undone)
+      throw new Error(
+        `The user has undone its changes. To go on with it, put them back first: crew undo --redo ${runId}`,
+      );
     if (before.kind === "workflow" && (input.isFollowUp || run.status === "completed"))
       ledger.workflows.addFollowUp(runId, input.prompt);
     // Its steps would end without their work, and what they had half done would be merged.

@@ -64,7 +64,7 @@ export function lastUndone(spans: Span[]): Span[] {
 }
 
 /** Of a run that is undone, what a redo would put back. */
-const shown = (spans: Span[]) => (standing(spans).length > 0 ? standing(spans) : lastUndone(spans));
+export const shown = (spans: Span[]) => (standing(spans).length > 0 ? standing(spans) : lastUndone(spans));
 
 function unmergedWorktree(ledger: Ledger, runId: string, env: Environment) {
   return isUnmerged(ledger.runs.get(runId)) ? worktreeOf(ledger, runId, env) : undefined;

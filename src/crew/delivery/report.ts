@@ -81,6 +81,7 @@ function outline(run: Run) {
     filesChanged: files,
     moreFilesChanged: filesChanged.length - files.length || undefined,
     diffstat: worktree?.diffstat && fitting(worktree.diffstat, 1000),
+    undone: run.progress.changes?.undone,
     worktree: worktree?.state === "unmerged" ? clip(worktree.path, 300) : worktree?.state,
     notes:
       notes.length > 0

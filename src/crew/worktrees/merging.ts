@@ -68,7 +68,7 @@ export async function discardRun(ledger: Ledger, runId: string, env: Environment
   settle(ledger, runId, "discarded");
 }
 
-export function requireWorktree(ledger: Ledger, runId: string, env: Environment): Worktree {
+function requireWorktree(ledger: Ledger, runId: string, env: Environment): Worktree {
   const worktree = worktreeOf(ledger, runId, env);
   if (!worktree) throw new Error(`${runId} has no worktree of its own: what it changed is already in place.`);
   return worktree;
@@ -90,7 +90,7 @@ function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], ch
     if (!progress.worktree || isActive(status)) return;
     const worktree = { ...progress.worktree, state, ...(changes && { diffstat: diffstatOf(changes) }) };
     const filesChanged = changes ? namesIn(changes, repoOf(ledger, runId), workspace) : progress.filesChanged;
-    ledger.runs.update(runId, { ...progress, filesChanged, worktree });
+    ledger.runs.update(runId, { ...progress, filesChanged, worktree, ...(changes && { changes: undefined }) });
     ledger.runs.log(runId, state, worktree.diffstat?.[0]);
   });
 }

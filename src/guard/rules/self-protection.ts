@@ -26,12 +26,13 @@ export const SELF_PROTECTION: Rule = {
     isGuarded(path, at) || isGuarded(named, at) || (how === "replace" && /\/\.(cline|clinerules|claude)$/.test(path)),
   delete: ({ path, isRecursive }, at) => isGuarded(path, at) || (isRecursive && holdsGuarded(path, at)),
   run: commandLike(
-    /^(cline-)?crew(\.m?js)? (-- )?(approve|deny|trust|uninstall|discard|send|guard (-- )?allow|hooks (-- )?uninstall) /,
+    /^(cline-)?crew(\.m?js)? (-- )?(approve|deny|trust|uninstall|discard|undo|send|guard (-- )?allow|hooks (-- )?uninstall) /,
     /^(cline-)?crew(\.m?js)? (-- )?((run|clean) (?!.*(--dry-run|--help))|mcp (?!.*--help)|ui |vscode (-- )?repair (?!.*(--dry-run|--help)))/,
     /^cline plugins? (uninstall|remove|rm|disable) (.* )?\S*crew/,
   ),
   stops: [
     "crew approve",
+    "crew undo",
     "npx cline-crew trust --yes",
     "crew run 'Spend without a cap'",
     "crew clean --older-than 0",

@@ -11,7 +11,7 @@ const WHEREABOUTS = {
   merged: "Its work was merged, and the patch was not kept.",
   discarded: "Its work was discarded.",
   unmerged: "Its worktree cannot be read.",
-  none: "It worked without a worktree of its own, so there is no patch.",
+  none: "Its changes were not recorded, so there is no patch.",
 };
 
 export function ChangesPanel({ run, detail }: { run?: BoardRun; detail: Detail }) {
@@ -21,11 +21,11 @@ export function ChangesPanel({ run, detail }: { run?: BoardRun; detail: Detail }
 
 function RunChanges({ run, detail: { lines, messages } }: { run: BoardRun; detail: Detail }) {
   // Asking git is dear, so it is done only when the run may have changed something.
-  const stamp = [messages, run.status, run.worktree].join();
+  const stamp = [messages, run.status, run.worktree, run.undone].join();
   const { value: changes, error } = useResource<Changes>(`runs/${run.id}/changes`, stamp);
   if (!changes) return <Pending error={error} />;
   const { patch, files, problem } = changes;
-  if (patch) return <WorktreeDiff patch={patch} />;
+  if (patch) return <GitDiff patch={patch} caption={captionOf(run)} />;
   if (patch === "") return <Empty title="Its worktree has no unmerged changes" />;
 
   const edits = [...resultsByCall(lines)].flatMap(([call, { failed }]) => (call.edit && !failed ? call : []));
@@ -48,11 +48,16 @@ function RunChanges({ run, detail: { lines, messages } }: { run: BoardRun; detai
   );
 }
 
-function WorktreeDiff({ patch }: { patch: string }) {
+function captionOf({ worktree, undone }: BoardRun): string {
+  if (worktree === "unmerged") return "The unmerged changes in its worktree, as git reports them.";
+  return undone ? "These changes have been undone." : "What it changed in the files, without anyone else's edits.";
+}
+
+function GitDiff({ patch, caption }: { patch: string; caption: string }) {
   const files = useMemo(() => filesIn(patch), [patch]);
   return (
     <>
-      <p class="caption">The unmerged changes in its worktree, as git reports them.</p>
+      <p class="caption">{caption}</p>
       {files.map(({ name, body, size }, index) => (
         <Fold key={name} name={name} note={size} startsOpen={index < OPEN_FILES}>
           <Patch text={body} />

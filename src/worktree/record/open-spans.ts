@@ -91,17 +91,23 @@ export async function closeSpan(store: RecordStore, token: string, wasKilled = f
       );
     return names;
   } finally {
-    writeJsonFile(
-      listOf(store),
-      openSpans(store).filter((span) => span.token !== token),
-    );
-    rmSync(fileOf(store, token), { force: true });
+    drop(store, token);
   }
 }
 
 /** Closes what these runs left open. None of them may have a call at work. */
 export async function closeLeftSpans(store: RecordStore, runIds: string[]): Promise<void> {
   for (const { runId, token } of openSpans(store)) if (runIds.includes(runId)) await closeSpan(store, token, true);
+}
+
+export function dropOpenSpans(store: RecordStore, runIds: string[]): void {
+  for (const { runId, token } of openSpans(store)) if (runIds.includes(runId)) drop(store, token);
+}
+
+function drop(store: RecordStore, token: string): void {
+  const others = openSpans(store).filter((span) => span.token !== token);
+  writeJsonFile(listOf(store), others);
+  rmSync(fileOf(store, token), { force: true });
 }
 
 /** Keeps these steps from being put down to the commands that are at work meanwhile. */

@@ -29,7 +29,6 @@ export class RecordStore {
   readonly folder: string;
   /** Names the checkout within its repository, wherever that is moved to. */
   readonly key: string;
-  readonly git: Git;
 
   constructor(checkout: Checkout) {
     const { root, gitDir, commonDir } = checkout;
@@ -37,7 +36,10 @@ export class RecordStore {
     this.root = root;
     this.folder = join(commonDir, "crew", "record");
     this.key = gitDir === commonDir ? "main" : `linked-${basename(gitDir)}`;
-    this.git = checkout.git.with({
+  }
+
+  get git(): Git {
+    return this.checkout.git.with({
       GIT_DIR: this.folder,
       GIT_OBJECT_DIRECTORY: undefined,
       GIT_ALTERNATE_OBJECT_DIRECTORIES: undefined,

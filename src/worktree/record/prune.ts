@@ -1,0 +1,27 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { dropOpenSpans, openFolder } from "./open-spans.ts";
+import type { RecordStore } from "./record-store.ts";
+import { spansFolder, spansOf } from "./spans.ts";
+
+const filesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
+
+/** Forgets these runs, and deletes the content that no other needs. While a call is being recorded, that waits. */
+export async function pruneRecord(store: RecordStore, removed: string[]): Promise<void> {
+  for (const runId of removed) rmSync(join(spansFolder(store), `${runId}.json`), { force: true });
+  dropOpenSpans(store, removed);
+  const isUndoing = filesIn(store.folder).some((file) => file.endsWith(".undo.json"));
+  if (!existsSync(store.folder) || filesIn(openFolder(store)).length > 0 || isUndoing) return;
+  const runIds = filesIn(spansFolder(store)).map((file) => basename(file, ".json"));
+  const pack = await store.keep(runIds.flatMap((id) => spansOf(store, id)).flatMap(({ steps }) => steps));
+  const objects = join(store.folder, "objects");
+  const stale = [
+    // They name content that is about to go.
+    ...filesIn(store.folder).flatMap((file) => (file.endsWith(".index") ? join(store.folder, file) : [])),
+    ...filesIn(objects).flatMap((file) => (file.length === 2 ? join(objects, file) : [])),
+    ...filesIn(join(objects, "pack")).flatMap((file) =>
+      pack && file.includes(pack) ? [] : join(objects, "pack", file),
+    ),
+  ];
+  for (const path of stale) rmSync(path, { recursive: true, force: true });
+}
