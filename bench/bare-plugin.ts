@@ -15,7 +15,6 @@ export function createCrewPlugin({ resolveSdk }: { resolveSdk(): string }): Agen
         scratchDir: cwd,
         providersFile: "",
         learnedWindowsFile: "",
-        skillFolders: [],
       });
       let started = 0;
       api.registerTool({

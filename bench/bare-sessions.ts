@@ -9,7 +9,6 @@ const pool = new SessionPool(sdk, {
   scratchDir: cwd,
   providersFile: "",
   learnedWindowsFile: "",
-  skillFolders: [],
 });
 const roles = ["You are phantom", ...process.argv.slice(2).map(() => "You are anvil")];
 

@@ -15,14 +15,13 @@ export interface HostOptions extends Pick<CrewParts, "conversation" | "ledger" |
   runner?: ThreadedRunner;
 }
 
-export function openRunner({ options: { paths, env, resolveSdk }, skillFolders }: OpenProject): ThreadedRunner {
+export function openRunner({ options: { paths, env, resolveSdk } }: OpenProject): ThreadedRunner {
   return new ThreadedRunner({
     resolveSdk,
     env,
     scratchDir: paths.hosts,
     providersFile: paths.providers,
     learnedWindowsFile: paths.learnedWindows,
-    skillFolders,
   });
 }
 

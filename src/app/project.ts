@@ -39,7 +39,6 @@ export interface OpenProject extends Project {
   /** Read at each use, so that an edit needs no restart. */
   settings(): Settings;
   workflowCatalog: WorkflowCatalog;
-  skillFolders: string[];
 }
 
 /** Finds the folders that a session draws on. Project folders count from the workspace root inward. */
@@ -85,6 +84,5 @@ export function openProject(options: ProjectOptions): OpenProject {
     sources,
     settings: () => loadSettings(sources),
     workflowCatalog: new WorkflowCatalog(own, (clineFolder) => trust.isTrusted(dirname(clineFolder))),
-    skillFolders: own.map(({ path }) => join(path, "skills")),
   };
 }

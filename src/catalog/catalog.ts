@@ -32,7 +32,8 @@ export function openCatalog(
       : preset;
   const agentFolders = ({ path, source, maker }: Root): DefinitionFolder[] => {
     const ending = maker === "codex" ? /\.toml$/i : (maker ?? "cline") === "cline" ? ANY_AGENT : MARKDOWN;
-    const names = maker === "opencode" ? ["agent", "agents"] : maker === "agents" ? [] : ["agents"];
+    const hasOnlySkills = maker === "agents" || path.endsWith(`${sep}.clinerules`);
+    const names = maker === "opencode" ? ["agent", "agents"] : hasOnlySkills ? [] : ["agents"];
     return names.map((name) => ({ path: join(path, name), source, maker, ending }));
   };
   const skillFolders = ({ path, source, maker }: Root): DefinitionFolder[] =>

@@ -16,6 +16,7 @@ const IN_PROJECT: [Maker, string][] = [
   ["codex", ".codex"],
   ["opencode", ".opencode"],
   ["copilot", ".github"],
+  ["cline", ".clinerules"],
   ["agents", ".agents"],
   ["claude", ".claude"],
 ];

@@ -105,25 +105,23 @@ describe("access", () => {
     expect(existsSync(join(world.workspace, "planned"))).toBe(false);
   });
 
-  test("a skills allowlist binds get_skill, list_skills and Cline's skills tool", async () => {
-    world.write(".cline/skills/secret/SKILL.md", "---\nname: secret\ndescription: d\n---\nSECRET BODY");
+  test("a child has one set of tools for skills, which finds those in Cline's folders and obeys an allowlist", async () => {
+    world.write(".clinerules/skills/secret/SKILL.md", "---\nname: secret\ndescription: d\n---\nSECRET BODY");
     world.preset("narrow", { tools: ["read_files", "skills"], skills: ["code-review"] });
     const calls = [
       { tool: "get_skill", input: { name: "secret" } },
-      { tool: "skills", input: { skill: "secret" } },
       { tool: "list_skills", input: {} },
       { tool: "get_skill", input: { name: "code-review" } },
-      { tool: "skills", input: { skill: "code-review" } },
     ];
     const [narrow, open] = [world.role({ calls }, "ok"), world.role({ calls }, "ok")];
     await parent.run({ task: narrow.task, preset: "narrow" });
     await parent.run({ task: open.task });
-    const { results, tools } = narrow.requests[1];
-    for (const { text } of results.slice(0, 2)) expect(text).toMatch(/not found/);
-    expect(results[2].value.skills.map(({ name }) => name)).toEqual(["code-review"]);
-    for (const { text } of results.slice(3)) expect(text).toContain("# Code review");
-    expect(tools.find(({ name }) => name === "skills").description).toMatch(/Available skills: code-review\.?$/);
-    for (const { text } of open.requests[1].results.slice(0, 2)) expect(text).toContain("SECRET BODY");
+    const [secret, listed, allowed] = narrow.requests[1].results;
+    expect(secret.text).toMatch(/not found/);
+    expect(listed.value.skills.map(({ name }) => name)).toEqual(["code-review"]);
+    expect(allowed.text).toContain("# Code review");
+    expect(open.requests[1].results[0].text).toContain("SECRET BODY");
+    for (const { requests } of [narrow, open]) expect(toolNames(requests[0])).not.toContain("skills");
   });
 
   test("empty lists mean none", async () => {

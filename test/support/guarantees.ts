@@ -92,8 +92,8 @@ export function guarantees(stage) {
       world.preset("reader", { tools: ["read_files"], skills: ["debugging"] });
       const calls = [
         { tool: "run_commands", input: { commands: ["touch forbidden"] } },
-        { tool: "skills", input: { skill: "migration" } },
-        { tool: "skills", input: { skill: "debugging" } },
+        { tool: "get_skill", input: { name: "migration" } },
+        { tool: "get_skill", input: { name: "debugging" } },
       ];
       const child = world.role({ calls }, "ok");
       await run(child, { preset: "reader" });

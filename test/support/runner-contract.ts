@@ -23,7 +23,6 @@ export function runnerContract(openRunner) {
       scratchDir: home,
       providersFile: providers,
       learnedWindowsFile: learnedWindows,
-      skillFolders: [],
     });
   });
   afterAll(async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { UserInstructionConfigService } from "@cline/core";
 import type { Sdk } from "./backend.ts";
 
-/** A search folder, a skill's folder in it, and the files in that. */
+/** A search folder, a folder in it, and the files in that. */
 const LEVELS = 3;
 
 /**
@@ -12,20 +12,19 @@ const LEVELS = 3;
  */
 export class Instructions {
   readonly #sdk: Sdk;
-  readonly #skillFolders: string[];
   #kept?: { service: UserInstructionConfigService; stamp?: string };
 
-  constructor(sdk: Sdk, skillFolders: string[]) {
+  constructor(sdk: Sdk) {
     this.#sdk = sdk;
-    this.#skillFolders = skillFolders;
   }
 
-  /** Ask only while no session uses the last answer, which this may stop. */
-  current(workspacePath: string, hasOtherPlugins: boolean): UserInstructionConfigService {
+  /**
+   * Ask only while no session uses the last answer, which this may stop. `pluginSkills` are the folders of other plugins'
+   * skills. get_skill serves all the rest, and where Cline finds no skill it offers no tool of its own for them.
+   */
+  current(workspacePath: string, hasOtherPlugins: boolean, pluginSkills: string[]): UserInstructionConfigService {
     const sdk = this.#sdk;
-    const directories = [...this.#skillFolders, ...sdk.resolveSkillsConfigSearchPaths(workspacePath)];
     const places = [
-      ...directories,
       ...sdk.resolveRulesConfigSearchPaths(workspacePath),
       ...sdk.resolveWorkflowsConfigSearchPaths(workspacePath),
     ];
@@ -37,7 +36,7 @@ export class Instructions {
     if (stamp !== undefined && this.#kept?.stamp === stamp) return this.#kept.service;
     this.#kept?.service.stop();
     const service = sdk.createUserInstructionConfigService({
-      skills: { workspacePath, directories, includePluginSkills: true },
+      skills: { workspacePath, directories: pluginSkills, includePluginSkills: false },
       rules: { workspacePath },
       workflows: { workspacePath },
     });

@@ -29,13 +29,13 @@ export class SessionPool {
   readonly #extensions: UserExtensions;
   #local?: Promise<ClineCore>;
 
-  constructor(sdk: Sdk, { scratchDir, providersFile, learnedWindowsFile, skillFolders }: ThreadOptions) {
+  constructor(sdk: Sdk, { scratchDir, providersFile, learnedWindowsFile }: ThreadOptions) {
     this.#sdk = sdk;
     this.#scratchDir = scratchDir;
     this.#providersFile = providersFile;
     this.#windows = new ModelWindows(providersFile, learnedWindowsFile);
     this.#servers = new ServerQueues(providersFile);
-    this.#extensions = new UserExtensions(sdk, skillFolders);
+    this.#extensions = new UserExtensions(sdk);
   }
 
   async warmUp(): Promise<void> {

@@ -15,8 +15,6 @@ export interface ThreadOptions {
   providersFile: string;
   /** Where the windows that providers' refusals have shown are kept. */
   learnedWindowsFile: string;
-  /** Our skill folders, for Cline's own `skills` tool to offer as well. */
-  skillFolders: string[];
 }
 
 /** What the session thread does for the crew. */

@@ -36,9 +36,9 @@ export class UserExtensions {
   #users = 0;
   #info?: { value: Promise<WorkspaceInfo>; at: number };
 
-  constructor(sdk: Sdk, skillFolders: string[]) {
+  constructor(sdk: Sdk) {
     this.#sdk = sdk;
-    this.#instructions = new Instructions(sdk, skillFolders);
+    this.#instructions = new Instructions(sdk);
   }
 
   async use<T>(turn: Turn, work: (extensions: Extensions) => Promise<T>): Promise<T> {
@@ -99,6 +99,10 @@ export class UserExtensions {
     if (hasOtherPlugins)
       await registry.preload({ pluginPaths: ours.filter((path) => registry.get(path).length === 0) });
 
-    return { hasOtherPlugins, userInstructionService: this.#instructions.current(workspacePath, hasOtherPlugins) };
+    const skills = sdk.resolvePluginSkillDirectoriesFromPaths(plugins.filter((path) => !ours.includes(path)));
+    return {
+      hasOtherPlugins,
+      userInstructionService: this.#instructions.current(workspacePath, hasOtherPlugins, skills),
+    };
   }
 }

@@ -1,8 +1,10 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan, Step } from "../../ledger/plan.ts";
-import type { Progress } from "../../ledger/run.ts";
+import type { Run } from "../../ledger/run.ts";
+import type { Environment } from "../../system/environment.ts";
 import { oneLine } from "../../text/clip.ts";
 import { spending } from "../../text/figures.ts";
+import { repositoryRoot } from "../../worktree/worktree.ts";
 import type { Findings } from "../definition/findings.ts";
 import { Graph } from "../definition/graph.ts";
 import { paragraphs } from "./assignment.ts";
@@ -32,8 +34,10 @@ export function allRoundsOf(ledger: Ledger, runId: string, plan: Plan, name: str
 }
 
 /** A result as a report for someone who was away. Its files and cost are the crew's own record, not a model's word. */
-export function asReport(ledger: Ledger, runId: string, plan: Plan, text: string, progress: Progress): string {
+export async function asReport(text: string, run: Run, ledger: Ledger, env: Environment): Promise<string> {
+  const { id: runId, usage, progress } = run;
   const { filesChanged } = progress;
+  const plan = ledger.workflows.plan(runId);
   const assumed = new Set<string>();
   const open = new Set<string>();
   for (const name of new Graph(plan.steps).order) {
@@ -53,9 +57,14 @@ export function asReport(ledger: Ledger, runId: string, plan: Plan, text: string
     listed("Files changed", filesChanged, "none"),
     listed("Assumed", [...assumed], "nothing was reported"),
     listed("Left open", [...open], "nothing was reported"),
-    `Spent: ${spending(ledger.runs.get(runId).usage)}.`,
+    `Spent: ${spending(usage)}.`,
   ];
-  return paragraphs(filesChanged.length === 0 && "Nothing was changed.", text, summary.join("\n"));
+  const nothing = () =>
+    repositoryRoot(ledger.runs.spec(runId).cwd, env).then(
+      () => "Nothing was changed.",
+      () => "Nothing was changed by an edit. Outside a git repository the crew cannot see what commands change.",
+    );
+  return paragraphs(filesChanged.length === 0 && (await nothing()), text, summary.join("\n"));
 }
 
 function listed(heading: string, entries: readonly string[], whenEmpty: string): string {

@@ -18,6 +18,7 @@ import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { AgentStep } from "./agent-step.ts";
 import { outcomeOf } from "./outline.ts";
 import { refresh } from "./refresh.ts";
+import { asReport } from "./run-report.ts";
 import { StepScheduler } from "./step-scheduler.ts";
 
 const SHOWN_FAULTS = 10;
@@ -76,6 +77,10 @@ export class WorkflowDriver implements RunDriver {
     this.#recorder.save({ filesChanged });
     if (status !== "interrupted" && !this.#branch) await takeStock(ledger, id, this.#recorder, this.#crew.project.env);
     const fault = await this.#branch?.end(status, this.#plan, outcome.text ?? "");
+    if (this.#plan.report && status !== "interrupted") {
+      const run = { ...ledger.runs.get(id), progress: this.#recorder.progress };
+      outcome.text = await asReport(outcome.text ?? "", run, ledger, this.#crew.project.env);
+    }
     this.#recorder.finish(fault ? "failed" : status, { ...outcome, reason: fault ?? reason });
   }
 
@@ -107,7 +112,7 @@ export class WorkflowDriver implements RunDriver {
     if (await this.#branch?.isDelivered()) return { status: "completed" };
     await this.#branch?.open(this.#settings.worktrees, this.#life.signal);
 
-    // Only a resume leaves a message.
+    // Only a resume or a follow-up leaves a message.
     const messages = ledger.orders.pending(id).filter(({ kind }) => kind === "message");
     if (messages.length > 0) {
       const { plan, notes } = await refresh(ledger, id, { ...context, workflowCatalog: this.#workflowCatalog });

@@ -90,21 +90,19 @@ test("children keep the user's rules and file hooks, and then their other plugin
   rmSync(join(world.workspace, ".clinerules"), { recursive: true });
 });
 
-test("each child gets the rules and skills as they are at its launch", async () => {
+test("each child gets the rules as they are at its launch", async () => {
   const offered = async () => {
     const child = world.role("ok");
     await parent.run(quiet(child));
     return child.requests[0].system + JSON.stringify(child.requests[0].tools);
   };
-  expect(await offered()).not.toMatch(/RULE-ONE|late-skill/);
+  expect(await offered()).not.toMatch(/RULE-ONE/);
   world.write(".clinerules/late.md", "RULE-ONE");
   expect(await offered()).toContain("RULE-ONE");
   world.write(".clinerules/late.md", "RULE-TWO");
   expect(await offered()).toContain("RULE-TWO");
-  world.write(".cline/skills/late-skill/SKILL.md", "---\nname: late-skill\ndescription: d\n---\nBody.");
-  expect(await offered()).toContain("late-skill");
-  for (const folder of [".clinerules", ".cline/skills"]) rmSync(join(world.workspace, folder), { recursive: true });
-  expect(await offered()).not.toMatch(/RULE-TWO|late-skill/);
+  rmSync(join(world.workspace, ".clinerules"), { recursive: true });
+  expect(await offered()).not.toMatch(/RULE-TWO/);
 });
 
 test("a task with an @ in it runs", async () => {
