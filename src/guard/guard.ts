@@ -28,8 +28,8 @@ export interface GuardedCall extends Pick<JudgeOptions, "readOnlyShell" | "scope
   requests(): ToolRequest[];
   /** Absent: the place's. */
   cwd?: string;
-  /** Present where the caller works in a worktree, made from the checkout `repo`. */
-  worktree?: { path: string; repo: string };
+  /** Present where the caller works in a worktree, made from the checkout `repo`, and that from the user's `origin`. */
+  worktree?: { path: string; repo: string; origin?: string };
 }
 
 export interface GuardDecision {
@@ -84,7 +84,8 @@ export class Guard {
       const requests = call.requests();
       if (requests.length === 0) return { actions: [] };
       const context = this.context(policy, call.cwd, call.worktree);
-      return judge(requests, { ...call, context, policy, isolatedFrom: call.worktree?.repo });
+      const isolatedFrom = [call.worktree?.repo, call.worktree?.origin].filter((root) => root !== undefined);
+      return judge(requests, { ...call, context, policy, isolatedFrom });
     } catch (error) {
       return { objection: cannotJudge(error), actions: [] };
     }

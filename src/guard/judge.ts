@@ -51,8 +51,8 @@ export interface JudgeOptions {
   scopes?: readonly ToolScope[];
   /** Whether changes must stay in the workspace. */
   confined?: boolean;
-  /** Present where the context's workspace is a worktree: the checkout that it was made from. */
-  isolatedFrom?: string;
+  /** Where the context's workspace is a worktree: the checkouts that it comes from. */
+  isolatedFrom?: string[];
   deadline?: number;
 }
 
@@ -186,7 +186,7 @@ function actionJudge(
 }
 
 function leavesWorktree(action: Action, { context, isolatedFrom }: JudgeOptions): Objection | undefined {
-  const breach = isolatedFrom === undefined ? undefined : breachOf(action, context, isolatedFrom);
+  const breach = isolatedFrom?.map((origin) => breachOf(action, context, origin)).find(Boolean);
   return breach && { verdict: "deny", rule: "worktree", subject: describe(action), ...breach };
 }
 

@@ -52,8 +52,7 @@ export interface Changes {
 export interface BranchState {
   hasWorktree?: boolean;
   commit?: string;
-  /** These three are there once the branch is made. `description` is a file, and `commands` push and open a pull request. */
-  diffstat?: string[];
+  /** These two are there once the branch is made. `description` is a file, and `commands` push and open a pull request. */
   description?: string;
   commands?: string[];
 }

@@ -16,6 +16,7 @@ export function nextCommands(run: Run, unmerged: readonly string[]) {
     (hasChanges || isUnmerged) && { purpose: "To see the changes", command: `crew diff ${id}` },
     hasChanges &&
       !isUnmerged &&
+      !progress.branch?.commands &&
       (progress.changes?.undone
         ? { purpose: "To put them back", command: `crew undo --redo ${id}` }
         : { purpose: "To take them out", command: `crew undo ${id}` }),

@@ -10,6 +10,8 @@ export interface WorktreeLocation {
   id: string;
   /** The top level of the checkout that the parent sees. It may be a linked worktree, even one of ours. */
   repo: string;
+  /** The user's checkout, where `repo` is one of ours. */
+  origin?: string;
   /** Where the worktree goes, outside `repo`. */
   path: string;
   /** A folder beside `path`, in which worktrees that follow one another hand their files on. */

@@ -84,8 +84,8 @@ export async function patchOfRun(ledger: Ledger, runId: string, env: Environment
 
 /** The summary of `patchOfRun`, then a line for each file. */
 export async function diffstatOfRun(ledger: Ledger, runId: string, env: Environment): Promise<string[]> {
-  const committed = ledger.runs.get(runId).progress.branch?.diffstat;
-  if (committed) return committed;
+  const { branch, changes } = ledger.runs.get(runId).progress;
+  if (branch?.commands && changes?.diffstat) return changes.diffstat;
   const worktree = unmergedWorktree(ledger, runId, env);
   if (worktree) return diffstatOf(await worktree.changes());
   if (!mayHaveChanged(ledger, ledger.runs.get(runId))) return diffstatOf(summarise([]));

@@ -21,6 +21,10 @@ export type Undo =
 export async function undoRun(ledger: Ledger, runId: string, env: Environment, redo = false): Promise<Undo> {
   const run = ledger.runs.get(runId);
   refuseActive(ledger, run);
+  if (run.progress.branch?.commands)
+    throw new Error(
+      `${runId} did not change your files. Its work is on the branch ${ledger.runs.spec(runId).branch?.name}, which git branch -D deletes.`,
+    );
   if (!mayHaveChanged(ledger, run)) {
     if (run.progress.filesChanged.length === 0) return { outcome: "nothing", unrecorded: [] };
     throw new Error(
@@ -59,7 +63,7 @@ export async function latestWithChanges(ledger: Ledger, runs: Run[], env: Enviro
     .reverse()
     .sort((a, b) => b.at - a.at);
   for (const { run } of candidates) {
-    if (isActive(run.status)) return run;
+    if (isActive(run.status) || run.progress.branch?.commands) return run;
     const { steps, unrecorded } = await withSpans(ledger, run.id, env, (store, spans) =>
       netChange(store, shown(spans)),
     );

@@ -15,7 +15,7 @@ export const briefing = {
         ? "You are one step of a workflow, which runs in the background."
         : "You are a subagent, working in the background for another agent, your parent.",
       spec.worktree
-        ? `You work in a git worktree, named after your task, which mirrors ${spec.worktree.repo}. Where your task names a path there, use the same path in the worktree. Give file tools absolute paths. Change nothing outside the worktree. Your changes are merged later, committed or not.`
+        ? `You work in a git worktree, named after your task, which mirrors ${spec.worktree.origin ?? spec.worktree.repo}. Where your task names a path there, use the same path in the worktree. Give file tools absolute paths. Change nothing outside the worktree. Your changes are merged later, committed or not.`
         : `Working directory: ${spec.cwd} (${process.platform}). Give file tools absolute paths.`,
       !canChangeThings(accessOf(spec)) && "You are read-only. Where a change is needed, describe it.",
       accessOf(spec).readOnlyShell &&

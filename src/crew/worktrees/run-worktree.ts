@@ -26,7 +26,8 @@ export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Pr
     throw new Error(`You work in a worktree, so a subagent's must be made from within it: ${spec.worktree.path}`);
   mkdirSync(worktrees, { recursive: true, mode: 0o700 });
   const path = join(realpathSync(worktrees), id);
-  return { ...spec, cwd: join(path, pathWithin(repo, cwd) ?? ""), worktree: { id, repo, path } };
+  const origin = spec.worktree?.origin ?? spec.worktree?.repo;
+  return { ...spec, cwd: join(path, pathWithin(repo, cwd) ?? ""), worktree: { id, repo, origin, path } };
 }
 
 /** The worktree that was made for the run. One that it only shares with an ancestor does not count. */

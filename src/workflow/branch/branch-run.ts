@@ -132,9 +132,14 @@ export class BranchRun {
     const description = handoffs.locate(file);
     const commands = await this.#commands(subjectOf(plan), description);
     recorder.log("committed", `${name}: ${changes.summary}`);
+    const tidied = await this.#tidy();
+    recorder.note(
+      `The work is committed on the new branch ${name}. A description for a pull request is in ${description}`,
+    );
     return {
-      ...(await this.#tidy()),
-      branch: { commit, diffstat, description, commands },
+      ...tidied,
+      branch: { commit, description, commands },
+      changes: { diffstat },
       filesChanged: namesIn(changes, this.#location.repo, this.#run.workspace),
     };
   }
