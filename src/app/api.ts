@@ -113,8 +113,11 @@ export interface RunEvent {
 }
 
 export type MergeResult =
-  /** `into` is the run in whose worktree the changes landed, where that was not the user's checkout. */
-  | { outcome: "merged"; diffstat: string[]; into?: string }
+  /**
+   * `into` is the run in whose worktree the changes landed, where that was not the user's checkout. `replaced` tells a
+   * person where the versions are kept that the resolution of a conflict replaced.
+   */
+  | { outcome: "merged"; diffstat: string[]; into?: string; replaced?: string }
   | { outcome: "nothing" }
   /** Nothing was changed. */
   | { outcome: "conflict"; files: string[] }

@@ -105,14 +105,20 @@ export const subagentTools: Handlers<
     const sessionId = run.id;
     if (caller.planMode || (child && !canChangeThings(accessOf(child.spec))))
       throw new Error(`Merging changes files, and you are ${caller.planMode ? "in plan mode" : "read-only"}.`);
-    const merge = await mergeRun(crew.ledger, run.id, crew.project.env, { rebase });
+    const merge = await mergeRun(crew.ledger, run.id, crew.project.env, { rebase, signal: caller.signal });
     crew.inbox.markRead(recipientOf(caller), run, caller.receipt);
     if (merge.outcome === "nothing") return { status: "merged", text: "It has no changes left to merge.", sessionId };
     if (merge.outcome === "merged") {
       const [summary, ...files] = merge.diffstat;
       const elsewhere =
         merge.into && merge.into !== caller.runId && `, in the worktree of ${merge.into}. Merge that next.`;
-      return { status: "merged", text: `${summary}${elsewhere || ""}`, sessionId, diffstat: fitting(files, 6000) };
+      const replaced = merge.replaced ? `\nTell the user: ${merge.replaced}` : "";
+      return {
+        status: "merged",
+        text: `${summary}${elsewhere || ""}${replaced}`,
+        sessionId,
+        diffstat: fitting(files, 6000),
+      };
     }
     if (merge.outcome === "held") {
       const text = `Nothing was changed, and its work is kept. ${merge.reason} Leave this to the user, and tell them: ${merge.remedy}`;

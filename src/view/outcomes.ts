@@ -14,10 +14,12 @@ export function describeSent({ run, outcome }: Sent, name = run.label): string {
 /** Throws for a conflict or a hold, which are failures to the user. */
 export function describeMerge({ id, progress }: Run, merge: Merge): string {
   if (merge.outcome === "nothing") return `${id} has no changes left to merge.`;
-  if (merge.outcome === "merged")
-    return merge.into
+  if (merge.outcome === "merged") {
+    const merged = merge.into
       ? `Merged ${id} into the worktree of ${merge.into}. To bring it here: crew merge ${merge.into}`
       : `${merge.diffstat[0]}\nMerged ${id}. Nothing was staged or committed. To take it out again: crew undo ${id}`;
+    return merge.replaced ? `${merged}\n${merge.replaced}` : merged;
+  }
   if (merge.outcome === "held")
     throw new Error(
       `The merge is held, and your files were not changed. ${merge.reason}\n${merge.remedy}\nThe work is kept for \`crew merge ${id}\`.`,

@@ -1,17 +1,19 @@
 import { summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
+import type { Edit } from "./combine.ts";
 import { markedFiles, withNotes } from "./conflicts.ts";
 import { UnrecordedContent } from "./exact-bytes.ts";
 import { type Held, held, heldByBranch, heldByOperation, recordBranch } from "./held.ts";
 import { carryOut } from "./journal.ts";
 import { decodeName } from "./names.ts";
-import { shortRef, writeRefs } from "./refs.ts";
+import { readRefs, shortRef, writeRefs } from "./refs.ts";
+import { keepReplaced, type Replaced } from "./replaced.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { mergeTrees, sidesOver, threeWay } from "./three-way.ts";
 import type { Work } from "./work.ts";
 
 export type MergeResult =
-  | { outcome: "merged"; changes: WorktreeChanges }
+  | { outcome: "merged"; changes: WorktreeChanges; replaced?: Replaced }
   | { outcome: "nothing" }
   | { outcome: "conflict"; files: string[] }
   | Held;
@@ -27,8 +29,21 @@ const shown = (names: string[]) => [...new Set(names)].map(decodeName).sort();
 
 export const conflictIn = (names: string[]): MergeResult => ({ outcome: "conflict", files: shown(names) });
 
+export interface MergeControl {
+  /** A merge that has not begun to write by then changes nothing, and rejects. */
+  signal?: AbortSignal;
+  /** Hears what will become of the parent's tree. If it throws, nothing is changed. */
+  beforeWrite?(edit: Edit): void;
+}
+
 /** With `here`, it lands on whatever branch the parent is on. */
-export async function mergeWork({ id, parent, child }: Pair, work: Work, here = false): Promise<MergeResult> {
+export async function mergeWork(
+  { id, parent, child }: Pair,
+  work: Work,
+  here = false,
+  { signal, beforeWrite }: MergeControl = {},
+): Promise<MergeResult> {
+  signal?.throwIfAborted();
   const { base, known, files } = work;
   const repositories = files.filter((file) => file.path.endsWith("/")).map((file) => file.path);
   if (repositories.length > 0) {
@@ -53,6 +68,10 @@ export async function mergeWork({ id, parent, child }: Pair, work: Work, here = 
     await writeRefs(parent, id, { base: next });
     return { outcome: "nothing" };
   }
+  const { unrebased } = await readRefs(child, id);
+  const replaced = unrebased && (await keepReplaced(parent, id, { unrebased, base, next }));
+  signal?.throwIfAborted();
+  beforeWrite?.({ before, after });
   try {
     const obstacles = await carryOut(parent, snapshot, { id, kind: "merge", before, after, next }, child);
     if (obstacles.length > 0) return conflictIn(obstacles);
@@ -61,15 +80,24 @@ export async function mergeWork({ id, parent, child }: Pair, work: Work, here = 
     return held(error.message, `Make the change to those files yourself, as \`crew diff ${id}\` shows it.`);
   }
   if (here) await recordBranch(parent, id);
-  return { outcome: "merged", changes: summarise(files) };
+  if (unrebased) await writeRefs(child, id, { unrebased: undefined });
+  return { outcome: "merged", changes: summarise(files), ...(replaced && { replaced }) };
 }
 
-/** The child's HEAD and commits stay as they are. Returns the files in conflict, and the notes beside some. */
-export async function rebaseWork({ id, parent, child }: Pair, { base, known, snapshot }: Work): Promise<string[]> {
-  const next = (await takeSnapshot(parent, { known })).tree;
+/**
+ * Moves the work onto the parent's files, or onto the tree `onto`. The child's HEAD and commits stay as they are.
+ * Returns the files in conflict, and the notes beside some.
+ */
+export async function rebaseWork(
+  { id, parent, child }: Pair,
+  { base, known, snapshot }: Work,
+  onto?: string,
+): Promise<string[]> {
+  const next = onto ?? (await takeSnapshot(parent, { known })).tree;
   if (next === base) return [];
   const before = snapshot.tree;
-  await writeRefs(child, id, await sidesOver(child.store, base, { child: before, parent: next }));
+  const { unrebased = onto ? undefined : base } = await readRefs(child, id);
+  await writeRefs(child, id, { ...(await sidesOver(child.store, base, { child: before, parent: next })), unrebased });
   const merged = await threeWay(snapshot.git, { child: shortRef(id, "child"), parent: shortRef(id, "parent") });
   const marked = new Set(await markedFiles(child.store, id, next, merged.tree));
   const unmarked = merged.conflicts.filter((name) => !marked.has(name));
@@ -81,6 +109,6 @@ export async function rebaseWork({ id, parent, child }: Pair, { base, known, sna
         `${shown(obstacles).join(", ")}. Nothing was changed. Move them away and rebase again.`,
     );
   }
-  await recordBranch(parent, id);
+  if (!onto) await recordBranch(parent, id);
   return shown([...marked, ...unmarked, ...notes]);
 }

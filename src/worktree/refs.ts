@@ -19,6 +19,8 @@ export interface Refs {
   /** The two sides of the last rebase, whose names label its conflict markers. */
   child?: string;
   parent?: string;
+  /** The base before a rebase brought in the parent's files. */
+  unrebased?: string;
 }
 
 export const shortRef = (id: string, name: string) => `crew/${id}/${name}`;

@@ -2,18 +2,21 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { endProcesses } from "../shell/processes.ts";
 import type { Environment } from "../system/environment.ts";
+import type { Git } from "../system/git.ts";
 import { filesChanged, patchBetween, summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
+import type { Edit } from "./combine.ts";
 import { markedFiles } from "./conflicts.ts";
 import { headOf, isReady, leftCommitsBehind, makeFolder, removeFolder, stateOf } from "./folder.ts";
 import { forgetBranch } from "./held.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
 import { finishPending, pendingIn } from "./journal.ts";
 import { type Checkouts, findCheckouts, type WorktreeLocation } from "./location.ts";
-import { conflictIn, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
+import { conflictIn, type MergeControl, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
 import { decodeName } from "./names.ts";
 import { pinParent } from "./pin.ts";
 import { dropRefs, type Refs, readRefs } from "./refs.ts";
+import { takeSnapshot } from "./snapshot.ts";
 import { type Work, workIn } from "./work.ts";
 
 export type { WorktreeChanges } from "./changes.ts";
@@ -63,8 +66,21 @@ export class Worktree {
     return this.#reading("", ({ base, snapshot }) => patchBetween(snapshot.git, base, snapshot.tree));
   }
 
+  /** What a merge would start from: the work, and the parent's tree. `git` reads both. Nothing once the folder is gone. */
+  async trees(): Promise<{ git: Git; edit: Edit; onto: string; isMarked: boolean } | undefined> {
+    if (!existsSync(this.#location.path)) return undefined;
+    return this.#holding(async (child) => {
+      if (!this.#isOpen(child)) return undefined;
+      await this.#finishOwnMerge();
+      const { work, marked } = await this.#workAndMarkers(child);
+      const { tree: onto } = await this.#holdingParent(() => takeSnapshot(this.#parent(), { known: work.known }));
+      const edit = { before: work.base, after: work.snapshot.tree };
+      return { git: child.store, edit, onto, isMarked: marked.length > 0 };
+    });
+  }
+
   /** Where `mayRemove` then agrees, a worktree with nothing left to merge goes. */
-  async merge(mayRemove = () => false, here = false): Promise<MergeResult> {
+  async merge(mayRemove = () => false, here = false, control?: MergeControl): Promise<MergeResult> {
     if (!existsSync(this.#location.path)) return { outcome: "nothing" };
     return this.#holding(async (child) => {
       if (!this.#isOpen(child)) return { outcome: "nothing" };
@@ -73,7 +89,7 @@ export class Worktree {
       const interrupted = await this.#finishOwnMerge();
       const { work, marked } = await this.#workAndMarkers(child);
       if (marked.length > 0) return conflictIn(marked);
-      const result = await this.#holdingParent(() => mergeWork({ id, parent, child }, work, here));
+      const result = await this.#holdingParent(() => mergeWork({ id, parent, child }, work, here, control));
       if (result.outcome === "conflict" || result.outcome === "held") return result;
       if (mayRemove()) {
         const refs = await readRefs(child, id);
@@ -87,7 +103,7 @@ export class Worktree {
     });
   }
 
-  rebase(): Promise<{ conflicts: string[] }> {
+  rebase(onto?: string): Promise<{ conflicts: string[] }> {
     return this.#holding(async (child) => {
       const { id } = this.#location;
       const parent = this.#parent();
@@ -99,7 +115,7 @@ export class Worktree {
       const { work, marked } = await this.#workAndMarkers(child);
       // A second round would nest the markers, and forget the versions that they stand for.
       if (marked.length > 0) return { conflicts: marked.map(decodeName).sort() };
-      return { conflicts: await this.#holdingParent(() => rebaseWork({ id, parent, child }, work)) };
+      return { conflicts: await this.#holdingParent(() => rebaseWork({ id, parent, child }, work, onto)) };
     });
   }
 

@@ -2,19 +2,24 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type WorktreeState } from "../../ledger/run.ts";
 import type { Environment } from "../../system/environment.ts";
 import type { Held } from "../../worktree/held.ts";
+import type { MergeControl } from "../../worktree/merge.ts";
+import { describeReplaced } from "../../worktree/replaced.ts";
 import type { Worktree, WorktreeChanges } from "../../worktree/worktree.ts";
 import { endLeftovers } from "../child/background.ts";
 import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./run-worktree.ts";
 
 export type Merge =
-  /** `into`: the ancestor in whose worktree it landed, where that was not the user's checkout. */
-  | { outcome: "merged"; diffstat: string[]; into?: string }
+  /**
+   * `into`: the ancestor in whose worktree it landed, where that was not the user's checkout.
+   * `replaced`: a sentence on the versions that a conflict's resolution replaced, and where they are kept.
+   */
+  | { outcome: "merged"; diffstat: string[]; into?: string; replaced?: string }
   | { outcome: "nothing" }
   /** `rebased`: the files now hold conflict markers in the worktree. */
   | { outcome: "conflict"; files: string[]; rebased: boolean }
   | Held;
 
-export interface MergeOptions {
+export interface MergeOptions extends MergeControl {
   /** A conflict moves into the run's worktree. */
   rebase?: boolean;
   /** It lands even if the checkout is now on another branch. Only the user may ask for that. */
@@ -26,19 +31,19 @@ export async function mergeRun(
   ledger: Ledger,
   runId: string,
   env: Environment,
-  { rebase, here }: MergeOptions = {},
+  { rebase, here, ...control }: MergeOptions = {},
 ): Promise<Merge> {
   const worktree = idleWorktree(ledger, runId, env);
   // They could write to the worktree after its work has been read.
   await endLeftovers(ledger, runId);
   // A message may set it to work again meanwhile.
   const mayRemove = () => !isActive(ledger.runs.get(runId).status) && !isNeededBelow(ledger, runId);
-  let result = await worktree.merge(mayRemove, here);
+  let result = await worktree.merge(mayRemove, here, control);
   if (result.outcome === "conflict" && rebase) {
     const { conflicts } = await worktree.rebase();
     ledger.runs.log(runId, "rebased", conflicts.join(", "));
     if (conflicts.length > 0) return { outcome: "conflict", files: conflicts, rebased: true };
-    result = await worktree.merge(mayRemove, here);
+    result = await worktree.merge(mayRemove, here, control);
   }
   if (result.outcome === "conflict") return { ...result, rebased: false };
   if (result.outcome === "held") {
@@ -47,11 +52,12 @@ export async function mergeRun(
   }
 
   if (result.outcome === "merged") {
-    settle(ledger, runId, "merged", result.changes);
+    const replaced = result.replaced && describeReplaced(result.replaced);
+    settle(ledger, runId, "merged", result.changes, replaced);
     const repo = repoOf(ledger, runId);
     const into = ledger.runs.lineage(runId).find(({ progress }) => progress.worktree?.path === repo)?.id;
     if (into) settle(ledger, into, "unmerged");
-    return { outcome: "merged", diffstat: diffstatOf(result.changes), into };
+    return { outcome: "merged", diffstat: diffstatOf(result.changes), into, replaced };
   }
   // An earlier merge may have been killed while it tidied up.
   if (mayRemove()) await worktree.removeIfUnchanged();
@@ -68,7 +74,7 @@ export async function discardRun(ledger: Ledger, runId: string, env: Environment
   settle(ledger, runId, "discarded");
 }
 
-function requireWorktree(ledger: Ledger, runId: string, env: Environment): Worktree {
+export function requireWorktree(ledger: Ledger, runId: string, env: Environment): Worktree {
   const worktree = worktreeOf(ledger, runId, env);
   if (!worktree) throw new Error(`${runId} has no worktree of its own: what it changed is already in place.`);
   return worktree;
@@ -84,13 +90,20 @@ function repoOf(ledger: Ledger, runId: string): string {
   return ledger.runs.spec(runId).worktree?.repo ?? "";
 }
 
-function settle(ledger: Ledger, runId: string, state: WorktreeState["state"], changes?: WorktreeChanges): void {
+function settle(
+  ledger: Ledger,
+  runId: string,
+  state: WorktreeState["state"],
+  changes?: WorktreeChanges,
+  note?: string,
+): void {
   ledger.transaction(() => {
     const { status, progress, workspace } = ledger.runs.get(runId);
     if (!progress.worktree || isActive(status)) return;
     const worktree = { ...progress.worktree, state, ...(changes && { diffstat: diffstatOf(changes) }) };
     const filesChanged = changes ? namesIn(changes, repoOf(ledger, runId), workspace) : progress.filesChanged;
-    ledger.runs.update(runId, { ...progress, filesChanged, worktree, ...(changes && { changes: undefined }) });
+    const notes = note ? [...progress.notes, note] : progress.notes;
+    ledger.runs.update(runId, { ...progress, notes, filesChanged, worktree, ...(changes && { changes: undefined }) });
     ledger.runs.log(runId, state, worktree.diffstat?.[0]);
   });
 }
