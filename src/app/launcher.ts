@@ -22,6 +22,13 @@ export interface Choices extends Partial<Model> {
   limits?: Partial<Limits>;
 }
 
+export interface ResumeChanges {
+  /** Another name for its branch. */
+  branch?: string;
+  /** What is added to its task. Without it, the run must be unfinished. */
+  followUp?: string;
+}
+
 /** Starts runs for the user, who has no parent model, and hosts them. `RunControl` hands it out. */
 export class Launcher {
   readonly #ledger: Ledger;
@@ -48,11 +55,15 @@ export class Launcher {
     return { ...started, source, warnings: [...started.warnings, ...this.#project.settings().ignored] };
   }
 
-  /** Goes on with an unfinished workflow: the one named, or else the latest here. `branch` renames its branch. */
-  async resume(name: string | undefined, choices: Choices, branch?: string): Promise<{ run: Run; warnings: string[] }> {
+  /** Goes on with a workflow that has ended: the one named, or else the latest here. */
+  async resume(
+    name: string | undefined,
+    choices: Choices,
+    { branch, followUp }: ResumeChanges = {},
+  ): Promise<{ run: Run; warnings: string[] }> {
     const [ledger, project] = [this.#ledger, this.#project];
-    const run = this.#unfinished(name);
-    await prepareResume(ledger, run, project.env, branch);
+    const run = followUp ? this.#ended(name) : this.#unfinished(name);
+    await prepareResume(ledger, run, project.env, branch, followUp !== undefined);
     const all = { ...choices, limits: { ...ledger.runs.spec(run.id).limits, ...choices.limits } };
     const plan = ledger.workflows.plan(run.id);
     const base = choices.providerId || choices.modelId ? chosenModel(project, choices) : plan?.model;
@@ -60,7 +71,7 @@ export class Launcher {
     const settings = settingsUnder(project, all);
     const priced = hasCostCap(all, settings) ? [model ?? run.progress.model] : [];
     const warnings = await priceNotes(priced, settings, project.models);
-    const message = { prompt: briefing.carryOn, ...choices.limits };
+    const message = { prompt: followUp ?? briefing.carryOn, isFollowUp: followUp !== undefined, ...choices.limits };
     const setModel = () => plan && ledger.workflows.setPlan(run.id, { ...plan, model });
     this.#crew(run.conversation, all).message(run.id, message, userCaller(run.conversation, model), setModel);
     return { run, warnings };
@@ -85,9 +96,19 @@ export class Launcher {
     return crew;
   }
 
+  #ended(name?: string): Run {
+    const { runs, workflows } = this.#ledger;
+    const all = workflows.allIn(this.#project.workspace).map((id) => runs.get(id));
+    const run = pickRun(name ? all : all.slice(0, 1), name, "workflow");
+    if (isActiveRun(run))
+      throw new Error(`${run.id} is still running. To tell it something: crew send ${run.id} "TEXT"`);
+    return run;
+  }
+
   #unfinished(name?: string): Run {
     const { runs, workflows } = this.#ledger;
-    if (name && runs.find(name)?.status === "completed") throw new Error(`${name} has completed.`);
+    if (name && runs.find(name)?.status === "completed")
+      throw new Error(`${name} has completed. To take it further: crew run --continue ${name} "TEXT"`);
     const all = workflows.unfinishedIn(this.#project.workspace).map((id) => runs.get(id));
     const latest = [...all.filter((run) => !isActiveRun(run)), ...all].slice(0, 1);
     const run = pickRun(name ? all : latest, name, "unfinished workflow");

@@ -39,6 +39,8 @@ export interface BranchSpec {
   /** The commit at HEAD when the run began, and the branch that was checked out. */
   base: string;
   from?: string;
+  /** Where a follow-up starts: the commit that the run has already delivered. */
+  tip?: string;
   /** How many files with uncommitted changes were left out. */
   uncommitted: number;
 }

@@ -43,7 +43,12 @@ export class BranchRepository {
   }
 
   /** Throws unless a branch of this name can be made, and pushed without meeting another. */
-  async requireFree(name: string): Promise<void> {
+  async requireFree(name: string, ownCommit?: string): Promise<void> {
+    // A branch that still stands where a run left it may be moved, but not under the files of a checkout.
+    if (ownCommit && (await this.holds(name, ownCommit))) {
+      if (!(await this.#git.line(["for-each-ref", "--format=%(worktreepath)", `refs/heads/${name}`]))) return;
+      throw new Error(`The branch ${name} is checked out. Switch to another, or give a new name with --branch.`);
+    }
     // In a push, a leading + would mean "by force".
     const isOdd = /^([-+]|refs\/|(HEAD|@)$)|\p{C}/u.test(name) || Buffer.byteLength(name) > MAX_NAME_BYTES;
     if (isOdd || (await this.#git.answer(["check-ref-format", `refs/heads/${name}`], { mayDecline: true })).declined)
@@ -125,9 +130,10 @@ export class BranchRepository {
   }
 
   /** The empty old value makes git refuse a branch that has appeared since the check. */
-  async create(name: string, commit: string): Promise<void> {
-    await this.requireFree(name);
-    await this.#git.run(["update-ref", "-m", "crew run", `refs/heads/${name}`, commit, ""]);
+  async create(name: string, commit: string, ownCommit?: string): Promise<void> {
+    await this.requireFree(name, ownCommit);
+    const old = ownCommit && (await this.holds(name, ownCommit)) ? ownCommit : "";
+    await this.#git.run(["update-ref", "-m", "crew run", `refs/heads/${name}`, commit, old]);
   }
 
   /** Where the user's pushes go. */

@@ -45,7 +45,7 @@ export function addWatchCommands(program: Command, paths: Paths): void {
 
   program
     .command("send")
-    .description("steer a subagent or answer its question; one that has ended goes on here")
+    .description("steer a run or answer its question; one that has ended goes on here")
     .argument("<id>", WHICH_RUN)
     .argument("<text...>", "the message; - reads it from standard input")
     .addHelpText("after", examples('crew send anvil "Leave the public API as it is."'))

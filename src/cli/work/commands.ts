@@ -11,6 +11,7 @@ Examples:
   crew run --workflow review
   crew run --workflow sweep --budget 5 "Replace moment with date-fns"
   crew run --resume
+  crew run --continue "Also mention the flag in the README"
 
 Exit codes: 0 completed, 1 failed, 2 wrong usage, 3 budget spent, 130 stopped by Ctrl-C.`;
 
@@ -33,6 +34,13 @@ export function addWorkCommands(program: Command, paths: Paths): void {
       new Option("--resume [id]", "go on with an unfinished run; default: the latest here").conflicts([
         "workflow",
         "dryRun",
+      ]),
+    )
+    .addOption(
+      new Option("--continue [id]", "add the task to a run that has ended; default: the latest here").conflicts([
+        "workflow",
+        "dryRun",
+        "resume",
       ]),
     )
     .option("--dry-run", "check the workflow and show its steps")

@@ -1,9 +1,10 @@
-import { type Choices, type Launcher, planWorkflow } from "../../app/launcher.ts";
+import { type Choices, type Launcher, planWorkflow, type ResumeChanges } from "../../app/launcher.ts";
 import { openProject } from "../../app/project.ts";
 import type { RunControl } from "../../app/run-control.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { prompt } from "../../crew/admission/start-fields.ts";
 import { askedLimits } from "../../crew/limits/budget.ts";
+import { fullId } from "../../crew/run-id.ts";
 import { effort as effortField } from "../../settings/effort.ts";
 import { EFFORTS, type Effort } from "../../settings/effort-levels.ts";
 import { UsageError } from "../../system/errors.ts";
@@ -19,6 +20,7 @@ export interface RunOptions {
   workflow?: string;
   branch?: string;
   resume?: string | true;
+  continue?: string | true;
   budget?: number;
   maxTokens?: number;
   provider?: string;
@@ -35,19 +37,27 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
     const limits = askedLimits({ maxCost: options.budget, maxTokens: options.maxTokens });
     const choices = { limits, providerId: options.provider, modelId: options.model, effort: effortOf(options.effort) };
     if (options.resume && words.length > 0)
-      throw new UsageError("--resume goes on with the run's own task. Give no other.");
-    if (!options.workflow) refuseWorkflowAsTask(words, project.workflowCatalog);
+      throw new UsageError("--resume goes on with the run's own task. Give no other, or use --continue.");
+    const further = options.continue ? splitFollowUp(options.continue, words, runs) : undefined;
+    if (!options.workflow && !further) refuseWorkflowAsTask(words, project.workflowCatalog);
     const { branch } = options;
-    const request = { name: options.workflow ?? "build", input: await taskOf(words), branch, ...limits };
+    const request = {
+      name: options.workflow ?? "build",
+      input: await taskOf(further?.words ?? words),
+      branch,
+      ...limits,
+    };
 
     if (options.dryRun) {
       const planned = dryRunOf(await planWorkflow(project, request, choices));
       return options.json ? sayJson(planned) : say(describeDryRun(planned));
     }
+    const followUp = further && request.input?.trim();
+    if (further && !followUp) throw new UsageError('--continue needs what to do next: crew run --continue [ID] "TEXT"');
     const launcher = await runs.launcher();
     const news = runs.follow("now");
-    const id = await (options.resume
-      ? resume(launcher, options.resume, choices, branch)
+    const id = await (options.resume || further
+      ? resume(launcher, options.resume ?? further?.name ?? true, choices, { branch, followUp })
       : start(runs, request, choices));
     const run = await follow(runs, id, news);
     const unmerged = runs.unmergedBelow(id);
@@ -65,10 +75,23 @@ async function start(runs: RunControl, request: { name: string }, choices: Choic
   return runId;
 }
 
-async function resume(launcher: Launcher, name: string | true, choices: Choices, branch?: string): Promise<string> {
-  const { run, warnings } = await launcher.resume(name === true ? undefined : name, choices, branch);
-  warn([`Resuming ${run.label} (${run.id}).`, ...warnings].join("\n"));
+async function resume(
+  launcher: Launcher,
+  name: string | true,
+  choices: Choices,
+  changes: ResumeChanges,
+): Promise<string> {
+  const { run, warnings } = await launcher.resume(name === true ? undefined : name, choices, changes);
+  warn([`${changes.followUp ? "Continuing" : "Resuming"} ${run.label} (${run.id}).`, ...warnings].join("\n"));
   return run.id;
+}
+
+/** The word after `--continue` is a run's name or the start of the task, and the parser cannot tell which. */
+function splitFollowUp(value: string | true, words: string[], runs: RunControl): { name?: string; words: string[] } {
+  if (value === true) return { words };
+  // Before one quoted task it can only be a name, and a mistyped one must not send the task to another run.
+  const isName = words.length === 1 || runs.here().some(({ id }) => value.length > 3 && id.startsWith(fullId(value)));
+  return isName ? { name: value, words } : { words: [value, ...words] };
 }
 
 /** `crew run review` would otherwise build, editing the checkout, on the one word "review". */

@@ -123,8 +123,11 @@ export function admitMessage(
       throw new Error(
         `The user has undone its changes. To go on with it, put them back first: crew undo --redo ${runId}`,
       );
-    if (before.kind === "workflow" && (input.isFollowUp || run.status === "completed"))
+    if (before.kind === "workflow" && (input.isFollowUp || run.status === "completed")) {
       ledger.workflows.addFollowUp(runId, input.prompt);
+      const tip = run.progress.branch?.commit;
+      if (before.branch && tip) [before.branch.tip, run.progress.branch] = [tip, undefined];
+    }
     // Its steps would end without their work, and what they had half done would be merged.
     if (before.kind === "workflow" && caller.planMode && !before.planMode)
       throw new Error("The workflow may change files, so it cannot be resumed in plan mode.");

@@ -30,7 +30,13 @@ function leftOutNote({ name, uncommitted }: BranchSpec): string[] {
 }
 
 /** Checks, before a resume spends anything, that the run can still end on its branch, or on the one `renamed`. */
-export async function prepareResume(ledger: Ledger, { id, progress }: Run, env: Environment, renamed?: string) {
+export async function prepareResume(
+  ledger: Ledger,
+  { id, progress }: Run,
+  env: Environment,
+  renamed?: string,
+  isFollowUp = false,
+) {
   const { branch, worktree } = ledger.runs.spec(id);
   if (!branch || !worktree) {
     if (renamed === undefined) return;
@@ -38,8 +44,8 @@ export async function prepareResume(ledger: Ledger, { id, progress }: Run, env: 
   }
   const repository = new BranchRepository(worktree.repo, env);
   const commit = progress.branch?.commit;
-  if (commit && (await repository.holds(branch.name, commit))) return;
-  await repository.requireFree(renamed ?? branch.name);
+  if (commit && !isFollowUp && (await repository.holds(branch.name, commit))) return;
+  await repository.requireFree(renamed ?? branch.name, commit ?? branch.tip);
   if (renamed) ledger.runs.setSpec(id, { ...ledger.runs.spec(id), branch: { ...branch, name: renamed } });
 }
 
@@ -95,7 +101,9 @@ export class BranchRun {
       throw new Error(`Its worktree was ${fate}, so the branch would lack what its steps have done. Start a new run.`);
     }
     this.#recorder.save({ branch: { hasWorktree: this.#worktree.exists() } });
-    await this.#repository.pin(this.#location, this.#branch.base);
+    const { name, base, tip } = this.#branch;
+    if (tip) await this.#repository.requireFree(name, tip);
+    await this.#repository.pin(this.#location, tip ?? base);
     this.#isOpen = true;
     await this.#runWorktree.open(settings, signal);
     this.#recorder.save({ branch: { hasWorktree: true } });
@@ -151,18 +159,21 @@ export class BranchRun {
   }
 
   async #commit(plan: Plan, report: string): Promise<string | undefined> {
-    const { name, base } = this.#branch;
+    const { name, tip } = this.#branch;
+    const base = tip ?? this.#branch.base;
+    const added = plan.followUps?.at(-1)?.text;
     const { path } = this.#location;
     if (!this.#worktree.exists()) throw new Error(`Its worktree, ${path}, was deleted with the work in it.`);
     const files = (await this.#worktree.changes()).files.filter((file) => !file.path.endsWith("/"));
-    if (files.length === 0) return undefined;
-    const tree = await this.#repository.treeWith(base, path, files);
-    if ((await this.#repository.changes(base, tree)).files.length === 0) return undefined;
-    const { commit, notes } = await this.#repository.commit(tree, base, commitMessageOf(plan, report));
+    const tree = files.length > 0 ? await this.#repository.treeWith(base, path, files) : base;
+    const isSame = (await this.#repository.changes(base, tree)).files.length === 0;
+    const message = tip && added ? commitMessageOf({ ...plan, input: added }, "") : commitMessageOf(plan, report);
+    const { commit, notes } = isSame ? { commit: tip, notes: [] } : await this.#repository.commit(tree, base, message);
+    if (!commit) return undefined;
     for (const note of notes) this.#recorder.note(note);
     // First, so that a resume knows the branch for its own.
     this.#recorder.save({ branch: { hasWorktree: true, commit } });
-    await this.#repository.create(name, commit).catch((error) => {
+    await this.#repository.create(name, commit, tip).catch((error) => {
       this.#recorder.save({ branch: { hasWorktree: true } });
       throw error;
     });
