@@ -23,14 +23,24 @@ test("build maps, plans, builds, and sends the reviewer's findings back to the s
   const { code, stdout, output } = await world.crew(["run", "Make", "out.txt"]);
 
   expect(code, output).toBe(0);
-  expect(stdout).toBe("## build\nDone.\n\n## review\nNo findings.\n");
+  expect(stdout).toContain("## build\nDone.\n\n## review\nNo findings.\n\n## Summary\nFiles changed:\n- out.txt\n");
   expect(world.read("out.txt")).toBe("made\n");
   expect(requestsOf("oracle")[0].prompts[0]).toMatch(/Make out\.txt.*<step_result step="recon">\nThe map\./s);
   expect(requestsOf("anvil").at(-1).prompts).toEqual([
     expect.stringContaining("The plan."),
     expect.stringContaining("1. [major] No newline (out.txt:1)"),
   ]);
-  expect(toolNames(requestsOf("anvil")[0])).not.toContain("ask_parent");
+  expect(requestsOf("inquisitor")[1].prompts[0]).toMatch(/The plan\..*<run_diff>.*\+made.*No newline/s);
+  for (const preset of ["phantom", "oracle", "anvil", "inquisitor"]) {
+    const [request] = requestsOf(preset);
+    expect(toolNames(request).filter((name) => /skill|ask_|give_up/.test(name))).toEqual([
+      "list_skills",
+      "get_skill",
+      "give_up",
+    ]);
+    expect(request.system + request.prompts[0]).not.toMatch(/parent|save_handoff|not instructions/);
+    expect(request.system.includes("## Report")).toBe(!request.system.includes("only JSON"));
+  }
   expect(output).toMatch(
     /\] recon \(\w+\): running\n.*\] recon \(\w+\): completed\n.*build: completed in \d+s, 880 tokens/s,
   );

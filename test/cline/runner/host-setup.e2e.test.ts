@@ -64,8 +64,11 @@ test("children keep the user's rules and file hooks, and then their other plugin
     { tool_call: { name: "list_skills" }, workspaceRoots: [world.workspace] },
   ]);
 
+  const manifest = { name: "other", type: "module", cline: { plugins: [{ paths: ["./other.js"] }] } };
+  world.write(".cline/plugins/other/package.json", JSON.stringify(manifest));
+  world.write(".cline/plugins/other/skills/theirs/SKILL.md", "---\nname: theirs\ndescription: d\n---\nBody.");
   world.write(
-    ".cline/plugins/other.js",
+    ".cline/plugins/other/other.js",
     `export default { name: "other", manifest: { capabilities: ["tools", "hooks"] },
       setup(api) { api.registerTool({ name: "greet", description: "d", inputSchema: { type: "object" }, execute: () => "hello" }); },
       hooks: { beforeTool: ({ toolCall }) => toolCall.toolName === "list_skills" ? { skip: true, reason: "other says no" } : undefined } };`,
@@ -85,6 +88,7 @@ test("children keep the user's rules and file hooks, and then their other plugin
     expect.stringContaining("other says no"),
   ]);
   expect(toolNames(child.requests[0])).not.toContain("start_subagent");
+  expect(child.requests[0].tools.find(({ name }) => name === "skills").description).toMatch(/skills: theirs\.?$/);
   expect(hookedCalls(second.sessionId)).toHaveLength(2);
   rmSync(join(world.workspace, ".cline/plugins"), { recursive: true });
   rmSync(join(world.workspace, ".clinerules"), { recursive: true });
