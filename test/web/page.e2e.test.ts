@@ -79,7 +79,7 @@ test("a real workflow is watched, approved, messaged, stopped and merged from th
   stage.write("a.txt", "old\n");
   await page.button(/^Merge/).click();
   await page.button("Confirm merge").click();
-  await page.sees(".panel", /merged, and the patch was not kept.*a\.txt.*-old\+new/);
+  await page.sees(".panel", /What it changed in the files.*a\.txt.*-old.*\+new/s);
   expect(stage.read("a.txt")).toBe("new\n");
   expect(stage.git("status", "--short")).not.toContain("unwanted");
 

@@ -1,21 +1,6 @@
-import { execFile } from "node:child_process";
-import { join } from "node:path";
 import { expect, test } from "vitest";
+import { inAnotherProcess, WRITES } from "./another-process.ts";
 import { BARE, lines, repositoryWith } from "./repository.ts";
-
-const WRITES = ["renameSync", "unlinkSync", "truncateSync", "rmSync"];
-
-/** Resolves to "killed", or to what the method returned. */
-function inAnotherProcess(env, order) {
-  const args = ["--experimental-strip-types", join(import.meta.dirname, "act.js"), JSON.stringify(order)];
-  return new Promise((resolve, reject) =>
-    execFile(process.execPath, args, { env }, (error, output) => {
-      if (error?.signal === "SIGKILL") resolve("killed");
-      else if (error) reject(error);
-      else resolve(JSON.parse(output));
-    }),
-  );
-}
 
 async function readyToMerge() {
   const { user, env, open } = repositoryWith({ a: lines(), file: "f", z: lines() });
@@ -23,8 +8,8 @@ async function readyToMerge() {
   child.write({ a: lines({ 1: "child\nchild" }), file: null, "file/x": "x", z: lines({ 1: "child" }) });
   user.write({ a: lines({ 10: "user" }) });
   const merged = { a: lines({ 1: "child\nchild", 10: "user" }), "file/x": "x", z: lines({ 1: "child" }) };
-  const killedAt = async (dieAt, counted, method = "merge") =>
-    (await inAnotherProcess(env, { place: child.place, method, dieAt, counted })) === "killed";
+  const killedAt = async (dieAt, counted, method = "merge", onto = undefined) =>
+    (await inAnotherProcess(env, { place: child.place, method, dieAt, counted, onto })) === "killed";
   return { user, env, child, merged, killedAt, open };
 }
 
@@ -40,8 +25,7 @@ test("a merge killed before any of its writes is finished by the next", async ()
   expect(point).toBeGreaterThan(10);
 });
 
-// The renames of that merge: the journal, then a, file/x and z.
-const BEFORE_Z = [4, ["renameSync"]];
+const BEFORE_Z = [1, ["renameSync"], "merge", "/z"];
 
 test("after a kill, an edit on top of a merged file stays, and so does the child's later work", async () => {
   const { user, child, merged, killedAt } = await readyToMerge();
@@ -63,9 +47,8 @@ test("after a kill, an edit of a file that was still to come is merged", async (
 
 test("a write that fails takes the earlier ones back, and one to another disk is copied", async () => {
   const { user, env, child, merged } = await readyToMerge();
-  const [dieAt, counted] = BEFORE_Z;
-  const failing = (errorCode) =>
-    inAnotherProcess(env, { place: child.place, method: "merge", dieAt, counted, errorCode });
+  const [dieAt, counted, method, onto] = BEFORE_Z;
+  const failing = (errorCode) => inAnotherProcess(env, { place: child.place, method, dieAt, counted, onto, errorCode });
   const before = user.files();
   await expect(failing("ENOSPC")).rejects.toThrow(/could not write to .*ENOSPC/);
   expect(user.files()).toEqual(before);
@@ -83,7 +66,7 @@ test("a sibling never starts from half a merge", async () => {
 test("a killed rebase is finished before the work is read", async () => {
   const { user, child, merged, killedAt } = await readyToMerge();
   user.write({ b: "user" });
-  expect(await killedAt(3, ["renameSync"], "rebase")).toBe(true);
+  expect(await killedAt(1, ["renameSync"], "rebase", "/b")).toBe(true);
   await child.tree.merge();
   expect([user.files(), child.files()]).toEqual(Array(2).fill({ ...merged, b: "user" }));
 });

@@ -137,6 +137,7 @@ export function admitMessage(
     if (reopened && !caller.runId) spec.mergedByWorkflow = undefined;
     ledger.runs.setSpec(runId, spec);
     if (reopened) reopen(run, context);
+    if (reopened && run.progress.changes?.undone) ledger.orders.give(runId, "message", briefing.undone);
     if (input.prompt) ledger.orders.give(runId, "message", input.prompt);
     // An answer or a steer leaves a choice made at the launch as it was.
     const owed = ledger.notices.outstanding(recipientOf(caller)).findLast((debt) => debt.runId === runId);

@@ -76,6 +76,8 @@ export const briefing = {
 
   carryOn: "[crew] Your work was interrupted. Check the effect of your last step, then continue the task.",
 
+  undone: "[crew] The user has undone your changes, so they are no longer in the files.",
+
   fromUser: (text: string) => `[crew] The user is watching, and says this to you directly:\n\n${text}`,
 
   checkFailed: (command: string, failure: string) =>

@@ -6,6 +6,8 @@ import { isActive, type Run } from "../../ledger/run.ts";
 import type { Environment } from "../../system/environment.ts";
 import { Checkout } from "../../worktree/checkout.ts";
 import { reclaim } from "../../worktree/reclaim.ts";
+import { pruneRecord } from "../../worktree/record/prune.ts";
+import { RecordStore } from "../../worktree/record/record-store.ts";
 import { isUnmerged, worktreeOf } from "./run-worktree.ts";
 import { removeLeftSpares } from "./spare-folders.ts";
 
@@ -35,8 +37,10 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
   ledger.recover();
   if (!dryRun) ledger.sweepLocks();
   const { kept, emptied } = await removeEmptyWorktrees(ledger, cleaning);
-  const freedBytes = dryRun ? 0 : await giveSpaceBack(ledger, cleaning);
-  return ledger.transaction(() => {
+  const checkouts = dryRun ? [] : await checkoutsOf(ledger, cleaning);
+  const freedBytes = dryRun ? 0 : await giveSpaceBack(ledger, checkouts, cleaning);
+  const removed: string[] = [];
+  const result = ledger.transaction(() => {
     const spared = new Set(kept.map(({ conversation }) => conversation));
     const idle = ledger.conversations.quietSince(time).filter(({ id }) => !spared.has(id));
     const quiet = new Map(idle.map(({ id, runs }) => [id, runs]));
@@ -54,6 +58,7 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
       cleaned.runs += quiet.get(id) ?? 0;
       cleaned.handoffs += files.length;
       if (dryRun) continue;
+      removed.push(...ledger.runs.inConversation(id).map((run) => run.id));
       ledger.conversations.remove(id);
       store.remove();
     }
@@ -62,25 +67,33 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
       if (!isActive(status)) ledger.runs.update(id, { ...progress, worktree: undefined });
     return cleaned;
   });
+  for (const checkout of checkouts)
+    result.freedBytes += await checkout.hold(() => pruneRecord(new RecordStore(checkout), removed));
+  return result;
 }
 
 /** Spares and unneeded snapshots serve nobody, so they go whatever their age. */
-async function giveSpaceBack(ledger: Ledger, { worktrees, env }: Cleaning): Promise<number> {
+async function giveSpaceBack(ledger: Ledger, checkouts: Checkout[], { worktrees }: Cleaning): Promise<number> {
   await removeLeftSpares(ledger, worktrees);
+  let freed = 0;
+  for (const checkout of new Map(checkouts.map((it) => [it.commonDir, it])).values()) freed += await reclaim(checkout);
+  return freed;
+}
+
+/** Those in which the idle conversations have worked. */
+async function checkoutsOf(ledger: Ledger, { env }: Cleaning): Promise<Checkout[]> {
   const runs = ledger.conversations.quietSince(Date.now()).flatMap(({ id }) => ledger.runs.inConversation(id));
   const folders = runs.flatMap(({ id, workspace }) => {
     const { cwd, worktree } = ledger.runs.spec(id);
     return [workspace, worktree?.repo ?? cwd];
   });
-  const repositories = new Map<string, Checkout>();
+  const checkouts = new Map<string, Checkout>();
   for (const folder of new Set(folders)) {
     // The folder may be gone, or in no repository.
     const checkout = await Checkout.around(folder, env).catch(() => undefined);
-    if (checkout && !repositories.has(checkout.commonDir)) repositories.set(checkout.commonDir, checkout);
+    if (checkout && existsSync(join(checkout.commonDir, "crew"))) checkouts.set(checkout.gitDir, checkout);
   }
-  let freed = 0;
-  for (const checkout of repositories.values()) freed += await reclaim(checkout);
-  return freed;
+  return [...checkouts.values()];
 }
 
 /** It asks git, because a crash leaves the ledger behind the disk. */

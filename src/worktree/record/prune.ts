@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { dropOpenSpans, openFolder } from "./open-spans.ts";
 import type { RecordStore } from "./record-store.ts";
@@ -6,12 +6,21 @@ import { spansFolder, spansOf } from "./spans.ts";
 
 const filesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
 
-/** Forgets these runs, and deletes the content that no other needs. While a call is being recorded, that waits. */
-export async function pruneRecord(store: RecordStore, removed: string[]): Promise<void> {
+function sizeOf(folder: string): number {
+  const stats = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => statSync(join(folder, name)));
+  return stats.reduce((sum, it) => sum + (it.isFile() ? it.size : 0), 0);
+}
+
+/**
+ * Forgets these runs, deletes the content that no other needs, and returns the bytes freed. While a call is being
+ * recorded, the content stays for a later time.
+ */
+export async function pruneRecord(store: RecordStore, removed: string[]): Promise<number> {
   for (const runId of removed) rmSync(join(spansFolder(store), `${runId}.json`), { force: true });
   dropOpenSpans(store, removed);
   const isUndoing = filesIn(store.folder).some((file) => file.endsWith(".undo.json"));
-  if (!existsSync(store.folder) || filesIn(openFolder(store)).length > 0 || isUndoing) return;
+  if (!existsSync(store.folder) || filesIn(openFolder(store)).length > 0 || isUndoing) return 0;
+  const size = sizeOf(store.folder);
   const runIds = filesIn(spansFolder(store)).map((file) => basename(file, ".json"));
   const pack = await store.keep(runIds.flatMap((id) => spansOf(store, id)).flatMap(({ steps }) => steps));
   const objects = join(store.folder, "objects");
@@ -24,4 +33,5 @@ export async function pruneRecord(store: RecordStore, removed: string[]): Promis
     ),
   ];
   for (const path of stale) rmSync(path, { recursive: true, force: true });
+  return Math.max(0, size - sizeOf(store.folder));
 }
