@@ -1,7 +1,8 @@
 import type { Git } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
-import { shortRef } from "./refs.ts";
-import { DIFF, stage } from "./trees.ts";
+import { indexOf } from "./conversions.ts";
+import { shortRef, writeRefs } from "./refs.ts";
+import { DIFF, stage, treeEntriesOf } from "./trees.ts";
 
 const NOTE = ".crew-conflict";
 
@@ -19,6 +20,22 @@ export function markedFiles(git: Git, id: string, base: string, tree: string): P
     base,
     tree,
   ]);
+}
+
+/** Lets the child's own git show both versions of the files in conflict. No other file enters the user's store. */
+export async function shareVersions(
+  child: Checkout,
+  id: string,
+  trees: { child: string; parent: string },
+  names: string[],
+): Promise<void> {
+  const partOf = async (tree: string) => {
+    const entries = await treeEntriesOf(child.store, tree);
+    const steps = names.map((name) => ({ name, after: entries.get(name) }));
+    return (await indexOf(child, steps, "after")).line(["write-tree"]);
+  };
+  if (names.length > 0)
+    await writeRefs(child, id, { child: await partOf(trees.child), parent: await partOf(trees.parent) });
 }
 
 /**

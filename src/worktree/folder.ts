@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { Checkout } from "./checkout.ts";
 import { shareFilterState } from "./filter-state.ts";
 import { type IgnoredFiles, provideIgnoredFiles } from "./ignored-files.ts";
-import { keepAsSpare, noteWritten, takeSpare } from "./spares.ts";
+import { keepAsSpare, noteWritten, STRICT_STAT, takeSpare } from "./spares.ts";
 
 export interface Pin {
   head: string;
@@ -45,7 +45,7 @@ export async function makeFolder(
   await register(child, pin.head);
   await shareFilterState(parent, child);
   const git = child.git.with({ GIT_INDEX_FILE: index });
-  await git.run(["read-tree", "--reset", "-u", pin.base]);
+  await git.run([...STRICT_STAT, "read-tree", "--reset", "-u", pin.base]);
   if (spares) await noteWritten(child, pin.base, index);
   if (pin.index !== pin.base) await git.run(["read-tree", "--reset", pin.index]);
   await rename(index, join(child.gitDir, "index"));

@@ -70,11 +70,11 @@ export async function provideIgnoredFiles(
 
 /** The outermost ignored paths. Git does not look inside them, so a large node_modules costs nothing. */
 async function ignoredIn({ git }: Checkout): Promise<string[]> {
-  const flags = ["--ignored=matching", "--untracked-files=all", "--ignore-submodules=all", "--no-renames"];
-  const records = await git.records(["status", "--porcelain", "-z", ...flags]);
-  return records
-    .filter((record) => record.startsWith("!!"))
-    .map((record) => decodeName(record.slice(3)).replace(/\/$/, ""));
+  const records = await git.records(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+  const paths = records.map((record) => decodeName(record).replace(/\/$/, ""));
+  // Git also lists a folder that merely holds nothing but ignored files.
+  const holders = new Set(paths.flatMap(foldersAbove));
+  return paths.filter((path) => !holders.has(path));
 }
 
 /** An ignored folder is searched only for a glob that spells the way into it. */

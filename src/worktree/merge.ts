@@ -1,7 +1,7 @@
 import { summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Edit } from "./combine.ts";
-import { markedFiles, withNotes } from "./conflicts.ts";
+import { markedFiles, shareVersions, withNotes } from "./conflicts.ts";
 import { UnrecordedContent } from "./exact-bytes.ts";
 import { type Held, held, heldByBranch, heldByOperation, recordBranch } from "./held.ts";
 import { carryOut } from "./journal.ts";
@@ -10,6 +10,7 @@ import { readRefs, shortRef, writeRefs } from "./refs.ts";
 import { keepReplaced, type Replaced } from "./replaced.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { mergeTrees, sidesOver, threeWay } from "./three-way.ts";
+import { untouchedSince } from "./untouched.ts";
 import type { Work } from "./work.ts";
 
 export type MergeResult =
@@ -44,7 +45,7 @@ export async function mergeWork(
   { signal, beforeWrite }: MergeControl = {},
 ): Promise<MergeResult> {
   signal?.throwIfAborted();
-  const { base, known, files } = work;
+  const { base, files } = work;
   const repositories = files.filter((file) => file.path.endsWith("/")).map((file) => file.path);
   if (repositories.length > 0) {
     throw new Error(
@@ -56,10 +57,11 @@ export async function mergeWork(
   const hold = (await heldByOperation(parent)) ?? (here ? undefined : await heldByBranch(parent, id));
   if (hold) return hold;
   const next = work.snapshot.tree;
-  const snapshot = await takeSnapshot(parent, { known });
+  const untouched = await untouchedSince(parent, base, next);
+  const snapshot = untouched?.snapshot ?? (await takeSnapshot(parent, { base }));
   const before = snapshot.tree;
-  let after = next;
-  if (before !== base) {
+  let after = untouched?.after ?? next;
+  if (!untouched && before !== base) {
     const { tree, conflicts } = await mergeTrees(snapshot.git, base, { child: next, parent: before });
     if (conflicts.length > 0) return conflictIn(conflicts);
     after = tree;
@@ -71,7 +73,7 @@ export async function mergeWork(
   const { unrebased } = await readRefs(child, id);
   const replaced = unrebased && (await keepReplaced(parent, id, { unrebased, base, next }));
   signal?.throwIfAborted();
-  beforeWrite?.({ before, after });
+  beforeWrite?.(untouched ? { before: base, after: next } : { before, after });
   try {
     const obstacles = await carryOut(parent, snapshot, { id, kind: "merge", before, after, next }, child);
     if (obstacles.length > 0) return conflictIn(obstacles);
@@ -90,15 +92,19 @@ export async function mergeWork(
  */
 export async function rebaseWork(
   { id, parent, child }: Pair,
-  { base, known, snapshot }: Work,
+  { base, snapshot }: Work,
   onto?: string,
 ): Promise<string[]> {
-  const next = onto ?? (await takeSnapshot(parent, { known })).tree;
+  const next = onto ?? (await takeSnapshot(parent, { base })).tree;
   if (next === base) return [];
   const before = snapshot.tree;
   const { unrebased = onto ? undefined : base } = await readRefs(child, id);
-  await writeRefs(child, id, { ...(await sidesOver(child.store, base, { child: before, parent: next })), unrebased });
-  const merged = await threeWay(snapshot.git, { child: shortRef(id, "child"), parent: shortRef(id, "parent") });
+  await writeRefs(child, id, { unrebased });
+  const sides = await sidesOver(child.store, base, { child: before, parent: next });
+  // Git labels the markers with these. Any text before "-g" and an id names that commit, with no ref to publish it.
+  const label = (side: keyof typeof sides) => `${shortRef(id, side)}-g${sides[side].slice(0, 12)}`;
+  const merged = await threeWay(snapshot.git, { child: label("child"), parent: label("parent") });
+  await shareVersions(child, id, { child: before, parent: next }, merged.conflicts);
   const marked = new Set(await markedFiles(child.store, id, next, merged.tree));
   const unmarked = merged.conflicts.filter((name) => !marked.has(name));
   const { tree: after, notes } = await withNotes(child, id, merged.tree, unmarked);

@@ -2,10 +2,11 @@ import { copyFile, stat, utimes } from "node:fs/promises";
 import { isMissing } from "../system/errors.ts";
 import { type Git, nulEnded } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
+import { IndexListing } from "./index-listing.ts";
 import { chooseLeftOut } from "./large-files.ts";
 import { foldersAbove, isFileOrLink, statOf } from "./names.ts";
 import { withUserStore } from "./objects.ts";
-import { SUBMODULE, stage, type TreeChange, type TreeEntry } from "./trees.ts";
+import { SUBMODULE, stage, type TreeChange } from "./trees.ts";
 
 /** A checkout's files at one moment. It lasts as long as the hold on the checkout. */
 export interface Snapshot {
@@ -25,36 +26,39 @@ export interface Snapshot {
 interface SnapshotOptions {
   /** Files that count even if they are now ignored. Otherwise a new ignore rule would look like a deletion. */
   known?: Map<string, unknown>;
+  /** A tree, all of whose files are known. */
+  base?: string;
   /** Files and folders that do not count, even if they were staged. */
   provided?: string[];
   withStagedTree?: boolean;
 }
 
 export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions = {}): Promise<Snapshot> {
-  const { known = new Map(), withStagedTree } = options;
+  const { known = new Map(), base, withStagedTree } = options;
   const { root } = checkout;
   const git = checkout.git.with({ GIT_INDEX_FILE: await copyOfIndex(checkout) });
-  const { staged, unmerged, hidden, stale } = await readIndex(git);
+  const [staged, sinceBase] = await Promise.all([IndexListing.read(git), stagedSince(git, base)]);
+  const { unmerged, hidden, stale, submodules } = staged;
+  const isKnown = (name: string) =>
+    known.has(name) || sinceBase.deleted.has(name) || (!!base && !sinceBase.added.has(name) && !!staged.get(name));
   const provided = new Set(options.provided);
   const isProvided = (name: string) =>
-    provided.size > 0 && !known.has(name) && [...foldersAbove(name), name].some((at) => provided.has(at));
+    provided.size > 0 && [...foldersAbove(name), name].some((at) => provided.has(at)) && !isKnown(name);
 
   await stage(git, [...unmerged.values()]);
   // It becomes a child's index, which the user's git must be able to read.
   const stagedTree = withStagedTree ? await withUserStore(git).line(["write-tree"]) : undefined;
 
-  const submodules = new Map<string, string>();
   const restaged: TreeChange[] = [];
-  for (const [name, entry] of staged) {
-    if (entry.mode === SUBMODULE) submodules.set(name, entry.object);
-    if (isProvided(name)) restaged.push({ name, before: entry });
-  }
+  if (provided.size > 0)
+    for (const name of base ? sinceBase.added : staged.names())
+      if (isProvided(name)) restaged.push({ name, before: staged.get(name) });
   for (const [name, isSparse] of hidden) {
     if ((isSparse && !statOf(root, name)) || isProvided(name)) continue;
     restaged.push({ name, after: staged.get(name) });
     stale.add(name);
   }
-  for (const name of known.keys()) if (!staged.has(name)) stale.add(name);
+  for (const name of [...known.keys(), ...sinceBase.deleted]) if (!staged.get(name)) stale.add(name);
 
   const nested: string[] = [];
   let present: string[] = [];
@@ -67,8 +71,8 @@ export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions 
       if (statOf(root, `${name}/.git`)) nested.push(name);
     }
   }
-  const untracked = present.filter((name) => !staged.has(name) && !known.has(name));
-  const leftOut = chooseLeftOut(checkout, untracked, staged.keys());
+  const untracked = present.filter((name) => !staged.get(name) && !isKnown(name));
+  const leftOut = chooseLeftOut(checkout, untracked, staged.names());
   present = present.filter((name) => !leftOut.has(name));
   await stage(git, restaged);
   if (present.length > 0)
@@ -76,6 +80,14 @@ export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions 
   const isAsStaged = restaged.length + present.length === 0;
   const tree = stagedTree && isAsStaged ? stagedTree : await git.line(["write-tree"]);
   return { tree, git, stagedTree, submodules, nested, leftOut: [...leftOut] };
+}
+
+/** The names that only the index has, and those that only `base` has. Git skips the folders that are alike. */
+async function stagedSince(git: Git, base?: string): Promise<{ added: Set<string>; deleted: Set<string> }> {
+  const flags = ["--cached", "-z", "--name-status", "--no-renames", "--ignore-submodules=none", "--diff-filter=AD"];
+  const records = base ? await git.records(["diff-index", ...flags, base, "--"]) : [];
+  const named = (letter: string) => new Set(records.filter((_, at) => at % 2 === 1 && records[at - 1] === letter));
+  return { added: named("A"), deleted: named("D") };
 }
 
 export async function copyOfIndex(checkout: Checkout, index = `${checkout.gitDir}/index`): Promise<string> {
@@ -89,31 +101,4 @@ export async function copyOfIndex(checkout: Checkout, index = `${checkout.gitDir
     if (!isMissing(error)) throw error;
   }
   return copy;
-}
-
-async function readIndex(git: Git) {
-  const staged = new Map<string, TreeEntry>();
-  /** Each conflict of a merge in progress, settled for "our" side. */
-  const unmerged = new Map<string, TreeChange>();
-  /** Files that git was told not to look at, and whether they may be absent by design. */
-  const hidden = new Map<string, boolean>();
-  const stale = new Set<string>();
-  const listing = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
-  for (const record of await git.records(listing)) {
-    const tag = record.charAt(0);
-    if (tag === "?") {
-      stale.add(record.slice(2).replace(/\/$/, ""));
-      continue;
-    }
-    const tab = record.indexOf("\t");
-    const name = record.slice(tab + 1);
-    const [mode = "", object = "", side] = record.slice(2, tab).split(" ");
-    const entry = { mode, object };
-    staged.set(name, entry);
-    if (side !== "0")
-      unmerged.set(name, { name, before: entry, after: side === "2" ? entry : unmerged.get(name)?.after });
-    if ("hSs".includes(tag)) hidden.set(name, tag !== "h");
-    else if (tag !== "H") stale.add(name);
-  }
-  return { staged, unmerged, hidden, stale };
 }

@@ -21,6 +21,9 @@ interface Written {
 
 const ENTRIES_PER_TURN = 2000;
 
+/** Makes git notice every change to a spare's files, whatever the user's settings. */
+export const STRICT_STAT = ["-c", "core.trustCtime=true", "-c", "core.checkStat=default"];
+
 const recordOf = (child: Checkout) => join(child.gitDir, "crew-written");
 
 /** Notes that the folder now holds exactly `tree`, as `index` does. Without this it cannot become a spare. */
@@ -81,11 +84,14 @@ export async function takeSpare(child: Checkout, spares: string, tree: string, i
 }
 
 async function deleteChanged(root: string, git: Git, since: number): Promise<void> {
-  const files = new Set(await git.records(["ls-files", "-z"]));
+  const names = await git.records(["ls-files", "-z"]);
+  const files = new Set(names);
   const folders = new Set<string>();
-  for (const name of files) {
-    const slash = name.lastIndexOf("/");
-    if (slash > 0 && !folders.has(name.slice(0, slash))) for (const folder of foldersAbove(name)) folders.add(folder);
+  let last = "";
+  for (const name of names) {
+    const folder = name.slice(0, name.lastIndexOf("/") + 1);
+    if (folder !== last) for (const above of foldersAbove(name)) folders.add(above);
+    last = folder;
   }
   const probe = join(root, ".git", "folder");
   await mkdir(probe);
@@ -93,14 +99,21 @@ async function deleteChanged(root: string, git: Git, since: number): Promise<voi
   let seen = 0;
   const visit = async (folder: string): Promise<void> => {
     const path = onDisk(root, folder);
-    if (fs.statSync(path).mode !== mode) await chmod(path, mode);
-    for (const entry of fs.readdirSync(path, "latin1")) {
+    const stats = fs.statSync(path);
+    if (stats.mode !== mode) await chmod(path, mode);
+    // Git compares whole seconds, so it notices every change to a file that it wrote in an earlier one. Writing a file
+    // changed its folder, too.
+    const isLeftToGit = stats.ctimeMs < since - (since % 1000);
+    for (const entry of fs.readdirSync(path, { encoding: "latin1", withFileTypes: true })) {
       if (++seen % ENTRIES_PER_TURN === 0) await setImmediate();
-      const name = folder + entry;
-      const at = Buffer.concat([path, Buffer.from(entry, "latin1")]);
-      const stats = fs.lstatSync(at);
-      if (stats.isDirectory() && folders.has(name)) await visit(`${name}/`);
-      else if (stats.isDirectory() || stats.ctimeMs >= since || !files.has(name)) await rm(at, { recursive: true });
+      const name = folder + entry.name;
+      if (entry.isDirectory() && folders.has(name)) await visit(`${name}/`);
+      else if (
+        entry.isDirectory() ||
+        !files.has(name) ||
+        !(isLeftToGit || fs.lstatSync(onDisk(root, name)).ctimeMs < since)
+      )
+        await rm(onDisk(root, name), { recursive: true });
     }
   };
   await visit("");

@@ -6,20 +6,17 @@ import { providedIn } from "./ignored-files.ts";
 import { decodeName, onDisk, statOf } from "./names.ts";
 import { withUserStore } from "./objects.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { type TreeEntry, treeEntriesOf } from "./trees.ts";
 
 /** What a child has done since its base. */
 export interface Work {
   base: string;
-  known: Map<string, TreeEntry>;
   snapshot: Snapshot;
   /** Work in a submodule or a nested repository is one entry, whose path ends in a slash. */
   files: FileChange[];
 }
 
 export async function workIn(child: Checkout, base: string): Promise<Work> {
-  const known = await treeEntriesOf(child.store, base);
-  const snapshot = await takeSnapshot(child, { known, provided: providedIn(child) });
+  const snapshot = await takeSnapshot(child, { base, provided: providedIn(child) });
   snapshot.tree = await withoutConversions(child, base, snapshot.tree);
   const files = await filesChanged(snapshot.git, base, snapshot.tree);
   const note = (name: string, status: FileChange["status"]) => {
@@ -28,7 +25,7 @@ export async function workIn(child: Checkout, base: string): Promise<Work> {
   };
   for (const name of snapshot.nested) note(name, "added");
   for (const [name, commit] of snapshot.submodules) if (await holdsWork(child, name, commit)) note(name, "modified");
-  return { base, known, snapshot, files };
+  return { base, snapshot, files };
 }
 
 /** A submodule starts as an empty folder. Checking it out is not work. */

@@ -73,7 +73,7 @@ export class Worktree {
       if (!this.#isOpen(child)) return undefined;
       await this.#finishOwnMerge();
       const { work, marked } = await this.#workAndMarkers(child);
-      const { tree: onto } = await this.#holdingParent(() => takeSnapshot(this.#parent(), { known: work.known }));
+      const { tree: onto } = await this.#holdingParent(() => takeSnapshot(this.#parent(), { base: work.base }));
       const edit = { before: work.base, after: work.snapshot.tree };
       return { git: child.store, edit, onto, isMarked: marked.length > 0 };
     });

@@ -183,7 +183,8 @@ test("a rebase leaves markers, which stop a merge until they are resolved", asyn
   user.write({ untracked: "u" });
 
   expect(await child.tree.rebase()).toEqual({ conflicts: ["a"] });
-  const marked = lines({ 2: "<<<<<<< crew/one/child\nchild\n=======\nuser\n>>>>>>> crew/one/parent" });
+  const markers = "<<<<<<< crew/one/child-g\\w+\nchild\n=======\nuser\n>>>>>>> crew/one/parent-g\\w+";
+  const marked = expect.stringMatching(`^${lines({ 2: markers })}$`);
   expect(child.files()).toEqual({ a: marked, doc: "<<<<<<< HEAD\n", untracked: "u" });
   expect(child.git("rev-parse", "HEAD")).toBe(head);
   expect(await child.tree.merge()).toEqual({ outcome: "conflict", files: ["a"] });

@@ -22,14 +22,30 @@ const shapeOf = (child) =>
     .map((name) => `${name} ${statSync(child.at(name)).mode}`);
 
 test("the next item gets the untouched files, and nothing else of the one before", async () => {
-  const names = ["a/kept", "b/edited", "b/hidden", "b/locked", "c/x", "d/x", "e/x", "gone", "sparse", "z"];
+  const names = [
+    "a/kept",
+    "quiet/edited",
+    "quiet/locked",
+    "b/edited",
+    "b/hidden",
+    "b/locked",
+    "c/x",
+    "d/x",
+    "e/x",
+    "gone",
+    "sparse",
+    "z",
+  ];
   const { user, scratch, open, first } = await sweepOf({
     ".gitignore": "*.log\n",
     ...Object.fromEntries(names.map((name) => [name, name])),
   });
   const fresh = shapeOf(first);
-  await sleep(20);
   await first.tree.discard();
+  // From the next second on, git alone must notice what changes in place.
+  await sleep(1020 - (Date.now() % 1000));
+  user.git("config", "core.trustCtime", "false");
+  user.git("config", "core.checkStat", "minimal");
   const used = await open("used");
   const identity = (child) => ["ino", "ctimeMs"].map((key) => statSync(child.at("a/kept"))[key]);
   const kept = identity(used);
@@ -56,7 +72,10 @@ test("the next item gets the untouched files, and nothing else of the one before
     renameSync(used.at(from), used.at(to));
   used.git("init", "-q", "a");
   mkdirSync(used.at("b/empty"));
-  chmodSync(used.at("b/locked"), 0o400);
+  const quiet = statSync(used.at("quiet/edited"));
+  used.write({ "quiet/edited": "quiet/EDITED" });
+  utimesSync(used.at("quiet/edited"), quiet.atime, quiet.mtime);
+  for (const name of ["b/locked", "quiet/locked"]) chmodSync(used.at(name), 0o400);
   chmodSync(used.at("b"), 0o700);
   scratch.write("outside/x", "outside");
   symlinkSync(scratch.at("outside"), used.at("e"));
