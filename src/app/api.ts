@@ -86,7 +86,7 @@ export interface RunState {
   /** Why it ended, where it did not complete. */
   reason?: string;
   /** Absent where it has no worktree. */
-  worktree?: "unmerged" | "merged" | "discarded";
+  worktree?: "unmerged" | "merged" | "discarded" | "lost";
   /** Present where its changes have been taken out. */
   undone?: true;
   tokens: number;
@@ -112,13 +112,14 @@ export interface RunEvent {
   detail: string;
 }
 
+/** `ignored` names the files that were left out because git ignores them, and says where they are kept. */
 export type MergeResult =
   /**
    * `into` is the run in whose worktree the changes landed, where that was not the user's checkout. `replaced` tells a
    * person where the versions are kept that the resolution of a conflict replaced.
    */
-  | { outcome: "merged"; diffstat: string[]; into?: string; replaced?: string }
-  | { outcome: "nothing" }
+  | { outcome: "merged"; diffstat: string[]; into?: string; replaced?: string; ignored?: string }
+  | { outcome: "nothing"; ignored?: string }
   /** Nothing was changed. */
   | { outcome: "conflict"; files: string[] }
   /** Nothing was changed, and the work is kept. `remedy` tells a person how to land it. */

@@ -1,6 +1,7 @@
 import { isAutoApproveOff } from "../cline/files/user-files.ts";
 import { ThreadedRunner } from "../cline/runner/threaded-runner.ts";
 import { Crew, type CrewParts } from "../crew/crew.ts";
+import { followMove } from "../crew/worktrees/moved.ts";
 import { runCommandsTool } from "../tools/run-commands.ts";
 import { childTools } from "../tools/run-tool.ts";
 import { WorkflowDriver } from "../workflow/run/workflow-driver.ts";
@@ -29,6 +30,7 @@ export function openRunner({ options: { paths, env, resolveSdk } }: OpenProject)
 export function hostCrew({ project, ...parts }: HostOptions): Crew {
   const { options, workflowCatalog } = project;
   const { paths } = options;
+  followMove(parts.ledger, options.workspace);
   const crew: Crew = new Crew({
     ...parts,
     settings() {

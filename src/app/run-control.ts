@@ -112,6 +112,7 @@ export class RunControl extends RunReader {
 
   async merge(name?: string, options?: MergeOptions): Promise<{ run: Run; merge: Merge }> {
     this.#permit("merge this way (an agent has merge_subagent)");
+    if (!name) await this.takeStock();
     const run = this.findWork(name);
     return { run, merge: await mergeRun(this.ledger, run.id, this.options.env, options) };
   }

@@ -32,11 +32,14 @@ export interface Request {
 
 export interface WorktreeState {
   path: string;
-  state: "unmerged" | "merged" | "discarded";
+  /** `lost`: something other than the crew deleted it before its merge. */
+  state: "unmerged" | "merged" | "discarded" | "lost";
   /** The summary, then a line for each file. Absent until the run has ended in good order. */
   diffstat?: string[];
   /** Whether `worktrees.prepare` has run to its end there. */
   prepared?: boolean;
+  /** Set while the crew makes or removes the folder, so that a kill at that time does not read as a loss. */
+  mayBeAbsent?: boolean;
 }
 
 /** What a run and those below it have changed in place. */

@@ -148,6 +148,10 @@ export class Runs {
     return JSON.parse(this.#db.all<{ spec: string }>("SELECT spec FROM runs WHERE id = ?", id)[0]?.spec ?? "null");
   }
 
+  setWorkspace(id: string, workspace: string): void {
+    this.#db.run("UPDATE runs SET workspace = ? WHERE id = ?", workspace, id);
+  }
+
   setSpec(id: string, spec: RunSpec): void {
     this.#db.run("UPDATE runs SET spec = ? WHERE id = ?", JSON.stringify(spec), id);
   }

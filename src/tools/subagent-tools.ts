@@ -107,7 +107,8 @@ export const subagentTools: Handlers<
       throw new Error(`Merging changes files, and you are ${caller.planMode ? "in plan mode" : "read-only"}.`);
     const merge = await mergeRun(crew.ledger, run.id, crew.project.env, { rebase, signal: caller.signal });
     crew.inbox.markRead(recipientOf(caller), run, caller.receipt);
-    if (merge.outcome === "nothing") return { status: "merged", text: "It has no changes left to merge.", sessionId };
+    if (merge.outcome === "nothing")
+      return { status: "merged", text: "It has no changes left to merge.", sessionId, ignored: merge.ignored };
     if (merge.outcome === "merged") {
       const [summary, ...files] = merge.diffstat;
       const elsewhere =
@@ -117,7 +118,8 @@ export const subagentTools: Handlers<
         status: "merged",
         text: `${summary}${elsewhere || ""}${replaced}`,
         sessionId,
-        diffstat: fitting(files, 6000),
+        ignored: merge.ignored,
+        diffstat: fitting(files, 6000 - (merge.ignored?.length ?? 0)),
       };
     }
     if (merge.outcome === "held") {

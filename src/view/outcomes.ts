@@ -12,7 +12,11 @@ export function describeSent({ run, outcome }: Sent, name = run.label): string {
 }
 
 /** Throws for a conflict or a hold, which are failures to the user. */
-export function describeMerge({ id, progress }: Run, merge: Merge): string {
+export function describeMerge(run: Run, merge: Merge): string {
+  return [describeOutcome(run, merge), ...("ignored" in merge ? [merge.ignored] : [])].join("\n");
+}
+
+function describeOutcome({ id, progress }: Run, merge: Merge): string {
   if (merge.outcome === "nothing") return `${id} has no changes left to merge.`;
   if (merge.outcome === "merged") {
     const merged = merge.into

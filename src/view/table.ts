@@ -76,7 +76,12 @@ function cellsOf(row: TreeRow): string[] {
 
 function activityOf({ request, activity, reason, worktree, undone }: RunSummary): string {
   if (request) return request.kind === "question" ? `asks: ${request.text}` : "needs approval";
-  return activity ?? [worktree === "unmerged" && "unmerged", undone && "undone", reason].filter(Boolean).join(". ");
+  return (
+    activity ??
+    [worktree === "unmerged" && "unmerged", worktree === "lost" && "worktree deleted", undone && "undone", reason]
+      .filter(Boolean)
+      .join(". ")
+  );
 }
 
 /** What the user is asked to approve is never shortened, and nothing in it is hidden. */

@@ -1,4 +1,4 @@
-import { constants, existsSync, readFileSync } from "node:fs";
+import { constants, existsSync, readFileSync, statSync } from "node:fs";
 import { copyFile, mkdir, readdir, readFile, readlink, realpath, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import picomatch from "picomatch";
@@ -25,6 +25,8 @@ const listOf = (child: Checkout) => join(child.gitDir, "crew-furnished.json");
 export function providedIn(child: Checkout): string[] {
   return JSON.parse(readFileSync(listOf(child), "utf8"));
 }
+
+export const providedAt = (child: Checkout) => statSync(listOf(child)).mtimeMs;
 
 export async function provideIgnoredFiles(
   parent: Checkout,

@@ -4,6 +4,7 @@ import type { Environment } from "../system/environment.ts";
 import { pathWithin } from "../system/path-within.ts";
 import { Checkout } from "./checkout.ts";
 import { isReady } from "./folder.ts";
+import { gitDirOf } from "./relocation.ts";
 
 export interface WorktreeLocation {
   /** Letters, digits, "_", "-" and single dots. */
@@ -24,7 +25,16 @@ export interface Checkouts {
   child: Checkout;
 }
 
+/** Whether neither the checkout nor its repository is where the worktree was made from it. */
+export const isStranded = ({ repo, path }: WorktreeLocation) =>
+  !existsSync(join(repo, ".git")) && isReady(path) && !existsSync(gitDirOf(path));
+
+export const ifMoved = ({ id }: Pick<WorktreeLocation, "id">) =>
+  `If the repository was moved or renamed, run \`crew merge ${id}\` from its new place. To give the work up: \`crew discard ${id}\`.`;
+
 export async function findCheckouts({ id, repo, path }: WorktreeLocation, env: Environment): Promise<Checkouts> {
+  if (isStranded({ id, repo, path }))
+    throw new Error(`There is no longer a repository at ${repo}. The files are kept in ${path}. ${ifMoved({ id })}`);
   const isOrphan = !existsSync(repo) && isReady(path);
   const found = await Checkout.around(isOrphan ? path : repo, env);
   const child = new Checkout(path, join(found.commonDir, "worktrees", `crew-${id}`), found.commonDir, env);

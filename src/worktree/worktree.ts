@@ -1,5 +1,6 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { endProcesses } from "../shell/processes.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Git } from "../system/git.ts";
@@ -11,12 +12,14 @@ import { headOf, isReady, leftCommitsBehind, makeFolder, removeFolder, stateOf }
 import { forgetBranch } from "./held.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
 import { finishPending, pendingIn } from "./journal.ts";
-import { type Checkouts, findCheckouts, type WorktreeLocation } from "./location.ts";
+import { type KeptFiles, keepIgnoredFiles, keptFolderOf, notePrepared } from "./kept-files.ts";
+import { type Checkouts, findCheckouts, ifMoved, isStranded, type WorktreeLocation } from "./location.ts";
 import { conflictIn, type MergeControl, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
 import { decodeName } from "./names.ts";
 import { pinParent } from "./pin.ts";
 import { dropRefs, type Refs, readRefs } from "./refs.ts";
 import { takeSnapshot } from "./snapshot.ts";
+import { treeEntriesOf } from "./trees.ts";
 import { type Work, workIn } from "./work.ts";
 
 export type { WorktreeChanges } from "./changes.ts";
@@ -56,6 +59,38 @@ export class Worktree {
 
   exists(): boolean {
     return isReady(this.#location.path);
+  }
+
+  /** Makes way for a new folder after a deletion that was not ours. Returns where to find what was left of the work. */
+  clearLost(): Promise<{ folder?: string; commit?: string }> {
+    return this.#holding(async (child) => {
+      const { id, path } = this.#location;
+      if (this.exists()) return {};
+      await endProcesses(path);
+      const head = existsSync(child.gitDir) ? await headOf(child) : undefined;
+      const hasFiles = existsSync(path) && readdirSync(path).length > 0;
+      const folder = hasFiles ? join(keptFolderOf(path), `remains-${Date.now()}`) : undefined;
+      if (folder) await mkdir(keptFolderOf(path), { recursive: true, mode: 0o700 }).then(() => rename(path, folder));
+      await removeFolder(child);
+      return { folder, commit: head === (await readRefs(child, id)).head ? undefined : head };
+    });
+  }
+
+  /** The ignored files that are there now were not made by the child. */
+  notePrepared(): Promise<void> {
+    return this.#holding(notePrepared);
+  }
+
+  /** Copies out the ignored files that the child made, which would go with the folder. */
+  async keepIgnoredFiles(): Promise<KeptFiles | undefined> {
+    if (!this.exists()) return undefined;
+    return this.#holding(async (child) => {
+      if (!this.#isOpen(child)) return undefined;
+      return keepIgnoredFiles(child, async () => {
+        const { base } = await readRefs(child, this.#location.id);
+        return base ? treeEntriesOf(child.store, base) : new Map();
+      });
+    });
   }
 
   async changes(): Promise<WorktreeChanges> {
@@ -119,19 +154,26 @@ export class Worktree {
     });
   }
 
+  isUnchanged(): Promise<boolean> {
+    return this.#holding(async (child) => this.#isUnchanged(child, await readRefs(child, this.#location.id)));
+  }
+
+  async #isUnchanged(child: Checkout, refs: Refs): Promise<boolean> {
+    if (this.#isOpen(child))
+      return (await this.#work(child, refs)).files.length === 0 && !(await leftCommitsBehind(child, refs.head));
+    await this.#refuseToLoseCommits(child, refs.head);
+    return true;
+  }
+
   /** Whether nothing is left. A folder that cannot be read is kept. */
   async removeIfUnchanged(): Promise<boolean> {
-    const removal = this.#remove(async (child, refs) => {
-      if (this.#isOpen(child))
-        return (await this.#work(child, refs)).files.length === 0 && !(await leftCommitsBehind(child, refs.head));
-      await this.#refuseToLoseCommits(child, refs.head);
-      return true;
-    });
+    const removal = this.#remove((child, refs) => this.#isUnchanged(child, refs));
     return removal.catch(() => !existsSync(this.#location.path) && !this.#located);
   }
 
   async discard(): Promise<void> {
     if (!existsSync(this.#location.path) && !existsSync(this.#location.repo)) return;
+    if (isStranded(this.#location)) return rm(this.#location.path, { recursive: true, force: true, maxRetries: 3 });
     await this.#remove(async (child, refs) => {
       if (stateOf(child) === "unknown" && !refs.base) throw this.#unknownFolder();
       return true;
@@ -188,12 +230,15 @@ export class Worktree {
   #isOpen(child: Checkout): boolean {
     const state = stateOf(child);
     if (state === "unknown") throw this.#unknownFolder();
+    // A write made the folder again. Every file that it lacks would read as deleted by the child.
+    if (state === "open" && !this.exists())
+      throw new Error(`The worktree ${child.root} was deleted, and holds only what was written to it since.`);
     return state === "open";
   }
 
   #unknownFolder(): Error {
     return new Error(
-      `${this.#location.path} has files, but is not a worktree of ${this.#location.repo}. It was left as it is.`,
+      `${this.#location.path} has files, but is not a worktree of ${this.#location.repo}. It was left as it is, so you can copy the work from there. ${ifMoved(this.#location)}`,
     );
   }
 
@@ -222,9 +267,9 @@ export class Worktree {
 
   #parent(): Checkout {
     const parent = this.#located?.parent;
-    if (parent && existsSync(parent.root)) return parent;
+    if (parent && existsSync(join(parent.root, ".git"))) return parent;
     throw new Error(
-      `The checkout ${this.#location.repo} is gone. The work in ${this.#location.path} was left as it is.`,
+      `The checkout ${this.#location.repo} is gone. The work in ${this.#location.path} was left as it is. ${ifMoved(this.#location)}`,
     );
   }
 }

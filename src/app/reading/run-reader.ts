@@ -5,7 +5,9 @@ import { latestWithChanges } from "../../crew/changes/undo-run.ts";
 import { costOf } from "../../crew/delivery/report.ts";
 import { findRun, isActiveRun, pickRun } from "../../crew/find-run.ts";
 import { branchOf } from "../../crew/worktrees/delivered.ts";
+import { followMove } from "../../crew/worktrees/moved.ts";
 import { isUnmerged, unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
+import { takeStock } from "../../crew/worktrees/take-stock.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import type { Request, Run } from "../../ledger/run.ts";
 import type { RunEvent } from "../../ledger/runs.ts";
@@ -44,6 +46,7 @@ export class RunReader {
     if (!this.#ledger) {
       this.#ledger = new Ledger(this.options.paths);
       this.refresh();
+      followMove(this.#ledger, this.options.workspace);
     }
     return this.#ledger;
   }
@@ -56,6 +59,11 @@ export class RunReader {
   /** Marks the runs of dead processes as interrupted. A reader that stays open calls it before each look. */
   refresh(): void {
     this.#ledger?.recover();
+  }
+
+  /** Asks git about the runs here that read as unmerged, and may not be. */
+  async takeStock(): Promise<void> {
+    if (!this.isEmpty) await takeStock(this.ledger, this.recent(Date.now()), this.options.env);
   }
 
   isHere(run: Pick<Run, "workspace"> & Scope): boolean {

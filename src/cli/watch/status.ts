@@ -12,7 +12,8 @@ export const RECENT_MS = 24 * 3600 * 1000;
 const SIBLINGS = 20;
 
 export function statusCommand(paths: Paths, { all, json }: { all?: boolean; json?: boolean }): Promise<void> {
-  const print = (runs: RunReader) => {
+  const print = async (runs: RunReader) => {
+    await runs.takeStock();
     const recent = runs.recent(Date.now() - RECENT_MS);
     if (json) sayJson({ runs: recent.map((run) => runs.summary(run)) });
     else console.log(statusOf(runs, recent));

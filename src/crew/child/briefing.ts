@@ -78,6 +78,16 @@ export const briefing = {
 
   undone: "[crew] The user has undone your changes, so they are no longer in the files.",
 
+  worktreeLost: ({ folder, commit }: { folder?: string; commit?: string }) =>
+    [
+      "[crew] Your worktree was deleted, and your unmerged changes with it. A new one is now in its place.",
+      commit && `Your commits still exist, up to ${commit}.`,
+      folder && `What was left in the old folder is in ${folder}.`,
+      "Make your changes again, then give your final reply.",
+    ]
+      .filter(Boolean)
+      .join(" "),
+
   fromUser: (text: string) => `[crew] The user is watching, and says this to you directly:\n\n${text}`,
 
   checkFailed: (command: string, failure: string) =>

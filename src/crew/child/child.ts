@@ -130,7 +130,9 @@ export class Child implements Supervised, RunDriver {
       await this.#takeSlot(false);
       this.recorder.save({ activity: "starting" }, "running");
       for (;;) {
-        await this.#worktree?.open(this.settings.worktrees, this.#life.signal);
+        await this.#worktree?.open(this.settings.worktrees, this.#life.signal, (remains) =>
+          this.#orders.post(briefing.worktreeLost(remains)),
+        );
         if (!this.#deadline)
           this.#setDeadline(STARTING_SECONDS, "failed", `Its session did not start within ${STARTING_SECONDS} s.`);
         const ending = await this.#advance(await this.#takeTurn());
@@ -260,6 +262,7 @@ export class Child implements Supervised, RunDriver {
       return remedy?.kind === "fall back" ? void this.apply(remedy) : { status: "failed", reason: end.cause };
     }
     if (end.kind === "replied") await this.#hearFromChildren();
+    if (end.kind === "replied" && this.#worktree?.isLost) return undefined;
     if (end.kind === "paused") this.report.paused(end.text);
     if (this.#orders.messages().length > 0) {
       if (end.kind === "replied") this.report.wentOn(end.text);
@@ -299,6 +302,7 @@ export class Child implements Supervised, RunDriver {
   async #end({ status, ...outcome }: Ending): Promise<boolean> {
     const { ledger } = this.#host;
     await this.#host.haltDescendants(this.run.id, status === "interrupted" ? status : "stopped");
+    if (status === "completed" && this.#worktree?.isLost) return false;
     if (status !== "completed") await this.background.end();
     const stranded = this.spec.access.subagents ? unmergedBelow(ledger, this.run.id) : [];
     if (stranded.length > 0) this.recorder.note(`It did not merge the work of its subagents: ${stranded.join(", ")}.`);

@@ -95,7 +95,9 @@ function outline(run: Run) {
 
 function nextStep({ status, progress: { request, worktree } }: Run): string | undefined {
   if (!isActive(status) && worktree?.state === "unmerged")
-    return "Its changes are in its worktree. merge_subagent applies them to your files.";
+    return `${worktree.diffstat ? "Its" : "Any"} changes are in its worktree. merge_subagent applies them to your files.`;
+  if (!isActive(status) && worktree?.state === "lost")
+    return "Its worktree was deleted with its changes. message_subagent has it do the work again.";
   if (request?.kind === "question") return "It asks you this question. Answer with message_subagent.";
   if (!request) return undefined;
   const { id, crewCommand } = request;

@@ -8,6 +8,7 @@ import { Checkout } from "../../worktree/checkout.ts";
 import { reclaim } from "../../worktree/reclaim.ts";
 import { pruneRecord } from "../../worktree/record/prune.ts";
 import { RecordStore } from "../../worktree/record/record-store.ts";
+import { removeKeptFiles } from "./kept.ts";
 import { isUnmerged, worktreeOf } from "./run-worktree.ts";
 import { removeLeftSpares } from "./spare-folders.ts";
 
@@ -62,6 +63,7 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
       ledger.conversations.remove(id);
       store.remove();
     }
+    if (!dryRun) removeKeptFiles(ledger, cleaning.worktrees);
     // Last, because it makes a run look recently changed.
     for (const { id, status, progress } of emptied.flatMap((id) => ledger.runs.find(id) ?? []))
       if (!isActive(status)) ledger.runs.update(id, { ...progress, worktree: undefined });

@@ -1,20 +1,23 @@
 import type { Ledger } from "../../ledger/ledger.ts";
-import { isActive, type WorktreeState } from "../../ledger/run.ts";
+import { isActive, type Progress, type WorktreeState } from "../../ledger/run.ts";
 import type { Environment } from "../../system/environment.ts";
 import type { Held } from "../../worktree/held.ts";
 import type { MergeControl } from "../../worktree/merge.ts";
 import { describeReplaced } from "../../worktree/replaced.ts";
 import type { Worktree, WorktreeChanges } from "../../worktree/worktree.ts";
 import { endLeftovers } from "../child/background.ts";
+import { describeKept, withKeptNote } from "./kept.ts";
+import { refuseIfLost } from "./lost.ts";
 import { diffstatOf, isNeededBelow, isUnmerged, namesIn, worktreeOf } from "./run-worktree.ts";
 
+/** `ignored` names the files that git ignores, and says where they are kept. */
 export type Merge =
   /**
    * `into`: the ancestor in whose worktree it landed, where that was not the user's checkout.
    * `replaced`: a sentence on the versions that a conflict's resolution replaced, and where they are kept.
    */
-  | { outcome: "merged"; diffstat: string[]; into?: string; replaced?: string }
-  | { outcome: "nothing" }
+  | { outcome: "merged"; diffstat: string[]; into?: string; replaced?: string; ignored?: string }
+  | { outcome: "nothing"; ignored?: string }
   /** `rebased`: the files now hold conflict markers in the worktree. */
   | { outcome: "conflict"; files: string[]; rebased: boolean }
   | Held;
@@ -36,8 +39,9 @@ export async function mergeRun(
   const worktree = idleWorktree(ledger, runId, env);
   // They could write to the worktree after its work has been read.
   await endLeftovers(ledger, runId);
-  // A message may set it to work again meanwhile.
-  const mayRemove = () => !isActive(ledger.runs.get(runId).status) && !isNeededBelow(ledger, runId);
+  refuseIfLost(ledger, runId);
+  const ignored = await keepIgnoredFiles(ledger, runId, worktree);
+  const mayRemove = () => beginRemoval(ledger, runId);
   let result = await worktree.merge(mayRemove, here, control);
   if (result.outcome === "conflict" && rebase) {
     const { conflicts } = await worktree.rebase();
@@ -57,12 +61,36 @@ export async function mergeRun(
     const repo = repoOf(ledger, runId);
     const into = ledger.runs.lineage(runId).find(({ progress }) => progress.worktree?.path === repo)?.id;
     if (into) settle(ledger, into, "unmerged");
-    return { outcome: "merged", diffstat: diffstatOf(result.changes), into, replaced };
+    return { outcome: "merged", diffstat: diffstatOf(result.changes), into, replaced, ...ignored };
   }
+  refuseIfLost(ledger, runId);
   // An earlier merge may have been killed while it tidied up.
   if (mayRemove()) await worktree.removeIfUnchanged();
   if (isUnmerged(ledger.runs.get(runId))) settle(ledger, runId, "merged");
-  return result;
+  return { ...result, ...ignored };
+}
+
+async function keepIgnoredFiles(ledger: Ledger, runId: string, worktree: Worktree): Promise<{ ignored?: string }> {
+  const kept = await worktree.keepIgnoredFiles();
+  if (!kept) return {};
+  const ignored = describeKept(kept);
+  amend(ledger, runId, ({ notes }) => ({ notes: withKeptNote(notes, ignored) }));
+  return { ignored };
+}
+
+/** Whether the worktree may go. A message may have set the run to work again meanwhile. */
+function beginRemoval(ledger: Ledger, runId: string): boolean {
+  if (isNeededBelow(ledger, runId)) return false;
+  return amend(ledger, runId, ({ worktree }) => ({ worktree: worktree && { ...worktree, mayBeAbsent: true } }));
+}
+
+/** Returns whether it could: only its host writes an active run's progress. */
+function amend(ledger: Ledger, runId: string, change: (progress: Progress) => Partial<Progress>): boolean {
+  return ledger.transaction(() => {
+    const { status, progress } = ledger.runs.get(runId);
+    if (!isActive(status)) ledger.runs.update(runId, { ...progress, ...change(progress) });
+    return !isActive(status);
+  });
 }
 
 export async function discardRun(ledger: Ledger, runId: string, env: Environment): Promise<void> {
@@ -100,7 +128,12 @@ function settle(
   ledger.transaction(() => {
     const { status, progress, workspace } = ledger.runs.get(runId);
     if (!progress.worktree || isActive(status)) return;
-    const worktree = { ...progress.worktree, state, ...(changes && { diffstat: diffstatOf(changes) }) };
+    const worktree = {
+      ...progress.worktree,
+      state,
+      mayBeAbsent: undefined,
+      ...(changes && { diffstat: diffstatOf(changes) }),
+    };
     const filesChanged = changes ? namesIn(changes, repoOf(ledger, runId), workspace) : progress.filesChanged;
     const notes = note ? [...progress.notes, note] : progress.notes;
     ledger.runs.update(runId, { ...progress, notes, filesChanged, worktree, ...(changes && { changes: undefined }) });

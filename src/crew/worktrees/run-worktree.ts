@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { isActive, type Progress, type Run } from "../../ledger/run.ts";
+import { isActive, type Progress, type Run, type WorktreeState } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { runShell } from "../../shell/run-shell.ts";
@@ -14,6 +14,8 @@ import { repositoryRoot, Worktree, type WorktreeChanges } from "../../worktree/w
 import type { PermitCommand } from "../child/approvals.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
 import type { Project } from "../project.ts";
+import { describeKept, withKeptNote } from "./kept.ts";
+import { asLost, isLost, LOST } from "./lost.ts";
 import { sparesFor } from "./spare-folders.ts";
 
 const PREPARE_SECONDS = 900;
@@ -78,6 +80,7 @@ export class RunWorktree {
   readonly #project: Project;
   readonly #permit: PermitCommand;
   #isOpen = false;
+  #losses = 0;
 
   constructor(worktree: Worktree, spec: RunSpec, recorder: RunRecorder, project: Project, permit: PermitCommand) {
     this.#worktree = worktree;
@@ -87,15 +90,30 @@ export class RunWorktree {
     this.#permit = permit;
   }
 
-  async open({ prepare, ...ignoredFiles }: Settings["worktrees"], signal: AbortSignal): Promise<void> {
-    if (this.#isOpen) return;
+  get isLost(): boolean {
+    return isLost(this.#recorder.progress.worktree);
+  }
+
+  /** A worktree that was deleted is made again, once. `onLoss` hears where the remains of its work are. */
+  async open(
+    { prepare, ...ignoredFiles }: Settings["worktrees"],
+    signal: AbortSignal,
+    onLoss?: (remains: { folder?: string; commit?: string }) => void,
+  ): Promise<void> {
+    if (this.isLost) {
+      if (this.#losses++ > 0) throw new Error("Its worktree was deleted a second time, with its work.");
+      const remains = await this.#worktree.clearLost();
+      onLoss?.(remains);
+      this.#recorder.note("Its worktree was deleted with its work, so it was given a new one and told to redo that.");
+    } else if (this.#isOpen) return;
     const { cwd, worktree: { path = "" } = {} } = this.#spec;
     const wasPrepared = this.#recorder.progress.worktree?.prepared;
     this.#recorder.save({
       activity: "making its worktree",
-      worktree: { path, state: "unmerged", prepared: wasPrepared },
+      worktree: { path, state: "unmerged", prepared: wasPrepared, mayBeAbsent: !this.#worktree.exists() },
     });
     const { fresh } = await this.#worktree.open(ignoredFiles);
+    this.#recorder.save({ worktree: { path, state: "unmerged", prepared: fresh ? undefined : wasPrepared } });
     // Git does not carry a folder that is empty or ignored.
     mkdirSync(cwd, { recursive: true });
     await assignPort(path);
@@ -106,21 +124,41 @@ export class RunWorktree {
       const env = await environmentIn(this.#spec.worktree, this.#project.env);
       const failure = await runShell(shell, prepare, { cwd: path, env, timeoutSeconds: PREPARE_SECONDS, signal });
       if (failure) throw new Error(`worktrees.prepare failed: ${prepare}\n${failure}`);
+      await this.#worktree.notePrepared();
       this.#recorder.save({ worktree: { path, state: "unmerged", prepared: true } });
     }
     this.#isOpen = true;
+  }
+
+  /** Copies out the ignored files that were made in it, and names them in a note. */
+  async keepIgnoredFiles(): Promise<void> {
+    const kept = await this.#worktree.keepIgnoredFiles();
+    if (kept) this.#recorder.save({ notes: withKeptNote(this.#recorder.progress.notes, describeKept(kept)) });
   }
 
   /** Takes stock of the child's work, and removes the worktree where there is none. It never rejects. */
   async close(workspace: string, mayRemove: boolean): Promise<Partial<Progress>> {
     this.#isOpen = false;
     const { path = "", repo = "" } = this.#spec.worktree ?? {};
+    if (this.isLost) {
+      this.#recorder.note(LOST);
+      return asLost(path);
+    }
     try {
+      const worktree: WorktreeState = {
+        ...this.#recorder.progress.worktree,
+        path,
+        state: "unmerged",
+        mayBeAbsent: !this.#worktree.exists(),
+      };
+      await this.keepIgnoredFiles();
       const changes = await this.#worktree.changes();
-      if (changes.files.length === 0 && mayRemove && (await this.#worktree.removeIfUnchanged()))
-        return { worktree: undefined, filesChanged: [] };
+      if (changes.files.length === 0 && mayRemove) {
+        this.#recorder.save({ worktree: { ...worktree, mayBeAbsent: true } });
+        if (await this.#worktree.removeIfUnchanged()) return { worktree: undefined, filesChanged: [] };
+      }
       return {
-        worktree: { ...this.#recorder.progress.worktree, path, state: "unmerged", diffstat: diffstatOf(changes) },
+        worktree: { ...worktree, diffstat: diffstatOf(changes) },
         filesChanged: namesIn(changes, repo, workspace),
       };
     } catch (error) {

@@ -10,6 +10,7 @@ const OPEN_FILES = 10;
 const WHEREABOUTS = {
   merged: "Its work was merged, and the patch was not kept.",
   discarded: "Its work was discarded.",
+  lost: "Its worktree was deleted before its work was merged.",
   unmerged: "Its worktree cannot be read.",
   none: "Its changes were not recorded, so there is no patch.",
 };

@@ -97,7 +97,7 @@ export class BranchRun {
   async open(settings: Settings["worktrees"], signal: AbortSignal): Promise<void> {
     const { branch, worktree } = this.#recorder.progress;
     if (branch?.hasWorktree && worktree && !(worktree.state === "unmerged" && this.#worktree.exists())) {
-      const fate = worktree.state === "unmerged" ? "deleted" : worktree.state;
+      const fate = worktree.state === "unmerged" || worktree.state === "lost" ? "deleted" : worktree.state;
       throw new Error(`Its worktree was ${fate}, so the branch would lack what its steps have done. Start a new run.`);
     }
     this.#recorder.save({ branch: { hasWorktree: this.#worktree.exists() } });
@@ -188,6 +188,9 @@ export class BranchRun {
         `Work in ${nested.map(({ path }) => path).join(", ")} belongs to another repository, so it is not on the branch. It is kept in ${this.#location.path}.`,
       );
     if (nested.length > 0 || isNeededBelow(this.#ledger, this.#run.id)) return this.#close();
+    await this.#runWorktree.keepIgnoredFiles();
+    const { worktree } = this.#recorder.progress;
+    this.#recorder.save({ worktree: worktree && { ...worktree, mayBeAbsent: true } });
     await this.#worktree.discard();
     return { worktree: undefined };
   }
