@@ -4,6 +4,7 @@ import { catalog } from "./catalog.ts";
 import { context } from "./context.ts";
 import { fanOut, teams } from "./fan-out.ts";
 import { guard } from "./guard.ts";
+import { largeSweep } from "./large-sweep.ts";
 import { firstChild, latency } from "./latency.ts";
 import { memory } from "./memory.ts";
 import { page } from "./page.ts";
@@ -24,6 +25,7 @@ const BENCHMARKS = {
   "start-up": startUp,
   queue,
   sweep,
+  "large-sweep": largeSweep,
   guard,
   catalog,
   context,
@@ -34,13 +36,19 @@ const BENCHMARKS = {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { type: "string", default: "5" }, transcripts: { type: "string" }, window: { type: "string" } },
+  options: {
+    rounds: { type: "string", default: "5" },
+    transcripts: { type: "string" },
+    window: { type: "string" },
+    files: { type: "string" },
+    items: { type: "string" },
+  },
 });
 const unknown = positionals.find((name) => !(name in BENCHMARKS));
 const rounds = Number(values.rounds);
 if (unknown || !(rounds >= 1)) {
   console.error(
-    `Usage: npm run bench -- [${Object.keys(BENCHMARKS).join("] [")}] [--rounds N] [--transcripts DIR] [--window N]`,
+    `Usage: npm run bench -- [${Object.keys(BENCHMARKS).join("] [")}] [--rounds N] [--transcripts DIR] [--window N] [--files N] [--items N]`,
   );
   process.exit(2);
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CREW, runNode } from "../scripts/processes.ts";
 import { call, type Script } from "../src/testing/index.ts";
-import { type Comparison, median, onStage } from "./stage.ts";
+import { type Comparison, median, onStage, type Stage } from "./stage.ts";
 
 const [FEW, MANY] = [20, 200];
 const ALLOWANCE_MS = 50;
@@ -38,14 +38,31 @@ interface Timing {
   own: number;
 }
 
-async function time(items: number, engine: "crew" | "bare"): Promise<Timing> {
+function time(items: number, engine: "crew" | "bare"): Promise<Timing> {
   const files = Array.from({ length: MANY }, (_, index) => `src/file-${index}.txt`);
+  return withProject(files, 1, async (stage, timeSweep) => {
+    const GIT_TIMES = stage.write(join(stage.home, "git-times"), "");
+    const env = { GIT_TIMES, NODE_OPTIONS: `--import ${new URL("time-git.js", import.meta.url)}` };
+    const bare = [fileURLToPath(new URL("bare-sessions.ts", import.meta.url)), ...files];
+    const { start, wall } = await timeSweep(items, env, engine === "bare" ? bare : undefined);
+    return { wall: wall / items, own: (wall - timeCovered(readFileSync(GIT_TIMES, "utf8"), start)) / items };
+  });
+}
+
+type TimeSweep = (items: number, env?: object, command?: string[]) => Promise<{ start: number; wall: number }>;
+
+/** Commits `files`. `work` can time a sweep over the first of them, from the reply that lists them to the command's end. */
+export function withProject<T>(
+  files: string[],
+  concurrency: number,
+  work: (stage: Stage, timeSweep: TimeSweep) => Promise<T>,
+): Promise<T> {
   const now = () => performance.timeOrigin + performance.now();
-  let start = 0;
+  let [start, listed] = [0, files];
   const script: Script = ({ system, prompts, turn }) => {
     if (system.startsWith("You are phantom")) {
       start = now();
-      return JSON.stringify({ files: files.slice(0, items) });
+      return JSON.stringify({ files: listed });
     }
     const path = join(
       /Working directory: (.+) \(/.exec(`${system}${prompts[0]}`)?.[1] ?? "",
@@ -53,22 +70,22 @@ async function time(items: number, engine: "crew" | "bare"): Promise<Timing> {
     );
     return turn === 0 ? call("editor", { path, old_text: "old", new_text: "new" }) : "Changed.";
   };
-  return onStage(script, async (stage) => {
+  return onStage(script, (stage) => {
     for (const file of files) stage.write(file, `old ${file}\n`);
     stage.git("add", ".");
-    stage.git("commit", "--quiet", "--message=Files");
-    stage.write(join(stage.dataDir, "settings/crew.yaml"), "concurrency: 1");
-    const GIT_TIMES = stage.write(join(stage.home, "git-times"), "");
-    const env = { ...stage.env, GIT_TIMES, NODE_OPTIONS: `--import ${new URL("time-git.js", import.meta.url)}` };
-    const command =
-      engine === "crew"
-        ? [CREW, "run", "--workflow", "sweep", "Replace old with new."]
-        : [fileURLToPath(new URL("bare-sessions.ts", import.meta.url)), ...files];
-    await runNode(command, stage.workspace, env);
-    const wall = now() - start;
-    const changed = stage.git("diff", "--name-only").trim().split("\n").length;
-    if (changed !== items) throw new Error(`The sweep changed ${changed} of ${items} files.`);
-    return { wall: wall / items, own: (wall - timeCovered(readFileSync(GIT_TIMES, "utf8"), start)) / items };
+    // A gc in the background would compete with what is timed.
+    stage.git("-c", "gc.auto=0", "commit", "--quiet", "--message=Files");
+    stage.git("repack", "-adq");
+    stage.write(join(stage.dataDir, "settings/crew.yaml"), `concurrency: ${concurrency}`);
+    return work(stage, async (items, env, command = [CREW, "run", "--workflow", "sweep", "Replace old with new."]) => {
+      listed = files.slice(0, items);
+      await runNode(command, stage.workspace, { ...stage.env, ...env });
+      const wall = now() - start;
+      const changed = stage.git("diff", "--name-only").trim().split("\n").length;
+      if (changed !== items) throw new Error(`The sweep changed ${changed} of ${items} files.`);
+      stage.git("checkout", "--quiet", ".");
+      return { start, wall };
+    });
   });
 }
 

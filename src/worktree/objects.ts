@@ -70,24 +70,23 @@ export async function stopBorrowing({ store }: Checkout, kept?: string): Promise
   if (input) await store.run(["update-ref", "--stdin"], { input });
 }
 
-/** Of what `roots` need, the objects that are neither private nor under the revisions `borrowed`. */
-async function atRisk(checkout: Checkout, roots: string[], borrowed: string[]): Promise<string[]> {
-  const folder = checkout.objects;
-  const needed = await objectsUnder(checkout.store, roots, borrowed);
-  const notLoose = needed.filter((object) => !existsSync(join(folder, object.slice(0, 2), object.slice(2))));
-  return missingFrom(checkout.store.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: undefined }), notLoose);
+/** Of what `roots` need, the objects that are neither loose in the private store nor under the revisions `borrowed`. */
+async function inDoubt({ store, objects }: Checkout, roots: string[], borrowed: string[]): Promise<string[]> {
+  const needed = await objectsUnder(store, roots, borrowed);
+  return needed.filter((object) => !existsSync(join(objects, object.slice(0, 2), object.slice(2))));
 }
 
 /** Makes `roots` outlast any gc of the user's, for as long as the revisions `borrowed` stay. */
 export async function copyUnborrowed(checkout: Checkout, roots: string[], borrowed: string[]): Promise<void> {
-  await copyTo(checkout.objects, checkout.store, await atRisk(checkout, roots, borrowed));
+  const { store, objects } = checkout;
+  const alone = store.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: undefined });
+  await copyTo(objects, store, await missingFrom(alone, await inDoubt(checkout, roots, borrowed)));
 }
 
-/** Makes `roots` outlast any gc of the user's. */
-export async function secure(checkout: Checkout, roots: string[]): Promise<void> {
-  if (roots.length === 0) return;
+/** Makes `roots` outlast any gc of the user's. `isFirst` says that nothing is borrowed yet, so there is no need to look. */
+export async function secure(checkout: Checkout, roots: string[], isFirst: boolean): Promise<void> {
   const borrowed = [`--glob=${BORROWED}/*`];
-  if ((await atRisk(checkout, roots, borrowed)).length === 0) return;
+  if (roots.length === 0 || (!isFirst && (await inDoubt(checkout, roots, borrowed)).length === 0)) return;
   if (existsSync(checkout.root) && !checkout.isOurs) await borrowHead(checkout);
   await copyUnborrowed(checkout, roots, borrowed);
 }

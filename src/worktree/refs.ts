@@ -75,6 +75,7 @@ export function writeRefs(checkout: Checkout, id: string, refs: Refs): Promise<v
     await secure(
       checkout,
       privateRoots(refs).filter((object) => !secured.includes(object)),
+      idsWithRefs(checkout).length === 0,
     );
     const next: Stored = {
       refs: { ...stored.refs, ...refs },
