@@ -22,7 +22,7 @@ export async function reviewBrief(ledger: Ledger, runId: string, plan: Plan, rev
     (patch) =>
       patch &&
       paragraphs(
-        "This is all that the run has changed. Anything else that git shows as changed is the user's own work, and is not under review.",
+        "This is all that the run has changed. Anything else that git shows as changed is not its doing.",
         tagged("run_diff", shortened(patch)),
       ),
     (error) => `The run's diff could not be read: ${clip(messageOf(error), 300)}`,
