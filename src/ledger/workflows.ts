@@ -1,3 +1,4 @@
+import type { Edit } from "../worktree/combine.ts";
 import type { Database } from "./database.ts";
 import type { Plan } from "./plan.ts";
 
@@ -10,7 +11,11 @@ export interface Job {
   /** `failed` lasts only until the workflow is resumed. */
   state: "pending" | "started" | "done" | "failed";
   childId?: string;
-  /** Kept here, because a later round continues the child and overwrites its reply. */
+  /** What its merge did to the checkout, and when. It tells the crew's changes from everyone else's. */
+  merge?: Edit & { at: number };
+  /** The tree of siblings' work that was last brought into its worktree. */
+  caughtUpTo?: string;
+  /** Kept here, because a later round continues the child and overwrites its reply. A job that could not land has one too. */
   result?: { text: string; data?: unknown; filesChanged: string[] };
   error?: string;
 }
@@ -93,6 +98,14 @@ export class Workflows {
         position ?? Infinity,
       )
       .map(({ detail, ...row }) => ({ step, round, ...row, ...JSON.parse(detail) }));
+  }
+
+  /** The earliest first. */
+  mergesSince(runId: string, time: number): (Edit & { childId: string })[] {
+    const sql = `SELECT detail ->> '$.childId' AS childId, detail ->> '$.merge.before' AS "before",
+      detail ->> '$.merge.after' AS "after" FROM jobs
+      WHERE run_id = ? AND detail ->> '$.merge.at' >= ? AND childId IS NOT NULL ORDER BY detail ->> '$.merge.at'`;
+    return this.#db.all(sql, runId, time);
   }
 
   stepsByChild(runId: string): Map<string, string> {

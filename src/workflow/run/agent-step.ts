@@ -1,16 +1,20 @@
 import { planRun } from "../../crew/admission/admit.ts";
 import type { Caller } from "../../crew/caller.ts";
-import { briefing } from "../../crew/child/briefing.ts";
 import type { Crew } from "../../crew/crew.ts";
-import { mergeRun } from "../../crew/worktrees/merging.ts";
 import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import type { StartInput } from "../../ledger/spec.ts";
+import { messageOf } from "../../system/errors.ts";
 import { counted } from "../../text/figures.ts";
 import { assignmentOf } from "./assignment.ts";
-import type { JobControl, JobRequest, JobResult, StepExecutor } from "./step-executor.ts";
-
-const REBASES = 3;
+import { Landing } from "./landing/landing.ts";
+import {
+  type JobControl,
+  type JobRequest,
+  type JobResult,
+  type StepExecutor,
+  UndeliveredWork,
+} from "./step-executor.ts";
 
 /**
  * Sees a workflow's jobs through their children. Each move starts from what the ledger and git show, so a job that was
@@ -20,12 +24,14 @@ export class AgentStep implements StepExecutor {
   readonly #crew: Crew;
   readonly #caller: Caller & { runId: string };
   readonly #resumeWith: string;
+  readonly #landing: Landing;
 
   /** `caller` is the workflow. `resumeWith` is what its unfinished children are told. */
   constructor(crew: Crew, caller: Caller & { runId: string }, resumeWith: string) {
     this.#crew = crew;
     this.#caller = caller;
     this.#resumeWith = resumeWith;
+    this.#landing = new Landing(crew, caller.runId);
   }
 
   checkRoom(jobs: number): void {
@@ -37,7 +43,8 @@ export class AgentStep implements StepExecutor {
       );
   }
 
-  async execute(job: JobRequest, { signal, heartbeat }: JobControl): Promise<JobResult> {
+  async execute(job: JobRequest, control: JobControl): Promise<JobResult> {
+    const { signal, heartbeat } = control;
     const crew = this.#crew;
     const { sentBack } = job;
     const input = assignmentOf(job.definition, job, job.values, job.background);
@@ -45,22 +52,24 @@ export class AgentStep implements StepExecutor {
     let { childId } = job.details;
     // Work that the user threw away is to be done again.
     if (childId && crew.ledger.runs.get(childId).progress.worktree?.state === "discarded") childId = undefined;
+    const wasCompleted = childId && crew.ledger.runs.get(childId).status === "completed";
     if (childId) await this.#takeUp(childId, input, begin);
     else if (sentBack?.childId) await this.#tell(sentBack.childId, sentBack.message, input, begin);
     childId ??= sentBack?.childId ?? (await crew.start(input, this.#caller, begin)).runId;
 
-    let run = await this.#completion(childId, signal);
-    const { text, data } = run.progress;
-    for (let rebases = 0; input.mergedByWorkflow && isUnmerged(run); rebases++) {
-      const merged = await mergeRun(crew.ledger, run.id, crew.project.env, { rebase: rebases < REBASES });
-      if (merged.outcome === "held")
-        throw new Error(`Its merge is held, and its work is kept as ${run.id}. ${merged.reason} ${merged.remedy}`);
-      if (merged.outcome !== "conflict") break;
-      if (!merged.rebased)
-        throw new Error(`Its work conflicts in ${merged.files.join(", ")}, and is kept as ${run.id}.`);
-      await this.#tell(run.id, briefing.resolveConflicts(merged.files), input, begin);
-      run = await this.#completion(run.id, signal);
+    const id = childId;
+    let run = await this.#completion(id, signal);
+    const completion = async (prompt?: string) => {
+      if (prompt) await this.#tell(id, prompt, input, begin);
+      run = await this.#completion(id, signal);
+    };
+    if (input.mergedByWorkflow && isUnmerged(run)) {
+      await this.#landing.land({ job, control, childId, isChecked: !wasCompleted, completion }).catch((error) => {
+        const { text, data } = run.progress;
+        throw new UndeliveredWork(messageOf(error), { text, data, filesChanged: [] });
+      });
     }
+    const { text, data } = run.progress;
     const { filesChanged, worktree } = crew.ledger.runs.get(run.id).progress;
     return worktree?.state === "unmerged"
       ? { text: `${text}\n\n(Its changes are not merged. They are in ${worktree.path}.)`, data, filesChanged: [] }

@@ -43,11 +43,12 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
   const isComplete = ending === "completed";
   const graph = new Graph(plan.steps);
   const states = stepStates(ledger, runId, ending);
-  const steps = states.map(({ name, round, done }) => {
+  const steps = states.map(({ name, round }) => {
     const step = plan.steps[name] as Step;
     const rounds = Array.from({ length: round + 1 }, (_, index) => ledger.workflows.jobs(runId, name, index));
     const files = rounds.flat().flatMap(({ result }) => result?.filesChanged ?? []);
     const result = resultOf(step, rounds.at(-1) ?? []);
+    const replies = rounds.at(-1)?.map((job) => job.result !== undefined) ?? [];
     // A later reply speaks only of its own round.
     const isTold = round > 0 && !hasFindings(step) && !step.outputSchema && (plan.report || graph.reviewerOf(name));
     const text = isTold ? allRoundsOf(ledger, runId, plan, name) : undefined;
@@ -55,7 +56,8 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
       name,
       step,
       files,
-      isShown: isComplete || done > 0 || Boolean(text),
+      hasAllReplies: replies.length > 0 && !replies.includes(false),
+      isShown: isComplete || replies.includes(true) || Boolean(text),
       ...result,
       text: text || result.text,
     };
@@ -71,7 +73,8 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
     const lines = states.map(
       ({ name, status, done, jobs }) => `${name}: ${status}${jobs > 1 ? ` (${done} of ${jobs})` : ""}`,
     );
-    return { text: [lines.join("\n"), ...sections.reverse()].join("\n\n"), filesChanged };
+    const data = ends.length === 1 && ends[0]?.hasAllReplies ? ends[0].data : undefined;
+    return { text: [lines.join("\n"), ...sections.reverse()].join("\n\n"), data, filesChanged };
   }
   if (ends.length > 1 && shown.every(({ step }) => hasFindings(step))) {
     const data = mergeFindings(ends.map((end) => end.data as Findings));

@@ -39,7 +39,7 @@ export function roundsOf(ledger: Ledger, runId: string, name: string, step: Step
     .sort((a, b) => a - b)
     .map((round) => {
       const jobs = ledger.workflows.jobs(runId, name, round);
-      const done = jobs.filter(({ result }) => result).length;
-      return { round, jobs, hasResult: done > 0, isDone: done === jobs.length, ...resultOf(step, jobs) };
+      const isDone = jobs.every(({ state }) => state === "done");
+      return { round, jobs, hasResult: jobs.some(({ result }) => result), isDone, ...resultOf(step, jobs) };
     });
 }

@@ -3,7 +3,7 @@ import type { Job } from "../../ledger/workflows.ts";
 import type { Values } from "../definition/template.ts";
 
 /** What an executor needs to take a job up again. */
-export type JobDetails = Pick<Job, "childId">;
+export type JobDetails = Pick<Job, "childId" | "merge" | "caughtUpTo">;
 
 /** Plain JSON, as is the result, so that a job can cross machines. */
 export interface JobRequest extends Pick<Job, "step" | "round" | "position" | "item"> {
@@ -20,10 +20,24 @@ export interface JobRequest extends Pick<Job, "step" | "round" | "position" | "i
 
 export type JobResult = NonNullable<Job["result"]>;
 
+/** A job whose work is finished, and could not be delivered. */
+export class UndeliveredWork extends Error {
+  readonly result: JobResult;
+
+  constructor(reason: string, result: JobResult) {
+    super(reason);
+    this.result = result;
+  }
+}
+
 export interface JobControl {
   signal: AbortSignal;
-  /** Records that the job is under way. Throws once `signal` is aborted. */
+  /** Records that the job is under way, and adds to its details. Throws once `signal` is aborted. */
   heartbeat(details: JobDetails): void;
+  /** Lets another job of the step begin, while this one only waits. */
+  leaveSlot(): void;
+  /** Resolves once the job may work again. */
+  takeSlot(): Promise<void>;
 }
 
 /** Does the jobs of one kind of step. */
@@ -32,4 +46,6 @@ export interface StepExecutor {
   execute(job: JobRequest, control: JobControl): Promise<JobResult>;
   /** Throws where so many new jobs could not all be done. */
   checkRoom?(jobs: number): void;
+  /** Hears how many of a step's jobs have yet to end: before the first begins, and whenever one ends or is skipped. */
+  jobsLeft?(step: string, count: number): void;
 }

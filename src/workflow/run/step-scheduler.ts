@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import PQueue from "p-queue";
+import { type Release, takeSlot } from "../../crew/limits/slots.ts";
 import type { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan, Step } from "../../ledger/plan.ts";
@@ -15,7 +16,7 @@ import { keyOf, lastJobs, stepsToRepeat, withUnfinished } from "./follow-up.ts";
 import { itemsOf } from "./items.ts";
 import { resultOf, roundsOf, type StepResult, titleOf } from "./results.ts";
 import { reviewBrief } from "./review-brief.ts";
-import type { JobDetails, StepExecutor } from "./step-executor.ts";
+import { type JobControl, type JobDetails, type StepExecutor, UndeliveredWork } from "./step-executor.ts";
 
 /** So many failures with no success between them mean that the rest would fail too. */
 const FAILURES_IN_A_ROW = 10;
@@ -129,10 +130,10 @@ export class StepScheduler {
     );
 
     let failures = 0;
-    const attempt = async (job: Job) => {
+    const attempt = async (job: Job, slot: Slot) => {
       if (failures >= FAILURES_IN_A_ROW || !mayGoOn()) return;
       try {
-        const { position, item, childId } = job;
+        const { position, item, childId, merge, caughtUpTo } = job;
         // Read for each job, because the user may speak while the step is under way.
         const messages = ledger.workflows.keptMessages(runId);
         const background = paragraphs(shared, additionsOf(plan.followUps ?? [], messages));
@@ -143,20 +144,37 @@ export class StepScheduler {
         const request = { runId, step: name, round, position, item, definition: step, values, background, sentBack };
         const heartbeat = (details: JobDetails) => {
           signal.throwIfAborted();
-          ledger.workflows.saveJob(runId, { ...job, ...details, state: "started", error: undefined });
+          const [saved = job] = ledger.workflows.jobs(runId, name, round, position);
+          ledger.workflows.saveJob(runId, {
+            ...saved,
+            ...details,
+            state: "started",
+            error: undefined,
+            result: undefined,
+          });
         };
-        const result = await executorFor(step).execute({ ...request, details: { childId } }, { signal, heartbeat });
+        const details = { childId, merge, caughtUpTo };
+        const result = await executorFor(step).execute({ ...request, details }, { signal, heartbeat, ...slot });
         this.#settle(job, { state: "done", error: undefined, result });
         failures = 0;
       } catch (error) {
         failures++;
-        this.#fail(job, messageOf(error));
+        this.#fail(job, messageOf(error), error instanceof UndeliveredWork ? error.result : undefined);
       }
     };
     // Those that failed before go last, so that they cannot keep the others from ever starting.
     const open = jobs.filter((job) => !isDone(job)).sort((a, b) => Number(hasFailed(a)) - Number(hasFailed(b)));
     const queue = new PQueue({ concurrency: Math.min(step.concurrency ?? Infinity, this.#parts.concurrency) });
-    await queue.addAll(open.map((job) => () => attempt(job)));
+    let left = open.length;
+    executorFor(step).jobsLeft?.(name, left);
+    const inSlot = async (job: Job) => {
+      const slot = await slotIn(queue);
+      await attempt(job, slot).finally(() => {
+        slot.leaveSlot();
+        executorFor(step).jobsLeft?.(name, --left);
+      });
+    };
+    await Promise.all(open.map(inSlot));
     if (failures >= FAILURES_IN_A_ROW)
       this.faults.push(`${name}: no more items began after ${failures} failed in a row.`);
     return jobs.every(isDone) ? resultOf(step, jobs) : undefined;
@@ -224,13 +242,13 @@ export class StepScheduler {
     return jobs;
   }
 
-  #fail(job: Job, error: string): void {
+  #fail(job: Job, error: string, result?: Job["result"]): void {
     const { mayGoOn } = this.#parts;
     const subject = this.#step(job.step).foreach === undefined ? job.step : `${job.step}, ${titleOf(job.item)}`;
     // A stop or a spent budget is no fault of the job.
     if (!mayGoOn()) return;
     this.faults.push(`${subject}: ${error}`);
-    this.#settle(job, { state: "failed", error });
+    this.#settle(job, { state: "failed", error, result });
   }
 
   /** The details are read back, because a heartbeat may have been rolled back with the launch around it. */
@@ -239,6 +257,22 @@ export class StepScheduler {
     const [saved] = ledger.workflows.jobs(runId, job.step, job.round, job.position);
     ledger.workflows.saveJob(runId, Object.assign(job, saved, end));
   }
+}
+
+type Slot = Pick<JobControl, "leaveSlot" | "takeSlot">;
+
+/** A job that takes its place back goes before those that have not begun. */
+async function slotIn(queue: PQueue): Promise<Slot> {
+  let release: Release | undefined = await takeSlot(queue, undefined, false);
+  return {
+    leaveSlot() {
+      release?.();
+      release = undefined;
+    },
+    async takeSlot() {
+      release ??= await takeSlot(queue, undefined, true);
+    },
+  };
 }
 
 const isDone = ({ state }: Job) => state === "done";

@@ -123,6 +123,7 @@ export class WorkflowDriver implements RunDriver {
 
     const budget = new Budget(ledger, id, this.#settings);
     const resumeWith = [...new Set([briefing.carryOn, ...messages.map(({ body }) => body)])].join("\n\n");
+    const agentStep = new AgentStep(crew, caller, resumeWith);
     const scheduler = new StepScheduler({
       runId: id,
       plan: this.#plan,
@@ -132,7 +133,7 @@ export class WorkflowDriver implements RunDriver {
       env: project.env,
       handoffs: project.handoffs(conversation),
       // The one place that knows the kinds of step.
-      executorFor: () => new AgentStep(crew, caller, resumeWith),
+      executorFor: () => agentStep,
       signal: this.#life.signal,
       mayGoOn: () => {
         this.readOrders();
