@@ -18,6 +18,8 @@ export interface IgnoredFiles {
 
 /** Tools' caches in node_modules, and package managers' stores with their records. Each worktree makes its own. */
 const UNSHARED = /^\.(cache|vite|vite-temp|tmp|pnpm.*|modules\.yaml|package-lock\.json|store|bun|deno|staging)$/;
+/** An editable Python install may keep its metadata beside the sources, and its console scripts read it. */
+const EGG_INFO = "**/*.egg-info";
 const MAX_SHIM_BYTES = 20_000;
 
 const listOf = (child: Checkout) => join(child.gitDir, "crew-furnished.json");
@@ -54,7 +56,7 @@ export async function provideIgnoredFiles(
   for (const path of environments)
     await place(path, async () => layerEnvironment(join(parent.root, path), join(child.root, path), relocation));
   ignored = ignored.filter((path) => !environments.some((folder) => pathWithin(folder, path) !== undefined));
-  for (const path of await matching(parent.root, ignored, copy)) {
+  for (const path of await matching(parent.root, ignored, [...copy, EGG_INFO])) {
     // A copy of a link would still write to the user's file.
     const source = await realpath(join(parent.root, path)).catch(() => undefined);
     if (source) await place(path, () => linker.copy(source, path));

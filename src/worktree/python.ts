@@ -8,7 +8,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { isFolder } from "../system/read-file.ts";
 import type { Relocation } from "./relocation.ts";
 
@@ -48,7 +48,9 @@ function layerPackages(from: string, to: string, relocation: Relocation): void {
     const text = readFileSync(join(from, name), "utf8");
     if (name === SHARED_PACKAGES) shared += text;
     else {
-      const moved = relocation.text(text);
+      // A line of a path file is a comment, an import, or a folder as seen from the file.
+      const absolute = name.endsWith(".pth") ? text.replace(/^(?!#|import\s)\S.*/gm, (at) => resolve(from, at)) : text;
+      const moved = relocation.text(absolute);
       if (moved !== text || name.endsWith(".pth")) writeFileSync(join(to, name), moved);
     }
   }

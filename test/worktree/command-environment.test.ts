@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { environmentIn } from "../../src/worktree/command-environment.ts";
 import { checkoutAt, repositoryWith } from "./repository.ts";
@@ -53,7 +53,11 @@ test.skipIf(!hasPython).each(["repo/.venv", "else where"])(
   "editable installs in %s import the worktree",
   async (at) => {
     const modules = { "src/by_path.py": "", "flat/by_link.py": "", "odd/name/__init__.py": "" };
-    const { user, open, env, scratch } = repositoryWith({ ".gitignore": ".venv\n__pycache__\n", ...modules });
+    const { user, open, env, scratch } = repositoryWith({
+      ".gitignore": ".venv\n__pycache__\n*.egg-info\n",
+      ...modules,
+    });
+    user.write({ "flat/flat.egg-info/PKG-INFO": "Name: flat" });
     const venv = checkoutAt(scratch.at(at), env);
     execFileSync("python3", ["-m", "venv", "--without-pip", venv.at()]);
     const site = join("lib", readdirSync(venv.at("lib"))[0], "site-packages");
@@ -62,7 +66,7 @@ test.skipIf(!hasPython).each(["repo/.venv", "else where"])(
     venv.write({
       [`${site}/dep.py`]: "",
       [`${site}/_project.pth`]: user.at("src"),
-      [`${site}/easy-install.pth`]: `${user.at("flat")}\n`,
+      [`${site}/easy-install.pth`]: `${relative(venv.at(site), user.at("flat"))}\n`,
       [`${site}/__editable__.odd.pth`]: "import __editable___odd_finder",
       [`${site}/__editable___odd_finder.py`]: `import sys, importlib.util
 MAPPING = {'by_finder': '${user.at("odd/name")}'}
@@ -82,6 +86,7 @@ sys.meta_path.append(Finder)`,
       const moved = await environmentIn(child.place, activated);
       const expected = [...Object.keys(modules).map((path) => child.at(path)), venv.at(`${site}/dep.py`)].join("\n");
       for (const command of commands) expect(run(command, child.at(), moved), command).toBe(expected);
+      expect(child.read("flat/flat.egg-info/PKG-INFO")).toBe("Name: flat");
       expect((await child.tree.changes()).files).toEqual([]);
       child.write({ "src/by_path.py": null });
       expect(() => run("show 2>/dev/null", child.at(), moved)).toThrow();
