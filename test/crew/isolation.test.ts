@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
@@ -43,7 +43,8 @@ test("a conflict changes nothing and names the files, and the child can be asked
   expect(await merge(id, { rebase: true })).toMatchObject({ status: "running" });
   expect((await parent.wait(id)).text).toBe("Resolved.");
   expect([world.read("both.txt"), has("clean.txt")]).toEqual(["user\n", false]);
-  expect(await world.crew(["merge"])).toMatchObject({ code: 0 });
+  const [, kept] = (await merge(id)).text.match(/Tell the user: .* both\.txt\. .* kept in (.+)/);
+  expect(readFileSync(join(kept, "both.txt"), "utf8")).toBe("user\n");
   expect([world.read("both.txt"), world.read("clean.txt")]).toEqual(["user and child\n", "child\n"]);
 });
 
