@@ -128,7 +128,8 @@ export class RunControl extends RunReader {
           redo ? undoneOnes(this.here()) : this.here().filter((run) => !run.parentId && fits(run)),
           none,
         );
-    return { run, undo: await undoRun(this.ledger, run.id, this.options.env, redo) };
+    const undo = await undoRun(this.ledger, run.id, this.options.env, redo);
+    return { run: this.get(run.id), undo };
   }
 
   /** The ended runs here with unmerged work, each before the run on whose worktree it rests. */

@@ -37,7 +37,7 @@ export function diffstatLines([summary, ...files]: readonly string[]): string[] 
 export function unrecordedLine(files: readonly string[] = []): string[] {
   const more = files.length > SHOWN_FILES ? ` and ${files.length - SHOWN_FILES} more` : "";
   return files.length > 0
-    ? [`Changed too, but not recorded, so beyond an undo: ${files.slice(0, SHOWN_FILES).join(", ")}${more}`]
+    ? [`It may have changed these too, and an undo cannot reach them: ${files.slice(0, SHOWN_FILES).join(", ")}${more}`]
     : [];
 }
 

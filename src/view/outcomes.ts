@@ -35,7 +35,7 @@ function describeOutcome({ id, progress }: Run, merge: Merge): string {
 }
 
 /** Throws for a conflict or a hold, as `describeMerge` does. */
-export function describeUndo({ id, label }: Run, undo: Undo, redo = false): string {
+export function describeUndo({ id, label, progress }: Run, undo: Undo, redo = false): string {
   if (undo.outcome === "held") throw new Error(`Your files were not changed. ${undo.reason}\n${undo.remedy}`);
   if (undo.outcome === "conflict")
     throw new Error(
@@ -44,7 +44,7 @@ export function describeUndo({ id, label }: Run, undo: Undo, redo = false): stri
     );
   const name = `${label} (${id})`;
   const done = {
-    nothing: `${name} has no changes to ${redo ? "put back" : "undo"}.`,
+    nothing: `${name} ${progress.changes?.undone ? "is already undone" : `has no changes to ${redo ? "put back" : "undo"}`}.`,
     undone: `Undid ${name}. To put its changes back: crew undo --redo ${id}`,
     redone: `Put back the changes of ${name}.`,
   };

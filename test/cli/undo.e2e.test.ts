@@ -1,6 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { createFakeWorld } from "../support/fake-world.ts";
@@ -59,7 +58,6 @@ test("a run that is killed in a command can be undone, is not resumed so, and is
   await until(() => has("half"));
   running.child.kill("SIGKILL");
   await running;
-  await sleep(600);
   world.write("later", "the user's");
   expect((await world.crew(["undo"])).output).toContain("  half | +0 -1 (deleted)\n1 file changed");
   expect([has("half"), has("later")]).toEqual([false, true]);

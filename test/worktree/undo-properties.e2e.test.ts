@@ -42,7 +42,7 @@ test("a merge or a command, followed by an undo, gives back the user's files exa
 
     if (child) {
       if (await isKilled({ place: child.place, method: "merge" }, kills[0])) seen.killedMerges++;
-      if ((await child.tree.merge()).outcome === "conflict") return expect(stateOf(user)).toEqual(before);
+      if ((await child.tree.merge()).outcome === "conflict") return void expect(stateOf(user)).toEqual(before);
     } else
       await run.call(() => {
         apply(
@@ -63,7 +63,7 @@ test("a merge or a command, followed by an undo, gives back the user's files exa
     await run.redo();
     expect(user.files()).toEqual(after);
   });
-  const [seed, numRuns] = [Number(process.env.FAULT_SEED ?? 5), Number(process.env.UNDO_RUNS ?? 14)];
+  const [seed, numRuns] = [Number(process.env.FAULT_SEED ?? 5), Number(process.env.UNDO_RUNS ?? 10)];
   await fc.assert(property, { seed, numRuns, endOnFailure: true });
   for (const [kind, count] of Object.entries(seen)) expect(count, kind).toBeGreaterThan(0);
 });

@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { heartbeat, openSpan } from "../../src/worktree/record/open-spans.ts";
 import { pruneRecord } from "../../src/worktree/record/prune.ts";
 import { recordedRun } from "./recorded.ts";
 import { lines, repositoryWith } from "./repository.ts";
@@ -88,12 +89,18 @@ test("another run's edits and merges during a command are not put down to it", a
 
 test("a call that was killed has what it wrote, and not what the user wrote afterwards", async () => {
   const { user, run } = setUp({ a: "a" });
-  await run.begin();
+  const token = await run.holding((store) => openSpan(store, "one", { named: ["b"], isExact: false }));
   user.write({ a: "run" });
+  await sleep(20);
+  await run.holding(async (store) => {
+    heartbeat(store, token);
+    user.write({ b: "run", unclear: "either" });
+  });
   await sleep(600);
   user.write({ later: "user" });
   await run.recover();
-  expect(await run.names()).toEqual(["a"]);
+  expect(await run.undo()).toMatchObject({ unrecorded: ["unclear"] });
+  expect(user.files()).toEqual({ a: "a", unclear: "either", later: "user" });
 });
 
 test("an undo waits for a git operation, and an ignored file in its way is a conflict", async () => {

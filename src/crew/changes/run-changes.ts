@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Progress, type Run } from "../../ledger/run.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -106,10 +106,12 @@ export function startingTree(ledger: Ledger, runId: string, env: Environment) {
   });
 }
 
+const realOf = (folder: string) => (isFolder(folder) ? realpathSync(folder) : folder);
+
 /** A file of a checkout as a result names it. */
-export function nameInResult(root: string, name: string, workspace: string): string {
+function nameInResult(root: string, name: string, workspace: string): string {
   const path = join(root, decodeName(name));
-  return pathWithin(isFolder(workspace) ? realpathSync(workspace) : workspace, path) ?? path;
+  return pathWithin(realOf(workspace), path) ?? path;
 }
 
 /** What a run's result says of its changes. Files that lie outside the record stay as the edit tools named them. */
@@ -120,7 +122,7 @@ export async function stockOf(
 ): Promise<Partial<Progress>> {
   const { steps, unrecorded } = await netChange(store, shown(spans));
   const inResult = (name: string) => nameInResult(store.root, name, workspace);
-  const isOutside = (path: string) => isAbsolute(path) && pathWithin(store.root, path) === undefined;
+  const isOutside = (path: string) => pathWithin(store.root, resolve(realOf(workspace), path)) === undefined;
   const names = [...steps.map(({ name }) => name), ...unrecorded].map(inResult);
   return {
     filesChanged: [...new Set([...names, ...progress.filesChanged.filter(isOutside)])],

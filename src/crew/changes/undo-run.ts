@@ -21,9 +21,6 @@ export type Undo =
 export async function undoRun(ledger: Ledger, runId: string, env: Environment, redo = false): Promise<Undo> {
   const run = ledger.runs.get(runId);
   refuseActive(ledger, run);
-  const { branch } = ledger.runs.spec(runId);
-  if (branch && run.progress.branch?.commands)
-    throw new Error(`${runId} left your files alone. Its work is on the branch ${branch.name}, which git can delete.`);
   if (run.progress.branch?.commands)
     throw new Error(
       `${runId} did not change your files. Its work is on the branch ${ledger.runs.spec(runId).branch?.name}, which git branch -D deletes.`,

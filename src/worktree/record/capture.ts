@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, renameSync, type Stats } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, renameSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../../system/attempt.ts";
 import { type Git, nulEnded } from "../../system/git.ts";
 import { foldersAbove, isFileOrLink, onDisk } from "../names.ts";
 import { copyOfIndex } from "../snapshot.ts";
@@ -12,7 +13,7 @@ const UNTRACKED_IN_ALL = 50 * MB;
 /** Files as they were at one moment. */
 export interface Capture {
   files: Map<string, FileVersion>;
-  /** Files too large to keep, each with a text that changes when the file does. */
+  /** Files too large to keep, or unreadable, each with a text that changes when the file does. */
   large: Map<string, string>;
   /** Ignored files and folders, and other repositories. What later turns up there may have been there all along. */
   unseen: string[];
@@ -48,11 +49,13 @@ export async function captureAll(store: RecordStore, known: string[], earlier?: 
   const skipped = new Set([...inLfs, ...(earlier?.large.keys() ?? [])]);
   const sizeOf = (name: string) => present.get(name)?.size ?? 0;
   const untracked = listed.flatMap((record) => (record.startsWith("?") ? record.slice(2) : []));
+  const isUnreadable = (name: string) =>
+    present.get(name)?.isFile() && !attempt(() => accessSync(onDisk(store.root, name), constants.R_OK) ?? true);
   let room = UNTRACKED_IN_ALL;
   for (const name of untracked.sort((a, b) => sizeOf(a) - sizeOf(b))) {
     if (earlier?.files.has(name) || skipped.has(name)) continue;
     room -= sizeOf(name);
-    if (room < 0) skipped.add(name);
+    if (room < 0 || isUnreadable(name)) skipped.add(name);
   }
   const large = takeOut(present, (name, { size }) => size > LARGEST_FILE || skipped.has(name));
 

@@ -8,8 +8,8 @@ import type { FileStep, RecordStore } from "./record-store.ts";
 import { difference, type Span, spansOf, updateSpans } from "./spans.ts";
 
 /** How often the process of an open span shows that it is alive. */
-export const HEARTBEAT_MS = 100;
-/** How long after its last heartbeat a killed call is taken to have been at work. */
+export const HEARTBEAT_MS = 20;
+/** How long after its last heartbeat a killed call may still have been at work. */
 const DYING_MS = 400;
 const SILENT_MS = 30_000;
 
@@ -37,7 +37,7 @@ const openSpans = (store: RecordStore) => (readJsonFile(listOf(store)) ?? []) as
 /** It holds the files from before the call, and its time is that of the last heartbeat. */
 const fileOf = (store: RecordStore, token: string) => join(openFolder(store), token);
 const lastHeartbeat = (store: RecordStore, token: string) =>
-  statSync(fileOf(store, token), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  statSync(fileOf(store, token), { throwIfNoEntry: false })?.ctimeMs ?? 0;
 const isAtWork = (store: RecordStore, { token }: OpenSpan) => Date.now() - lastHeartbeat(store, token) < SILENT_MS;
 
 function covering(places: string[]): (name: string) => boolean {
@@ -74,12 +74,7 @@ export async function closeSpan(store: RecordStore, token: string, wasKilled = f
   try {
     if (!open || !saved) return [];
     const before = { files: new Map(saved.files), large: new Map(saved.large), unseen: saved.unseen };
-    const span = await changesDuring(
-      store,
-      open,
-      before,
-      wasKilled ? lastHeartbeat(store, token) + DYING_MS : undefined,
-    );
+    const span = await changesDuring(store, open, before, wasKilled ? lastHeartbeat(store, token) : undefined);
     if (!open.isExact) await store.keep(span.steps);
     const isNamed = covering(open.named);
     const names = [...span.steps.map(({ name }) => name), ...span.unrecorded];
@@ -118,7 +113,7 @@ export function tellOpenSpans(store: RecordStore, steps: FileStep[]): void {
   if (told.length > 0 && steps.length > 0) writeJsonFile(listOf(store), spans);
 }
 
-async function changesDuring(store: RecordStore, open: OpenSpan, before: Capture, diedAt?: number): Promise<Span> {
+async function changesDuring(store: RecordStore, open: OpenSpan, before: Capture, lastAlive?: number): Promise<Span> {
   const { runId, from, named, isExact, foreign } = open;
   for (const { name, after } of foreign) {
     if (after) before.files.set(name, after);
@@ -130,16 +125,23 @@ async function changesDuring(store: RecordStore, open: OpenSpan, before: Capture
   const wasUnseen = covering(before.unseen);
   const isOwn = (name: string) =>
     (isNamed(name) || !isRivals(name)) && (before.files.has(name) || before.large.has(name) || !wasUnseen(name));
-  const isLater = (name: string) => diedAt !== undefined && (statOf(store.root, name)?.ctimeMs ?? 0) > diedAt;
-  const changed = difference(before, after);
-  const steps = changed.steps.filter(({ name }) => isOwn(name));
-  const overwritten = steps.map(({ name }) => name).filter((name) => isLater(name) && isNamed(name));
+  // After a kill, a file's time is all that tells the call's work from the user's. In doubt it is only named.
+  const whose = (name: string) => {
+    if (!isOwn(name)) return "other";
+    const late = lastAlive === undefined ? -1 : (statOf(store.root, name)?.ctimeMs ?? 0) - lastAlive;
+    if (late < 0 || (late < DYING_MS && isNamed(name))) return "own";
+    return late < DYING_MS || isNamed(name) ? "doubt" : "other";
+  };
+  const { steps, unrecorded } = difference(before, after);
   return {
     runId,
     checkout: store.key,
     from,
-    to: diedAt ?? Date.now(),
-    steps: steps.filter(({ name }) => !isLater(name)),
-    unrecorded: [...changed.unrecorded.filter((name) => isOwn(name) && !isLater(name)), ...overwritten],
+    to: lastAlive ?? Date.now(),
+    steps: steps.filter(({ name }) => whose(name) === "own"),
+    unrecorded: [
+      ...unrecorded.filter((name) => whose(name) !== "other"),
+      ...steps.flatMap(({ name }) => (whose(name) === "doubt" ? name : [])),
+    ],
   };
 }
