@@ -94,14 +94,17 @@ test("each step hears what it needs, the report keeps every round, and --continu
 
 test("a follow-up keeps to the budget, and takes up the items that a foreach left unfinished", async () => {
   const find = world.role('["done","stuck"]', '["done","new"]');
-  const each = world.role(({ prompts }) => {
-    const item = prompts[0].match(/item: (\w+)/)[1];
-    return item === "stuck" && prompts.length === 1 ? call("give_up", { reason: "No." }) : `${item} ${prompts.length}`;
-  });
+  const each = world.role(
+    actThenSay(({ prompts }) => {
+      const item = prompts[0].match(/item: (\w+)/)[1];
+      if (item === "stuck" && prompts.length === 1) return call("give_up", { reason: "No." });
+      return shell(`echo ${prompts.length} >> ${item}.txt`);
+    }),
+  );
   world.workflow("w", {
     steps: {
       find: { task: find.task, outputSchema: { type: "array" } },
-      each: { foreach: "steps.find.data", task: each.task },
+      each: { foreach: "steps.find.data", task: each.task, preset: "anvil", isolation: "worktree" },
     },
   });
   const { sessionId } = JSON.parse((await world.crew(["run", "-w", "w", "--json"])).stdout);
@@ -115,8 +118,8 @@ test("a follow-up keeps to the budget, and takes up the items that a foreach lef
       output: expect.stringContaining(message),
     });
 
-  const { stdout } = await world.crew(["run", "--continue", sessionId, "More"]);
-  expect(stdout).toBe("### stuck\nstuck 2\n\n### done\ndone 2\n\n### new\nnew 1\n");
+  expect(await world.crew(["run", "--continue", sessionId, "More"])).toMatchObject({ code: 0 });
+  expect(["stuck.txt", "done.txt", "new.txt"].map(world.read)).toEqual(["2\n", "1\n2\n", "1\n"]);
   expect(JSON.stringify(world.model.requests)).not.toContain("Too much");
 });
 

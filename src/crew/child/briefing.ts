@@ -26,12 +26,12 @@ export const briefing = {
       spec.kind === "step"
         ? "Nobody can answer a question, so settle doubts yourself."
         : "Settle small doubts yourself. Use ask_parent only where a wrong guess would waste the task.",
-      "If the task cannot be done as it was asked, call give_up with the reason. A reply would count as success.",
+      "If you cannot do your task, call give_up with the reason, because a reply says that you have done it.",
       !spec.worktree && checkFact(spec),
       "A reply without a tool call ends your work, and is all that is passed on, so make it complete.",
       spec.outputSchema
         ? `That reply must be only JSON that fits this JSON Schema: ${JSON.stringify(spec.outputSchema)}`
-        : 'End it with a line that starts with "Assumed:" for each guess that mattered, and one that starts with "Left open:" for each thing that you did not finish or verify.',
+        : 'End it with a line that starts with "Assumed:" for each guess that mattered, and one that starts with "Left open:" for each part of your task that you did not finish or verify.',
     ];
     return `${spec.role}\n\n# Your situation\n\n${facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join("\n")}`;
   },
