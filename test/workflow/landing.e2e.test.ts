@@ -111,3 +111,21 @@ test("after a stop no further merge begins, and a resume lands the rest", async 
   expect(await run("--resume")).toMatchObject({ status: "completed" });
   expect(landed().map(world.read)).toEqual(items.map(() => "x\n"));
 });
+
+test("work that breaks the tree together with a sibling's goes back to its child, which then sees both", async () => {
+  const began = allBegin(2);
+  const child = world.role(
+    actThenSay(async (request) => {
+      const item = itemOf(request);
+      if (isSentBack(request)) return shell(`test -e a.out -a -e b.out && mv ${item}.out ${item}.mended`);
+      await began();
+      return shell(`touch ${item}.out`);
+    }),
+  );
+  sweep(world, child, ["a", "b"], { check: "! ls a.out b.out" });
+  const result = await run();
+
+  expect(result, result.output).toMatchObject({ status: "completed", unmerged: [] });
+  expect(result.filesChanged.map((name) => name.slice(2)).sort()).toEqual(["mended", "out"]);
+  expect(child.requests.find(isSentBack).prompts.at(-1)).toMatch(/! ls a.out b.out\n.*It exited with 1.\na.out/s);
+});

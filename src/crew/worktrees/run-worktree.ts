@@ -18,7 +18,7 @@ import { describeKept, withKeptNote } from "./kept.ts";
 import { asLost, isLost, LOST } from "./lost.ts";
 import { sparesFor } from "./spare-folders.ts";
 
-const PREPARE_SECONDS = 900;
+export const PREPARE_SECONDS = 900;
 
 /** Gives a planned run a worktree, and moves its folder there. Nothing is made yet. */
 export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Project): Promise<RunSpec> {

@@ -1,6 +1,7 @@
 import { planRun } from "../../crew/admission/admit.ts";
 import type { Caller } from "../../crew/caller.ts";
 import type { Crew } from "../../crew/crew.ts";
+import { noticeLoss } from "../../crew/worktrees/lost.ts";
 import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import type { StartInput } from "../../ledger/spec.ts";
@@ -31,7 +32,11 @@ export class AgentStep implements StepExecutor {
     this.#crew = crew;
     this.#caller = caller;
     this.#resumeWith = resumeWith;
-    this.#landing = new Landing(crew, caller.runId);
+    this.#landing = new Landing(crew, caller.runId, () => crew.admissionContext(caller).settings);
+  }
+
+  jobsLeft(step: string, count: number): void {
+    this.#landing.jobsLeft(step, count);
   }
 
   checkRoom(jobs: number): void {
@@ -81,7 +86,7 @@ export class AgentStep implements StepExecutor {
     const { status, progress } = runs.get(childId);
     const hasMail = orders.pending(childId).length > 0;
     const cause = status === "failed" ? `\n\nWhat stopped you: ${progress.reason}` : "";
-    if (isActive(status) || status === "completed") begin(childId);
+    if (isActive(status) || (status === "completed" && !noticeLoss(this.#crew.ledger, childId))) begin(childId);
     else await this.#tell(childId, hasMail ? "" : this.#resumeWith + cause, input, begin);
   }
 

@@ -1,13 +1,20 @@
 import PQueue from "p-queue";
+import { endLeftovers } from "../../../crew/child/background.ts";
 import { briefing } from "../../../crew/child/briefing.ts";
 import type { Crew } from "../../../crew/crew.ts";
+import { refuseIfLost } from "../../../crew/worktrees/lost.ts";
 import { type Merge, mergeRun, requireWorktree } from "../../../crew/worktrees/merging.ts";
 import { isUnmerged } from "../../../crew/worktrees/run-worktree.ts";
+import type { Run } from "../../../ledger/run.ts";
+import type { Settings } from "../../../settings/schema.ts";
 import { messageOf } from "../../../system/errors.ts";
 import { type Edit, withEdit, withMerges } from "../../../worktree/combine.ts";
 import type { JobControl, JobDetails, JobRequest } from "../step-executor.ts";
+import { Batches, type Failure } from "./batches.ts";
+import { checksOf } from "./tree-checks.ts";
 
 const RESOLUTIONS = 3;
+const MENDINGS = 2;
 
 /** A job whose child has completed in a worktree. */
 export interface Finished {
@@ -20,7 +27,7 @@ export interface Finished {
   completion(prompt?: string): Promise<unknown>;
 }
 
-type Obstacle = Extract<Merge, { outcome: "conflict" }>;
+type Obstacle = Extract<Merge, { outcome: "conflict" }> | ({ outcome: "failed" } & Failure);
 
 /**
  * Lands the work of one workflow's worktree steps. A child is only ever shown what its siblings have landed. All else
@@ -29,31 +36,45 @@ type Obstacle = Extract<Merge, { outcome: "conflict" }>;
 export class Landing {
   readonly #crew: Crew;
   readonly #runId: string;
+  readonly #settings: () => Settings;
+  readonly #turns = new PQueue({ concurrency: 1 });
   /** Children that caught up side by side would conflict with one another again. */
   readonly #sentBack = new PQueue({ concurrency: 1 });
+  readonly #batches = new Map<string, Batches | undefined>();
+  readonly #jobsLeft = new Map<string, number>();
 
-  constructor(crew: Crew, runId: string) {
+  constructor(crew: Crew, runId: string, settings: () => Settings) {
     this.#crew = crew;
     this.#runId = runId;
+    this.#settings = settings;
+  }
+
+  jobsLeft(step: string, count: number): void {
+    this.#jobsLeft.set(step, count);
+    this.#batches.get(step)?.reconsider();
+    if (count === 0) this.#batches.delete(step);
   }
 
   /** Rejects where the work stays in its worktree, with the reason and the way to land it. */
   async land(finished: Finished): Promise<void> {
-    const obstacle = await this.#attempt(finished);
+    const obstacle = await this.#attempt(finished, false);
     if (!obstacle) return;
     await finished.control.takeSlot();
     await this.#sentBack.add(() => this.#overcome({ ...finished, isChecked: true }, obstacle));
   }
 
   async #overcome(finished: Finished, first: Obstacle): Promise<void> {
-    const { childId, control } = finished;
-    const chances = { conflict: RESOLUTIONS };
-    for (let obstacle: Obstacle | undefined = first; obstacle; obstacle = await this.#attempt(finished)) {
+    const { childId, job, control } = finished;
+    const chances = { conflict: RESOLUTIONS, failed: job.definition.check?.retries ?? MENDINGS };
+    for (let obstacle: Obstacle | undefined = first; obstacle; obstacle = await this.#attempt(finished, true)) {
       control.signal.throwIfAborted();
       const kept = describeKept(childId, obstacle);
       if (chances[obstacle.outcome]-- === 0) throw new Error(kept);
       const conflicts = await this.#catchUp(finished, obstacle);
-      const prompt = [conflicts.length > 0 && briefing.resolveConflicts(conflicts)];
+      const prompt = [
+        conflicts.length > 0 && briefing.resolveConflicts(conflicts),
+        obstacle.outcome === "failed" && briefing.failsTogether(obstacle.command, obstacle.output),
+      ];
       await finished.completion(prompt.filter(Boolean).join("\n\n")).catch((error) => {
         throw new Error(`${kept}\nIts subagent could not mend that: ${messageOf(error)}`);
       });
@@ -84,15 +105,59 @@ export class Landing {
   }
 
   /** Resolves to nothing once the work has landed. */
-  async #attempt(finished: Finished): Promise<Obstacle | undefined> {
+  async #attempt(finished: Finished, isUrgent: boolean): Promise<Obstacle | undefined> {
     const { childId } = finished;
+    refuseIfLost(this.#crew.ledger, childId);
     const run = this.#crew.ledger.runs.get(childId);
     if (run.progress.worktree?.state === "discarded") throw new Error("Its work was discarded before it landed.");
     if (!isUnmerged(run)) return undefined;
-    const end = await this.#merge(finished);
+    const batches = this.#batchesOf(finished);
+    const end = await (batches ? this.#offer(batches, finished, run, isUrgent) : this.#merge(finished));
+    if (!end) {
+      await finished.completion();
+      return this.#attempt({ ...finished, isChecked: false }, isUrgent);
+    }
     if (end.outcome === "held")
       throw new Error(`Its merge is held, and its work is kept as ${childId}. ${end.reason} ${end.remedy}`);
-    return end.outcome === "conflict" ? end : undefined;
+    return end.outcome === "conflict" || end.outcome === "failed" ? end : undefined;
+  }
+
+  #batchesOf({ job, childId, control }: Finished): Batches | undefined {
+    if (!this.#batches.has(job.step)) {
+      const checks = checksOf(this.#crew, this.#settings(), job, childId, control.signal);
+      const jobsLeft = () => this.#jobsLeft.get(job.step) ?? 0;
+      this.#batches.set(job.step, checks && new Batches(this.#turns, checks, jobsLeft));
+    }
+    return this.#batches.get(job.step);
+  }
+
+  /** Resolves to nothing where the user has messaged, merged or discarded the child while it waited. */
+  #offer(batches: Batches, finished: Finished, run: Run, isUrgent: boolean): Promise<Merge | Obstacle | undefined> {
+    const { ledger, project } = this.#crew;
+    const { control, isChecked } = finished;
+    const isAsOffered = () => ledger.runs.get(run.id).updatedAt === run.updatedAt;
+    return new Promise((resolve, fail) => {
+      batches.offer({
+        isChecked,
+        isUrgent,
+        onWait: control.leaveSlot,
+        read: async () => {
+          control.signal.throwIfAborted();
+          if (!isAsOffered()) return undefined;
+          await endLeftovers(ledger, run.id);
+          const work = await requireWorktree(ledger, run.id, project.env).trees();
+          return work && !work.isMarked && work.edit.before !== work.edit.after ? work : undefined;
+        },
+        merge: async () => {
+          const merge = isAsOffered() ? this.#merge(finished) : Promise.resolve(undefined);
+          resolve(merge);
+          const end = await merge.catch(() => undefined);
+          return end !== undefined && end.outcome !== "conflict";
+        },
+        blame: (failure) => resolve({ outcome: "failed", ...failure }),
+        fail,
+      });
+    });
   }
 
   async #merge({ childId, job, control }: Finished): Promise<Merge> {
@@ -117,6 +182,8 @@ function record(job: JobRequest, control: JobControl, details: JobDetails): void
 
 function describeKept(id: string, obstacle: Obstacle, isWithUser = false): string {
   const kept = `Its work is kept as ${id}, and \`crew diff ${id}\` shows it.`;
+  if (obstacle.outcome === "failed")
+    return `The check fails when its work joins what has landed: ${obstacle.command}\n${kept} \`crew merge ${id}\` lands it all the same.\n${obstacle.output}`;
   const other = isWithUser
     ? "changes made in your checkout meanwhile, which were left as they are"
     : "work that has landed";

@@ -1,0 +1,63 @@
+import { mkdirSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Crew } from "../../../crew/crew.ts";
+import { PREPARE_SECONDS } from "../../../crew/worktrees/run-worktree.ts";
+import { sparesFor } from "../../../crew/worktrees/spare-folders.ts";
+import type { Settings } from "../../../settings/schema.ts";
+import { runShell } from "../../../shell/run-shell.ts";
+import { Checkout } from "../../../worktree/checkout.ts";
+import { withEdit } from "../../../worktree/combine.ts";
+import { environmentIn } from "../../../worktree/command-environment.ts";
+import { inScratchWorktree } from "../../../worktree/scratch.ts";
+import type { JobRequest } from "../step-executor.ts";
+import type { Failure, TreeChecks } from "./batches.ts";
+
+/** Such a check, or one in such a folder, would have to run again for every item. */
+const NAMES_ITEM = /\{\{\s*item\b|CREW_ITEM/;
+
+/** The check that the combined work of a step must pass, if it has one. `childId` is any of its children. */
+export function checksOf(
+  { ledger, project }: Crew,
+  settings: Settings,
+  { runId, definition: step }: JobRequest,
+  childId: string,
+  signal: AbortSignal,
+): TreeChecks | undefined {
+  const { worktree, cwd, check } = ledger.runs.spec(childId);
+  if (!worktree || !check || NAMES_ITEM.test(`${step.check?.run} ${step.workingDirectory}`)) return undefined;
+  const { CREW_ITEM: _, ...variables } = check.variables;
+  const { prepare, ...ignoredFiles } = settings.worktrees;
+  const id = `${runId}-check`;
+  const path = join(dirname(worktree.path), id);
+  const place = { id, repo: worktree.repo, path, spares: sparesFor(ledger, childId, path) };
+
+  const runThere = async (): Promise<Failure | undefined> => {
+    const env = await environmentIn(place, project.env);
+    const run = async (command: string, shown: string, cwd: string, timeoutSeconds: number) => {
+      mkdirSync(cwd, { recursive: true });
+      const output = await runShell(project.shell, command, {
+        cwd,
+        env: { ...env, ...variables },
+        timeoutSeconds,
+        signal,
+      });
+      signal.throwIfAborted();
+      return output === undefined ? undefined : { command: shown, output };
+    };
+    const failure =
+      (prepare && (await run(prepare, prepare, path, PREPARE_SECONDS))) ||
+      (await run(check.command, check.shown, join(path, relative(worktree.path, cwd)), check.timeoutSeconds));
+    ledger.runs.log(runId, "check", `${failure ? "failed" : "passed"} before landing: ${check.shown}`);
+    return failure;
+  };
+  const known = new Map<string, Failure | undefined>();
+  const failureIn = async (tree: string) => {
+    if (!known.has(tree)) known.set(tree, await inScratchWorktree(place, tree, ignoredFiles, project.env, runThere));
+    return known.get(tree);
+  };
+  return {
+    withEdit: async (tree, edit) => withEdit((await Checkout.around(place.repo, project.env)).store, tree, edit),
+    passes: async (tree) => !(await failureIn(tree)),
+    newFailure: async (start, tree) => ((await failureIn(start)) ? undefined : failureIn(tree)),
+  };
+}
