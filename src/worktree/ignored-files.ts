@@ -5,12 +5,13 @@ import picomatch from "picomatch";
 import { pathWithin } from "../system/path-within.ts";
 import { isFolder } from "../system/read-file.ts";
 import type { Checkout } from "./checkout.ts";
+import { leftOutOf } from "./large-files.ts";
 import { copyTree, linkTo } from "./link.ts";
 import { decodeName, encodeName, foldersAbove, isFileOrLink, statOf } from "./names.ts";
 import { isVirtualEnvironment, layerEnvironment } from "./python.ts";
 import { Relocation, recordOrigin } from "./relocation.ts";
 
-/** Globs of git-ignored paths, relative to the repository. A path that both name is copied. */
+/** Globs of paths that are git-ignored or too large for a snapshot, relative to the repository. A path that both name is copied. */
 export interface IgnoredFiles {
   link: string[];
   copy: string[];
@@ -36,7 +37,8 @@ export async function provideIgnoredFiles(
   { link, copy }: IgnoredFiles,
   platform = process.platform,
 ): Promise<void> {
-  let ignored = link.length + copy.length > 0 ? await ignoredIn(parent) : [];
+  let ignored =
+    link.length + copy.length > 0 ? [...(await ignoredIn(parent)), ...leftOutOf(parent).map(decodeName)] : [];
   const provided: string[] = [];
   const linker = new Linker(parent.root, child.root, platform);
   const place = async (path: string, make: () => Promise<void>) => {

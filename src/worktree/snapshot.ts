@@ -8,7 +8,7 @@ import { foldersAbove, isFileOrLink, statOf } from "./names.ts";
 import { withUserStore } from "./objects.ts";
 import { SUBMODULE, stage, type TreeChange } from "./trees.ts";
 
-/** A checkout's files at one moment. It lasts as long as the hold on the checkout. */
+/** A checkout's files at one moment, without the user's large untracked ones. It lasts as long as the hold on the checkout. */
 export interface Snapshot {
   tree: string;
   /** Git with a private index that holds `tree`. */
@@ -19,8 +19,6 @@ export interface Snapshot {
   submodules: Map<string, string>;
   /** Other repositories inside the checkout, which are not in `tree` at all. */
   nested: string[];
-  /** The user's untracked files that are too large to copy. They are there, but not in `tree`. */
-  leftOut: string[];
 }
 
 interface SnapshotOptions {
@@ -79,7 +77,7 @@ export async function takeSnapshot(checkout: Checkout, options: SnapshotOptions 
     await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulEnded(present) });
   const isAsStaged = restaged.length + present.length === 0;
   const tree = stagedTree && isAsStaged ? stagedTree : await git.line(["write-tree"]);
-  return { tree, git, stagedTree, submodules, nested, leftOut: [...leftOut] };
+  return { tree, git, stagedTree, submodules, nested };
 }
 
 /** The names that only the index has, and those that only `base` has. Git skips the folders that are alike. */

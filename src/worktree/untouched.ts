@@ -28,5 +28,5 @@ export async function untouchedSince(
     git.line(["write-tree"]),
     indexOf(checkout, steps, "after").then((other) => other.line(["write-tree"])),
   ]);
-  return { snapshot: { tree, git, submodules: new Map(), nested: [], leftOut: [] }, after };
+  return { snapshot: { tree, git, submodules: new Map(), nested: [] }, after };
 }

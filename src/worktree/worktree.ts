@@ -13,9 +13,10 @@ import { forgetBranch } from "./held.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
 import { finishPending, pendingIn } from "./journal.ts";
 import { type KeptFiles, keepIgnoredFiles, keptFolderOf, notePrepared } from "./kept-files.ts";
+import { leftOutOf } from "./large-files.ts";
 import { type Checkouts, findCheckouts, ifMoved, isStranded, type WorktreeLocation } from "./location.ts";
 import { conflictIn, type MergeControl, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
-import { decodeName } from "./names.ts";
+import { decodeName, statOf } from "./names.ts";
 import { pinParent } from "./pin.ts";
 import { dropRefs, type Refs, readRefs } from "./refs.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -55,6 +56,12 @@ export class Worktree {
       await makeFolder(this.#parent(), child, pin, ignoredFiles, this.#location.spares);
       return { fresh: true };
     });
+  }
+
+  /** The parent's untracked files that an open worktree lacks, because they are too large to copy. */
+  leftOut(): string[] {
+    const parent = this.#located?.parent;
+    return (parent ? leftOutOf(parent) : []).filter((name) => !statOf(this.#location.path, name)).map(decodeName);
   }
 
   exists(): boolean {
