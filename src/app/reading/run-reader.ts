@@ -106,11 +106,17 @@ export class RunReader {
 
   /** Without a name, only one run here may have unmerged work. */
   findWork(name?: string): Run {
-    return name ? this.find(name, isUnmerged) : pickRun(this.here().filter(isUnmerged), undefined, "unmerged work");
+    if (name) return this.find(name, isUnmerged);
+    const here = this.here();
+    // The user should hear what became of the work that they expect.
+    const lost = here.some(isUnmerged) ? undefined : here.findLast(({ progress }) => progress.worktree);
+    if (lost?.progress.worktree?.state === "lost") return lost;
+    return pickRun(here.filter(isUnmerged), undefined, "unmerged work");
   }
 
   /** Without a name, the one run here with unmerged work, or where none has any, the latest that changed files. */
   async findChanges(name?: string): Promise<Run> {
+    await this.takeStock();
     if (name) return this.findBy(name, [isUnmerged, (run) => !run.parentId]);
     if (this.here().some(isUnmerged)) return this.findWork();
     const roots = this.here().filter((run) => !run.parentId);

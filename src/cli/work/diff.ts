@@ -7,6 +7,7 @@ export function diffCommand(paths: Paths, name: string | undefined, { stat }: { 
   return withRuns(paths, async (runs) => {
     const { id, progress } = await runs.findChanges(name);
     for (const line of unrecordedLine(progress.changes?.unrecorded)) warn(line);
+    if (progress.worktree?.state === "lost") warn(`The worktree of ${id} was deleted with its unmerged work.`);
     if (progress.changes?.undone) warn(`${id} is undone, so these changes are not in your files.`);
     const [summary = "", ...files] = stat ? await runs.diffstat(id) : [await runs.diff(id)];
     const text = [...files, summary].join("\n");

@@ -1,7 +1,7 @@
 import { planRun } from "../../crew/admission/admit.ts";
 import type { Caller } from "../../crew/caller.ts";
 import type { Crew } from "../../crew/crew.ts";
-import { noticeLoss } from "../../crew/worktrees/lost.ts";
+import { noticeLoss, refuseIfLost } from "../../crew/worktrees/lost.ts";
 import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import type { StartInput } from "../../ledger/spec.ts";
@@ -74,6 +74,7 @@ export class AgentStep implements StepExecutor {
         throw new UndeliveredWork(messageOf(error), { text, data, filesChanged: [] });
       });
     }
+    refuseIfLost(crew.ledger, id);
     const { text, data } = run.progress;
     const { filesChanged, worktree } = crew.ledger.runs.get(run.id).progress;
     return worktree?.state === "unmerged"
