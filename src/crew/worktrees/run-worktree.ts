@@ -19,6 +19,9 @@ import { asLost, isLost, LOST } from "./lost.ts";
 import { sparesFor } from "./spare-folders.ts";
 
 export const PREPARE_SECONDS = 900;
+const NAMED = 5;
+/** How a note begins that is the same for every worktree of a checkout. */
+export const LEFT_OUT = "Large untracked files were left out of worktrees";
 
 /** Gives a planned run a worktree, and moves its folder there. Nothing is made yet. */
 export async function isolated(id: string, spec: RunSpec, { env, worktrees }: Project): Promise<RunSpec> {
@@ -117,6 +120,7 @@ export class RunWorktree {
     // Git does not carry a folder that is empty or ignored.
     mkdirSync(cwd, { recursive: true });
     await assignPort(path);
+    if (fresh) this.#noteLeftOut();
     if (prepare && !this.#spec.planMode && (fresh || !wasPrepared)) {
       this.#recorder.save({ activity: `preparing: ${prepare}`, worktree: { path, state: "unmerged" } });
       await this.#permit(prepare);
@@ -128,6 +132,15 @@ export class RunWorktree {
       this.#recorder.save({ worktree: { path, state: "unmerged", prepared: true } });
     }
     this.#isOpen = true;
+  }
+
+  #noteLeftOut(): void {
+    const names = this.#worktree.leftOut();
+    if (names.length === 0) return;
+    const rest = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
+    this.#recorder.note(
+      `${LEFT_OUT}: ${names.slice(0, NAMED).join(", ")}${rest}. To provide them, list them under worktrees.link in crew.yaml.`,
+    );
   }
 
   /** Copies out the ignored files that were made in it, and names them in a note. */

@@ -6,7 +6,7 @@ import { RunRecorder } from "../../crew/child/run-recorder.ts";
 import type { Crew } from "../../crew/crew.ts";
 import type { RunDriver } from "../../crew/host/run-driver.ts";
 import { Budget, describeGauge, type Gauge, spentGauge } from "../../crew/limits/budget.ts";
-import { unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
+import { LEFT_OUT, unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
 import { removeSpares } from "../../crew/worktrees/spare-folders.ts";
 import type { Plan } from "../../ledger/plan.ts";
 import type { FinalStatus, Run } from "../../ledger/run.ts";
@@ -64,7 +64,7 @@ export class WorkflowDriver implements RunDriver {
 
     const children = ledger.runs.childrenOf(id);
     for (const { label, progress } of children)
-      for (const note of progress.notes) this.#recorder.note(`${label}: ${note}`);
+      for (const note of progress.notes) this.#recorder.note(note.startsWith(LEFT_OUT) ? note : `${label}: ${note}`);
     // On a branch they could write to the worktree after its work has been read.
     if (status !== "completed" || this.#branch) await background.end();
     await background.note();
