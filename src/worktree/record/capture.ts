@@ -19,11 +19,21 @@ export interface Capture {
   unseen: string[];
 }
 
+/** Git compares times in whole seconds, so it can miss a change of permissions that is this new. */
+const RECENT_MS = 2000;
+
+/** The last capture of each checkout, which holds while its index is the same file. */
+const latest = new Map<string, { identity?: string; files: Capture["files"]; recent: string[] }>();
+
+function identityOf(index: string): string | undefined {
+  const stats = lstatSync(index, { throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.ctimeMs}`;
+}
+
 /** Just these files, ignored or not. `root` may be a folder in which they wait to be written. */
 export async function captureFiles(store: RecordStore, names: Iterable<string>, root = store.root): Promise<Capture> {
   const present = statsOf(root, names);
   const large = takeOut(present, (_, { size }) => size > LARGEST_FILE);
-  if (present.size === 0) return { files: new Map(), large, unseen: [] };
   const git = store.git.with({ GIT_INDEX_FILE: store.scratchPath(), GIT_WORK_TREE: root }, root);
   return { files: await hashed(git, present), large, unseen: [] };
 }
@@ -36,19 +46,29 @@ export async function captureAll(store: RecordStore, known: string[], earlier?: 
   const index = await copyOfIndex(checkout, kept);
   const git = store.borrowing.with({ GIT_INDEX_FILE: index });
   const list = (...args: string[]) => checkout.git.records(["ls-files", "-z", "--exclude-standard", ...args]);
-  const [listed, ignored, inLfs, indexed] = await Promise.all([
+  const last = latest.get(kept)?.identity === identityOf(kept) ? latest.get(kept) : undefined;
+  const startedAt = Date.now();
+  const [listed, ignored, inLfs, stale] = await Promise.all([
     list("-t", "--cached", "--others"),
     earlier ? [] : list("--others", "--ignored", "--directory"),
     existsSync(join(checkout.commonDir, "lfs")) ? list("--", ":(attr:filter=lfs)") : [],
-    git.records(["ls-files", "-z"]),
+    git.records(last ? ["diff-files", "-z", "--name-only"] : ["ls-files", "-z"]),
   ]);
   const names = listed.map((record) => record.slice(2));
   const seen = earlier ? [...earlier.files.keys(), ...earlier.large.keys()] : [];
-  const present = statsOf(store.root, [...names, ...known, ...seen]);
+  const untracked = listed.flatMap((record) => (record.startsWith("?") ? record.slice(2) : []));
+  const wanted = new Set([...names, ...known, ...seen]);
+  const files = new Map(last?.files);
+  const unwanted = [...files.keys()].filter((name) => !wanted.has(name));
+  const doubtful = [...stale, ...unwanted, ...untracked, ...inLfs, ...(last?.recent ?? [])];
+  for (const name of doubtful) files.delete(name);
+  const present = statsOf(
+    store.root,
+    [...wanted].filter((name) => !files.has(name)),
+  );
 
   const skipped = new Set([...inLfs, ...(earlier?.large.keys() ?? [])]);
   const sizeOf = (name: string) => present.get(name)?.size ?? 0;
-  const untracked = listed.flatMap((record) => (record.startsWith("?") ? record.slice(2) : []));
   const isUnreadable = (name: string) =>
     present.get(name)?.isFile() && !attempt(() => accessSync(onDisk(store.root, name), constants.R_OK) ?? true);
   let room = UNTRACKED_IN_ALL;
@@ -59,27 +79,32 @@ export async function captureAll(store: RecordStore, known: string[], earlier?: 
   }
   const large = takeOut(present, (name, { size }) => size > LARGEST_FILE || skipped.has(name));
 
-  const gone = indexed.filter((name) => !present.has(name));
+  const gone = doubtful.filter((name) => !present.has(name));
   if (gone.length > 0) await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulEnded(gone) });
-  const files = await hashed(git, present);
+  for (const [name, version] of await hashed(git, present)) files.set(name, version);
   if (existsSync(index)) renameSync(index, kept);
+  const recent = [...present].flatMap(([name, { ctimeMs }]) => (ctimeMs > startedAt - RECENT_MS ? name : []));
+  latest.set(kept, { identity: identityOf(kept), files, recent });
 
   // Git also lists a folder that merely holds nothing but ignored files.
   const holders = new Set(ignored.flatMap((name) => foldersAbove(name.replace(/\/$/, ""))));
-  const repositories = names.filter((name) => !present.has(name) && existsSync(onDisk(store.root, `${name}/.git`)));
+  const repositories = names.filter((name) => !files.has(name) && existsSync(onDisk(store.root, `${name}/.git`)));
   const unseen = [...ignored, ...repositories].map((name) => name.replace(/\/$/, ""));
   return { files, large, unseen: unseen.filter((name) => !holders.has(name)) };
 }
 
 async function hashed(git: Git, present: Map<string, Stats>): Promise<Map<string, FileVersion>> {
-  const input = nulEnded([...present.keys()]);
-  if (input) await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
   const files = new Map<string, FileVersion>();
+  if (present.size === 0) return files;
+  const input = nulEnded([...present.keys()]);
+  await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
   for (const record of await git.records(["ls-files", "-z", "--stage"])) {
     const tab = record.indexOf("\t");
-    const [name, [mode = "", object = ""]] = [record.slice(tab + 1), record.slice(0, tab).split(" ")];
+    const name = record.slice(tab + 1);
     const stats = present.get(name);
-    files.set(name, { mode, object, permissions: stats?.isFile() ? stats.mode & 0o7777 : undefined });
+    if (!stats) continue;
+    const [mode = "", object = ""] = record.slice(0, tab).split(" ");
+    files.set(name, { mode, object, permissions: stats.isFile() ? stats.mode & 0o7777 : undefined });
   }
   return files;
 }
