@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
@@ -41,11 +41,14 @@ test("in Cline, an item that breaks a sibling's work or meets the user's edit is
 });
 
 const pair = fc.uniqueArray(fc.nat(7).map(String), { minLength: 2, maxLength: 2 });
-const cases = fc.sample(fc.tuple(fc.array(pair, { minLength: 1, maxLength: 3 }), fc.integer({ min: 3, max: 8 })), {
-  seed: 17,
-  numRuns: 2,
-  unbiased: true,
-});
+const cases = await fc.sample(
+  fc.tuple(fc.array(pair, { minLength: 1, maxLength: 3 }), fc.integer({ min: 3, max: 8 })),
+  {
+    seed: 17,
+    numRuns: 2,
+    unbiased: true,
+  },
+);
 
 test.each(cases)("with the pairs %j at concurrency %i and a kill, what lands passes", async (pairs, concurrency) => {
   const world = await open(createFakeWorld);
@@ -89,4 +92,22 @@ test("a check that the starting tree fails is held against nobody, until an item
   sweep(world, writers(world, again), ["3", "4"], { check: { run, retries: 0 } });
   expect(await world.crew(["run", "-w", "w"])).toMatchObject({ code: 1 });
   expect(landedIn(world)).toHaveLength(4);
+});
+
+test("after a kill during a batch's check, clean removes its worktree, and a resume checks with the mended file", async () => {
+  const world = await open(createFakeWorld);
+  const reached = join(world.home, "reached");
+  const child = writers(world, allBegin(2));
+  sweep(world, child, numbers(2), { check: `${checkOf([[0, 1]])} || { touch ${reached}; sleep 60; }` });
+  const first = world.crew(["run", "-w", "w"]);
+  await expect.poll(() => existsSync(reached), { timeout: 60_000 }).toBe(true);
+  first.child.kill("SIGKILL");
+  await first;
+  expect([landedIn(world).length, world.git("worktree", "list")]).toEqual([1, expect.stringContaining("-check")]);
+  await world.crew(["clean"]);
+  expect(world.git("worktree", "list")).not.toContain("-check");
+
+  sweep(world, child, numbers(2), { check: "true" });
+  expect(await world.crew(["run", "--resume"])).toMatchObject({ code: 0 });
+  expect([world.read("0.out"), world.read("1.out"), child.requests.length]).toEqual(["x\n", "x\n", 4]);
 });

@@ -10,7 +10,7 @@ import { pruneRecord } from "../../worktree/record/prune.ts";
 import { RecordStore } from "../../worktree/record/record-store.ts";
 import { removeKeptFiles } from "./kept.ts";
 import { isUnmerged, worktreeOf } from "./run-worktree.ts";
-import { removeLeftSpares } from "./spare-folders.ts";
+import { removeLeftChecks, removeLeftSpares } from "./spare-folders.ts";
 
 export interface Cleaned {
   runs: number;
@@ -75,7 +75,8 @@ export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned
 }
 
 /** Spares and unneeded snapshots serve nobody, so they go whatever their age. */
-async function giveSpaceBack(ledger: Ledger, checkouts: Checkout[], { worktrees }: Cleaning): Promise<number> {
+async function giveSpaceBack(ledger: Ledger, checkouts: Checkout[], { worktrees, env }: Cleaning): Promise<number> {
+  await removeLeftChecks(ledger, worktrees, env);
   await removeLeftSpares(ledger, worktrees);
   let freed = 0;
   for (const checkout of new Map(checkouts.map((it) => [it.commonDir, it])).values()) freed += await reclaim(checkout);

@@ -70,7 +70,7 @@ export class AgentStep implements StepExecutor {
     };
     if (input.mergedByWorkflow && isUnmerged(run)) {
       await this.#landing.land({ job, control, childId, isChecked: !wasCompleted, completion }).catch((error) => {
-        const { text, data } = run.progress;
+        const { text, data } = crew.ledger.runs.get(id).progress;
         throw new UndeliveredWork(messageOf(error), { text, data, filesChanged: [] });
       });
     }

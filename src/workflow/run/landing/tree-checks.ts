@@ -2,13 +2,14 @@ import { mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Crew } from "../../../crew/crew.ts";
 import { PREPARE_SECONDS } from "../../../crew/worktrees/run-worktree.ts";
-import { sparesFor } from "../../../crew/worktrees/spare-folders.ts";
+import { checkPlaceOf, sparesFor } from "../../../crew/worktrees/spare-folders.ts";
 import type { Settings } from "../../../settings/schema.ts";
 import { runShell } from "../../../shell/run-shell.ts";
 import { Checkout } from "../../../worktree/checkout.ts";
 import { withEdit } from "../../../worktree/combine.ts";
 import { environmentIn } from "../../../worktree/command-environment.ts";
 import { inScratchWorktree } from "../../../worktree/scratch.ts";
+import { checkOf } from "../check-command.ts";
 import type { JobRequest } from "../step-executor.ts";
 import type { Failure, TreeChecks } from "./batches.ts";
 
@@ -19,19 +20,22 @@ const NAMES_ITEM = /\{\{\s*item\b|CREW_ITEM/;
 export function checksOf(
   { ledger, project }: Crew,
   settings: Settings,
-  { runId, definition: step }: JobRequest,
+  { runId, definition: step, values }: JobRequest,
   childId: string,
   signal: AbortSignal,
 ): TreeChecks | undefined {
-  const { worktree, cwd, check } = ledger.runs.spec(childId);
-  if (!worktree || !check || NAMES_ITEM.test(`${step.check?.run} ${step.workingDirectory}`)) return undefined;
+  const { worktree, cwd, inExtension, check: approved } = ledger.runs.spec(childId);
+  if (!worktree || !step.check || NAMES_ITEM.test(`${step.check.run} ${step.workingDirectory}`)) return undefined;
+  // The file may have been mended since the child completed. The extension has approved only what the child ran.
+  const check = inExtension || ledger.runs.spec(runId).inExtension ? approved : checkOf(step.check, values);
+  if (!check) return undefined;
   const { CREW_ITEM: _, ...variables } = check.variables;
   const { prepare, ...ignoredFiles } = settings.worktrees;
-  const id = `${runId}-check`;
-  const path = join(dirname(worktree.path), id);
+  const { id, path } = checkPlaceOf(runId, dirname(worktree.path));
   const place = { id, repo: worktree.repo, path, spares: sparesFor(ledger, childId, path) };
 
   const runThere = async (): Promise<Failure | undefined> => {
+    if (ledger.runs.spec(runId).planMode) throw new Error("Its check cannot run in plan mode.");
     const env = await environmentIn(place, project.env);
     const run = async (command: string, shown: string, cwd: string, timeoutSeconds: number) => {
       mkdirSync(cwd, { recursive: true });
