@@ -14,6 +14,7 @@ const LAYERS = [
   ["workflow"],
   ["crew"],
   ["ledger"],
+  ["verify"],
   ["catalog", "handoff", "worktree", "guard", "context"],
   ["shell"],
   ["settings"],

@@ -1,4 +1,4 @@
-import type { Shell, ShellOptions } from "./shell.ts";
+import type { Shell, ShellOptions, ShellResult } from "./shell.ts";
 
 const SHOWN_CHARS = 8_000;
 
@@ -8,8 +8,11 @@ export async function runShell(
   command: string,
   options: Omit<ShellOptions, "maxOutputChars" | "owners">,
 ): Promise<string | undefined> {
-  const { code, timedOut, output } = await shell.run(command, { ...options, maxOutputChars: SHOWN_CHARS });
+  return failureOf(await shell.run(command, { ...options, maxOutputChars: SHOWN_CHARS }), options.timeoutSeconds);
+}
+
+export function failureOf({ code, timedOut, output }: ShellResult, timeoutSeconds: number): string | undefined {
   if (code === 0) return undefined;
-  if (timedOut) return `It did not end within ${options.timeoutSeconds} s.\n${output}`.trim();
+  if (timedOut) return `It did not end within ${timeoutSeconds} s.\n${output}`.trim();
   return `${code === undefined ? "It was killed." : `It exited with ${code}.`}\n${output}`.trim();
 }
