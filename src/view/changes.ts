@@ -3,7 +3,7 @@ import type { Run } from "../ledger/run.ts";
 const SHOWN_FILES = 30;
 
 /** The summary and then the files, of what the run has put in place or keeps in its worktree. */
-export function diffstatIn({ progress: { changes, worktree } }: Run): string[] {
+function diffstatIn({ progress: { changes, worktree } }: Run): string[] {
   return (worktree && worktree.state !== "discarded" ? worktree.diffstat : changes?.diffstat) ?? [];
 }
 
