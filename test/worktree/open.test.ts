@@ -89,7 +89,7 @@ test("the user's settings, hooks and inherited variables change nothing", async 
   user.write({ other: "lf\n" });
   expect(await tree.diff()).toContain("--- a/é\n+++ b/é\n@@ -1,2 +1,2 @@\n one\n-two\n+three\n");
   await tree.merge();
-  expect(user.files()).toEqual({ é: "one\r\nthree\r\n", other: "lf\n" });
+  expect(user.files()).toEqual({ é: "one\nthree\n", other: "lf\n" });
   expect(await tree.removeIfUnchanged()).toBe(true);
   expect(readdirSync(scratch.at()).sort()).toEqual([".gitconfig", "repo", "trees"]);
 });
