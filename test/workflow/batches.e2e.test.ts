@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { createFakeWorld } from "../support/fake-world.ts";
 import { actThenSay, shell } from "../support/steps.ts";
-import { createWorld } from "../support/world.ts";
+import { createWorld, until } from "../support/world.ts";
 import { allBegin, itemOf, sweep } from "./landing-support.ts";
 
 async function open(create) {
@@ -28,7 +28,10 @@ const checkOf = (pairs) => pairs.map(([one, other]) => `! test -e ${one}.out -a 
 
 test("in Cline, an item that breaks a sibling's work or meets the user's edit is kept aside, and the rest land", async () => {
   const world = await open(createWorld);
-  const began = allBegin(4, () => world.write("3.out", "user\n"));
+  // Siblings' first requests wait for one another, so it is their worktrees that show that all have begun.
+  const worktrees = () => world.git("worktree", "list").trim().split("\n").length - 1;
+  let written;
+  const began = () => (written ??= until(() => worktrees() === 4).then(() => world.write("3.out", "user\n")));
   sweep(world, writers(world, began), numbers(4), { check: { run: checkOf([[0, 1]]), retries: 1 } });
   const { code, output } = await world.crew(["run", "-w", "w"]);
 
