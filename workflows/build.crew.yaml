@@ -18,6 +18,7 @@ steps:
   build:
     preset: anvil
     needs: [recon, plan]
+    verify: true
     task: |
       Carry out the task below. A scout's findings and a plan come after it: follow the plan. Leave your changes
       uncommitted.

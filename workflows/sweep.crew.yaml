@@ -17,6 +17,7 @@ steps:
     preset: anvil
     foreach: steps.find.data.files
     isolation: worktree
+    verify: true
     task: |
       Do the task below for one file. Others are doing the same for the other files, so change another file only where
       yours cannot work without it.

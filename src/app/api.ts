@@ -55,6 +55,7 @@ export interface StartInput {
   effort?: string;
   workingDirectory?: string;
   isolation?: "none" | "worktree";
+  verify?: boolean;
   outputSchema?: Record<string, unknown>;
   maxIterations?: number;
   maxTokens?: number;
@@ -97,6 +98,16 @@ export interface RunState {
 
 export interface RunResult extends RunState {
   status: EndStatus;
+  /** What the project's checks say of the git tree that it delivered. Absent where it was not to be verified. */
+  verification?: {
+    verdict: "verified" | "tests_changed" | "unverified" | "failed";
+    tree: string | null;
+    checks: { command: string; passed?: boolean; passedBefore?: boolean; passedWithOriginalTests?: boolean }[];
+    reason?: string;
+    changedTests?: string[];
+    justification?: string;
+    notes?: string[];
+  };
   /** The whole final reply, or else what it had said so far. */
   text: string;
   /** The reply as a value, where it had an output schema. */

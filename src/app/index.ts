@@ -91,8 +91,16 @@ export const openCrew: typeof Api.openCrew = async (given) => {
         use(async () => {
           const run = await runs.ended(id, interrupted.signal);
           if (isActiveRun(run)) throw new Error(`This crew was closed while ${id} works in another process.`);
-          const { text, data, filesChanged, notes } = run.progress;
-          return { ...stateOf(run), status: run.status as Api.EndStatus, text, data, filesChanged, notes };
+          const { text, data, filesChanged, notes, verification } = run.progress;
+          return {
+            ...(verification && { verification }),
+            ...stateOf(run),
+            status: run.status as Api.EndStatus,
+            text,
+            data,
+            filesChanged,
+            notes,
+          };
         }, waits),
       async *events() {
         const news = await use(() => runs.follow("start", id));

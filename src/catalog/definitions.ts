@@ -47,6 +47,7 @@ export interface Preset extends Skill {
   fallbackModels?: FallbackModel[];
   cwd?: string;
   isolation?: Isolation;
+  verify?: boolean;
   commandTimeoutSeconds?: number;
   access: Access;
   /** The names of the skills whose text it starts with. */
@@ -76,6 +77,7 @@ const presetFields = sparse(
     reasoningEffort: z.unknown().optional(),
     thinking: z.unknown().optional(),
     isolation: isolation.optional(),
+    verify: z.boolean().optional(),
     commandTimeoutSeconds: limitFields.timeoutSeconds,
     maxTurns: orNothing(limitFields.maxIterations),
     maxSteps: orNothing(limitFields.maxIterations),
@@ -143,6 +145,7 @@ export function parsePreset(content: string, origin: Origin): Preset {
     fallbackModels,
     cwd,
     isolation,
+    verify: fields.verify,
     commandTimeoutSeconds: fields.commandTimeoutSeconds,
     limits: Object.fromEntries(limits),
     get access() {

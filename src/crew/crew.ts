@@ -53,6 +53,7 @@ export class Crew {
   readonly inbox: ResultInbox;
   readonly pusher?: ResultPusher;
   readonly project: Project;
+  readonly guard: ChildGuard;
   readonly #parts: CrewParts;
   readonly #host: RunHost;
   readonly #priceNotesGiven = new Set<string>();
@@ -65,6 +66,7 @@ export class Crew {
     this.ledger = parts.ledger;
     this.inbox = new ResultInbox(parts.ledger);
     this.project = parts.project;
+    this.guard = parts.guard;
     this.pusher = parts.steer && new ResultPusher(parts.conversation, parts.ledger, this.inbox, parts.steer);
     this.#host = new RunHost({ ...parts, inbox: this.inbox });
   }

@@ -2,7 +2,7 @@ import type { ParentModel } from "./run.ts";
 import type { StartInput } from "./spec.ts";
 
 /** A step of a workflow file, with its defaults filled in and its placeholders not. */
-export interface Step extends Omit<StartInput, "outputSchema" | "check" | "mergedByWorkflow"> {
+export interface Step extends Omit<StartInput, "outputSchema" | "check" | "mergedByWorkflow" | "isItem"> {
   outputSchema?: StartInput["outputSchema"] | "findings";
   needs: string[];
   foreach?: string | unknown[];

@@ -1,4 +1,5 @@
 import type { Effort } from "../settings/effort-levels.ts";
+import type { Verification } from "../verify/verification.ts";
 
 export type ActiveStatus = "queued" | "running" | "waiting";
 export type FinalStatus = "completed" | "failed" | "stopped" | "limit_reached" | "interrupted";
@@ -69,6 +70,7 @@ export interface Progress {
   data?: unknown;
   /** Why it ended, where it did not complete. */
   reason?: string;
+  verification?: Verification;
   activity?: string;
   request?: Request;
   notes: string[];

@@ -1,6 +1,7 @@
 import { type Access, narrowed, READ_ONLY } from "../catalog/access.ts";
 import type { Effort } from "../settings/effort-levels.ts";
 import type { FallbackModel, Isolation, Limits } from "../settings/schema.ts";
+import type { ProjectCheck } from "../verify/verification.ts";
 import type { WorktreeLocation } from "../worktree/worktree.ts";
 import type { Model } from "./run.ts";
 
@@ -18,6 +19,9 @@ export interface StartInput extends Partial<Model>, Partial<Limits> {
   context?: "fresh" | "fork";
   isolation?: Isolation;
   check?: Check;
+  verify?: boolean;
+  /** Whether it does one item of a `foreach`. */
+  isItem?: boolean;
   mergedByWorkflow?: boolean;
 }
 
@@ -45,6 +49,18 @@ export interface BranchSpec {
   uncommitted: number;
 }
 
+/** How a run's changes are verified. */
+export interface VerifySpec {
+  checks: ProjectCheck[];
+  /** Where they run, from the run's own folder. */
+  folder: string;
+  isOff?: boolean;
+  /** Whether the run does a part of the work, so that a check that failed before may go on failing. */
+  isPart?: boolean;
+  /** Whether any verdict but `verified` fails the run. */
+  strict?: boolean;
+}
+
 /** All that is needed to run a child again, in any process. */
 export interface RunSpec {
   preset: string;
@@ -69,6 +85,7 @@ export interface RunSpec {
   /** For a workflow, which then has a worktree of its own. */
   branch?: BranchSpec;
   check?: Check;
+  verify?: VerifySpec;
   /** Whether a workflow merges its worktree as soon as it completes. */
   mergedByWorkflow?: boolean;
   /** A `workflow` has no model session: it starts its `step`s. Absent: an ordinary child. */

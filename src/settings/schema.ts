@@ -58,6 +58,12 @@ export const settingsFile = z.strictObject({
   backend: z.enum(BACKENDS).optional(),
   remote: z.strictObject({ url: z.string().optional(), token: z.string().optional() }).optional(),
   worktrees: z.strictObject({ link: paths, copy: paths, prepare: z.string().trim().min(1).optional() }).optional(),
+  checks: z
+    .preprocess(
+      (value) => (typeof value === "string" ? [value] : value),
+      z.array(z.string().trim().min(1).max(10_000)).max(20),
+    )
+    .optional(),
   context: context.optional(),
   ...policyFields,
 });
@@ -95,6 +101,8 @@ export interface Settings {
   remote: { url?: string; token?: string };
   /** What a worktree gets of the ignored files, and a command to run in it first. */
   worktrees: { link: string[]; copy: string[]; prepare?: string };
+  /** The commands that verify a change. Absent: they are detected. */
+  checks?: string[];
   /** Only what was chosen: the rest depends on the model. */
   context: ContextSettings;
   /** From the environment only. */

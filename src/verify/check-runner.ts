@@ -42,6 +42,8 @@ export interface CheckSetting {
   /** Where the commands run. Its checkout gives the scratch worktrees their ignored files. */
   cwd: string;
   commands: string[];
+  /** Asked before anything runs. It rejects where the commands may not. */
+  permit?(): Promise<void>;
   timeoutSeconds: number;
   worktrees: Settings["worktrees"];
   /** The folder for scratch worktrees. */
@@ -52,7 +54,7 @@ export interface CheckSetting {
   memory: CheckMemory;
 }
 
-/** Runs a project's checks on any tree of its repository, and touches no checkout. The caller has had them approved. */
+/** Runs a project's checks on any tree of its repository, and touches no checkout. */
 export class CheckRunner {
   readonly checkout: Checkout;
   readonly setting: CheckSetting;
@@ -91,6 +93,7 @@ export class CheckRunner {
   async #inScratchWorktree(tree: string): Promise<TreeRun> {
     const { scratch, shell, signal, worktrees } = this.setting;
     const { prepare, ...ignoredFiles } = worktrees;
+    await this.setting.permit?.();
     const id = `check-${process.pid}-${randomUUID().slice(0, 8)}`;
     mkdirSync(scratch, { recursive: true, mode: 0o700 });
     await this.#removeLeftovers();
@@ -134,6 +137,7 @@ export class CheckRunner {
 /** Runs the commands in `cwd` itself. Paths in their output are given from `root`, so that runs can be compared. */
 export async function runCommands(setting: CheckSetting, root = setting.cwd): Promise<CheckRun[]> {
   const { commands, shell, cwd, env, signal, timeoutSeconds } = setting;
+  await setting.permit?.();
   const runs: CheckRun[] = [];
   for (const command of commands) {
     const result = await shell.run(command, { cwd, env, signal, timeoutSeconds, maxOutputChars: READ_CHARS });

@@ -75,7 +75,7 @@ export async function provideIgnoredFiles(
 }
 
 /** The outermost ignored paths. Git does not look inside them, so a large node_modules costs nothing. */
-async function ignoredIn({ git }: Checkout): Promise<string[]> {
+export async function ignoredIn({ git }: Checkout): Promise<string[]> {
   const records = await git.records(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
   const paths = records.map((record) => decodeName(record).replace(/\/$/, ""));
   // Git also lists a folder that merely holds nothing but ignored files.
@@ -84,7 +84,7 @@ async function ignoredIn({ git }: Checkout): Promise<string[]> {
 }
 
 /** An ignored folder is searched only for a glob that spells the way into it. */
-async function matching(root: string, ignored: string[], written: string[]): Promise<string[]> {
+export async function matching(root: string, ignored: string[], written: string[]): Promise<string[]> {
   const globs = written.map((glob) => glob.trim().replace(/^\.?\/|\/$/g, "")).filter(Boolean);
   if (globs.length === 0) return [];
   const matches = picomatch(globs, { dot: true });

@@ -192,6 +192,7 @@ export class RunReader {
         .map(({ item, state, childId, result, error }) => ({ item, state, sessionId: childId, ...result, error })),
     }));
     return {
+      verification: run.progress.verification,
       status: run.status,
       text,
       data,

@@ -1,6 +1,7 @@
 import { modelName } from "../../crew/models/choice.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Request, Run, Status, Usage, WorktreeState } from "../../ledger/run.ts";
+import type { Verification } from "../../verify/verification.ts";
 
 /** A run as every view shows it. `crew status --json` prints these, so a field may be added but not changed. */
 export interface RunSummary extends Usage {
@@ -19,6 +20,7 @@ export interface RunSummary extends Usage {
   request?: Request;
   /** Why it ended, where it did not complete. */
   reason?: string;
+  verification?: Verification;
   worktree?: WorktreeState["state"];
   /** Present where the user has taken its changes out. */
   undone?: true;
@@ -46,6 +48,7 @@ export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummar
     activity,
     request,
     reason,
+    verification: run.progress.verification,
     worktree: worktree?.state,
     undone: run.progress.changes?.undone || undefined,
     createdAt,

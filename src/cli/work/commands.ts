@@ -43,7 +43,14 @@ export function addWorkCommands(program: Command, paths: Paths): void {
         "resume",
       ]),
     )
-    .option("--dry-run", "check the workflow and show its steps")
+    .addOption(
+      new Option("--check <command>", "verify the work with this in place of the project's checks; repeatable")
+        .argParser((command, earlier?: string[] | false) => [...(earlier || []), command])
+        .conflicts(["resume", "continue"]),
+    )
+    .option("--no-check", "run none of the project's checks")
+    .addOption(new Option("--strict", "fail on any verdict but verified").conflicts(["resume", "continue"]))
+    .option("--dry-run", "check the workflow, and show its steps and checks")
     .option("--json", "print the result as JSON")
     .addHelpText("after", RUN_EXAMPLES)
     .action(async (words, options) => {

@@ -38,6 +38,7 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
     path: plan.path,
     input: plan.input,
     branch: spec.branch,
+    checks: spec.verify?.checks,
     maxCost,
     maxTokens,
     steps,
@@ -58,6 +59,8 @@ export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
     const head = `  ${name}: ${preset} on ${model}${effort ? `, effort ${effort}` : ""}${readOnly ? ", read-only" : ""}`;
     return [head, ...facts.flatMap((fact) => (fact ? `      ${fact}` : []))];
   });
+  if (planned.checks?.length === 0) lines.push("No check will run, so the work will be unverified.");
+  for (const check of planned.checks ?? []) lines.push(`Check (${check.source}): ${oneLine(check.command, 200)}`);
   if (branch)
     lines.push(
       `It works in a worktree from ${branch.base.slice(0, 12)}, and commits on the new branch ${branch.name}.`,

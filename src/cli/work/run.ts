@@ -9,6 +9,7 @@ import { effort as effortField } from "../../settings/effort.ts";
 import { EFFORTS, type Effort } from "../../settings/effort-levels.ts";
 import { UsageError } from "../../system/errors.ts";
 import { plain } from "../../text/plain.ts";
+import { describeVerification } from "../../verify/verification.ts";
 import { nextCommands } from "../../view/changes.ts";
 import type { WorkflowCatalog } from "../../workflow/definition/catalog.ts";
 import { follow } from "../follow.ts";
@@ -26,6 +27,8 @@ export interface RunOptions {
   provider?: string;
   model?: string;
   effort?: string;
+  check?: string[] | false;
+  strict?: boolean;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -40,11 +43,15 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       throw new UsageError("--resume goes on with the run's own task. Give no other, or use --continue.");
     const further = options.continue ? splitFollowUp(options.continue, words, runs) : undefined;
     if (!options.workflow && !further) refuseWorkflowAsTask(words, project.workflowCatalog);
-    const { branch } = options;
+    const { branch, strict } = options;
+    const checks = options.check === false ? [] : options.check;
+    if (checks?.some((command) => !command.trim())) throw new UsageError("--check needs a command.");
     const request = {
       name: options.workflow ?? "build",
       input: await taskOf(further?.words ?? words),
       branch,
+      checks,
+      strict,
       ...limits,
     };
 
@@ -63,7 +70,10 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
     const unmerged = runs.unmergedBelow(id);
     const commands = nextCommands(run, unmerged).map(({ command }) => command);
     if (options.json) sayJson({ ...runs.workflowResult(run), nextCommands: commands });
-    else console.log(plain(run.progress.text));
+    else {
+      const { verification, text } = run.progress;
+      console.log(plain(verification ? `${describeVerification(verification)}\n\n${text}` : text));
+    }
     console.error(plain(epilogueOf(run, unmerged)));
   });
 }

@@ -11,6 +11,7 @@ import type { Caller } from "../caller.ts";
 import { askedLimits, loweredLimits } from "../limits/budget.ts";
 import { chooseFallbacks, chooseModel } from "../models/choice.ts";
 import type { Project } from "../project.ts";
+import { planChecks } from "../verifying/plan-checks.ts";
 import { preloadedSkills } from "./preloaded-skills.ts";
 
 export interface LaunchContext {
@@ -85,6 +86,10 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
       outputSchema: input.outputSchema,
       worktree: parent?.worktree,
       check: input.check,
+      verify:
+        (input.verify ?? preset.verify)
+          ? { ...(await planChecks(cwd, base, settings, parent)), isPart: input.isItem }
+          : undefined,
       mergedByWorkflow: input.mergedByWorkflow,
       kind: parent?.kind === "workflow" ? "step" : undefined,
     },

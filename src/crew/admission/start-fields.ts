@@ -20,6 +20,7 @@ export const startFields = {
   fallbackModels: z.array(fallbackModel).max(10).optional().describe("Take over in turn if the model fails."),
   workingDirectory: name.optional(),
   isolation: isolation.optional().describe("worktree: it edits its own copy of your files, for merge_subagent."),
+  verify: z.boolean().optional().describe("The crew runs the project's tests on its work."),
   context: z.enum(["fresh", "fork"]).optional().describe("fork: it starts from this conversation so far."),
   outputSchema: z
     .record(z.string(), z.unknown())

@@ -16,6 +16,8 @@ import type { Throttle } from "../limits/throttle.ts";
 import { modelName } from "../models/choice.ts";
 import type { Project } from "../project.ts";
 import { randomCode } from "../run-id.ts";
+import { RunVerifier } from "../verifying/run-verifier.ts";
+import { VerdictCheck } from "../verifying/verdict-check.ts";
 import { isNeededBelow, RunWorktree, unmergedBelow, worktreeOf } from "../worktrees/run-worktree.ts";
 import { Background } from "./background.ts";
 import { briefing } from "./briefing.ts";
@@ -71,6 +73,8 @@ export class Child implements Supervised, RunDriver {
   readonly lineage: string[];
   readonly #orders: OrderQueue;
   readonly #replyCheck: ReplyCheck;
+  readonly #verifier: RunVerifier;
+  readonly #verdictCheck: VerdictCheck;
   readonly #worktree?: RunWorktree;
   readonly #life = new AbortController();
   #lastWait?: number;
@@ -98,6 +102,8 @@ export class Child implements Supervised, RunDriver {
       new RunWorktree(worktree, spec, this.recorder, host.project, (command) => this.#permitCommand(command));
     this.#replyCheck = new ReplyCheck(this.recorder, host.project, (command) => this.#permitCommand(command));
     this.approver = new CallApprover(this, host.project.parentApp, (...request) => this.#ask("approval", ...request));
+    this.#verifier = new RunVerifier(this, host.ledger, host.project, this.#life.signal);
+    this.#verdictCheck = new VerdictCheck(this.#verifier, () => host.ledger.runs.transcript(run.id));
     this.background = new Background(host.ledger, run.id, this.recorder);
     this.ownership = new Ownership(host.ledger, run.id, spec.worktree?.path ?? run.workspace);
     const recorded = worktree || settings.backend === "remote" ? undefined : spec.cwd;
@@ -133,6 +139,7 @@ export class Child implements Supervised, RunDriver {
         await this.#worktree?.open(this.settings.worktrees, this.#life.signal, (remains) =>
           this.#orders.post(briefing.worktreeLost(remains)),
         );
+        await this.#verifier.begin();
         if (!this.#deadline)
           this.#setDeadline(STARTING_SECONDS, "failed", `Its session did not start within ${STARTING_SECONDS} s.`);
         const ending = await this.#advance(await this.#takeTurn());
@@ -144,6 +151,7 @@ export class Child implements Supervised, RunDriver {
       this.background.release();
       clearTimeout(this.#deadline);
       this.#slot?.();
+      await this.#verifier.end();
     }
   }
 
@@ -276,7 +284,12 @@ export class Child implements Supervised, RunDriver {
     const text = this.spec.outputSchema ? end.text : this.report.endingWith(end.text);
     const check = () => this.#replyCheck.check(text, this.spec, this.#life.signal);
     // A check may write too, as a formatter does.
-    const verdict = await (this.spec.check ? this.calls.during(check) : check());
+    let verdict = await (this.spec.check ? this.calls.during(check) : check());
+    if (this.spec.verify && "status" in verdict && verdict.status === "completed") {
+      this.#life.signal.throwIfAborted();
+      this.#step = { cut: new AbortController(), yieldsToMessage: () => false };
+      verdict = await this.#verdictCheck.check(verdict);
+    }
     return "correction" in verdict ? void this.#orders.post(verdict.correction) : verdict;
   }
 
@@ -303,7 +316,7 @@ export class Child implements Supervised, RunDriver {
     const { ledger } = this.#host;
     await this.#host.haltDescendants(this.run.id, status === "interrupted" ? status : "stopped");
     if (status === "completed" && this.#worktree?.isLost) return false;
-    if (status !== "completed") await this.background.end();
+    if (status !== "completed") await Promise.all([this.background.end(), this.#verifier.end()]);
     const stranded = this.spec.access.subagents ? unmergedBelow(ledger, this.run.id) : [];
     if (stranded.length > 0) this.recorder.note(`It did not merge the work of its subagents: ${stranded.join(", ")}.`);
     // A process that is ending has no time for git, and a merge takes stock by itself.

@@ -2,6 +2,7 @@ import { isActive, type Run } from "../../ledger/run.ts";
 import { clip } from "../../text/clip.ts";
 import { fitting, jsonLength, pageOf, RESULT_ROOM } from "../../text/paging.ts";
 import { plain } from "../../text/plain.ts";
+import type { Verification } from "../../verify/verification.ts";
 import { howToApprove } from "../child/approvals.ts";
 import { modelName } from "../models/choice.ts";
 
@@ -67,6 +68,7 @@ function outline(run: Run) {
   const { reason, activity, filesChanged, notes, model, elapsedMs, worktree } = run.progress;
   const files = fitting(filesChanged, 1200);
   return {
+    ...(run.progress.verification && { verification: briefly(run.progress.verification) }),
     status: run.status,
     text: "",
     sessionId: run.id,
@@ -90,6 +92,19 @@ function outline(run: Run) {
             1500,
           )
         : undefined,
+  };
+}
+
+function briefly({ verdict, tree, checks, reason, changedTests, notes }: Verification) {
+  return {
+    verdict,
+    tree,
+    checks: checks
+      .slice(0, 5)
+      .map(({ output: _, newFailures: _n, ...check }) => ({ ...check, command: clip(check.command, 120) })),
+    reason: reason && clip(reason, 400),
+    changedTests: changedTests && fitting(changedTests, 400),
+    notes: notes?.map((note) => clip(note, 300)),
   };
 }
 

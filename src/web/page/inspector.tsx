@@ -1,6 +1,7 @@
 import { useContext } from "preact/hooks";
 import type { ConversationView, Detail } from "../../app/board/shapes.ts";
 import { oneLine } from "../../text/clip.ts";
+import { describeVerification } from "../../verify/verification.ts";
 import { ChangesPanel } from "./changes.tsx";
 import { Composer, Question, RunButtons, useActions } from "./controls.tsx";
 import { elapsedOf, stateOf } from "./format.ts";
@@ -65,6 +66,11 @@ export function Inspector({ row, conversation, awaited, revision, sinceBoard, is
       </header>
       {/* The key makes each new call start at its top. */}
       <div key={run?.request?.id} class="notices">
+        {run?.verification && (
+          <p class={run.verification.verdict === "verified" ? "notice" : "notice problem"}>
+            {describeVerification(run.verification)}
+          </p>
+        )}
         {run?.reason && <p class="notice problem">{run.reason}</p>}
         {detail?.notes.map((note) => (
           <p key={note} class="notice">

@@ -96,6 +96,7 @@ export function assignmentOf(
     instructions: hasOwnInstructions ? undefined : filled(step.instructions),
     workingDirectory: filled(step.workingDirectory),
     mergedByWorkflow: step.merge,
+    isItem: isEach,
     check: step.check && checkOf(step.check, values),
   };
 }

@@ -7,6 +7,7 @@ import type { Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
 import { clip } from "../../text/clip.ts";
 import { counted } from "../../text/figures.ts";
+import { describeVerification } from "../../verify/verification.ts";
 import { Graph } from "../definition/graph.ts";
 import { paragraphs, tagged } from "./assignment.ts";
 import { roundsOf } from "./results.ts";
@@ -32,6 +33,15 @@ export async function reviewBrief(ledger: Ledger, runId: string, plan: Plan, rev
     .filter((name) => name !== reviewer && graph.reviewerOf(name) === reviewer)
     .flatMap((name) => plan.steps[name]?.check?.run ?? [])
     .map((command) => `passed: ${command}`);
+  const judged = ledger.runs.childrenOf(runId).flatMap(({ progress }) => progress.verification ?? []);
+  checks.push(
+    ...new Set(
+      judged
+        .filter(({ checks }) => checks.length > 0)
+        .slice(-10)
+        .map(describeVerification),
+    ),
+  );
   const earlier = roundsOf(ledger, runId, reviewer, plan.steps[reviewer] as Step).filter(({ isDone }) => isDone);
   const findings = earlier.map(
     ({ text }, index) => `Review ${index + 1}:\n${clip(text, FINDINGS_CHARS / earlier.length)}`,

@@ -10,6 +10,7 @@ import { newRunId } from "../../crew/run-id.ts";
 import { isolated } from "../../crew/worktrees/run-worktree.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Limits } from "../../settings/schema.ts";
+import { findChecks } from "../../verify/find-checks.ts";
 import { planBranch } from "../branch/branch-run.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { planOf, preflight } from "./plan.ts";
@@ -19,6 +20,9 @@ export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxToke
   input?: string;
   /** A new branch on which the work is to end. The checkout is then left alone. */
   branch?: string;
+  /** In place of the project's own checks. An empty list turns them off. */
+  checks?: string[];
+  strict?: boolean;
 }
 
 /** Settles all that a run of the workflow would do, and starts nothing. */
@@ -39,7 +43,11 @@ export async function dryRun(input: WorkflowInput, context: LaunchContext, workf
   const onBranch =
     input.branch === undefined ? undefined : await planBranch(input.branch, spec.cwd, project.env, settings);
   spec.branch = onBranch?.branch;
+  const checks = await findChecks(spec.cwd, input.checks, settings.checks);
+  spec.verify = { checks, folder: "", isOff: (input.checks ?? settings.checks)?.length === 0, strict: input.strict };
   const { launches, notes } = await preflight(workflow, spec, { ...context, workflowCatalog });
+  if (!input.checks?.length && !input.strict && ![...launches.values()].some((launch) => launch.spec.verify))
+    spec.verify = undefined;
   const plan = planOf(workflow, input.input, caller);
   const models = [...launches.values()]
     .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))

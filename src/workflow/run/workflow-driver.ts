@@ -20,6 +20,7 @@ import { outcomeOf } from "./outline.ts";
 import { refresh } from "./refresh.ts";
 import { asReport } from "./run-report.ts";
 import { StepScheduler } from "./step-scheduler.ts";
+import { WorkflowVerifier } from "./workflow-verifier.ts";
 
 const SHOWN_FAULTS = 10;
 
@@ -37,6 +38,7 @@ export class WorkflowDriver implements RunDriver {
   readonly #recorder: RunRecorder;
   readonly #life = new AbortController();
   readonly #branch?: BranchRun;
+  readonly #verifier: WorkflowVerifier;
   #plan: Plan;
   #halted?: Ending;
   #spent?: Gauge;
@@ -48,6 +50,7 @@ export class WorkflowDriver implements RunDriver {
     this.#workflowCatalog = workflowCatalog;
     this.#recorder = new RunRecorder(crew.ledger, run);
     this.#branch = BranchRun.of(run, crew, this.#recorder);
+    this.#verifier = new WorkflowVerifier(run, settings, crew, this.#recorder, this.#life.signal);
     this.#plan = crew.ledger.workflows.plan(run.id);
   }
 
@@ -59,7 +62,8 @@ export class WorkflowDriver implements RunDriver {
     const background = new Background(ledger, id, this.#recorder);
     background.watch();
     const reached = await this.#runSteps().catch((error): Ending => ({ status: "failed", reason: messageOf(error) }));
-    const { status, reason } = this.#halted ?? reached;
+    const judged = await this.#verifier.end(this.#halted ?? reached);
+    const { status, reason } = this.#halted ?? judged;
     await this.#crew.haltDescendants(id, status === "interrupted" ? status : "stopped");
 
     const children = ledger.runs.childrenOf(id);
@@ -90,7 +94,7 @@ export class WorkflowDriver implements RunDriver {
   }
 
   readOrders(): void {
-    const stop = this.#crew.ledger.orders.pending(this.#run.id).find(({ kind }) => kind === "stop");
+    const stop = this.#verifier.orders.check().find(({ kind }) => kind === "stop");
     if (stop) this.halt("stopped", stop.body);
   }
 
@@ -111,6 +115,8 @@ export class WorkflowDriver implements RunDriver {
 
     if (await this.#branch?.isDelivered()) return { status: "completed" };
     await this.#branch?.open(this.#settings.worktrees, this.#life.signal);
+
+    await this.#verifier.begin();
 
     // Only a resume or a follow-up leaves a message.
     const messages = ledger.orders.pending(id).filter(({ kind }) => kind === "message");
