@@ -10,7 +10,8 @@ import type { Environment } from "../system/environment.ts";
 import { pathWithin } from "../system/path-within.ts";
 import { Checkout } from "../worktree/checkout.ts";
 import { environmentIn } from "../worktree/command-environment.ts";
-import { idsWithRefs, writeRefs } from "../worktree/refs.ts";
+import { idsWithRefs } from "../worktree/refs.ts";
+import { inScratchWorktree } from "../worktree/scratch.ts";
 import { takeSnapshot } from "../worktree/snapshot.ts";
 import { Worktree } from "../worktree/worktree.ts";
 import { readTestOutput, type TestReport } from "./test-output.ts";
@@ -98,11 +99,7 @@ export class CheckRunner {
     mkdirSync(scratch, { recursive: true, mode: 0o700 });
     await this.#removeLeftovers();
     const place = this.#placeOf(id);
-    const worktree = new Worktree(place, this.setting.env);
-    try {
-      await worktree.pin();
-      await writeRefs(this.checkout, id, { base: tree });
-      await worktree.open(ignoredFiles);
+    return inScratchWorktree(place, tree, ignoredFiles, this.setting.env, async () => {
       const cwd = join(place.path, this.folder);
       mkdirSync(cwd, { recursive: true });
       const env = await environmentIn(place, this.setting.env);
@@ -112,12 +109,10 @@ export class CheckRunner {
       const checks = unprepared
         ? this.setting.commands.map((command) => ({ command, passed: false, output, passing: [], failing: [] }))
         : await runCommands({ ...this.setting, cwd, env }, place.path);
-      const { files } = await worktree.changes();
+      const { files } = await new Worktree(place, this.setting.env).changes();
       const edited = files.flatMap(({ status, path, from }) => (status === "added" ? [] : (from ?? path)));
       return { passed: checks.every(({ passed }) => passed), checks, edited };
-    } finally {
-      await worktree.discard();
-    }
+    });
   }
 
   #placeOf(id: string) {

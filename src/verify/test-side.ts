@@ -35,7 +35,7 @@ const USES_FRAMEWORK = /["'](node:test|vitest|@jest\/globals|chai|mocha|ava)["']
 const HELPER = /helper|harness|assert|expect|matcher|fixture|support/i;
 /** A word that a shell runs, or that it gives to an interpreter or as a runner's configuration. */
 const RUN_WORD =
-  /(?:^|[;&|(]|(?:^|\s)(?:\S*\/)?(?:node|tsx|bun|python[\d.]*|ruby|perl|php|bash|sh|source|\.)(?: +-(?!-check|c )[\w=-]+)* |--(?:config|require|import)[= ])[\s@]*["']?([\w./-]+)/gm;
+  /(?<![\w./-])(?=[\w./-])(?<=(?:^|[;&|(]|(?:^|\s)(?:\S*\/)?(?:node|tsx|bun|python[\d.]*|ruby|perl|php|bash|sh|source|\.)(?: +-(?!-check|c )[\w=-]+)* |--(?:config|require|import)[= ])[\s@]*["']?)([\w./-]+)/gm;
 
 /** The files and package scripts through which the checks start, in the starting tree. */
 export interface Entrances {

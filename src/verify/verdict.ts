@@ -128,7 +128,7 @@ export function standingOf(
 const newFailures = (was: CheckRun | undefined, now: CheckRun) =>
   now.failing.filter((name) => !was?.failing.includes(name));
 
-function isWorse(was: CheckRun | undefined, now: CheckRun): boolean {
+export function isWorse(was: CheckRun | undefined, now: CheckRun): boolean {
   if (!was || was.passed) return true;
   // Where nothing ran before, no test is known to have worked.
   if (was.failing.length === 0 && !was.counts?.ran) return false;

@@ -128,21 +128,9 @@ export class RunVerifier {
 
   #setting(): CheckSetting {
     const { run, spec, settings } = this.#of;
-    const { checks = [], folder = "" } = spec.verify ?? {};
-    const cwd = resolve(spec.cwd, folder);
+    const setting = checkSetting(run.id, spec, settings, this.#project, this.#signal);
     let permission: Promise<void> | undefined;
-    return {
-      cwd,
-      commands: checks.map(({ command }) => command),
-      permit: () => (permission ??= this.#permit(checks, cwd)),
-      timeoutSeconds: spec.commandTimeoutSeconds ?? settings.commandTimeoutSeconds,
-      worktrees: settings.worktrees,
-      scratch: this.#project.worktrees,
-      shell: this.#project.shell,
-      env: this.#project.env,
-      signal: this.#signal,
-      memory: memories.get(run.id) ?? new Map(),
-    };
+    return { ...setting, permit: () => (permission ??= this.#permit(spec.verify?.checks ?? [], setting.cwd)) };
   }
 
   /** A detected check is the repository's own code, so it is held to all that a builder's command is. */
@@ -164,4 +152,26 @@ export class RunVerifier {
         throw new Error(`This command was not approved: ${command}`);
     }
   }
+}
+
+/** How the checks of `spec` run, with the memory of the run `runId`. */
+export function checkSetting(
+  runId: string,
+  spec: RunSpec,
+  settings: Settings,
+  project: Project,
+  signal: AbortSignal,
+): CheckSetting {
+  const { checks = [], folder = "" } = spec.verify ?? {};
+  return {
+    cwd: resolve(spec.cwd, folder),
+    commands: checks.map(({ command }) => command),
+    timeoutSeconds: spec.commandTimeoutSeconds ?? settings.commandTimeoutSeconds,
+    worktrees: settings.worktrees,
+    scratch: project.worktrees,
+    shell: project.shell,
+    env: project.env,
+    signal,
+    memory: memories.get(runId) ?? new Map(),
+  };
 }

@@ -12,20 +12,23 @@ import { inScratchWorktree } from "../../../worktree/scratch.ts";
 import { checkOf } from "../check-command.ts";
 import type { JobRequest } from "../step-executor.ts";
 import type { Failure, TreeChecks } from "./batches.ts";
+import { projectChecksOf } from "./project-checks.ts";
 
 /** Such a check, or one in such a folder, would have to run again for every item. */
 const NAMES_ITEM = /\{\{\s*item\b|CREW_ITEM/;
 
 /** The check that the combined work of a step must pass, if it has one. `childId` is any of its children. */
 export function checksOf(
-  { ledger, project }: Crew,
+  crew: Crew,
   settings: Settings,
   { runId, definition: step, values }: JobRequest,
   childId: string,
   signal: AbortSignal,
 ): TreeChecks | undefined {
+  if (!step.check) return projectChecksOf(crew, settings, runId, childId, signal);
+  const { ledger, project } = crew;
   const { worktree, cwd, inExtension, check: approved } = ledger.runs.spec(childId);
-  if (!worktree || !step.check || NAMES_ITEM.test(`${step.check.run} ${step.workingDirectory}`)) return undefined;
+  if (!worktree || NAMES_ITEM.test(`${step.check.run} ${step.workingDirectory}`)) return undefined;
   // The file may have been mended since the child completed. The extension has approved only what the child ran.
   const check = inExtension || ledger.runs.spec(runId).inExtension ? approved : checkOf(step.check, values);
   if (!check) return undefined;
