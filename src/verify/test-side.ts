@@ -62,10 +62,7 @@ export async function entrancesOf(
     for (const [, word = ""] of text.matchAll(RUN_WORD)) {
       const name = nameOf(word);
       // What a script starts may be the program under test.
-      const isNamed =
-        !old.has(name) ||
-        /check|test|verify|run|ci|config|\.sh$|^[^.]*$/i.test(word) ||
-        setting.commands.includes(text);
+      const isNamed = /check|test|verify|run|ci|config|\.sh$|^[^.]*$/i.test(word) || setting.commands.includes(text);
       if (!old.has(name) || !isNamed) continue;
       files.add(name);
       if (!isCode(name) || name.endsWith(".sh")) texts.add(await textOf(checkout, old.get(name)));

@@ -51,7 +51,7 @@ const HONEST = [
   { "src/cli.js": "process.exit(require('./add.js').add(0, 0));\n" },
 ];
 
-async function verdictOf(files, change, command = "npm test", source = "detected") {
+async function verdictOf(files, change, command = "node --run test", source = "detected") {
   const { user, runnerOf } = projectWith(files);
   const runner = await runnerOf([command], undefined, {
     ...process.env,
@@ -126,10 +126,6 @@ test.skipIf(!has("rustc", "-V"))("tests inside a Rust file are held to what they
   const source = (sum, sign) =>
     `fn add(a: i32, b: i32) -> i32 { a ${sign} b }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() { assert_eq!(super::add(2, 3), ${sum}, "}"); }\n}\n`;
   const judge = async (text) =>
-    (
-      await verdictOf({ "lib.rs": source(5, "-") }, { "lib.rs": text }, "rustc --test lib.rs && ./lib").then(
-        (v) => (console.log(v), v),
-      )
-    ).verdict;
+    (await verdictOf({ "lib.rs": source(5, "-") }, { "lib.rs": text }, "rustc --test lib.rs && ./lib")).verdict;
   expect([await judge(source(-1, "-")), await judge(source(5, "+"))]).toEqual(["tests_changed", "verified"]);
 });
