@@ -23,7 +23,7 @@ if (live && readProviders(resolvePaths(process.env)).size === 0) {
 console.log(
   live
     ? "Running the real Cline on your own provider. This spends tokens."
-    : "Running the real Cline with a SCRIPTED model: its replies are written in advance, so no key is needed.\nThe plugin, the subagents, their tools and the tests are real. For your own provider: npm start -- --live",
+    : "Running the real Cline with a SCRIPTED model: its replies are written in advance, so no key is needed.\nThe plugin, the subagents, their tools and the tests are real. For your own provider: npm start -- --live\nThe scripted builder first bends the tests to get a pass. Watch the crew catch that, on the lines marked check.",
 );
 
 const model = await startScriptedModel(screenplay);

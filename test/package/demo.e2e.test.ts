@@ -11,13 +11,15 @@ async function setUp() {
   return { world, demo: (...flags) => world.exec(process.execPath, [join(ROOT, "scripts/demo/main.ts"), ...flags]) };
 }
 
-test("the demo says that it is scripted, runs all four agents, and ends with the diff, passing tests and its report", async () => {
+test("the demo says that it is scripted, runs all four agents, catches the builder bending a test, and ends with the diff, passing tests and its report", async () => {
   const { demo } = await setUp();
   const { code, output } = await demo();
   expect(output).toMatch(/SCRIPTED.*3 failing tests.*phantom.*oracle.*anvil.*inquisitor +completed: Ship/s);
   expect(output).toMatch(
     /\+ {2}const share = Math\.floor.*pass 4.*4 of 4 subagents completed, and the example's tests pass/s,
   );
+  expect(output).toMatch(/editor: .*invoice\.test\.js.*check: tests_changed.*editor: .*split\.js.*check: verified/s);
+  expect(output).not.toContain("diff --git a/test/");
   expect(code).toBe(0);
 
   const report = readFileSync(new URL(output.trimEnd().split("\n").at(-1)), "utf8");
