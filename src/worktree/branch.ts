@@ -6,6 +6,7 @@ import { Git, nulEnded } from "../system/git.ts";
 import { type FileChange, filesChanged, patchBetween, summarise } from "./changes.ts";
 import { Checkout } from "./checkout.ts";
 import { stateOf } from "./folder.ts";
+import { recordBranch } from "./held.ts";
 import { findCheckouts, type WorktreeLocation } from "./location.ts";
 import { decodeName, encodeName } from "./names.ts";
 import { writeRefs } from "./refs.ts";
@@ -71,10 +72,13 @@ export class BranchRepository {
 
   /** Makes a worktree that is not there yet start from `commit`, and not from the user's files. */
   async pin(location: WorktreeLocation, commit: string): Promise<void> {
-    const { child } = await findCheckouts(location, this.#env);
+    const { parent, child } = await findCheckouts(location, this.#env);
     const tree = await this.#git.line(["rev-parse", `${commit}^{tree}`]);
     await child.hold(async () => {
-      if (stateOf(child) !== "open") await writeRefs(child, location.id, { head: commit, index: tree, base: tree });
+      if (stateOf(child) === "open") return;
+      await writeRefs(child, location.id, { head: commit, index: tree, base: tree });
+      // The work of a run that fails can still be merged.
+      if (parent) await recordBranch(parent, location.id);
     });
   }
 

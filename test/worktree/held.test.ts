@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { repositoryWith } from "./repository.ts";
+import { BranchRepository } from "../../src/worktree/branch.ts";
+import { BARE, repositoryWith } from "./repository.ts";
 
 test("a merge is held during each of git's operations, and lands after it", async () => {
   const { user, open, scratch } = repositoryWith({ a: "a\n" });
@@ -35,4 +36,14 @@ test("a merge on another branch or commit is held, unless it is meant", async ()
   user.commit();
   child.write({ c: "c" });
   expect(await child.tree.merge()).toMatchObject({ outcome: "merged" });
+});
+
+test("the work of a run that was to end on a branch is held on another branch too", async () => {
+  const { user, env, childAt } = repositoryWith({ a: "a" });
+  const child = childAt("one");
+  await new BranchRepository(user.at(), env).pin(child.place, user.git("rev-parse", "HEAD").trim());
+  await child.tree.open(BARE);
+  child.write({ b: "b" });
+  user.git("switch", "-qc", "other");
+  expect(await child.tree.merge()).toMatchObject({ outcome: "held" });
 });
