@@ -45,7 +45,7 @@ export function describeUndo({ id, label, progress }: Run, undo: Undo, redo = fa
   const name = `${label} (${id})`;
   const done = {
     nothing: `${name} ${progress.changes?.undone ? "is already undone" : `has no changes to ${redo ? "put back" : "undo"}`}.`,
-    undone: `Undid ${name}. To put its changes back: crew undo --redo ${id}`,
+    undone: `Anything that you saved while one of its commands was working counts as its change.\nUndid ${name}. To put its changes back: crew undo --redo ${id}`,
     redone: `Put back the changes of ${name}.`,
   };
   const diffstat = undo.outcome === "nothing" ? [] : diffstatLines(undo.diffstat);

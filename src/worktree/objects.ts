@@ -28,7 +28,7 @@ export async function objectsUnder(store: Git, roots: string[], not: string[]): 
   return found ? found.split("\n") : [];
 }
 
-async function missingFrom(git: Git, objects: string[]): Promise<string[]> {
+export async function missingFrom(git: Git, objects: string[]): Promise<string[]> {
   if (objects.length === 0) return [];
   const answers = await git.run(["cat-file", "--batch-check=%(objectname)", "--buffer"], { input: asLines(objects) });
   return answers.match(/^\w+(?= missing$)/gm) ?? [];

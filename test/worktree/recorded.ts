@@ -16,7 +16,8 @@ export function recordedRun(root, env, id = "one") {
   const net = (use) => holding(async (store) => use(store, (await netChange(store, spans(store))).steps));
   /** Resolves to the function that ends the call. With `named`, it is a call of an edit tool. */
   const begin = async (named) => {
-    const token = await holding((store) => openSpan(store, id, { named: named ?? [], isExact: !!named }));
+    const scope = { named: named ?? [], isExact: !!named, since: Date.now() };
+    const token = await holding((store) => openSpan(store, id, scope));
     return () => holding((store) => closeSpan(store, token));
   };
   return {

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { chmodSync, readFileSync, renameSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { heartbeat, openSpan } from "../../src/worktree/record/open-spans.ts";
@@ -110,4 +110,34 @@ test("an undo waits for a git operation, and an ignored file in its way is a con
   expect((await run.undo()).outcome).toBe("held");
   rmSync(user.at(".git/MERGE_HEAD"));
   expect(await run.undo()).toEqual({ outcome: "conflict", files: ["a"] });
+});
+
+test("an undo does not delete the only copy of an ignored file that a command moved into view", async () => {
+  const { user, run } = setUp({ ".gitignore": "*.local\ndata/\n", a: "a" });
+  user.write({ "env.local": "secret", "data/rows": "rows" });
+  await sleep(5);
+  await run.call(() => {
+    for (const [from, to] of Object.entries({ "env.local": "env", data: "fixtures", a: "b" }))
+      renameSync(user.at(from), user.at(to));
+    user.write({ unpacked: "new, with an old date" });
+    utimesSync(user.at("unpacked"), 1, 1);
+  });
+  expect(await run.undo()).toMatchObject({ outcome: "done", unrecorded: ["env", "fixtures/rows"] });
+  expect(user.files()).toEqual({ ".gitignore": "*.local\ndata/\n", a: "a", env: "secret", "fixtures/rows": "rows" });
+});
+
+test("an uncommitted file comes back although the user's gc has dropped the copy that they once staged", async () => {
+  const { user, run, other } = setUp({ a: "committed" });
+  user.write({ a: "mine" });
+  // Git reads a file again that is as new as the index.
+  utimesSync(user.at("a"), 1, 1);
+  user.git("add", "a");
+  await other.call(() => {});
+  user.git("reset", "-q");
+  user.git("prune");
+  // As in a later process, which has only the index to go by.
+  chmodSync(user.at(".git/crew/record/main.index"), 0o600);
+  await run.call(() => user.write({ a: "run" }));
+  await run.undo();
+  expect(user.read("a")).toBe("mine");
 });

@@ -23,6 +23,7 @@ export class CallRecorder {
   readonly #cwd?: string;
   readonly #env: Environment;
   readonly #recorder: RunRecorder;
+  readonly #since = Date.now();
   readonly #ownTools = new Set<string>();
   readonly #open: Promise<Close>[] = [];
   readonly #working: Promise<unknown>[] = [];
@@ -83,7 +84,7 @@ export class CallRecorder {
         .map((it) => encodeName(it.replaceAll(sep, "/")));
       const token = await checkout.hold(async () => {
         await finishPending(checkout);
-        return openSpan(store, this.#runId, { named, isExact });
+        return openSpan(store, this.#runId, { named, isExact, since: this.#since });
       });
       const timer = setInterval(heartbeat, HEARTBEAT_MS, store, token).unref();
       return () =>

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { attempt } from "../../system/attempt.ts";
 import { type Git, nulEnded } from "../../system/git.ts";
 import { foldersAbove, isFileOrLink, onDisk } from "../names.ts";
+import { missingFrom } from "../objects.ts";
 import { copyOfIndex } from "../snapshot.ts";
 import type { FileVersion, RecordStore } from "./record-store.ts";
 
@@ -79,7 +80,7 @@ export async function captureAll(store: RecordStore, known: string[], earlier?: 
   }
   const large = takeOut(present, (name, { size }) => size > LARGEST_FILE || skipped.has(name));
 
-  const gone = doubtful.filter((name) => !present.has(name));
+  const gone = [...doubtful.filter((name) => !present.has(name)), ...(last ? [] : await withoutContent(git))];
   if (gone.length > 0) await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulEnded(gone) });
   for (const [name, version] of await hashed(git, present)) files.set(name, version);
   if (existsSync(index)) renameSync(index, kept);
@@ -93,18 +94,34 @@ export async function captureAll(store: RecordStore, known: string[], earlier?: 
   return { files, large, unseen: unseen.filter((name) => !holders.has(name)) };
 }
 
+/** The entries whose borrowed content the user's gc has dropped since an earlier process made the index. */
+async function withoutContent(git: Git): Promise<string[]> {
+  const entries = await entriesIn(git);
+  const missing = new Set(
+    await missingFrom(
+      git,
+      entries.map(({ object }) => object),
+    ),
+  );
+  return entries.flatMap(({ name, object }) => (missing.has(object) ? name : []));
+}
+
+async function entriesIn(git: Git) {
+  return (await git.records(["ls-files", "-z", "--stage"])).map((record) => {
+    const tab = record.indexOf("\t");
+    const [mode = "", object = ""] = record.slice(0, tab).split(" ");
+    return { name: record.slice(tab + 1), mode, object };
+  });
+}
+
 async function hashed(git: Git, present: Map<string, Stats>): Promise<Map<string, FileVersion>> {
   const files = new Map<string, FileVersion>();
   if (present.size === 0) return files;
   const input = nulEnded([...present.keys()]);
   await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
-  for (const record of await git.records(["ls-files", "-z", "--stage"])) {
-    const tab = record.indexOf("\t");
-    const name = record.slice(tab + 1);
+  for (const { name, mode, object } of await entriesIn(git)) {
     const stats = present.get(name);
-    if (!stats) continue;
-    const [mode = "", object = ""] = record.slice(0, tab).split(" ");
-    files.set(name, { mode, object, permissions: stats.isFile() ? stats.mode & 0o7777 : undefined });
+    if (stats) files.set(name, { mode, object, permissions: stats.isFile() ? stats.mode & 0o7777 : undefined });
   }
   return files;
 }

@@ -18,6 +18,8 @@ export interface CallScope {
   named: string[];
   /** Whether it can change no others. */
   isExact: boolean;
+  /** When its run set to work. A file that is older was not made by the run. */
+  since: number;
 }
 
 /** A call at work. It is on disk, so that any process can close it after a kill. */
@@ -114,7 +116,7 @@ export function tellOpenSpans(store: RecordStore, steps: FileStep[]): void {
 }
 
 async function changesDuring(store: RecordStore, open: OpenSpan, before: Capture, lastAlive?: number): Promise<Span> {
-  const { runId, from, named, isExact, foreign } = open;
+  const { runId, from, named, isExact, since, foreign } = open;
   for (const { name, after } of foreign) {
     if (after) before.files.set(name, after);
     else before.files.delete(name);
@@ -125,14 +127,16 @@ async function changesDuring(store: RecordStore, open: OpenSpan, before: Capture
   const wasUnseen = covering(before.unseen);
   const isOwn = (name: string) =>
     (isNamed(name) || !isRivals(name)) && (before.files.has(name) || before.large.has(name) || !wasUnseen(name));
+  const { steps, unrecorded } = difference(before, after);
+  const movedIn = movedInAmong(store, steps, before, since);
   // After a kill, a file's time is all that tells the call's work from the user's. In doubt it is only named.
   const whose = (name: string) => {
     if (!isOwn(name)) return "other";
+    if (movedIn.has(name)) return "doubt";
     const late = lastAlive === undefined ? -1 : (statOf(store.root, name)?.ctimeMs ?? 0) - lastAlive;
     if (late < 0 || (late < DYING_MS && isNamed(name))) return "own";
     return late < DYING_MS || isNamed(name) ? "doubt" : "other";
   };
-  const { steps, unrecorded } = difference(before, after);
   return {
     runId,
     checkout: store.key,
@@ -144,4 +148,14 @@ async function changesDuring(store: RecordStore, open: OpenSpan, before: Capture
       ...steps.flatMap(({ name }) => (whose(name) === "doubt" ? name : [])),
     ],
   };
+}
+
+/** The added files that were moved from where no record reaches, such as an ignored file. An undo would delete the only copy. */
+function movedInAmong({ root }: RecordStore, steps: FileStep[], { files }: Capture, since: number): Set<string> {
+  const older = steps.filter(({ name, before }) => {
+    const stats = before ? undefined : statOf(root, name);
+    return stats && stats.birthtimeMs > 0 && Math.max(stats.birthtimeMs, stats.mtimeMs) < since;
+  });
+  const recorded = new Set(older.length > 0 ? [...files.values()].map(({ object }) => object) : []);
+  return new Set(older.flatMap(({ name, after }) => (after && !recorded.has(after.object) ? name : [])));
 }
