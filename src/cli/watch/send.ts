@@ -2,6 +2,7 @@ import type { Paths } from "../../cline/files/paths.ts";
 import { plain } from "../../text/plain.ts";
 import { describeChanges } from "../../view/changes.ts";
 import { describeSent } from "../../view/outcomes.ts";
+import { describeResult } from "../../view/result.ts";
 import { headlineOf } from "../../view/run-log.ts";
 import { follow } from "../follow.ts";
 import { readWords, say } from "../terminal.ts";
@@ -14,7 +15,7 @@ export async function sendCommand(paths: Paths, name: string, words: readonly st
     const sent = await runs.send(name, text);
     if (sent.outcome !== "continued") return say(describeSent(sent, `${sent.run.label} (${sent.run.id})`));
     const run = await follow(runs, sent.run.id, news);
-    console.log(plain(run.progress.text));
+    console.log(plain(describeResult(run)));
     console.error(
       plain([headlineOf(runs.summary(run)), ...describeChanges(run, runs.unmergedBelow(run.id))].join("\n")),
     );

@@ -9,8 +9,8 @@ import { effort as effortField } from "../../settings/effort.ts";
 import { EFFORTS, type Effort } from "../../settings/effort-levels.ts";
 import { UsageError } from "../../system/errors.ts";
 import { plain } from "../../text/plain.ts";
-import { describeVerification } from "../../verify/verification.ts";
 import { nextCommands } from "../../view/changes.ts";
+import { describeResult } from "../../view/result.ts";
 import type { WorkflowCatalog } from "../../workflow/definition/catalog.ts";
 import { follow } from "../follow.ts";
 import { readWords, say, sayJson, warn } from "../terminal.ts";
@@ -70,10 +70,7 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
     const unmerged = runs.unmergedBelow(id);
     const commands = nextCommands(run, unmerged).map(({ command }) => command);
     if (options.json) sayJson({ ...runs.workflowResult(run), nextCommands: commands });
-    else {
-      const { verification, text } = run.progress;
-      console.log(plain(verification ? `${describeVerification(verification)}\n\n${text}` : text));
-    }
+    else console.log(plain(describeResult(run)));
     console.error(plain(epilogueOf(run, unmerged)));
   });
 }
