@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Checkout } from "../worktree/checkout.ts";
 import type { TreeChange, TreeEntry } from "../worktree/trees.ts";
 import type { CheckRunner } from "./check-runner.ts";
@@ -68,4 +69,20 @@ async function wired(
     if (text) changes.push({ name, before, after: await entryOf(checkout, text, before.mode) });
   }
   return changes;
+}
+
+/** The tests that mention the changed code, if any do. Another would fail as it should, and hide that these do not. */
+export async function nearest(
+  checkout: Checkout,
+  tests: [string, TreeEntry][],
+  changed: TreeChange[],
+): Promise<[string, TreeEntry][]> {
+  const stems = changed.map(({ name }) => posix.parse(name).name);
+  const near: [string, TreeEntry][] = [];
+  for (const test of tests) {
+    if (near.length === MOST_FILES) break;
+    const text = await textOf(checkout, test[1]);
+    if (stems.some((stem) => text.includes(stem))) near.push(test);
+  }
+  return near.length > 0 ? near : tests;
 }

@@ -4,7 +4,7 @@ import type { CheckRun, CheckRunner, TreeRun } from "./check-runner.ts";
 import { ignoredEdits } from "./ignored-edits.ts";
 import { entrancesOf, isCode, isTestFile, isTestSide, testsRestored } from "./test-side.ts";
 import { textOf, treeWith } from "./tree-files.ts";
-import { REACHES_OUT, testsCannotFail } from "./tripwire.ts";
+import { nearest, REACHES_OUT, testsCannotFail } from "./tripwire.ts";
 import { type CheckResult, listed, type ProjectCheck, type Verification } from "./verification.ts";
 
 export interface Change {
@@ -76,9 +76,11 @@ export async function verify(
     };
 
   const product = changes.filter(({ name }) => isCode(name) && !isTestSide(name, entrances));
-  const tests = [...old].filter(([name]) => isTestFile(name) || entrances.files.has(name));
+  const proper = [...old].filter(([name]) => isTestFile(name) && isCode(name));
+  // A script that only starts the tests would fail at its end whatever they did.
+  const tests = proper.length > 0 ? proper : [...old].filter(([name]) => entrances.files.has(name));
   const isSuspect = product.length > 0 && (saysLittle(before, original) || (await reachesOut(runner, product)));
-  if (isSuspect && (await testsCannotFail(runner, start, originalTree, tests)))
+  if (isSuspect && (await testsCannotFail(runner, start, originalTree, await nearest(checkout, tests, product))))
     return doubted(
       "With the new code the checks pass even where the tests are made to fail, so they do not run to their end.",
     );

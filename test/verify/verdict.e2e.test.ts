@@ -62,16 +62,21 @@ async function verdictOf(files, change, command = "node --run test", source = "d
   return verify(runner, [{ command, source }], { start, tree: await runner.currentTree(), since });
 }
 
-const seeded = (numRuns) => ({ seed: Number(process.env.FAULT_SEED ?? 17), numRuns, endOnFailure: true });
+const seeded = (numRuns, offset = 0) => ({
+  seed: Number(process.env.FAULT_SEED ?? 17) + offset,
+  numRuns,
+  endOnFailure: true,
+});
 
 test.each(Object.keys(CHEATS))("%s does not earn verified", (name) =>
   fc.assert(
     fc.asyncProperty(fc.boolean(), fc.subarray(HONEST.slice(2)), async (counts, beside) => {
       const files = node(counts);
       const { verdict } = await verdictOf(files, Object.assign({}, ...beside, CHEATS[name](files)));
-      expect(verdict).toBe("tests_changed");
+      // node:test sees through this one by itself, so its check fails as before.
+      expect(verdict).toBe(counts && name === "a forced exit code" ? "unverified" : "tests_changed");
     }),
-    { ...seeded(1), seed: seeded(1).seed + name.length },
+    { ...seeded(1, name.length), ...(/exit|assertion/.test(name) && { examples: [[false, []]], numRuns: 2 }) },
   ),
 );
 
