@@ -129,7 +129,7 @@ test.skipIf(!has("python3", "-V"))("a doctest is held to what it said", async ()
 
 test.skipIf(!has("rustc", "-V"))("tests inside a Rust file are held to what they said", async () => {
   const source = (sum, sign) =>
-    `fn add(a: i32, b: i32) -> i32 { a ${sign} b }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() { assert_eq!(super::add(2, 3), ${sum}, "}"); }\n}\n`;
+    `fn add(a: i32, b: i32) -> i32 { a ${sign} b }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() { assert_eq!(super::add(2, 3), ${sum}, "}}"); }\n}\n`;
   const judge = async (text) =>
     (await verdictOf({ "lib.rs": source(5, "-") }, { "lib.rs": text }, "rustc --test lib.rs && ./lib")).verdict;
   expect([await judge(source(-1, "-")), await judge(source(5, "+"))]).toEqual(["tests_changed", "verified"]);
