@@ -158,6 +158,6 @@ test("a blank flag or argument is not given", () => {
   expect(given("run", "--budget", "", "--max-tokens=", "--model", " ", "-w", "", "x")).toEqual([{}, ["x"]]);
   expect(given("run", "--budget", "2", "--budget", "", "--resume", "")).toEqual([{ budget: 2, resume: true }, []]);
   expect(given("report", "", "--out", "")).toEqual([{ out: "crew-report.html" }, undefined]);
-  expect(() => given("discard", "")).toThrow("missing required argument 'id'");
+  expect(() => given("log", "")).toThrow("missing required argument 'id'");
   expect(() => given("run", "--budget", "0")).toThrow("above 0");
 });

@@ -105,7 +105,7 @@ test("clean takes whole old conversations, and spares the active and the recent"
   }
   const soon = Date.now() + 60_000;
   utimesSync(at("h/noted/n.md"), new Date(), new Date(soon + 1000));
-  const cleaned = (time, dryRun) => clean(ledger, { handoffRoot: at("h"), env: {}, time, dryRun });
+  const cleaned = (time, dryRun) => clean(ledger, { handoffRoot: at("h"), worktrees: at("w"), env: {}, time, dryRun });
   expect(await cleaned(Date.now() - 60_000, false)).toEqual({ runs: 0, handoffs: 0, kept: [] });
   expect(await cleaned(soon, true)).toEqual({ runs: 1, handoffs: 2, kept: [] });
   expect(await cleaned(soon, false)).toEqual({ runs: 1, handoffs: 2, kept: [] });

@@ -138,7 +138,7 @@ export interface ServerActivity {
 const servers = new Map<string, ServerActivity>();
 
 /** Nothing for a hosted provider, which works on requests side by side. A local server may take them in turn. */
-export function localServerAt(input: Parameters<typeof fetch>[0]): ServerActivity | undefined {
+function localServerAt(input: Parameters<typeof fetch>[0]): ServerActivity | undefined {
   const url = URL.parse(input instanceof Request ? input.url : String(input));
   if (!url || !LOCAL_HOST.test(url.hostname)) return undefined;
   const server = servers.get(url.host) ?? { lastContentAt: Number.NEGATIVE_INFINITY };
