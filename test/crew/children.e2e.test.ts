@@ -214,7 +214,7 @@ describe("a final reply that is not whole", () => {
   test("after one that is cut at the output limit, the child is told that its parent gets only the next", async () => {
     const child = world.role({ text: "First, the", finishReason: "length" }, "All of it.");
     const result = await parent.run({ task: child.task });
-    expect(child.requests.at(-1).prompts.join()).toContain("Your parent receives only your last reply");
+    expect(child.requests.at(-1).prompts.join()).toContain("Only your last reply is passed on");
     expect(result).toMatchObject({ status: "completed", text: "All of it." });
     expect(result.notes.join()).toContain("output limit");
   });
