@@ -24,10 +24,16 @@ export function restorerOf(name: string, scripts: Iterable<string>): Restore | u
       parseManifest,
       (table) => `${JSON.stringify(table, null, 2)}\n`,
     );
+  if (base.startsWith("vite.config."))
+    return (before, after) => (vitestPartOf(before) === vitestPartOf(after) ? after : before);
   if (base.endsWith(".rs"))
-    return (before, after) => withOldDocs(RUST_DOC, /```/, before, withOldRustTests(before, after));
-  return base.endsWith(".py") ? (before, after) => withOldDocs(PYTHON_DOC, />>>/, before, after) : undefined;
+    return (before, after) => withOldDocs([RUST_DOC, RUST_MODULE_DOC], /```/, before, withOldRustTests(before, after));
+  return base.endsWith(".py")
+    ? (before, after) => withOldDocs([PYTHON_DOC, PYTHON_MODULE_DOC], />>>/, before, after)
+    : undefined;
 }
+
+const vitestPartOf = (config: string) => /\btest["']?\s*[:,}][\s\S]*/.exec(config)?.[0];
 
 export const parseManifest = (text: string): Table => JSON.parse(text.replace(/^\xEF\xBB\xBF/, ""));
 
@@ -51,17 +57,28 @@ function withOldKeys(keys: string[][], read: (text: string) => Table, write: (ta
 /** Each finds a function's or a type's documentation, with its name. */
 const RUST_DOC =
   /^(?<head>)(?<doc>(?:[ \t]*\/\/\/.*\r?\n)*)(?<tail>(?:[ \t]*#\[.*\r?\n)*[ \t]*(?:\w+(?:\(\w+\))? )*(?:fn|struct|enum|trait) (?<name>\w+))/gm;
-const PYTHON_DOC =
-  /^(?<head>[ \t]*(?:async )?(?:def|class) (?<name>\w+)[\s\S]*?:[ \t]*\r?\n)(?<doc>(?:[ \t]*r?("""|''')[\s\S]*?\4[ \t]*\r?\n)?)(?<tail>)/gm;
+const RUST_MODULE_DOC = /^(?<head>(?:(?:\/\/(?!!).*|#!\[.*)?\r?\n)*)(?<doc>(?:\/\/!.*\r?\n)*)(?<tail>)/g;
+const LINE_END = String.raw`[ \t]*(?:#.*)?\r?\n`;
+const DOCSTRING = String.raw`(?<doc>(?:[ \t]*[ruRU]?(?<quotes>"""|\x27{3})[\s\S]*?\k<quotes>${LINE_END})?)(?<tail>)`;
+/** A colon in a string or a comment does not end it, and it never runs into the next definition. */
+const SIGNATURE = String.raw`(?:(?!\n[ \t]*(?:async def|def|class) )(?:"[^"\n]*"|'[^'\n]*'|#.*$|[^#"']))*?:`;
+const PYTHON_DOC = new RegExp(
+  String.raw`^(?<head>(?<indent>[ \t]*)(?:async )?(?:def|class) (?<name>\w+)\b${SIGNATURE}(?:${LINE_END})+)${DOCSTRING}`,
+  "gm",
+);
+const PYTHON_MODULE_DOC = new RegExp(`^(?<head>(?:${LINE_END})*)${DOCSTRING}`, "g");
 
-function withOldDocs(pattern: RegExp, example: RegExp, before: string, after: string): string {
+function withOldDocs(patterns: RegExp[], example: RegExp, before: string, after: string): string {
   if (!example.test(before)) return after;
-  const old = Map.groupBy(before.matchAll(pattern), ({ groups }) => groups?.name);
-  return after.replace(pattern, (whole, ...rest) => {
-    const { head, name, tail } = rest.at(-1);
-    const doc = old.get(name)?.shift()?.groups?.doc ?? "";
-    return example.test(doc) ? head + doc + tail : whole;
-  });
+  const keyOf = ({ indent, name }: Record<string, string> = {}) => `${indent} ${name}`;
+  return patterns.reduce((text, pattern) => {
+    const old = Map.groupBy(before.matchAll(pattern), ({ groups }) => keyOf(groups));
+    return text.replace(pattern, (whole, ...rest) => {
+      const groups = rest.at(-1);
+      const doc = old.get(keyOf(groups))?.shift()?.groups?.doc ?? "";
+      return example.test(doc) ? groups.head + doc + groups.tail : whole;
+    });
+  }, after);
 }
 
 const RUST_TEST = /^(?:#\[.*\]\s+)*?#\[(?:cfg\(test\)|(?:\w+::)?test)\]/gm;

@@ -22,7 +22,7 @@ export const isTestFile = matcher([
 ]);
 const supportsTests = matcher([
   "{__snapshots__,snapshots,__mocks__,__fixtures__,fixtures,testdata,test[_-]*,golden,_pytest,pytest,node_modules}/**",
-  "*.{snap,golden,expected,pth}",
+  "*.{snap,golden,expected,feature,pth}",
   "{conftest,sitecustomize,usercustomize,pytest,unittest,doctest,noxfile}.py",
   "{pytest.ini,.pytest.ini,pytest.toml,tox.ini,setup.cfg,.coveragerc,phpunit.xml*,.rspec}",
   "{jest,vitest,playwright,cypress,karma,ava}.*",
@@ -32,6 +32,8 @@ const supportsTests = matcher([
 export const isCode = (name: string) => /\.([cm]?[jt]sx?|py|rs|go|rb|php|java|kt|cs|swift|c|cc|cpp|h|sh)$/.test(name);
 
 const USES_FRAMEWORK = /["'](node:test|vitest|@jest\/globals|chai|mocha|ava)["']|^(import|from) (pytest|unittest)\b/m;
+/** A runner obeys such a file as soon as it is added. */
+const CONFIGURES_RUNNER = /(^|\/)(pyproject\.toml|vite\.config\.\w+)$/;
 const HELPER = /helper|harness|assert|expect|matcher|fixture|support/i;
 /** A word that a shell runs, or that it gives to an interpreter or as a runner's configuration. */
 const RUN_WORD =
@@ -85,13 +87,14 @@ export async function testsRestored(
   for (const { name, before, after } of changes) {
     const whole = { name, before: after, after: before };
     if (isTestSide(name, entrances)) restored.push(whole);
-    else if (before) {
+    else if (before || CONFIGURES_RUNNER.test(name)) {
       const [old, restore] = [await textOf(checkout, before), restorerOf(name, entrances.scripts)];
       if (await servesOnlyTests(checkout, start, name, old, entrances)) restored.push(whole);
       else if (restore && after) {
         const now = await textOf(checkout, after);
         const text = restore(old, now);
-        if (text !== now) restored.push({ ...whole, after: await entryOf(checkout, text, after.mode) });
+        if (text !== now)
+          restored.push(text === old ? whole : { ...whole, after: await entryOf(checkout, text, after.mode) });
       }
     }
   }

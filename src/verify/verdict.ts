@@ -48,7 +48,7 @@ export async function verify(
   for (const [index, result] of results.entries()) {
     const [was, run] = [before.checks[index], original.checks[index]] as [CheckRun, CheckRun];
     // A check that a project has only just got has no original.
-    const hadTests = was.passed || was.counts?.ran !== 0;
+    const hadTests = was.passed || was.counts?.ran !== 0 || was.failing.length > 0;
     if (restored.length > 0) result.passedWithOriginalTests = run.passed;
     const fault = run.passed ? evasionIn(was, run) : hadTests && (result.passed || isWorse(was, run)) && failureIn(run);
     if (!fault) continue;
