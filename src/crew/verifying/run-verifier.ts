@@ -55,7 +55,8 @@ export class RunVerifier {
     const { run, spec, settings, recorder } = this.#of;
     if (this.#start || !spec.verify) return;
     recorder.save({ verification: undefined });
-    this.#start = { since: Date.now() };
+    // A resumed or continued run answers for its earlier edits too. A worktree's ignored files are newer than its run.
+    this.#start = { since: spec.worktree ? Date.now() : run.createdAt };
     if (this.#obstacle()) return;
     memories.set(run.id, memories.get(run.parentId ?? "") ?? new Map());
     // The user is asked when there is work to check, and not while they may still be reading the task.
@@ -70,6 +71,10 @@ export class RunVerifier {
       this.#start.fault = messageOf(error);
       if (mayRun) this.#start.outsideGit = await runCommands(setting).catch(() => undefined);
     }
+  }
+
+  get startingTree(): string | undefined {
+    return this.#start?.tree;
   }
 
   /** The verdict on the files as they are now. Nothing where the run is not to be verified. */

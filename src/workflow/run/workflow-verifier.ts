@@ -5,9 +5,10 @@ import type { Crew } from "../../crew/crew.ts";
 import { randomCode } from "../../crew/run-id.ts";
 import { outputOf } from "../../crew/verifying/feedback.ts";
 import { RunVerifier } from "../../crew/verifying/run-verifier.ts";
+import { unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
 import type { FinalStatus, Run } from "../../ledger/run.ts";
 import type { Settings } from "../../settings/schema.ts";
-import { unverified } from "../../verify/verification.ts";
+import { listed, unverified, type Verification } from "../../verify/verification.ts";
 
 interface Ending {
   status: FinalStatus;
@@ -47,9 +48,13 @@ export class WorkflowVerifier {
     const { verify } = runs.spec(this.#run.id);
     if (!verify) return reached;
     const isComplete = reached.status === "completed";
-    const own = isComplete ? await this.#verifier.verify().catch(() => undefined) : undefined;
+    const steps = runs.childrenOf(this.#run.id);
+    // Where one item is kept aside, the others are delivered all the same.
+    const hasLanded =
+      reached.status === "failed" && steps.some(({ progress }) => progress.worktree?.state === "merged");
+    const own = isComplete || hasLanded ? await this.#ownVerdict().catch(() => undefined) : undefined;
     await this.#verifier.end();
-    const ofSteps = runs.childrenOf(this.#run.id).flatMap(({ progress }) => progress.verification ?? []);
+    const ofSteps = steps.flatMap(({ progress }) => progress.verification ?? []);
     const earlier = isComplete
       ? this.#recorder.progress.verification
       : ofSteps.find(({ verdict }) => verdict === "failed");
@@ -60,5 +65,16 @@ export class WorkflowVerifier {
     if (found.verdict === "failed") return { status: "failed", reason: `${found.reason}\n${outputOf(found)}` };
     if (!verify.strict || found.verdict === "verified") return reached;
     return { status: "failed", reason: `The verdict is ${found.verdict}, and --strict accepts only verified.` };
+  }
+
+  /** It holds for the checkout, and so says nothing of work that is still in a step's worktree. */
+  async #ownVerdict(): Promise<Verification | undefined> {
+    const found = await this.#verifier.verify();
+    const kept = unmergedBelow(this.#crew.ledger, this.#run.id);
+    if (!found || kept.length === 0) return found;
+    const note = `The verdict leaves out the work that is not merged: ${listed(kept)}`;
+    if (found.verdict === "verified" && found.tree === this.#verifier.startingTree)
+      return { ...found, verdict: "unverified", reason: note };
+    return { ...found, notes: [...(found.notes ?? []), note] };
   }
 }

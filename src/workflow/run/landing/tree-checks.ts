@@ -5,6 +5,8 @@ import { PREPARE_SECONDS } from "../../../crew/worktrees/run-worktree.ts";
 import { checkPlaceOf, sparesFor } from "../../../crew/worktrees/spare-folders.ts";
 import type { Settings } from "../../../settings/schema.ts";
 import { runShell } from "../../../shell/run-shell.ts";
+import { readTestOutput } from "../../../verify/test-output.ts";
+import { isWorse } from "../../../verify/verdict.ts";
 import { Checkout } from "../../../worktree/checkout.ts";
 import { withEdit } from "../../../worktree/combine.ts";
 import { environmentIn } from "../../../worktree/command-environment.ts";
@@ -65,6 +67,10 @@ export function checksOf(
   return {
     withEdit: async (tree, edit) => withEdit((await Checkout.around(place.repo, project.env)).store, tree, edit),
     passes: async (tree) => !(await failureIn(tree)),
-    newFailure: async (start, tree) => ((await failureIn(start)) ? undefined : failureIn(tree)),
+    async newFailure(start, tree) {
+      const [was, now] = [await failureIn(start), await failureIn(tree)];
+      const runOf = (failure: Failure) => ({ ...failure, passed: false, ...readTestOutput(failure.output) });
+      return now && isWorse(was && runOf(was), runOf(now)) ? now : undefined;
+    },
   };
 }
