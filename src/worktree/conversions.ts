@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { createReadStream, statSync } from "node:fs";
+import { statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { nulEnded } from "../system/git.ts";
 import type { Checkout } from "./checkout.ts";
 import { decodeName, onDisk, statOf } from "./names.ts";
@@ -10,10 +11,13 @@ import { changesBetween, stage, type TreeChange, type TreeEntry } from "./trees.
 
 export const isRegular = (entry?: TreeEntry): entry is TreeEntry => !!entry?.mode.startsWith("100");
 
+/** Through a handle, because the streams of Bun, which Cline's CLI runs on, take no path as bytes. */
+export const streamOf = async (path: Buffer) => (await open(path)).createReadStream();
+
 /** The id that the file's bytes have as a blob, unconverted. `like` is any id of the same repository. */
 export async function rawId(path: Buffer, like: string): Promise<string> {
   const hash = createHash(like.length === 40 ? "sha1" : "sha256").update(`blob ${statSync(path).size}\0`);
-  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  for await (const chunk of await streamOf(path)) hash.update(chunk);
   return hash.digest("hex");
 }
 

@@ -1,7 +1,7 @@
-import { createReadStream, createWriteStream, readFileSync, statSync, writeFileSync } from "node:fs";
-import { pipeline } from "node:stream/promises";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import type { Checkout } from "./checkout.ts";
-import { checkOutBefore, convertedId, indexOf, isRegular, rawId } from "./conversions.ts";
+import { checkOutBefore, convertedId, indexOf, isRegular, rawId, streamOf } from "./conversions.ts";
 import { mergeLines, withLf } from "./line-merge.ts";
 import { decodeName, onDisk, statOf } from "./names.ts";
 import { DIFF, type TreeChange, type TreeEntry } from "./trees.ts";
@@ -88,7 +88,7 @@ async function takeFrom(source: Checkout, name: string, { object }: TreeEntry, t
 }
 
 /** The target keeps its mode. */
-const overwrite = (target: Buffer, from: Buffer) => pipeline(createReadStream(from), createWriteStream(target));
+const overwrite = async (target: Buffer, from: Buffer) => writeFile(target, await streamOf(from));
 
 /** The new name for each old one. */
 async function renamesIn(checkout: Checkout, steps: TreeChange[]): Promise<Map<string, string>> {
