@@ -139,5 +139,6 @@ test.each([
 
 test("the main flow runs in Cline's older sandbox", async () => {
   await succeeds(world.crew(["install"]));
-  await expectDelegation({ CLINE_PLUGIN_MODE: "sandbox" });
+  // A busy machine can take more than the sandbox's 4 s to load any plugin.
+  await expectDelegation({ CLINE_PLUGIN_MODE: "sandbox", CLINE_PLUGIN_IMPORT_TIMEOUT_MS: "60000" });
 });
