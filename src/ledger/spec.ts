@@ -72,6 +72,8 @@ export interface RunSpec {
   planMode: boolean;
   /** Whether the editor extension has started or addressed it, so that its auto-approval settings apply. */
   inExtension?: boolean;
+  /** Whether it, or a run above it, has a process of its own that outlives its terminal. Nobody may be watching. */
+  detached?: boolean;
   /** As asked for. The ceilings are applied each time it runs, so that a change of settings takes effect. */
   limits: Partial<Limits>;
   /** The preset's. Absent: that of the settings. */

@@ -79,6 +79,7 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
       access: { ...access, subagents: access.subagents && depth < settings.maxDepth },
       planMode: caller.planMode,
       inExtension,
+      detached: parent?.detached,
       limits,
       commandTimeoutSeconds: commandTimeout.seconds,
       fallbacks: spare.fallbacks,
