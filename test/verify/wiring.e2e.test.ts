@@ -96,6 +96,28 @@ test("a detected check does not run if the guard refuses it or the user denies i
   expect(await verdictAfter("approve")).toMatchObject({ verdict: "verified", asked: ["make test"], hasRun: true });
 });
 
+test("a detected check that the user denied to a step is not asked for again by its workflow", async () => {
+  world.settings({ approvals: "ask" });
+  await cast(() => "Done.");
+  const crew = await openClient();
+  const workflow = await crew.runWorkflow({ name: "build", input: "Do it" });
+  const asked = new Map();
+  await vi.waitFor(
+    async () => {
+      const runs = await Promise.all((await crew.list()).map((each) => each.status()));
+      for (const { id, request } of runs) {
+        if (!request || asked.has(request.id)) continue;
+        asked.set(request.id, request.text);
+        await (await crew.get(id)).deny(request.id);
+      }
+      expect((await workflow.status()).status).toBe("completed");
+    },
+    { timeout: 60_000, interval: 100 },
+  );
+  expect([...asked.values()]).toEqual(["make test"]);
+  expect((await workflow.result()).verification.verdict).toBe("unverified");
+});
+
 test("verify on a call or a preset leads the tool's result, in the checkout and in a worktree", async () => {
   world.settings({ checks: [CHECK] });
   world.preset("careful", { verify: true, tools: ["run_commands"] });

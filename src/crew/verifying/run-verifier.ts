@@ -32,6 +32,8 @@ export interface Verified {
 
 /** By run. A workflow's steps share its memory, so that each tree is checked once between them. */
 const memories = new Map<string, CheckMemory>();
+/** The commands that the user did not approve, for all who share a memory. One "no" is not asked again. */
+const refusals = new WeakMap<CheckMemory, Set<string>>();
 
 /** Gives one subagent's or workflow's changes their verdict. */
 export class RunVerifier {
@@ -135,12 +137,14 @@ export class RunVerifier {
     const { run, spec, settings } = this.#of;
     const setting = checkSetting(run.id, spec, settings, this.#project, this.#signal);
     let permission: Promise<void> | undefined;
-    return { ...setting, permit: () => (permission ??= this.#permit(spec.verify?.checks ?? [], setting.cwd)) };
+    return { ...setting, permit: () => (permission ??= this.#permit(spec.verify?.checks ?? [], setting)) };
   }
 
   /** A detected check is the repository's own code, so it is held to all that a builder's command is. */
-  async #permit(checks: ProjectCheck[], cwd: string): Promise<void> {
+  async #permit(checks: ProjectCheck[], { cwd, memory }: CheckSetting): Promise<void> {
     const { run, spec, settings, guard, approver } = this.#of;
+    const refused = refusals.get(memory) ?? new Set();
+    refusals.set(memory, refused);
     const { prepare } = settings.worktrees;
     for (const { command, source } of [...(prepare ? [{ command: prepare, source: "settings" }] : []), ...checks]) {
       const call = { name: "run_commands", input: { commands: [command] }, description: command };
@@ -153,8 +157,11 @@ export class RunVerifier {
         });
         if (refusal) throw new Error(`${command} was refused: ${refusal}`);
       }
-      if (await (source === "detected" ? approver.objectionToChange(call) : approver.objectionToLook(call)))
+      const ask = () => (source === "detected" ? approver.objectionToChange(call) : approver.objectionToLook(call));
+      if (refused.has(command) || (await ask())) {
+        refused.add(command);
         throw new Error(`This command was not approved: ${command}`);
+      }
     }
   }
 }
