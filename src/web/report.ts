@@ -12,8 +12,12 @@ import { pageDocument, pageJson } from "./document.ts";
 
 const MAX_PROVIDERS_BYTES = 16 << 20;
 
-/** Writes the page with its data inside, and returns how many runs it holds. */
-export async function writeReport(runs: RunReader, name: string | undefined, file: string): Promise<number> {
+/** Writes the page with its data inside, and returns how many runs it holds and how many values it hides. */
+export async function writeReport(
+  runs: RunReader,
+  name: string | undefined,
+  file: string,
+): Promise<{ runs: number; hidden: number }> {
   const { conversation, runId, workspace } = runs.subject(name);
   const reader = await runs.boards(workspace);
   const known = knownSecrets(runs.options);
@@ -22,9 +26,15 @@ export async function writeReport(runs: RunReader, name: string | undefined, fil
   const scene = runId ? narrowed(whole, runId) : whole;
   const board: Board = { revision: "", now, place, conversations: [], approvals: [], scene };
   const { head, tail } = pageDocument("'none'");
+  let hidden = 0;
+  const censor = (text: string) => {
+    const redacted = redactWhole(text, known);
+    hidden += redacted.hidden;
+    return redacted.text;
+  };
   // One element for each path, so that neither writing nor opening the file parses all of it at once.
   const part = (path: string, value: unknown) =>
-    `<script type="application/json" id="${encodeURIComponent(path)}">${pageJson(value, (text) => redactWhole(text, known))}</script>\n`;
+    `<script type="application/json" id="${encodeURIComponent(path)}">${pageJson(value, censor)}</script>\n`;
 
   async function* parts() {
     yield head + part("board", board);
@@ -35,7 +45,7 @@ export async function writeReport(runs: RunReader, name: string | undefined, fil
     yield part(`handoffs/${conversation}`, handoffs);
     for (const handoff of handoffs)
       yield part(`handoffs/${conversation}/${handoff.key}`, reader.handoffText(conversation, handoff));
-    yield tail;
+    yield part("hidden", hidden) + tail;
   }
 
   // A report is streamed, and write-file-atomic takes only what is whole in memory.
@@ -47,7 +57,7 @@ export async function writeReport(runs: RunReader, name: string | undefined, fil
   } finally {
     rmSync(draft, { force: true });
   }
-  return scene.runs.length;
+  return { runs: scene.runs.length, hidden };
 }
 
 function narrowed(scene: ConversationView, runId: string): ConversationView {

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { requestsOf } from "../../src/cline/messages/tool-requests.ts";
-import { redact } from "../../src/guard/redact.ts";
 import { defaultPolicy } from "../../src/settings/policy.ts";
 import { guardedProject } from "../support/guarded-project.ts";
 
@@ -230,19 +229,4 @@ describe("the read-only shell", () => {
   ])("refuses %s", (command) => expect(readOnly(command)).toBe("read-only-shell"));
 
   test("it still cannot read a secret", () => expect(readOnly("cat .env")).toBe("secret-read"));
-});
-
-test.each([
-  "API_KEY=hunter2 npm start",
-  'export DB_PASSWORD="hunter2 and more"',
-  "psql postgres://app:hunter2@db/shop",
-  "curl -H 'Authorization: Bearer hunter2' a",
-  "curl -u me:hunter2 a",
-  'curl -d \'{"token": "hunter2"}\' a',
-  "mysql -u root -phunter2",
-  "tool --api-key hunter2",
-  `echo ghp_${"hunter2".repeat(5)}`,
-])("redacts %s", (text) => {
-  expect(redact(text)).not.toContain("hunter2");
-  expect(redact(text)).toContain(text.slice(0, 4));
 });

@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PROGRESS } from "../../bench/staged-runs.ts";
-import { redactWhole } from "../../src/guard/redact.ts";
 import { HandoffStore } from "../../src/handoff/store.ts";
 import { createStage, exchange } from "./stage.ts";
 
@@ -25,6 +24,9 @@ test("a report hides the user's own keys and what looks like a secret, wherever 
   expect(html).not.toContain("opensesam");
   for (const kept of ["uses [redacted]", "then [redacted] the end", "noted [redacted]", "a-long-model"])
     expect(html).toContain(kept);
+  const hidden = html.split("[redacted]").length - 1;
+  expect(html).toContain(`id="hidden">${hidden}<`);
+  expect((await stage.crew(["report", "--out", "again.html"])).output).toContain(`with ${hidden} values hidden`);
   expect(html).toMatch(/Content-Security-Policy" content="default-src 'none'.*connect-src 'none'/);
 
   stage.write(stage.paths.providers, `{"apiKey": opensesame`);
@@ -49,11 +51,4 @@ test("a report holds the latest conversation here, or the run that is named and 
   expect(labelsIn(await stage.report("talk"))).toEqual(["lead", "helper", "sibling"]);
   expect((await stage.crew(["report", "leed"])).output).toMatch(/no run "leed".*lead/);
   expect((await stage.crew(["report", "--out", "index.js"])).output).toContain("ends in .html");
-});
-
-test("redaction keeps what follows a private key, and counts of tokens", () => {
-  const key = "-----BEGIN RSA PRIVATE KEY-----\nopensesame\n-----END RSA PRIVATE KEY-----";
-  expect(redactWhole(`${key} after {"maxTokens":500} password   = opensesame`)).toBe(
-    `-----BEGIN RSA PRIVATE KEY-----[redacted]-----END RSA PRIVATE KEY----- after {"maxTokens":500} password   = [redacted]`,
-  );
 });

@@ -5,5 +5,6 @@ import { say } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
 
 export async function reportCommand(paths: Paths, name: string | undefined, file: string): Promise<void> {
-  say(`Wrote ${counted(await withRuns(paths, (runs) => writeReport(runs, name, file)), "run")} to ${file}`);
+  const written = await withRuns(paths, (runs) => writeReport(runs, name, file));
+  say(`Wrote ${counted(written.runs, "run")} to ${file}, with ${counted(written.hidden, "value")} hidden.`);
 }

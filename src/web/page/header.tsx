@@ -3,6 +3,7 @@ import type { Board } from "../../app/board/shapes.ts";
 import type { ConversationDigest } from "../../ledger/history.ts";
 import { oneLine } from "../../text/clip.ts";
 import { counted, dayAndTime } from "./format.ts";
+import { useResource } from "./hooks.ts";
 import { PageDataContext } from "./source.ts";
 
 /** Without a conversation, the page follows the latest. */
@@ -54,7 +55,7 @@ export function Header({ board, isStale, choice, choose }: Props) {
         </button>
       )}
       <span class="connection" data-state={isReport ? "report" : isStale ? "lost" : "live"}>
-        {isReport ? board && `Read-only report of ${dayAndTime(board.now)}` : isStale ? "Offline" : "Live"}
+        {isReport ? board && <ReportNote at={board.now} /> : isStale ? "Offline" : "Live"}
       </span>
       <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
         <svg width="14" height="14" viewBox="0 0 14 14" aria-hidden="true">
@@ -64,6 +65,11 @@ export function Header({ board, isStale, choice, choose }: Props) {
       </button>
     </header>
   );
+}
+
+function ReportNote({ at }: { at: number }) {
+  const { value: hidden = 0 } = useResource<number>("hidden", at);
+  return <>{`Read-only report of ${dayAndTime(at)}${hidden > 0 ? `, ${counted(hidden, "value")} hidden` : ""}`}</>;
 }
 
 function switchTheme(): void {
