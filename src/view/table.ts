@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import type { RunSummary } from "../app/reading/summary.ts";
+import { type RunSummary, resumeCommandOf } from "../app/reading/summary.ts";
 import type { TreeRow } from "../app/reading/tree.ts";
 import { shortId } from "../crew/run-id.ts";
 import { oneLine, printable } from "../text/clip.ts";
@@ -50,7 +50,19 @@ export function tableOf(
     return [...padded, oneLine(cells[widths.length] ?? "", room)].join("  ").trimEnd();
   };
   const asks = rows.flatMap((row) => ("run" in row ? askOf(row.run, command) : []));
-  return [paint("quiet", lineOf(HEADINGS)), ...body.map(lineOf), ...asks.flatMap((ask) => ["", paint("asking", ask)])];
+  const resumes = rows.flatMap((row) => ("run" in row ? resumeOf(row.run, command) : []));
+  return [
+    paint("quiet", lineOf(HEADINGS)),
+    ...body.map(lineOf),
+    ...(resumes.length > 0 ? ["", ...resumes] : []),
+    ...asks.flatMap((ask) => ["", paint("asking", ask)]),
+  ];
+}
+
+/** How to go on with a top-level run whose process has ended. */
+export function resumeOf(run: RunSummary, command: string): string[] {
+  if (run.status !== "interrupted" || run.parentId) return [];
+  return [`${oneLine(plain(run.label), LABEL_CHARS)} was interrupted. To go on: ${resumeCommandOf(run, command)}`];
 }
 
 function cellsOf(row: TreeRow): string[] {

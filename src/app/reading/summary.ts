@@ -24,6 +24,10 @@ export interface RunSummary extends Usage {
   worktree?: WorktreeState["state"];
   /** Present where the user has taken its changes out. */
   undone?: true;
+  /** Present where it has, or last had, a process of its own. */
+  detached?: true;
+  /** Of the process that hosts it, while it is active. */
+  pid?: number;
   createdAt: number;
   updatedAt: number;
   /** Working time, without the queue. */
@@ -33,8 +37,8 @@ export interface RunSummary extends Usage {
 export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummary {
   const { id, label, status, parentId, conversation, workspace, createdAt, updatedAt, usage } = run;
   const { activity, request, reason, worktree, model, elapsedMs } = run.progress;
-  const { kind = "subagent", preset } = ledger.runs.spec(id);
-  const isClockRunning = status === "running" || status === "waiting";
+  const { kind = "subagent", preset, detached } = ledger.runs.spec(id);
+  const isClockRunning = status === "running" || (status === "waiting" && !detached);
   return {
     id,
     label,
@@ -51,9 +55,17 @@ export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummar
     verification: run.progress.verification,
     worktree: worktree?.state,
     undone: run.progress.changes?.undone || undefined,
+    detached: detached || undefined,
     createdAt,
     updatedAt,
     elapsedMs: elapsedMs + (isClockRunning ? Math.max(0, now - updatedAt) : 0),
     ...usage,
   };
+}
+
+/** What the user types to go on with a run that has not completed. `command` is `crew`, or `/crew` inside Cline. */
+export function resumeCommandOf({ id, kind, detached }: RunSummary, command = "crew"): string {
+  return kind === "workflow"
+    ? `crew run --resume ${id}${detached ? " --detach" : ""}`
+    : `${command} send ${id} "Go on."`;
 }

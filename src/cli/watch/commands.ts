@@ -24,6 +24,14 @@ export function addWatchCommands(program: Command, paths: Paths): void {
     .action(async (options) => (await import("./watch.ts")).watchCommand(paths, options));
 
   program
+    .command("attach")
+    .description("follow a run of any process to its end, and exit with its result; Ctrl-C leaves it running")
+    .argument("[id]", `${WHICH_RUN}; default: the one that is active here, or else the latest`)
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", examples("crew attach", "crew attach 3sfs --json"))
+    .action(async (id, options) => (await import("./attach.ts")).attachCommand(paths, id, options));
+
+  program
     .command("log")
     .description("print what a run was told, said and did")
     .argument("<id>", WHICH_RUN)

@@ -69,11 +69,12 @@ export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
 }
 
 /** The last words of a run, for standard error. */
-export function epilogueOf(run: Run, unmerged: readonly string[]): string {
+export function epilogueOf(run: Run, unmerged: readonly string[], resumeCommand: string): string {
   const { id, label, status, usage, progress } = run;
   const { reason, notes, filesChanged, elapsedMs } = progress;
   const files = filesChanged.length > 0 ? `, ${counted(filesChanged.length, "file")} changed` : "";
-  const raise = status === "limit_reached" ? " with a higher --budget or --max-tokens" : "";
+  const raise =
+    status === "limit_reached" && resumeCommand.includes("--resume") ? " with a higher --budget or --max-tokens" : "";
   return [
     ...notes.slice(-10),
     reason,
@@ -85,7 +86,7 @@ export function epilogueOf(run: Run, unmerged: readonly string[]): string {
           ...progress.branch.commands.map((line) => `  ${line}`),
         ]
       : []),
-    status !== "completed" && `To go on: crew run --resume ${id}${raise}`,
+    status !== "completed" && `To go on: ${resumeCommand}${raise}`,
     hasLeftovers(run) && `To end what it left running: crew stop ${id}`,
   ]
     .filter(Boolean)

@@ -8,14 +8,12 @@ import { fullId } from "../../crew/run-id.ts";
 import { effort as effortField } from "../../settings/effort.ts";
 import { EFFORTS, type Effort } from "../../settings/effort-levels.ts";
 import { UsageError } from "../../system/errors.ts";
-import { plain } from "../../text/plain.ts";
-import { nextCommands } from "../../view/changes.ts";
-import { describeResult } from "../../view/result.ts";
 import type { WorkflowCatalog } from "../../workflow/definition/catalog.ts";
 import { follow } from "../follow.ts";
+import { printOutcome } from "../outcome.ts";
 import { readWords, say, sayJson, warn } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
-import { describeDryRun, dryRunOf, epilogueOf } from "./run-output.ts";
+import { describeDryRun, dryRunOf } from "./run-output.ts";
 
 export interface RunOptions {
   workflow?: string;
@@ -66,12 +64,7 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
     const id = await (options.resume || further
       ? resume(launcher, options.resume ?? further?.name ?? true, choices, { branch, followUp })
       : start(runs, request, choices));
-    const run = await follow(runs, id, news);
-    const unmerged = runs.unmergedBelow(id);
-    const commands = nextCommands(run, unmerged).map(({ command }) => command);
-    if (options.json) sayJson({ ...runs.workflowResult(run), nextCommands: commands });
-    else console.log(plain(describeResult(run)));
-    console.error(plain(epilogueOf(run, unmerged)));
+    printOutcome(runs, await follow(runs, id, news), options.json);
   });
 }
 

@@ -1,0 +1,25 @@
+import type { RunReader } from "../app/reading/run-reader.ts";
+import { resumeCommandOf } from "../app/reading/summary.ts";
+import { isActive, type Run } from "../ledger/run.ts";
+import { plain } from "../text/plain.ts";
+import { nextCommands } from "../view/changes.ts";
+import { describeResult } from "../view/result.ts";
+import { sayJson } from "./terminal.ts";
+import { epilogueOf } from "./work/run-output.ts";
+
+/** The last words of a command that has followed a run: its result, or how to find it again if it goes on. */
+export function printOutcome(runs: RunReader, run: Run, json = false): void {
+  const { id, label, status } = run;
+  const summary = runs.summary(run);
+  if (isActive(status)) {
+    if (json) sayJson({ status, sessionId: id, workflow: label, pid: summary.pid });
+    else console.log(id);
+    console.error(plain(`${label} goes on.\nTo follow it: crew attach ${id}\nTo stop it: crew stop ${id}`));
+    return;
+  }
+  const unmerged = runs.unmergedBelow(id);
+  const commands = nextCommands(run, unmerged).map(({ command }) => command);
+  if (json) sayJson({ ...runs.workflowResult(run), nextCommands: commands });
+  else console.log(plain(describeResult(run)));
+  console.error(plain(epilogueOf(run, unmerged, resumeCommandOf(summary))));
+}
