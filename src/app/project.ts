@@ -11,6 +11,7 @@ import { ownSdk } from "../cline/runner/own-sdk.ts";
 import { SavedCatalog } from "../cline/runner/saved-catalog.ts";
 import type { Project } from "../crew/project.ts";
 import { HandoffStore } from "../handoff/store.ts";
+import type { Patience } from "../ledger/database.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
 import { TrustStore } from "../settings/trust.ts";
@@ -30,6 +31,8 @@ export interface ProjectOptions {
   /** Hears of a fault that has no caller to go to. */
   log?(error: unknown): void;
   app?: AppKind;
+  /** How to wait while another process holds the ledger. Absent: for a limited time. */
+  waitForLedger?: Patience;
 }
 
 /** A project with the parts that only the layers above the crew know. */

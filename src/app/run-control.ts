@@ -59,7 +59,7 @@ export class RunControl extends RunReader {
     this.#permit("stop a run (an agent has stop_subagent)");
     const { ledger, scope } = this;
     return ledger.transaction(() => {
-      const here = this.here();
+      const here = this.notable();
       const resuming = [...new Set(here.map((run) => run.conversation))].flatMap((id) => ledger.runs.toAutoResume(id));
       const active = [...here.filter(isActiveRun), ...resuming.filter((run) => this.isHere(run))];
       for (const id of new Set([scope, ...active].flatMap(({ conversation }) => conversation ?? [])))
@@ -124,10 +124,7 @@ export class RunControl extends RunReader {
     const none = redo ? "No run here has been undone." : "No run here has changes to undo.";
     const run = name
       ? this.findBy(name, [(run) => !run.parentId, fits])
-      : await this.latestChanging(
-          redo ? undoneOnes(this.here()) : this.here().filter((run) => !run.parentId && fits(run)),
-          none,
-        );
+      : await (redo ? this.latestChanging(undoneOnes(this.notable()), none) : this.latestRootChanging(fits, none));
     const undo = await undoRun(this.ledger, run.id, this.options.env, redo);
     return { run: this.get(run.id), undo };
   }
@@ -135,7 +132,7 @@ export class RunControl extends RunReader {
   /** The ended runs here with unmerged work, each before the run on whose worktree it rests. */
   discardable(): Run[] {
     this.#permit("discard a subagent's work");
-    return this.here()
+    return this.notable()
       .filter((run) => isUnmerged(run) && !isActiveRun(run))
       .reverse();
   }
@@ -148,11 +145,12 @@ export class RunControl extends RunReader {
   }
 
   /** Removes the conversations that have been idle since `time`. */
-  clean(time: number, dryRun: boolean): Promise<Cleaned> {
+  async clean(time: number, dryRun: boolean): Promise<Cleaned & { ledgerBytes: number }> {
     // What a conversation has spent goes with its runs, so an agent could renew its own budget.
     if (!dryRun) this.#permit("remove runs");
     const { paths, env } = this.options;
-    return clean(this.ledger, { handoffRoot: paths.handoffs, worktrees: paths.worktrees, env, time, dryRun });
+    const cleaning = { handoffRoot: paths.handoffs, worktrees: paths.worktrees, env, time, dryRun };
+    return { ...(await clean(this.ledger, cleaning)), ledgerBytes: dryRun ? 0 : this.ledger.shrink() };
   }
 
   /** Interrupts the runs that this has set to work. They can be resumed. */

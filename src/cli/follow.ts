@@ -1,11 +1,12 @@
-import { constants } from "node:os";
 import type { News } from "../app/reading/run-reader.ts";
 import type { RunControl } from "../app/run-control.ts";
 import { isActive, type Run } from "../ledger/run.ts";
+import { attempt } from "../system/attempt.ts";
 import { duration } from "../text/figures.ts";
 import { describeEvent } from "../view/run-log.ts";
 import { LIMIT_REACHED } from "./exit-codes.ts";
 import { canRedraw, fittedTable, openFrame } from "./redraw.ts";
+import { noteSignal } from "./signals.ts";
 
 const TICK_MS = 250;
 
@@ -25,9 +26,10 @@ export async function follow(
     process.on(signal, () => {
       // A second one does not wait. The run then reads as interrupted, and resumes all the same.
       if (signalled) process.exit(signalled);
-      signalled = 128 + constants.signals[signal];
+      signalled = noteSignal(signal);
       if (role === "guest") left.abort();
-      else runs.stop([runId], `It was stopped by ${signal === "SIGINT" ? "Ctrl-C" : signal}.`);
+      // Where the ledger takes no order, the run is interrupted for that very reason.
+      else attempt(() => runs.stop([runId], `It was stopped by ${signal === "SIGINT" ? "Ctrl-C" : signal}.`));
     });
   }
   const frame = canRedraw(process.stderr) ? openFrame(process.stderr) : undefined;

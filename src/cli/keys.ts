@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { isInForeground } from "../system/foreground.ts";
+import { isInForeground } from "../system/process-state.ts";
 
 /** A shell gives no sign when it brings a running job to the foreground. */
 const FOREGROUND_CHECK_MS = 1000;
@@ -58,6 +58,12 @@ export function readLine(show: (typed: string) => void, signal: AbortSignal): Pr
     update();
     show("");
   });
+}
+
+/** Gives the terminal its usual mode back, until the result is called. */
+export function pauseKeys(): () => void {
+  setReading(false);
+  return update;
 }
 
 function onInput(input: string): void {

@@ -1,15 +1,13 @@
 import { resolvePaths } from "../cline/files/paths.ts";
-import { messageOf } from "../system/errors.ts";
+import { messageOf, UnwritableError } from "../system/errors.ts";
 import { printable } from "../text/clip.ts";
 import { exitCodeOf } from "./exit-codes.ts";
+import { handleOutputFaults } from "./output-faults.ts";
 import { createProgram } from "./program.ts";
 
 const program = createProgram(resolvePaths(process.env));
 
-// A reader such as head may leave before all is written. A command that hosts runs goes on without it.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code === "EPIPE" && !/^(run|send|mcp)$/.test(program.args[0] ?? "")) process.exit();
-});
+handleOutputFaults(() => program.args[0]);
 
 try {
   await program.parseAsync();
@@ -19,4 +17,6 @@ try {
     `crew: ${lacksSqlite ? `This needs Node 22.13 or later, not ${process.version}.` : printable(messageOf(error))}`,
   );
   process.exitCode = exitCodeOf(error);
+  // A run that could not write its end has not tidied up, and what it started ends with this process.
+  if (error instanceof UnwritableError) process.exit();
 }

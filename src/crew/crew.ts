@@ -2,6 +2,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { FinalStatus, Run } from "../ledger/run.ts";
 import type { StartInput } from "../ledger/spec.ts";
 import type { Settings } from "../settings/schema.ts";
+import { messageOf } from "../system/errors.ts";
 import {
   type AdmissionContext,
   type Admitted,
@@ -57,6 +58,10 @@ export class Crew {
   readonly #parts: CrewParts;
   readonly #host: RunHost;
   readonly #priceNotesGiven = new Set<string>();
+  readonly #stopListening: () => void;
+  /** Aborted when the ledger refuses a write, and then replaced. */
+  #writable = new AbortController();
+  #lastFault?: string;
   #timer?: NodeJS.Timeout;
   #waits = 0;
   #disposed = false;
@@ -69,6 +74,11 @@ export class Crew {
     this.guard = parts.guard;
     this.pusher = parts.steer && new ResultPusher(parts.conversation, parts.ledger, this.inbox, parts.steer);
     this.#host = new RunHost({ ...parts, inbox: this.inbox });
+    this.#stopListening = parts.ledger.whenUnwritable((error) => {
+      this.#host.interruptAll(error.message);
+      this.#writable.abort(error);
+      this.#writable = new AbortController();
+    });
   }
 
   /** Whether any child lives in this process. */
@@ -154,7 +164,11 @@ export class Crew {
       const ended = wait.ignoreRequests
         ? undefined
         : this.ledger.waits.begin(caller.conversation, recipientOf(caller), wait.runIds);
-      const end = await this.inbox.wait(recipientOf(caller), { ...wait, signal: caller.signal });
+      // An end that the ledger does not take would be waited for in vain.
+      const { signal: writable } = this.#writable;
+      const signal = caller.signal ? AbortSignal.any([caller.signal, writable]) : writable;
+      const end = await this.inbox.wait(recipientOf(caller), { ...wait, signal });
+      writable.throwIfAborted();
       if (!this.#disposed) ended?.();
       if (end === "aborted" && !caller.runId && !caller.runsOutliveAbort && !this.#disposed) {
         orderAbort(this.ledger, caller.conversation);
@@ -202,6 +216,7 @@ export class Crew {
   async dispose(): Promise<void> {
     this.#disposed = true;
     clearInterval(this.#timer);
+    this.#stopListening();
     await this.#host.dispose("Its parent's session ended. message_subagent resumes it from its last saved turn.");
   }
 
@@ -232,11 +247,14 @@ export class Crew {
         this.ledger.recover();
         this.#host.poll();
         this.inbox.recheck();
+        this.#lastFault = undefined;
         if (this.pusher?.tick() || this.isBusy || this.#waits > 0) return;
         clearInterval(this.#timer);
         this.#timer = undefined;
       } catch (error) {
-        this.#parts.onFault(error);
+        // A fault that lasts is met at every look.
+        if (messageOf(error) !== this.#lastFault) this.#parts.onFault(error);
+        this.#lastFault = messageOf(error);
       }
     }, POLL_MS);
   }

@@ -1,5 +1,6 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
+import { FOUND_AT_MOST } from "../ledger/search.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { plain } from "../text/plain.ts";
 import { didYouMean, nearest } from "../text/suggest.ts";
@@ -55,7 +56,7 @@ export function findRun(ledger: Ledger, here: readonly Run[], name: string, sear
   const exact = ledger.runs.find(name.trim().toLowerCase());
   let found = exact ? [exact] : preferred.length === 1 ? preferred : labelled;
   if (found.length === 0 && (mayBeId || !missing)) found = matching(here, name);
-  if (found.length === 0 && mayBeId) found = ledger.runs.withIdStarting(fullId(name)).filter(reaches);
+  if (found.length === 0 && mayBeId) found = ledger.runs.withIdStarting(fullId(name), FOUND_AT_MOST).filter(reaches);
   const run = onlyOne(found);
   if (run && reaches(run)) return run;
   const shown = clip(name, 80);
@@ -77,7 +78,8 @@ function onlyOne(runs: readonly Run[]): Run | undefined {
   const lines = runs
     .slice(-LISTED)
     .map(({ id, status, label, parentId }) => `  ${id}  ${status}  ${label}${parentId ? `, under ${parentId}` : ""}`);
-  if (runs.length > LISTED) lines.push(`  and ${runs.length - LISTED} older`);
+  if (runs.length > LISTED)
+    lines.push(`  and ${runs.length < FOUND_AT_MOST ? "" : "at least "}${runs.length - LISTED} older`);
   throw new Error(`There are several. Give the id of one:\n${lines.join("\n")}`);
 }
 

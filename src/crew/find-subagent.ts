@@ -1,7 +1,7 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Run } from "../ledger/run.ts";
 import type { Caller } from "./caller.ts";
-import { findRun, isActiveRun, withLabel } from "./find-run.ts";
+import { findRun, isActiveRun, labelOf, withLabel } from "./find-run.ts";
 
 type Asker = Pick<Caller, "conversation" | "runId">;
 
@@ -28,7 +28,7 @@ export function subagentFinder(ledger: Ledger, workspace: string, caller: Asker,
       ? isDirect(run)
       : run.workspace === workspace || (inAnyWorkspace === true && run.conversation === caller.conversation);
   const missing = (name: string) => {
-    const others = caller.runId ? [] : withLabel(ledger.runs.inWorkspace(workspace), name).filter(reaches);
+    const others = caller.runId ? [] : withLabel(ledger.search.notable(workspace, labelOf(name)), name).filter(reaches);
     const ids = others.slice(-3).map(({ id }) => id);
     const advice =
       ids.length > 0 ? `Another conversation has that label: ${ids.join(", ")}.` : "get_subagent lists yours.";

@@ -1,28 +1,41 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import { isBusy, messageOf, resultCode } from "../system/errors.ts";
+import { isBusy, isFull, messageOf, resultCode, UnwritableError } from "../system/errors.ts";
+import { describeHolder } from "../system/process-state.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
+/** SQLite waits this long at a time for another process's write. */
+const SLICE_MS = 250;
+
+/**
+ * How to wait for another process's write: for so many milliseconds, or without end. The function is called when a wait
+ * becomes noticeable, and what it returns hears how the wait goes on.
+ */
+export type Patience = number | ((holder: () => string) => { stillWaiting(ms: number): void; done(): void });
 
 /** One connection to the ledger file: cached statements, nestable transactions and errors that name the file. */
 export class Database {
   readonly #file: string;
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  readonly #patience: Patience;
   #inTransaction = false;
+  #afterCommit: (() => void)[] = [];
+  /** Each hears of a write that was refused for a cause that may pass. */
+  readonly onUnwritable = new Set<(error: UnwritableError) => void>();
 
-  /** `patienceMs` is how long to wait for another process's write. */
-  constructor(file: string, patienceMs: number) {
+  constructor(file: string, patience: Patience) {
     this.#file = file;
+    this.#patience = patience;
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     this.#sqlite = this.#explained(() => new DatabaseSync(file));
     try {
-      this.#exec(`PRAGMA busy_timeout = ${patienceMs}`);
+      this.#exec(`PRAGMA busy_timeout = ${SLICE_MS}`);
       // Nothing is written before the file is known to be ours.
-      if (this.#version() < MIGRATIONS.length) this.#migrate(patienceMs);
+      if (this.#version() < MIGRATIONS.length) this.#migrate();
       // Only a checkpoint waits for the disk, and every child waits for it, so they are made rarer.
       this.#exec("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA foreign_keys = ON");
     } catch (error) {
@@ -43,11 +56,12 @@ export class Database {
     if (this.#inTransaction) return work();
     this.run("BEGIN IMMEDIATE");
     this.#inTransaction = true;
+    let result: T;
     try {
-      const result = work();
+      result = work();
       this.run("COMMIT");
-      return result;
     } catch (error) {
+      this.#afterCommit = [];
       try {
         this.#sqlite.exec("ROLLBACK");
       } catch {
@@ -57,6 +71,24 @@ export class Database {
     } finally {
       this.#inTransaction = false;
     }
+    for (const action of this.#afterCommit.splice(0)) action();
+    return result;
+  }
+
+  /** Calls `action` once what has been written so far is committed, and never where that is rolled back. */
+  whenCommitted(action: () => void): void {
+    if (this.#inTransaction) this.#afterCommit.push(action);
+    else action();
+  }
+
+  /** Gives the room of deleted rows back to the disk. Returns how many bytes that was. */
+  shrink(): number {
+    const size = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    const before = size(this.#file);
+    if (this.all("SELECT 1 FROM pragma_freelist_count WHERE freelist_count > 0").length === 0) return 0;
+    // The first checkpoint frees the log's room, which the copy may need.
+    for (const sql of ["PRAGMA wal_checkpoint(TRUNCATE)", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]) this.#exec(sql);
+    return Math.max(0, before - size(this.#file));
   }
 
   close(): void {
@@ -75,17 +107,8 @@ export class Database {
     return version;
   }
 
-  #migrate(patienceMs: number): void {
-    this.#explained(() => {
-      // The switch to WAL does not wait for a rival that is creating the same file.
-      for (const deadline = Date.now() + patienceMs; ; ) {
-        try {
-          return this.#sqlite.exec("PRAGMA journal_mode = WAL");
-        } catch (error) {
-          if (!isBusy(error) || Date.now() > deadline) throw error;
-        }
-      }
-    });
+  #migrate(): void {
+    this.#exec("PRAGMA journal_mode = WAL");
     this.transaction(() => {
       for (const migration of MIGRATIONS.slice(this.#version())) this.#exec(migration);
       this.#exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
@@ -104,11 +127,44 @@ export class Database {
 
   #explained<T>(work: () => T): T {
     try {
-      return work();
+      return this.#patiently(work);
     } catch (error) {
       if ([SQLITE_CORRUPT, SQLITE_NOTADB].includes(resultCode(error))) throw this.#damaged(messageOf(error));
+      if (isBusy(error)) throw this.#unwritable(`is held by ${this.#holder()}.`);
+      if (isFull(error)) throw this.#unwritable(`cannot be written: its disk is full or failing. Free some space.`);
       throw new Error(`The ledger ${this.#file} cannot be used: ${messageOf(error)}.`, { cause: error });
     }
+  }
+
+  /** A statement that met another's lock has done nothing, so it can be tried again. */
+  #patiently<T>(work: () => T): T {
+    const patience = this.#patience;
+    let wait: ReturnType<Exclude<Patience, number>> | undefined;
+    try {
+      for (const start = performance.now(); ; ) {
+        try {
+          return work();
+        } catch (error) {
+          const waited = performance.now() - start;
+          if (!isBusy(error) || (typeof patience === "number" && waited >= patience)) throw error;
+          if (typeof patience === "number") continue;
+          wait ??= patience(() => this.#holder());
+          wait.stillWaiting(waited);
+        }
+      }
+    } finally {
+      wait?.done();
+    }
+  }
+
+  #holder(): string {
+    return describeHolder(`${this.#file}-shm`);
+  }
+
+  #unwritable(cause: string): Error {
+    const error = new UnwritableError(`The ledger ${this.#file} ${cause}`);
+    for (const listener of this.onUnwritable) listener(error);
+    return error;
   }
 
   #damaged(cause: string): Error {

@@ -1,6 +1,7 @@
 import { join, sep } from "node:path";
 import type { Database } from "./database.ts";
 import type { Status } from "./run.ts";
+import type { RunSearch } from "./search.ts";
 
 export interface ConversationDigest {
   id: string;
@@ -27,8 +28,10 @@ export interface TimedEvent {
 /** What happened when, for the page that draws it. */
 export class History {
   readonly #db: Database;
+  readonly #search: RunSearch;
 
-  constructor(db: Database) {
+  constructor(db: Database, search: RunSearch) {
+    this.#search = search;
     this.#db = db;
   }
 
@@ -43,10 +46,16 @@ export class History {
     return this.#db.all(
       `SELECT conversation AS id, workspace, label, runs, active, created_at AS startedAt FROM (
          SELECT min(rowid) AS first, count(*) AS runs, count(host) AS active, max(updated_at) AS updated
-         FROM runs WHERE instr(workspace || ?, ?) = 1 GROUP BY conversation
+         FROM runs WHERE conversation IN (SELECT value FROM json_each(?)) AND instr(workspace || ?, ?) = 1
+         GROUP BY conversation
        ) JOIN runs ON runs.rowid = first
        ORDER BY active > 0 DESC, iif(active > 0, first, updated) DESC, first DESC LIMIT ?`,
-      ...[sep, workspace ? join(workspace, sep) : "", limit],
+      ...[
+        JSON.stringify(this.#search.conversations(limit, workspace)),
+        sep,
+        workspace ? join(workspace, sep) : "",
+        limit,
+      ],
     );
   }
 

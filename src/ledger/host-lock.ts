@@ -1,26 +1,50 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { attempt } from "../system/attempt.ts";
 import { isBusy } from "../system/errors.ts";
 import { lockFile } from "../system/file-lock.ts";
+import { isKnownToLive } from "../system/process-state.ts";
+
+const LOOK_MS = 200;
+/** How long a live process gets to take its lock again. */
+const RETAKE_MS = 2_000;
+const PROBE_EVERY_MS = 20;
 
 /**
  * Proof that a host of runs is alive: an exclusive lock on an empty SQLite file. The lock goes with a killed process
  * and with a terminated worker, which a pid cannot show, and it outlasts a sleeping laptop, which a heartbeat cannot.
+ *
+ * POSIX also drops the lock when any code in the process closes the file, as a tool that reads it does. So whoever
+ * finds it free while the process lives touches the file, and the host answers by taking the lock again.
  */
 export class HostLock {
-  readonly id = randomUUID();
+  readonly id = `${randomUUID()}.${process.pid}`;
   readonly #folder: string;
   readonly #sqlite: DatabaseSync;
+  readonly #looks: NodeJS.Timeout;
 
   constructor(folder: string) {
     this.#folder = folder;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    this.#sqlite = lockFile(join(folder, this.id));
+    const file = join(folder, this.id);
+    const sqlite = lockFile(file);
+    this.#sqlite = sqlite;
+    let answered = statSync(file).mtimeMs;
+    function answer(): void {
+      const touched = statSync(file).mtimeMs;
+      if (touched === answered) return;
+      // There is nothing to roll back where the last try met a probe.
+      attempt(() => sqlite.exec("ROLLBACK"));
+      sqlite.exec("BEGIN EXCLUSIVE");
+      answered = touched;
+    }
+    this.#looks = setInterval(attempt, LOOK_MS, answer).unref();
   }
 
   release(): void {
+    clearInterval(this.#looks);
     this.#sqlite.close();
     removeLock(this.#folder, this.id);
   }
@@ -28,6 +52,18 @@ export class HostLock {
 
 export function isHostAlive(folder: string, id: string): boolean {
   const file = join(folder, id);
+  const pid = Number(id.split(".")[1]);
+  // Within one process SQLite keeps track of its locks by itself.
+  const mayRetake = () => pid > 0 && pid !== process.pid && existsSync(file) && isKnownToLive(pid);
+  for (let waited = 0; !isLocked(file); waited += PROBE_EVERY_MS) {
+    if (waited >= RETAKE_MS || !mayRetake()) return false;
+    if (waited === 0) attempt(() => utimesSync(file, new Date(), new Date()));
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PROBE_EVERY_MS);
+  }
+  return true;
+}
+
+function isLocked(file: string): boolean {
   let probe: DatabaseSync | undefined;
   try {
     probe = new DatabaseSync(file, { readOnly: true });

@@ -2,22 +2,26 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Claims } from "./claims.ts";
 import { Conversations } from "./conversations.ts";
-import { Database } from "./database.ts";
+import { Database, type Patience } from "./database.ts";
 import { History } from "./history.ts";
 import { HostLock, isHostAlive, removeLock } from "./host-lock.ts";
 import { Notices } from "./notices.ts";
 import { Orders } from "./orders.ts";
 import type { FinalStatus, Progress } from "./run.ts";
 import { Runs, UNCLAIMED } from "./runs.ts";
+import { RunSearch } from "./search.ts";
 import { Waits } from "./waits.ts";
 import { Workflows } from "./workflows.ts";
 
 /** A lock file younger than this may be one that its host is about to lock. */
 const NEW_LOCK_MS = 60_000;
+/** Inside the minute after which Cline ends a plugin that does not answer. */
+const PATIENCE_MS = 45_000;
 
 /** The record of all runs, shared by every process. Memory is only a cache of it. */
 export class Ledger {
   readonly runs: Runs;
+  readonly search: RunSearch;
   readonly orders: Orders;
   readonly notices: Notices;
   readonly conversations: Conversations;
@@ -25,25 +29,39 @@ export class Ledger {
   readonly workflows: Workflows;
   readonly waits: Waits;
   readonly history: History;
+  /** The runs of this process that have ended, and that read as active because the ledger would not take their end. */
+  readonly unrecorded = new Map<string, Error>();
   readonly #db: Database;
   readonly #locks: string;
   #lock?: HostLock;
 
-  constructor(paths: { ledger: string; hosts: string }, patienceMs = 10_000) {
-    this.#db = new Database(paths.ledger, patienceMs);
+  constructor(paths: { ledger: string; hosts: string }, patience: Patience = PATIENCE_MS) {
+    this.#db = new Database(paths.ledger, patience);
     this.#locks = paths.hosts;
     this.runs = new Runs(this.#db);
+    this.search = new RunSearch(this.#db, this.runs);
     this.orders = new Orders(this.#db);
     this.notices = new Notices(this.#db);
     this.conversations = new Conversations(this.#db);
     this.claims = new Claims(this.#db);
     this.workflows = new Workflows(this.#db);
     this.waits = new Waits(this.#db);
-    this.history = new History(this.#db);
+    this.history = new History(this.#db, this.search);
   }
 
   transaction<T>(work: () => T): T {
     return this.#db.transaction(work);
+  }
+
+  /** Calls `listener` at each write that is refused for a cause that may pass, until the result is called. */
+  whenUnwritable(listener: (error: Error) => void): () => void {
+    this.#db.onUnwritable.add(listener);
+    return () => this.#db.onUnwritable.delete(listener);
+  }
+
+  /** Gives the room of removed runs back to the disk. Returns how many bytes that was. */
+  shrink(): number {
+    return this.#db.shrink();
   }
 
   /** The id under which this process hosts runs. It counts as alive from the first use until `close`. */

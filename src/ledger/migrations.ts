@@ -101,4 +101,13 @@ export const MIGRATIONS = [
   );
   CREATE INDEX waits_by_conversation ON waits (conversation);
   `,
+  `
+  CREATE INDEX runs_by_update ON runs (workspace, updated_at);
+  CREATE INDEX runs_by_label ON runs (workspace, label COLLATE NOCASE, (parent_id IS NULL));
+  CREATE INDEX runs_changing ON runs (workspace, updated_at)
+    WHERE instr(progress, '"changes":') OR instr(progress, '"worktree":');
+  CREATE INDEX runs_unsettled ON runs (workspace)
+    WHERE instr(progress, '"state":"unmerged"') OR instr(progress, '"undone":true')
+      OR instr(progress, 'Left running, until') OR (auto_resume AND status = 'interrupted');
+  `,
 ];

@@ -29,6 +29,8 @@ export const UNCLAIMED = "unclaimed-";
 
 /** The runs, with their events and transcripts. A run has a host exactly while it is active. */
 export class Runs {
+  /** Hears of each wait and each end that this process has written, with the run as it then stood. */
+  onStatus?: (run: Run) => void;
   readonly #db: Database;
 
   constructor(db: Database) {
@@ -63,7 +65,10 @@ export class Runs {
       "UPDATE runs SET progress = ?, updated_at = ?, status = coalesce(?, status), host = iif(?, NULL, host) WHERE id = ?",
       ...[JSON.stringify(progress), Date.now(), status ?? null, Number(status !== undefined && !isActive(status)), id],
     );
-    if (status) this.log(id, status, progress.reason ?? progress.request?.text);
+    if (!status) return;
+    this.log(id, status, progress.reason ?? progress.request?.text);
+    const run = this.onStatus && status !== "queued" && status !== "running" ? this.find(id) : undefined;
+    if (run) this.#db.whenCommitted(() => this.onStatus?.(run));
   }
 
   addUsage(id: string, { tokens, cost, unpriced }: Usage): void {
@@ -96,21 +101,20 @@ export class Runs {
     return this.#where("conversation = ?", conversation);
   }
 
-  /** With those of sessions that were opened in one of its folders. */
-  inWorkspace(workspace: string): Run[] {
-    return this.#where(IN_WORKSPACE, sep, join(workspace, sep));
+  /** With those of sessions that were opened in one of its folders. It reads the whole history; `RunSearch` does not. */
+  inWorkspace(workspace?: string): Run[] {
+    return this.#where(IN_WORKSPACE, sep, workspace ? join(workspace, sep) : "");
   }
 
-  /** Of every workspace, or of one. Unmerged work counts as active. */
-  activeOrChangedSince(time: number, workspace?: string): Run[] {
-    const recent = `(host IS NOT NULL OR updated_at >= ? OR instr(progress, '"state":"unmerged"'))`;
-    return workspace
-      ? this.#where(`${recent} AND ${IN_WORKSPACE}`, time, sep, join(workspace, sep))
-      : this.#where(recent, time);
+  /** The rows that a search has picked. */
+  atRows(rows: readonly number[]): Run[] {
+    return this.#where("rowid IN (SELECT value FROM json_each(?))", JSON.stringify(rows));
   }
 
-  withIdStarting(start: string): Run[] {
-    return this.#where("instr(id, ?) = 1", start);
+  /** `most` bounds a start so short that much of the history has it. */
+  withIdStarting(start: string, most: number): Run[] {
+    const picked = "SELECT rowid FROM runs WHERE id >= ? AND id < ? LIMIT ?";
+    return this.#where(`rowid IN (${picked})`, start, `${start}\u{10ffff}`, most);
   }
 
   childrenOf(id: string): Run[] {
@@ -189,8 +193,9 @@ export class Runs {
   }
 
   #where(condition: string, ...values: (string | number)[]): Run[] {
+    // The plus keeps SQLite from reading every row in order to save itself the sorting.
     return this.#db
-      .all<Row>(`SELECT ${COLUMNS} FROM runs WHERE ${condition} ORDER BY rowid`, ...values)
+      .all<Row>(`SELECT ${COLUMNS} FROM runs WHERE ${condition} ORDER BY +rowid`, ...values)
       .map(({ tokens, cost, unpriced, progress, ...run }) => ({
         ...run,
         usage: { tokens, cost, unpriced: unpriced === 1 },

@@ -1,6 +1,7 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
+import { afterAwake } from "../system/awake-clock.ts";
 import { CHILD_MARK, type Environment } from "../system/environment.ts";
 import { messageOf } from "../system/errors.ts";
 import { Excerpt } from "./excerpt.ts";
@@ -111,15 +112,15 @@ async function outcomeOf(child: ChildProcess, endMark: string, options: ShellOpt
   const stop = () => {
     killed ??= kill();
   };
-  let timer = setTimeout(() => {
+  let cancelTimer = afterAwake(timeoutSeconds * 1000, () => {
     timedOut = true;
     stop();
-  }, timeoutSeconds * 1000);
+  });
   signal.addEventListener("abort", stop);
   child.on("error", reject).on("close", (code) => end(code ?? undefined));
   child.on("exit", (code) => {
-    clearTimeout(timer);
-    if (!isOver) timer = setTimeout(end, DRAIN_MS, code ?? undefined);
+    cancelTimer();
+    if (!isOver) cancelTimer = afterAwake(DRAIN_MS, () => end(code ?? undefined));
   });
   try {
     const code = await ended;
@@ -128,7 +129,7 @@ async function outcomeOf(child: ChildProcess, endMark: string, options: ShellOpt
     return { code: timedOut ? undefined : code, timedOut, output: `${excerpt}` };
   } finally {
     isOver = true;
-    clearTimeout(timer);
+    cancelTimer();
     signal.removeEventListener("abort", stop);
     for (const stream of streams) stream.destroy();
     child.unref();

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { diffstatOfRun, patchOfRun } from "../../crew/changes/run-changes.ts";
 import { latestWithChanges } from "../../crew/changes/undo-run.ts";
 import { costOf } from "../../crew/delivery/report.ts";
-import { findRun, isActiveRun, pickRun } from "../../crew/find-run.ts";
+import { findRun, isActiveRun, labelOf, pickRun } from "../../crew/find-run.ts";
+import { fullId } from "../../crew/run-id.ts";
 import { branchOf } from "../../crew/worktrees/delivered.ts";
 import { followMove } from "../../crew/worktrees/moved.ts";
 import { isUnmerged, unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
@@ -11,11 +12,13 @@ import { takeStock } from "../../crew/worktrees/take-stock.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import type { Request, Run } from "../../ledger/run.ts";
 import type { RunEvent } from "../../ledger/runs.ts";
+import { FOUND_AT_MOST } from "../../ledger/search.ts";
+import { UnwritableError } from "../../system/errors.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { stepStates } from "../../workflow/run/outline.ts";
 import type { ProjectOptions } from "../project.ts";
 import { type TranscriptLine, transcriptLinesOf } from "./lines.ts";
-import { type RunSummary, summaryOf } from "./summary.ts";
+import { goOnCommand, type RunSummary, summaryOf } from "./summary.ts";
 import { type TreeRow, treeOf } from "./tree.ts";
 
 export const POLL_MS = 50;
@@ -44,7 +47,7 @@ export class RunReader {
 
   protected get ledger(): Ledger {
     if (!this.#ledger) {
-      this.#ledger = new Ledger(this.options.paths);
+      this.#ledger = new Ledger(this.options.paths, this.options.waitForLedger);
       this.refresh();
       followMove(this.#ledger, this.options.workspace);
     }
@@ -72,13 +75,24 @@ export class RunReader {
     return !workspace || pathWithin(workspace, run.workspace) !== undefined;
   }
 
-  /** Oldest first, as is every list. */
+  /** Oldest first, as is every list. It reads the whole history, which `notable` does not. */
   here(): Run[] {
     const { conversation, workspace } = this.scope;
     if (this.isEmpty) return [];
     const { runs } = this.ledger;
     if (conversation) return runs.inConversation(conversation);
-    return workspace ? runs.inWorkspace(workspace) : runs.activeOrChangedSince(0);
+    return runs.inWorkspace(workspace);
+  }
+
+  /** The runs here that a command may be about: the latest, the unsettled, and those that `name` may mean. */
+  notable(name?: string): Run[] {
+    if (this.isEmpty || this.scope.conversation) return this.here();
+    const { runs, search } = this.ledger;
+    const found = search.notable(this.scope.workspace, name && labelOf(name));
+    const ids = new Set(found.map(({ id }) => id));
+    const byId = name ? runs.withIdStarting(fullId(name), FOUND_AT_MOST) : [];
+    const more = byId.filter((run) => !ids.has(run.id) && this.isHere(run));
+    return [...found, ...more].sort((a, b) => a.createdAt - b.createdAt);
   }
 
   active(): Run[] {
@@ -89,7 +103,9 @@ export class RunReader {
   recent(time: number): Run[] {
     if (this.isEmpty) return [];
     const all = this.ledger.runs;
-    const runs = new Map(all.activeOrChangedSince(time, this.scope.workspace).map((run) => [run.id, run]));
+    const runs = new Map(
+      this.ledger.search.activeOrChangedSince(time, this.scope.workspace).map((run) => [run.id, run]),
+    );
     for (const { parentId } of runs.values())
       if (parentId && !runs.has(parentId)) for (const run of all.lineage(parentId)) runs.set(run.id, run);
     return [...runs.values()].sort((a, b) => a.createdAt - b.createdAt);
@@ -107,7 +123,7 @@ export class RunReader {
   /** Without a name, only one run here may have unmerged work. */
   findWork(name?: string): Run {
     if (name) return this.find(name, isUnmerged);
-    const here = this.here();
+    const here = this.notable();
     // The user should hear what became of the work that they expect.
     const lost = here.some(isUnmerged) ? undefined : here.findLast(({ progress }) => progress.worktree);
     if (lost?.progress.worktree?.state === "lost") return lost;
@@ -118,13 +134,30 @@ export class RunReader {
   async findChanges(name?: string): Promise<Run> {
     await this.takeStock();
     if (name) return this.findBy(name, [isUnmerged, (run) => !run.parentId]);
-    if (this.here().some(isUnmerged)) return this.findWork();
-    const roots = this.here().filter((run) => !run.parentId);
-    return this.latestChanging(roots, "There is no unmerged work here, and no run has changed files.");
+    if (this.notable().some(isUnmerged)) return this.findWork();
+    return this.latestRootChanging(() => true, "There is no unmerged work here, and no run has changed files.");
   }
 
   protected findBy(name: string, preferences: ((run: Run) => boolean)[]): Run {
-    return this.ledger.runs.find(name) ?? findRun(this.ledger, this.here(), name, { preferences });
+    return this.ledger.runs.find(name) ?? findRun(this.ledger, this.notable(name), name, { preferences });
+  }
+
+  /** The top-level run here that `fits` and last changed files. It looks further back only while it finds none. */
+  protected async latestRootChanging(fits: (run: Run) => boolean, otherwise: string): Promise<Run> {
+    const seen = new Set<string>();
+    for (let count = FOUND_AT_MOST; !this.isEmpty; count *= 4) {
+      const { ledger, scope } = this;
+      const { runs, hasMore } = scope.conversation
+        ? { runs: this.here(), hasMore: false }
+        : ledger.search.changing(count, scope.workspace);
+      const roots = runs
+        .map((run) => ledger.runs.lineage(run.parentId).at(-1) ?? run)
+        .filter((root) => !seen.has(root.id) && seen.add(root.id) && this.isHere(root) && fits(root));
+      const run = await latestWithChanges(ledger, roots, this.options.env);
+      if (run) return run;
+      if (!hasMore) break;
+    }
+    throw new Error(otherwise);
   }
 
   protected async latestChanging(runs: Run[], otherwise: string): Promise<Run> {
@@ -176,7 +209,14 @@ export class RunReader {
 
   /** The run once it has ended, or as it stands when `signal` aborts. */
   async ended(id: string, signal?: AbortSignal): Promise<Run> {
-    for (; isActiveRun(this.get(id)) && !signal?.aborted; this.refresh()) await sleep(POLL_MS);
+    for (; isActiveRun(this.get(id)) && !signal?.aborted; this.refresh()) {
+      const fault = this.ledger.unrecorded.get(id);
+      if (fault)
+        throw new UnwritableError(
+          `${fault.message}\n${id} was interrupted. To go on: ${goOnCommand(this.summary(this.get(id)))}`,
+        );
+      await sleep(POLL_MS);
+    }
     return this.get(id);
   }
 

@@ -34,6 +34,11 @@ export interface RunSummary extends Usage {
   elapsedMs: number;
 }
 
+/** What takes up a run that ended before its work was done. */
+export function goOnCommand({ id, kind }: Pick<RunSummary, "id" | "kind">): string {
+  return kind === "workflow" ? `crew run --resume ${id}` : `crew send ${id} "Go on."`;
+}
+
 export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummary {
   const { id, label, status, parentId, conversation, workspace, createdAt, updatedAt, usage } = run;
   const { activity, request, reason, worktree, model, elapsedMs } = run.progress;

@@ -32,7 +32,7 @@ function usualRun(runs: RunReader): Run {
   const active = runs.isEmpty ? [] : runs.active().filter(isTopLevel);
   if (active.length > 0) return pickRun(active, undefined, "run");
   const byEnd = runs
-    .here()
+    .notable()
     .filter(isTopLevel)
     .sort((a, b) => a.updatedAt - b.updatedAt);
   return pickRun(byEnd.slice(-1), undefined, "run");

@@ -37,7 +37,7 @@ export function logCommand(paths: Paths, name: string, options: { follow?: boole
 
 /** Every run of a workflow repeats its labels. Reading harms nothing, so of those it takes the latest, and says so. */
 function runToLog(runs: RunReader, name: string): Run {
-  const labelled = withLabel(runs.here(), name);
+  const labelled = withLabel(runs.notable(name), name);
   const latest = labelled.findLast(isActiveRun) ?? labelled.at(-1);
   if (!latest || labelled.length === 1 || labelled.some((run) => runs.summary(run).kind === "subagent"))
     return runs.find(name);

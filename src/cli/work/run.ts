@@ -90,7 +90,8 @@ async function resume(
 function splitFollowUp(value: string | true, words: string[], runs: RunControl): { name?: string; words: string[] } {
   if (value === true) return { words };
   // Before one quoted task it can only be a name, and a mistyped one must not send the task to another run.
-  const isName = words.length === 1 || runs.here().some(({ id }) => value.length > 3 && id.startsWith(fullId(value)));
+  const isName =
+    words.length === 1 || runs.notable(value).some(({ id }) => value.length > 3 && id.startsWith(fullId(value)));
   return isName ? { name: value, words } : { words: [value, ...words] };
 }
 

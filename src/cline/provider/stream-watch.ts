@@ -1,3 +1,4 @@
+import { afterAwake, awakeNow } from "../../system/awake-clock.ts";
 import { oneLine } from "../../text/clip.ts";
 import { BrokenStream, faultInEvent } from "./faults.ts";
 import { lineSplitter, readStreamEvent } from "./stream-events.ts";
@@ -85,7 +86,7 @@ class StallClock {
   readonly #stall = new AbortController();
   readonly signal = this.#stall.signal;
   readonly #server?: ServerActivity;
-  #timer?: NodeJS.Timeout;
+  #cancel?: () => void;
 
   constructor(seconds: number, server?: ServerActivity) {
     this.#seconds = seconds;
@@ -94,21 +95,21 @@ class StallClock {
   }
 
   restart(): void {
-    if (this.#server) this.#server.lastContentAt = performance.now();
+    if (this.#server) this.#server.lastContentAt = awakeNow();
     this.#after(this.#seconds * 1000, () => this.#expire());
   }
 
   /** While a local server is answering others, a request without content is in its queue. */
   #awaitFirstContent(ms: number): void {
     this.#after(ms, () => {
-      const left = this.#server ? this.#server.lastContentAt + this.#seconds * 1000 - performance.now() : 0;
+      const left = this.#server ? this.#server.lastContentAt + this.#seconds * 1000 - awakeNow() : 0;
       left > 0 ? this.#awaitFirstContent(left) : this.#expire();
     });
   }
 
   #after(ms: number, action: () => void): void {
     this.stop();
-    this.#timer = setTimeout(action, ms).unref();
+    this.#cancel = afterAwake(ms, action, { unref: true });
   }
 
   #expire(): void {
@@ -116,7 +117,7 @@ class StallClock {
   }
 
   stop(): void {
-    clearTimeout(this.#timer);
+    this.#cancel?.();
   }
 }
 

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
 import type { Worker } from "node:worker_threads";
 import {
@@ -23,6 +24,8 @@ export interface ThreadedOptions extends Omit<ThreadOptions, "sdkUrl"> {
 interface OpenTurn {
   turn: Turn;
   supervisor: Supervisor;
+  /** What the thread asks is done in the async context of its turn, not in that of whoever started the thread. */
+  inContext<T>(work: () => T): T;
   fault?: unknown;
 }
 
@@ -60,7 +63,7 @@ export class ThreadedRunner implements Runner {
     await Promise.race([loaded, signal.aborted || once(signal, "abort")]);
     if (signal.aborted) return { kind: "aborted" };
 
-    const entry: OpenTurn = { turn, supervisor };
+    const entry: OpenTurn = { turn, supervisor, inContext: AsyncLocalStorage.snapshot() };
     const abort = () => void rpc.abort(turn.runId).catch(() => {});
     this.#turns.set(turn.runId, entry);
     signal.addEventListener("abort", abort);
@@ -87,11 +90,11 @@ export class ThreadedRunner implements Runner {
     const rpc = link<ThreadSide, CrewSide>(worker, {
       ask: (runId, method, args) => this.#supervise(runId, method, args),
       tell: (runId, method, args) => void this.#supervise(runId, method, args),
-      runTool: async (runId, name, input, toolCallId) =>
-        this.#turns
-          .get(runId)
-          ?.turn.tools.find((tool) => tool.name === name)
-          ?.execute(input, { toolCallId }),
+      runTool: async (runId, name, input, toolCallId) => {
+        const entry = this.#turns.get(runId);
+        const tool = entry?.turn.tools.find((tool) => tool.name === name);
+        return entry?.inContext(() => tool?.execute(input, { toolCallId }));
+      },
     });
     const retire = (cause: string) => {
       if (this.#thread?.worker === worker) this.#thread = undefined;
@@ -115,7 +118,7 @@ export class ThreadedRunner implements Runner {
     if (!entry) return TURN_ENDED;
     if (entry.fault && method.startsWith("before")) return refused(messageOf(entry.fault));
     try {
-      const decision = await Reflect.apply(entry.supervisor[method], entry.supervisor, args);
+      const decision = await entry.inContext(() => Reflect.apply(entry.supervisor[method], entry.supervisor, args));
       return entry.fault ? refused(messageOf(entry.fault)) : decision;
     } catch (error) {
       if (!entry.turn.signal.aborted) entry.fault ??= error;

@@ -4,6 +4,7 @@ import { EDIT_TOOLS } from "../../catalog/access.ts";
 import { within } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
+import { WaitGivenUp } from "../../system/lock-waits.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { Checkout } from "../../worktree/checkout.ts";
 import { finishPending } from "../../worktree/journal.ts";
@@ -72,8 +73,11 @@ export class CallRecorder {
 
   /** A fault of the record never stops the work. The result says that there was one. */
   async #begin(paths: string[], isExact: boolean): Promise<Close> {
-    const fail = (error: unknown) =>
+    const fail = (error: unknown) => {
+      // The run is stopping, so the call does not begin, and a span that it leaves open is closed by the next reader.
+      if (error instanceof WaitGivenUp) return;
       this.#recorder.note(`Some of its changes could not be recorded, and cannot be undone: ${messageOf(error)}`);
+    };
     try {
       this.#store ??= this.#findStore();
       const store = await this.#store;

@@ -3,6 +3,7 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import type { FinalStatus, Progress, Request, Run } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { afterAwake } from "../../system/awake-clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { CallRecorder } from "../changes/call-recorder.ts";
 import { takeStock } from "../changes/run-changes.ts";
@@ -80,7 +81,7 @@ export class Child implements Supervised, RunDriver {
   #lastWait?: number;
   #halted?: Ending;
   #slot?: Release;
-  #deadline?: NodeJS.Timeout;
+  #cancelDeadline?: () => void;
   /** What the child is doing now, and whether a new message may cut it short. */
   #step = { cut: new AbortController(), yieldsToMessage: (): boolean => false };
 
@@ -140,7 +141,7 @@ export class Child implements Supervised, RunDriver {
           this.#orders.post(briefing.worktreeLost(remains)),
         );
         await this.#verifier.begin();
-        if (!this.#deadline)
+        if (!this.#cancelDeadline)
           this.#setDeadline(STARTING_SECONDS, "failed", `Its session did not start within ${STARTING_SECONDS} s.`);
         const ending = await this.#advance(await this.#takeTurn());
         if (ending && (await this.#end(ending))) return;
@@ -149,7 +150,7 @@ export class Child implements Supervised, RunDriver {
       await this.#end(this.#halted ?? { status: "failed", reason: messageOf(error) });
     } finally {
       this.background.release();
-      clearTimeout(this.#deadline);
+      this.#cancelDeadline?.();
       this.#slot?.();
       await this.#verifier.end();
     }
@@ -165,7 +166,7 @@ export class Child implements Supervised, RunDriver {
 
   pauseClock(): void {
     this.recorder.stopClock();
-    clearTimeout(this.#deadline);
+    this.#cancelDeadline?.();
   }
 
   halt(status: FinalStatus, reason: string): void {
@@ -224,9 +225,9 @@ export class Child implements Supervised, RunDriver {
   }
 
   #setDeadline(seconds: number, status: FinalStatus, reason: string): void {
-    clearTimeout(this.#deadline);
-    // Timers can fire a millisecond early, which would leave the limit not quite spent.
-    this.#deadline = setTimeout(() => this.halt(status, reason), Math.max(0, seconds * 1000) + 2);
+    this.#cancelDeadline?.();
+    // The time used is rounded, which could leave the limit not quite spent.
+    this.#cancelDeadline = afterAwake(Math.max(0, seconds * 1000) + 2, () => this.halt(status, reason));
   }
 
   #ask(kind: Request["kind"], text: string, seconds: number, isApproved?: () => boolean) {

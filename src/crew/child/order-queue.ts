@@ -1,6 +1,7 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Order } from "../../ledger/orders.ts";
 import type { Request } from "../../ledger/run.ts";
+import { afterAwake } from "../../system/awake-clock.ts";
 import type { ResultInbox } from "../delivery/result-inbox.ts";
 import type { RunRecorder } from "./run-recorder.ts";
 
@@ -56,7 +57,7 @@ export class OrderQueue {
 
     const { promise, resolve } = Promise.withResolvers<void>();
     const wake = () => resolve();
-    const timer = setTimeout(wake, signal.aborted ? 0 : timeoutSeconds * 1000);
+    const cancelTimer = afterAwake(signal.aborted ? 0 : timeoutSeconds * 1000, wake);
     signal.addEventListener("abort", wake);
     this.#onOrders = (orders) => orders.some(answers) && wake();
     const lookAgain = () => {
@@ -73,7 +74,7 @@ export class OrderQueue {
     clearInterval(looks);
     this.#onOrders = undefined;
     signal.removeEventListener("abort", wake);
-    clearTimeout(timer);
+    cancelTimer();
 
     // Read under the lock, so that an answer given at the last moment is either taken or was refused.
     return this.#ledger.transaction(() => {

@@ -1,5 +1,6 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { ActiveStatus, FinalStatus, Progress, Run } from "../../ledger/run.ts";
+import { awakeNow } from "../../system/awake-clock.ts";
 import { pathWithin } from "../../system/path-within.ts";
 
 const PARTIAL_TEXT_CHARS = 20_000;
@@ -25,7 +26,7 @@ export class RunRecorder {
   /** Returns whether this call started it. */
   startClock(): boolean {
     const wasStopped = this.#clockStart === undefined;
-    this.#clockStart ??= performance.now() - this.progress.elapsedMs;
+    this.#clockStart ??= awakeNow() - this.progress.elapsedMs;
     return wasStopped;
   }
 
@@ -35,7 +36,7 @@ export class RunRecorder {
   }
 
   current(): Progress {
-    if (this.#clockStart !== undefined) this.progress.elapsedMs = Math.round(performance.now() - this.#clockStart);
+    if (this.#clockStart !== undefined) this.progress.elapsedMs = Math.round(awakeNow() - this.#clockStart);
     return this.progress;
   }
 

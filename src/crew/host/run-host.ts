@@ -1,7 +1,8 @@
 import PQueue from "p-queue";
 import type { Ledger } from "../../ledger/ledger.ts";
-import type { FinalStatus } from "../../ledger/run.ts";
-import { messageOf } from "../../system/errors.ts";
+import { type FinalStatus, isActive } from "../../ledger/run.ts";
+import { messageOf, UnwritableError } from "../../system/errors.ts";
+import { type LockWaiter, lockWaiter } from "../../system/lock-waits.ts";
 import type { Child, ChildHost } from "../child/child.ts";
 import type { ChildGuard, ChildTool, Runner } from "../child/runner.ts";
 import type { ResultInbox } from "../delivery/result-inbox.ts";
@@ -20,10 +21,10 @@ export class RunHost implements ChildHost {
   readonly toolsFor: (child: Child) => ChildTool[];
   readonly queue = new PQueue();
   readonly reservations = new Reservations();
-  readonly #children = new Map<string, { child: RunDriver; ended: Promise<void> }>();
+  readonly #children = new Map<string, { child: RunDriver; ended: Promise<void>; isHalted?: boolean }>();
   readonly #throttles = new Map<string, Throttle>();
   /** Runs that could not begin, or whose end the ledger would not take, with the cause. */
-  readonly #unrecorded = new Map<string, string>();
+  readonly #unrecorded = new Map<string, unknown>();
   #lastOrder = 0;
 
   constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "project" | "inbox" | "toolsFor">) {
@@ -41,8 +42,8 @@ export class RunHost implements ChildHost {
 
   /** Sets to work a run that the ledger already shows as queued here. */
   launch(runId: string, child: RunDriver, ready?: Promise<void>): void {
-    const ended = child
-      .drive(ready)
+    const ended = lockWaiter
+      .run(this.#waiterFor(runId), () => child.drive(ready))
       .catch((error) => this.fail(runId, error))
       .finally(() => {
         // A follow-up may already have put its successor here.
@@ -54,7 +55,13 @@ export class RunHost implements ChildHost {
 
   /** Ends a run that nothing drives, as soon as the ledger takes it. */
   fail(runId: string, error: unknown): void {
-    this.#unrecorded.set(runId, messageOf(error));
+    this.#unrecorded.set(runId, error);
+    if (error instanceof UnwritableError) this.ledger.unrecorded.set(runId, error);
+  }
+
+  /** Work that cannot be recorded must not go on. It can be resumed from what was. */
+  interruptAll(reason: string): void {
+    void this.#halt([...this.#children.keys()], "interrupted", reason);
   }
 
   /** Acts on what other processes, or this one, have ordered since the last look. */
@@ -63,9 +70,11 @@ export class RunHost implements ChildHost {
       this.#lastOrder = id;
       this.#children.get(runId)?.child.readOrders();
     }
-    for (const [runId, reason] of this.#unrecorded) {
-      this.ledger.finish(runId, "failed", { ...this.ledger.runs.get(runId).progress, reason });
+    for (const [runId, error] of this.#unrecorded) {
+      const status = error instanceof UnwritableError ? "interrupted" : "failed";
+      this.ledger.finish(runId, status, { ...this.ledger.runs.get(runId).progress, reason: messageOf(error) });
       this.#unrecorded.delete(runId);
+      this.ledger.unrecorded.delete(runId);
     }
   }
 
@@ -85,9 +94,25 @@ export class RunHost implements ChildHost {
     await this.runner.dispose();
   }
 
+  /** A run that waits for a suspended process says so, and can still be stopped. */
+  #waiterFor(runId: string): LockWaiter {
+    const { runs, orders } = this.ledger;
+    return {
+      tell(text) {
+        const { status, progress } = runs.get(runId);
+        if (isActive(status)) runs.update(runId, { ...progress, activity: text });
+        runs.log(runId, "paused", text);
+      },
+      givesUp: () => this.#children.get(runId)?.isHalted || orders.pending(runId).some(({ kind }) => kind === "stop"),
+    };
+  }
+
   async #halt(runIds: readonly string[], status: FinalStatus, reason: string): Promise<void> {
     const living = runIds.flatMap((id) => this.#children.get(id) ?? []);
-    for (const { child } of living) child.halt(status, reason);
+    for (const hosted of living) {
+      hosted.isHalted = true;
+      hosted.child.halt(status, reason);
+    }
     await Promise.all(living.map(({ ended }) => ended));
   }
 }

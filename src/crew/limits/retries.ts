@@ -1,4 +1,5 @@
 import type { Model } from "../../ledger/run.ts";
+import { awakeNow } from "../../system/awake-clock.ts";
 import { duration } from "../../text/figures.ts";
 import type { ProviderFault } from "../child/runner.ts";
 import { modelName } from "../models/choice.ts";
@@ -46,7 +47,7 @@ export class Retries {
   failed(fault: ProviderFault): Remedy {
     const { throttle } = this;
     const { kind, cause, retryAfterMs = 0 } = fault;
-    const now = Date.now();
+    const now = awakeNow();
     this.#tries++;
     this.#failingSince ??= now;
     // The provider's clock counts too, or each item of a sweep would wait the whole time anew.

@@ -1,4 +1,5 @@
 import PQueue from "p-queue";
+import { awakeNow } from "../../system/awake-clock.ts";
 import type { ProviderFault } from "../child/runner.ts";
 import { type Release, takeSlot } from "./slots.ts";
 
@@ -31,7 +32,7 @@ export class Throttle {
     return Math.max(0, this.#pausedUntil - Date.now());
   }
 
-  /** When the failures began that no reply has followed. */
+  /** When, by `awakeNow`, the failures began that no reply has followed. */
   get failingSince(): number | undefined {
     return this.#presentOutage()?.since;
   }
@@ -65,7 +66,7 @@ export class Throttle {
 
   /** Call it while the refused request still holds its place. */
   refused({ kind, cause, retryAfterMs }: ProviderFault, longestMs: number): void {
-    const outage = this.#presentOutage() ?? { since: Date.now(), pauses: 0 };
+    const outage = this.#presentOutage() ?? { since: awakeNow(), pauses: 0 };
     // The requests that were in flight together fail together.
     if (this.pausedForMs === 0 || outage.pauses === 0) outage.pauses++;
     const backoffMs = (pauses: number) => Math.min(FIRST_PAUSE_MS * 2 ** (pauses - 1), LONGEST_PAUSE_MS, longestMs);
