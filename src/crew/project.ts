@@ -15,6 +15,8 @@ export interface Project {
   providers(): Providers;
   models: ModelCatalog;
   parentApp: ParentApp;
+  /** Whether this process is a `crew` command that nobody watches, as in a script. */
+  hasNoTerminal?: boolean;
   /** Whether a saved history, as JSON, shows that the delivery with this receipt arrived. */
   historyHolds(json: string, receipt: string): boolean;
   /** For the crew's own git calls and commands. */

@@ -1,10 +1,10 @@
 import { folded } from "../text/suggest.ts";
 import { LineError } from "./line-error.ts";
 import { fieldNamed, type Shape, shapeOf, shapeUnder } from "./shape.ts";
-import { yamlTree } from "./yaml-tree.ts";
+import { NEGATABLE, yamlTree } from "./yaml-tree.ts";
 
 /** The keys that hold sentences, in which `#12` is no comment and lines may spill. */
-const PROSE = new Set(["description", "task", "instructions", "prompt", "systemprompt", "reason", "safer"]);
+const PROSE = new Set(["description", "task", "instructions", "prompt", "systemprompt", "reason", "safer", "approve"]);
 /** Example dialogues in a description look like keys. */
 const DIALOGUE = /^\s*(user|assistant|context|examples?|commentary):/i;
 const ENTRY = /^( *(?:- +){0,4})("[^"]*"|'[^']*'|[\p{L}\p{N}_*][^:：#"'[\]{}]{0,100})[:：](.*)$/su;
@@ -58,7 +58,7 @@ export function mendYaml(source: readonly string[], root: Shape, firstLine: numb
     const more = lines.slice(at + 1, end);
     const isBlock = BLOCK_HEADER.test(value);
     const meantText = () => {
-      if (end > indentedEnd || startsBadly(value)) return true;
+      if (end > indentedEnd || startsBadly(value) || (NEGATABLE.has(key) && value.startsWith("!"))) return true;
       if (isBlock || (hasAnchors && /(^|[[,] ?)\*\w/.test(value) && !isProse)) return false;
       const isTextOnly = shape.types.size === 1 && shape.types.has("string");
       const opening = value || (more.find((text) => text.trim())?.trim() ?? "");

@@ -1,9 +1,16 @@
 import type { ParentModel } from "./run.ts";
 import type { StartInput } from "./spec.ts";
 
-/** A step of a workflow file, with its defaults filled in and its placeholders not. */
+/** A step of a workflow file, with its defaults filled in and its placeholders not. Only a subagent's has a task. */
 export interface Step extends Omit<StartInput, "outputSchema" | "check" | "mergedByWorkflow" | "isItem"> {
   outputSchema?: StartInput["outputSchema"] | "findings";
+  /** The command of a step that has no model. */
+  run?: string;
+  /** The question of a gate. */
+  approve?: string;
+  /** In CEL. */
+  if?: string;
+  continueOnError?: boolean;
   needs: string[];
   foreach?: string | unknown[];
   concurrency?: number;
@@ -19,7 +26,10 @@ export interface Plan {
   name: string;
   path: string;
   input: string;
+  inputs?: Record<string, string>;
   steps: Steps;
+  /** Whether `steps` has a gate after the plan that the file has not. */
+  approvePlan?: boolean;
   /** What the steps inherit. */
   model?: ParentModel;
   /** By reviewer: the round at which its loop last gave up. A resume gets its rounds afresh from there. */

@@ -29,6 +29,8 @@ export interface Request {
   text: string;
   /** How the user runs `crew` to answer, where they have no `/crew`. */
   crewCommand?: string;
+  /** Present where it is a workflow's gate, and not a call. `text` is then its question, and the results to judge. */
+  gate?: { step: string; sendsBackTo?: string };
 }
 
 export interface WorktreeState {

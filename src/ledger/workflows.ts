@@ -16,12 +16,32 @@ export interface Job {
   /** The tree of siblings' work that was last brought into its worktree. */
   caughtUpTo?: string;
   /** Kept here, because a later round continues the child and overwrites its reply. A job that could not land has one too. */
-  result?: { text: string; data?: unknown; filesChanged: string[] };
+  result?: {
+    text: string;
+    data?: unknown;
+    filesChanged: string[];
+    exitCode?: number;
+    /** Of a job that is `done` without having succeeded. It `failed` under `continueOnError`. */
+    status?: "skipped" | "failed";
+    /** Present where it sends the work back along its loop: what the worker is told, and what a report says. */
+    objection?: { feedback: string; cause: string };
+  };
   error?: string;
+  gate?: Gate;
+}
+
+/** A question to the user. It outlasts the process that asked it, and so does its answer. */
+export interface Gate {
+  /** That of its request. */
+  id: string;
+  text: string;
+  sendsBackTo?: string;
+  answer?: { verdict: "approve" | "deny"; comment?: string };
 }
 
 export interface JobCount extends Pick<Job, "step" | "round" | "state"> {
   count: number;
+  status: "skipped" | "failed" | null;
 }
 
 /** What is needed to take up a workflow where it was left. */
@@ -115,8 +135,21 @@ export class Workflows {
     );
   }
 
+  /** The gates that have no answer, whether or not their runs are active. */
+  openGates(): { runId: string; job: Job & { gate: Gate } }[] {
+    const sql = `SELECT run_id AS runId, step, round, position FROM jobs
+      WHERE run_id IN (SELECT id FROM runs WHERE status <> 'completed') AND state = 'started'
+      AND detail ->> '$.gate.id' IS NOT NULL AND detail ->> '$.gate.answer' IS NULL
+      AND round = (SELECT max(round) FROM jobs AS other WHERE other.run_id = jobs.run_id AND other.step = jobs.step)`;
+    return this.#db.all<Job & { runId: string }>(sql).map(({ runId, step, round, position }) => ({
+      runId,
+      job: this.jobs(runId, step, round, position)[0] as Job & { gate: Gate },
+    }));
+  }
+
   counts(runId: string): JobCount[] {
-    const sql = "SELECT step, round, state, count(*) AS count FROM jobs WHERE run_id = ? GROUP BY step, round, state";
+    const sql = `SELECT step, round, state, detail ->> '$.result.status' AS status, count(*) AS count FROM jobs
+      WHERE run_id = ? GROUP BY step, round, state, status`;
     return this.#db.all(sql, runId);
   }
 }

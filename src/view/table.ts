@@ -23,6 +23,7 @@ const TONES: Record<string, Tone> = {
   done: "good",
   queued: "quiet",
   pending: "quiet",
+  skipped: "quiet",
   stopped: "quiet",
 };
 const HEADINGS = ["ID", "RUN", "STATE", "TIME", "TOKENS", "COST", "ACTIVITY"];

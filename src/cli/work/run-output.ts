@@ -9,27 +9,35 @@ import { oneLine } from "../../text/clip.ts";
 import { counted, duration, spending } from "../../text/figures.ts";
 import { describeChanges } from "../../view/changes.ts";
 import { Graph } from "../../workflow/definition/graph.ts";
+import { kindOf } from "../../workflow/definition/kinds.ts";
 
 /** What `--dry-run --json` prints. */
 export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
   const { workflow, spec, plan, launches, notes, settings } = settled;
   const graph = new Graph(plan.steps);
   const { maxCost, maxTokens } = limitsOf(spec, settings);
-  const steps = [...launches].map(([name, launch]) => {
-    const { task, foreach, check, loop } = plan.steps[name] as Step;
+  const steps = graph.order.map((name) => {
+    const step = plan.steps[name] as Step;
+    const { task, run, approve, continueOnError, foreach, check, loop } = step;
+    const launch = launches.get(name);
     return {
       name,
+      kind: kindOf(step),
       needs: graph.waitsFor(name),
-      preset: launch.spec.preset,
-      model: modelName(launch.model),
-      effort: launch.spec.effort,
-      readOnly: !canChangeThings(launch.spec.access),
-      isolation: launch.isolate ? "worktree" : "none",
+      if: step.if,
+      continueOnError,
+      run,
+      approve,
+      preset: launch?.spec.preset,
+      model: launch && modelName(launch.model),
+      effort: launch?.spec.effort,
+      readOnly: launch && !canChangeThings(launch.spec.access),
+      isolation: launch?.isolate ? "worktree" : "none",
       foreach,
       check,
       loop,
-      limits: launch.spec.limits,
-      task,
+      limits: launch?.spec.limits,
+      task: launch && task,
     };
   });
   return {
@@ -37,6 +45,7 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
     source: workflow.source,
     path: plan.path,
     input: plan.input,
+    inputs: plan.inputs,
     branch: spec.branch,
     checks: spec.verify?.checks,
     maxCost,
@@ -48,17 +57,29 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
 
 export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
   const { workflow, source, path, maxCost, steps, notes, branch } = planned;
-  const lines = steps.flatMap(({ name, needs, preset, model, effort, readOnly, isolation, foreach, check, loop }) => {
+  const lines = steps.flatMap((step) => {
+    const { name, needs, preset, model, effort, readOnly, isolation, foreach, check, loop } = step;
     const facts = [
       needs.length > 0 && `after ${needs.join(", ")}`,
+      step.if && `only if ${oneLine(step.if, 200)}`,
       foreach && `for each of ${typeof foreach === "string" ? foreach : `${counted(foreach.length, "item")}`}`,
       isolation === "worktree" && "in a worktree",
       check && `checked by: ${oneLine(check.run, 200)}`,
-      loop && `sends ${loop.severity} findings back to ${loop.to}, up to ${counted(loop.rounds, "time")}`,
+      loop && step.approve && `a denial with a comment goes back to ${loop.to}`,
+      loop &&
+        !step.approve &&
+        `sends ${loop.severity} findings back to ${loop.to}, up to ${counted(loop.rounds, "time")}`,
+      step.continueOnError && "the run goes on if it fails",
     ];
-    const head = `  ${name}: ${preset} on ${model}${effort ? `, effort ${effort}` : ""}${readOnly ? ", read-only" : ""}`;
-    return [head, ...facts.flatMap((fact) => (fact ? `      ${fact}` : []))];
+    const doer = {
+      agent: `${preset} on ${model}${effort ? `, effort ${effort}` : ""}${readOnly ? ", read-only" : ""}`,
+      run: `runs ${step.run?.replaceAll("\n", "\n        ")}`,
+      approve: `waits for your approval: ${oneLine(step.approve ?? "", 200)}`,
+    };
+    return [`  ${name}: ${doer[step.kind]}`, ...facts.flatMap((fact) => (fact ? `      ${fact}` : []))];
   });
+  for (const [name, value] of Object.entries(planned.inputs ?? {}))
+    lines.push(`Input ${name}: ${oneLine(value, 200) || "(empty)"}`);
   if (planned.checks?.length === 0) lines.push("No check will run, so the work will be unverified.");
   for (const check of planned.checks ?? []) lines.push(`Check (${check.source}): ${oneLine(check.command, 200)}`);
   if (branch)

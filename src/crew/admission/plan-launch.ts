@@ -103,7 +103,7 @@ function promptOf({ body, source }: Preset, { outputSchema }: StartInput): strin
 }
 
 /** Under `--branch`, a folder of the user's checkout stands for the same folder of the workflow's worktree. */
-function onBranch(folder: string, parent?: RunSpec): string {
+export function onBranch(folder: string, parent?: RunSpec): string {
   if (!parent?.branch || !parent.worktree || !isAbsolute(folder)) return folder;
   const inside = pathWithin(parent.worktree.repo, folder);
   return inside === undefined ? folder : resolve(parent.worktree.path, inside);

@@ -16,6 +16,8 @@ interface Point {
 const MARKS: Record<GraphNode["status"], Status> = {
   pending: "queued",
   running: "running",
+  waiting: "waiting",
+  skipped: "stopped",
   unfinished: "interrupted",
   failed: "failed",
   done: "completed",

@@ -8,12 +8,14 @@ import { messageOf } from "../../system/errors.ts";
 import { didYouMean } from "../../text/suggest.ts";
 import { slotsIn } from "./check-slots.ts";
 import { Graph, placeholdersOf } from "./graph.ts";
+import { isReview, kindOf, stepOf } from "./kinds.ts";
 import { MAX_STEPS, StepError, type WorkflowFile, workflowFile } from "./schema.ts";
 import { nameOf, valueAt } from "./template.ts";
 
 const STEP_NAME = /^(?!__proto__$)[\p{L}\p{N}_-]{1,60}$/u;
 
-export interface Workflow extends Origin, Omit<WorkflowFile, "name"> {
+export interface Workflow extends Origin, Omit<WorkflowFile, "name" | "steps"> {
+  steps: Steps;
   lineOf(path: readonly PropertyKey[]): number;
 }
 
@@ -47,22 +49,30 @@ export function parseWorkflow(content: string, origin: Origin): Workflow {
   const count = Object.keys(value.steps).length;
   if (count === 0 || count > MAX_STEPS)
     throw new LineError(lineOf(["steps"]), `a workflow has 1 to ${MAX_STEPS} steps, and this has ${count}`);
+  const inputs = Object.keys(value.inputs ?? {});
+  const misnamed = inputs.find((name) => !STEP_NAME.test(name));
+  if (misnamed !== undefined)
+    throw new LineError(lineOf(["inputs", misnamed]), "an input's name has only letters, digits, - and _.");
   try {
-    new Graph(value.steps);
-    for (const [name, step] of Object.entries(value.steps)) checkStep(name, step, value.steps);
+    const steps = Object.fromEntries(Object.entries(value.steps).map(([name, step]) => [name, stepOf(name, step)]));
+    new Graph(steps);
+    for (const [name, step] of Object.entries(steps)) checkStep(name, step, steps, inputs);
+    return { ...origin, ...value, steps, name: value.name ?? origin.name, lineOf };
   } catch (error) {
     throw error instanceof StepError ? new LineError(lineOf(error.path), error.message) : error;
   }
-  return { ...origin, ...value, name: value.name ?? origin.name, lineOf };
 }
 
-function checkStep(name: string, step: Step, steps: Steps): void {
+function checkStep(name: string, step: Step, steps: Steps, inputs: string[]): void {
   if (!STEP_NAME.test(name)) throw new StepError(name, [], "a name has only letters, digits, - and _.");
   if (step.loop && (step.outputSchema ?? "findings") !== "findings")
     throw new StepError(name, ["outputSchema"], "a step with a loop replies with findings, so leave outputSchema out.");
+  if (step.loop && kindOf(steps[step.loop.to] as Step) !== "agent")
+    throw new StepError(name, ["loop"], `work can go back only to a subagent, and "${step.loop.to}" has none.`);
   for (const placeholder of placeholdersOf(step, steps)) {
-    const fault = faultIn(placeholder.path, placeholder.key, step, steps);
-    if (fault) throw new StepError(name, [placeholder.key], `${nameOf(placeholder)} ${fault}`);
+    const { path, key } = placeholder;
+    const fault = path[0] === "inputs" ? faultInInput(path, inputs) : faultIn(path, key, step, steps);
+    if (fault) throw new StepError(name, [key], `${key === "if" ? path.join(".") : nameOf(placeholder)} ${fault}`);
   }
   const blame = (key: string, attempt: () => unknown) => {
     try {
@@ -71,6 +81,7 @@ function checkStep(name: string, step: Step, steps: Steps): void {
       throw new StepError(name, [key], messageOf(error));
     }
   };
+  blame("run", () => slotsIn(step.run ?? ""));
   blame("check", () => slotsIn(step.check?.run ?? ""));
   for (const placeholder of placeholdersOf(step, steps).filter(({ path }) => path[0] === "item"))
     for (const item of Array.isArray(step.foreach) ? step.foreach : [])
@@ -82,11 +93,19 @@ function faultIn([root = "", name = "", part, ...rest]: string[], key: string, s
   if (root === "item")
     return step.foreach === undefined || key === "foreach" ? "needs a foreach to come from." : undefined;
   if (root !== "steps")
-    return `is unknown.${didYouMean(root, ["input", "item", "steps"])} For the braces themselves, write \\{{.`;
+    return `is unknown.${didYouMean(root, ["input", "inputs", "item", "steps"])} For the braces themselves, write \\{{.`;
   if (part === "data") return hasData(steps[name]) ? undefined : `has no value: "${name}" has no outputSchema.`;
-  return part === "text" && rest.length === 0 ? undefined : "must end in .text, or go on with .data.";
+  const parts = ["text", "status", ...(steps[name]?.run === undefined ? [] : ["exitCode"])];
+  if (parts.includes(part ?? "") && rest.length === 0) return undefined;
+  return `must end in ${parts.map((it) => `.${it}`).join(" or ")}, or go on with .data.`;
+}
+
+function faultInInput([, name, ...rest]: string[], inputs: string[]) {
+  if (name === undefined) return "needs the name of an input after it.";
+  if (!inputs.includes(name)) return `is not declared under inputs.${didYouMean(name, inputs)}`;
+  return rest.length > 0 ? "is text, and has no parts." : undefined;
 }
 
 function hasData(step?: Step): boolean {
-  return (step?.outputSchema ?? step?.loop) !== undefined;
+  return step !== undefined && (isReview(step) || (step.outputSchema ?? step.run) !== undefined);
 }

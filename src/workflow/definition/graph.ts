@@ -1,9 +1,11 @@
 import type { Step, Steps } from "../../ledger/plan.ts";
 import { didYouMean } from "../../text/suggest.ts";
+import { namedIn } from "./condition.ts";
+import { kindOf } from "./kinds.ts";
 import { StepError } from "./schema.ts";
 import { type Placeholder, placeholdersIn } from "./template.ts";
 
-const TEMPLATE_KEYS = ["task", "instructions", "label", "workingDirectory"] as const;
+const TEMPLATE_KEYS = ["task", "instructions", "label", "workingDirectory", "run", "approve"] as const;
 const DATA_SOURCE = /^(?:\{\{\s*)?(?:steps\.)?([^\s./*{}]+)\.data((?:\.[^\s./*{}]+)*)(?:\s*\}\})?$/;
 
 /** The earlier result that a step's `foreach` goes through, where it is not a list or a glob. */
@@ -22,8 +24,18 @@ export function placeholdersOf(step: Step, steps: Steps): (Placeholder & { key: 
   return [
     ...TEMPLATE_KEYS.flatMap((key) => under(key, placeholdersIn(step[key] ?? ""))),
     ...under("check", placeholdersIn(step.check?.run ?? "")),
+    ...under("if", namedIn(step.if)),
     ...under("foreach", source ? [source] : placeholdersIn(glob)),
   ];
+}
+
+/** The steps whose results a step is given: those that it needs or tests, and what a gate among them has shown. */
+export function resultsFor(step: Step, steps: Steps): string[] {
+  const tested = namedIn(step.if).flatMap(({ path: [root, name] }) => (root === "steps" && name) || []);
+  const names = new Set([...step.needs, ...tested]);
+  for (const name of names)
+    if (steps[name] && kindOf(steps[name]) === "approve") for (const need of steps[name].needs) names.add(need);
+  return [...names];
 }
 
 /** Which steps wait for which. Making one throws where they could never all run. */
@@ -67,12 +79,6 @@ export class Graph {
 
   reviewerOf(name: string): string | undefined {
     return this.#reviewers.get(name);
-  }
-
-  /** The steps that nothing waits for. */
-  get ends(): string[] {
-    const awaited = new Set([...this.#waitsFor.values()].flat());
-    return this.order.filter((name) => !awaited.has(name));
   }
 
   #addLoop(reviewer: string, builder: string): void {

@@ -7,12 +7,28 @@ import { SEVERITIES } from "./findings.ts";
 
 export const MAX_STEPS = 200;
 export const MAX_ITEMS = 10_000;
+export const MAX_INPUT_CHARS = 200_000;
 
 const text = z.string().trim().min(1);
 const times = quotable(z.int().min(0).max(20));
 
-const step = z.strictObject({
+const namedInput = z.preprocess(
+  // A value alone is the default.
+  (value) => (typeof value === "object" ? value : { default: String(value) }),
+  z.strictObject({
+    required: z.boolean().optional(),
+    default: z.string().max(MAX_INPUT_CHARS).optional(),
+    description: text.optional(),
+  }),
+);
+
+const stepFields = z.strictObject({
   ...startFields,
+  task: startFields.task.optional(),
+  run: text.max(10_000).optional(),
+  approve: text.max(10_000).optional(),
+  if: text.max(2_000).optional(),
+  continueOnError: z.boolean().optional(),
   outputSchema: z
     .union([z.literal("findings"), startFields.outputSchema], 'expected a JSON Schema or "findings"')
     .optional(),
@@ -36,15 +52,24 @@ const step = z.strictObject({
   ).optional(),
   loop: orJust(
     "to",
-    z.strictObject({ to: text, rounds: times.default(2), severity: z.enum(SEVERITIES).default("major") }),
+    z.strictObject({ to: text, rounds: times.optional(), severity: z.enum(SEVERITIES).default("major") }),
   ).optional(),
-  merge: z.boolean().default(true),
+  merge: z.boolean().optional(),
 });
+
+const step = stepFields.refine(({ task, run, approve }) => task ?? run ?? approve, {
+  path: ["task"],
+  message: "required, unless the step has run or approve",
+});
+
+/** A step before the defaults of its kind are filled in. */
+export type WrittenStep = z.output<typeof step>;
 
 export const workflowFile = z.strictObject({
   name: text.max(100).optional(),
   description: z.string().trim().default(""),
   input: text.optional(),
+  inputs: z.record(z.string(), keepsEmpty(namedInput)).optional(),
   report: z.boolean().optional(),
   // A step whose task is blank must be refused, and not left out of the run.
   steps: keepsEmpty(z.record(z.string(), keepsEmpty(step))),

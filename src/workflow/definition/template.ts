@@ -9,8 +9,9 @@ export interface Placeholder {
 
 export interface Values {
   input: string;
+  inputs?: Record<string, string>;
   item?: unknown;
-  steps: Record<string, { text: string; data?: unknown }>;
+  steps: Record<string, { text: string; data?: unknown; exitCode?: number; status?: string }>;
 }
 
 /** A template as its fixed text and its placeholders, in order. */

@@ -1,14 +1,19 @@
 import type { Ledger } from "../../ledger/ledger.ts";
-import type { Steps } from "../../ledger/plan.ts";
+import type { Step, Steps } from "../../ledger/plan.ts";
 import type { Job } from "../../ledger/workflows.ts";
 import type { Graph } from "../definition/graph.ts";
+import { kindOf } from "../definition/kinds.ts";
 
-/** The steps that a follow-up sets to work again: all of them, but for those that only lead up to a review's loop. */
+/**
+ * The steps that a follow-up sets to work again: all of them, but for those that only lead up to a review's loop. A
+ * gate always asks again, because what the user approved did not include the follow-up.
+ */
 export function stepsToRepeat(steps: Steps, graph: Graph): Set<string> {
   const repeated = new Set<string>();
   const hasLoop = Object.values(steps).some(({ loop }) => loop);
+  const isGate = (name: string) => kindOf(steps[name] as Step) === "approve";
   for (const name of graph.order)
-    if (!hasLoop || graph.reviewerOf(name) || graph.waitsFor(name).some((need) => repeated.has(need)))
+    if (!hasLoop || isGate(name) || graph.reviewerOf(name) || graph.waitsFor(name).some((need) => repeated.has(need)))
       repeated.add(name);
   return repeated;
 }

@@ -1,8 +1,10 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan, Step } from "../../ledger/plan.ts";
 import { type FinalStatus, isActive, type Progress } from "../../ledger/run.ts";
+import { oneLine } from "../../text/clip.ts";
 import { describeFindings, type Findings, mergeFindings } from "../definition/findings.ts";
 import { Graph } from "../definition/graph.ts";
+import { kindOf, type StepKind } from "../definition/kinds.ts";
 import { hasFindings } from "./plan.ts";
 import { resultOf } from "./results.ts";
 import { allRoundsOf } from "./run-report.ts";
@@ -10,9 +12,10 @@ import { allRoundsOf } from "./run-report.ts";
 /** A step as its latest round stands. */
 export interface StepState {
   name: string;
+  kind: StepKind;
   waitsFor: string[];
   /** `unfinished`: begun, in a workflow that is not running. */
-  status: "pending" | "running" | "unfinished" | "failed" | "done";
+  status: "pending" | "running" | "waiting" | "unfinished" | "failed" | "skipped" | "done";
   round: number;
   done: number;
   /** 0 until it is known. */
@@ -21,7 +24,8 @@ export interface StepState {
 
 /** Where each step of a workflow's run stands. Any process can ask. */
 export function stepStates(ledger: Ledger, runId: string, runStatus = ledger.runs.get(runId).status): StepState[] {
-  const graph = new Graph(ledger.workflows.plan(runId).steps);
+  const { steps } = ledger.workflows.plan(runId);
+  const graph = new Graph(steps);
   const counts = Map.groupBy(ledger.workflows.counts(runId), ({ step }) => step);
   return graph.order.map((name) => {
     const all = counts.get(name) ?? [];
@@ -31,10 +35,22 @@ export function stepStates(ledger: Ledger, runId: string, runStatus = ledger.run
     const [done, failed, open] = [total("done"), total("failed"), total("pending", "started")];
     const jobs = done + failed + open;
     let status: StepState["status"] = failed > 0 ? "failed" : open > 0 ? "unfinished" : "done";
-    if (open > 0 && isActive(runStatus)) status = "running";
+    const kind = kindOf(steps[name] as Step);
+    if (status === "done") status = all.find((it) => it.round === round && it.status)?.status ?? status;
+    if (open > 0 && isActive(runStatus)) status = kind === "approve" ? "waiting" : "running";
     // An empty list leaves no job behind.
     if (jobs === 0 && runStatus !== "completed") status = "pending";
-    return { name, waitsFor: graph.waitsFor(name), status, round, done, jobs };
+    return { name, kind, waitsFor: graph.waitsFor(name), status, round, done, jobs };
+  });
+}
+
+/** A note for each step that failed under `continueOnError`. */
+export function toleratedFailures(ledger: Ledger, runId: string): string[] {
+  return stepStates(ledger, runId).flatMap(({ name, round, status }) => {
+    const jobs = status === "failed" ? ledger.workflows.jobs(runId, name, round) : [];
+    const failed = jobs.filter(({ result }) => result?.status === "failed");
+    const share = jobs.length > 1 ? ` in ${failed.length} of ${jobs.length} items` : "";
+    return failed[0] ? `${name} failed${share}, and the run went on: ${oneLine(failed[0].error ?? "", 200)}` : [];
   });
 }
 
@@ -62,7 +78,13 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
       text: text || result.text,
     };
   });
-  const ends = steps.filter(({ name }) => graph.ends.includes(name));
+  // A gate or a skipped step has nothing to tell, so the steps before it stand in for it.
+  const isSilent = ({ step, status }: (typeof steps)[number]) => status === "skipped" || kindOf(step) === "approve";
+  const toldOf = new Set<string>();
+  for (const it of steps.toReversed())
+    if (!isComplete || !isSilent(it) || toldOf.has(it.name))
+      for (const need of graph.waitsFor(it.name)) toldOf.add(need);
+  const ends = steps.filter((it) => !toldOf.has(it.name) && !(isComplete && isSilent(it)));
   // A reviewer's verdict says little without the builder's report.
   const isLast = (name: string) => ends.some((end) => end.name === name || end.step.loop?.to === name);
   const shown = steps.filter(({ name, isShown }) => isShown && (!isComplete || isLast(name)));
@@ -76,7 +98,7 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
     const data = ends.length === 1 && ends[0]?.hasAllReplies ? ends[0].data : undefined;
     return { text: [lines.join("\n"), ...sections.reverse()].join("\n\n"), data, filesChanged };
   }
-  if (ends.length > 1 && shown.every(({ step }) => hasFindings(step))) {
+  if (ends.length > 1 && shown.every(({ step, status }) => hasFindings(step) && status === "done")) {
     const data = mergeFindings(ends.map((end) => end.data as Findings));
     return { text: describeFindings(data), data, filesChanged };
   }

@@ -7,8 +7,11 @@ import type { RunSpec, StartInput } from "../../ledger/spec.ts";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { repositoryRoot } from "../../worktree/worktree.ts";
 import type { Workflow, WorkflowCatalog } from "../definition/catalog.ts";
+import { checkCondition } from "../definition/condition.ts";
 import { FINDINGS_SCHEMA } from "../definition/findings.ts";
 import { Graph, placeholdersOf } from "../definition/graph.ts";
+import { inputsOf } from "../definition/inputs.ts";
+import { isReview, kindOf } from "../definition/kinds.ts";
 import { StepError } from "../definition/schema.ts";
 import { placeholdersIn } from "../definition/template.ts";
 
@@ -16,13 +19,14 @@ export interface Preflight extends LaunchContext {
   workflowCatalog: WorkflowCatalog;
 }
 
-export function hasFindings({ loop, outputSchema }: Step): boolean {
-  return loop !== undefined || outputSchema === "findings";
+export function hasFindings(step: Step): boolean {
+  return isReview(step) || step.outputSchema === "findings";
 }
 
 /** A step's options for `start_subagent`, with their placeholders unfilled. */
 export function optionsOf(step: Step): StartInput {
-  const { needs: _, foreach: _f, concurrency: _c, check: _k, loop: _l, merge: _m, outputSchema, ...options } = step;
+  const { needs: _, foreach: _f, concurrency: _c, check: _k, loop: _l, merge: _m, ...rest } = step;
+  const { if: _i, continueOnError: _e, outputSchema, ...options } = rest;
   return {
     ...options,
     outputSchema: hasFindings(step) ? FINDINGS_SCHEMA : (outputSchema as StartInput["outputSchema"]),
@@ -34,21 +38,38 @@ export function quotesInput(steps: Steps): boolean {
 }
 
 export function planOf(
-  { name, path, steps, input: fallback, report }: Workflow,
-  given: string | undefined,
+  workflow: Workflow,
+  given: { input?: string; inputs?: Record<string, unknown>; approvePlan?: boolean },
   caller: Caller,
 ): Plan {
-  const input = given?.trim() || fallback || "";
+  const { name, path, steps, report } = workflow;
+  const input = given.input?.trim() || workflow.input || "";
   if (!input && quotesInput(steps)) throw new UsageError(`The workflow "${name}" needs a task as its input.`);
-  return { name, path, input, steps, model: caller.model, gaveUpAt: {}, report };
+  const inputs = inputsOf(workflow, given.inputs);
+  return {
+    name,
+    path,
+    input,
+    inputs,
+    steps,
+    approvePlan: given.approvePlan,
+    model: caller.model,
+    gaveUpAt: {},
+    report,
+  };
 }
 
 /** Tries every step's launch without making it, so that a fault is named, with its line, before anything is spent. */
 export async function preflight(workflow: Workflow, spec: RunSpec, context: Preflight) {
   const launches = new Map<string, Launch>();
   try {
-    for (const name of new Graph(workflow.steps).order)
-      launches.set(name, await launchOf(name, workflow, spec, context));
+    for (const name of new Graph(workflow.steps).order) {
+      const step = workflow.steps[name] as Step;
+      if (step.if) await blaming(name, "if", () => checkCondition(step.if as string));
+      if (step.check) checkMayRun(name, "check", workflow, spec, context);
+      if (kindOf(step) === "run") await checkCommand(name, workflow, spec, context);
+      if (kindOf(step) === "agent") launches.set(name, await launchOf(name, workflow, spec, context));
+    }
   } catch (error) {
     if (error instanceof StepError)
       throw new Error(`${workflow.path}:${workflow.lineOf(error.path)}: ${error.message}`);
@@ -61,33 +82,47 @@ export async function preflight(workflow: Workflow, spec: RunSpec, context: Pref
   return { launches, notes: [...new Set([...notes, ...context.settings.ignored])] };
 }
 
+async function blaming<T>(name: string, key: string, attempt: () => T): Promise<Awaited<T>> {
+  try {
+    return await attempt();
+  } catch (error) {
+    throw new StepError(name, [key], messageOf(error));
+  }
+}
+
+const untrusted = (deed: string) => `a project's workflow can ${deed} only once the user has run \`crew trust\`.`;
+
+function checkMayRun(name: string, key: "check" | "run", workflow: Workflow, spec: RunSpec, context: Preflight): void {
+  const subject = key === "check" ? "a check" : "a command";
+  if (spec.planMode) throw new StepError(name, [key], `${subject} cannot run in plan mode.`);
+  if (context.settings.backend === "remote") throw new StepError(name, [key], `${subject} cannot run remotely.`);
+  if (!context.workflowCatalog.isTrusted(workflow)) throw new StepError(name, [key], untrusted("run a command"));
+}
+
+async function checkCommand(name: string, workflow: Workflow, spec: RunSpec, context: Preflight): Promise<void> {
+  checkMayRun(name, "run", workflow, spec, context);
+  const folder = knownFolder(workflow.steps[name] as Step);
+  if (folder) await blaming(name, "workingDirectory", () => workingFolder(spec.cwd, folder));
+}
+
+/** An earlier step may be the one to make the folder. */
+function knownFolder({ needs, if: condition, workingDirectory = "" }: Step): string | undefined {
+  return (needs.length + placeholdersIn(workingDirectory).length === 0 && !condition && workingDirectory) || undefined;
+}
+
 async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context: Preflight): Promise<Launch> {
   const { project, settings, caller, workflowCatalog } = context;
   const step = workflow.steps[name] as Step;
   const options = optionsOf(step);
-  async function at<T>(key: string, attempt: () => T): Promise<Awaited<T>> {
-    try {
-      return await attempt();
-    } catch (error) {
-      throw new StepError(name, [key], messageOf(error));
-    }
-  }
+  const at = <T>(key: string, attempt: () => T) => blaming(name, key, attempt);
 
-  if (step.check && spec.planMode) throw new StepError(name, ["check"], "a check cannot run in plan mode.");
-  if (step.check && settings.backend === "remote") throw new StepError(name, ["check"], "a check cannot run remotely.");
   const escapes =
     project.providers().get(step.providerId ?? "")?.runsOwnTools && step.providerId !== caller.model?.providerId;
-  if ((step.check || escapes) && !workflowCatalog.isTrusted(workflow)) {
-    const [key, deed] = step.check
-      ? ["check", "run a command"]
-      : ["providerId", "choose a provider with its own tools"];
-    throw new StepError(name, [key], `a project's workflow can ${deed} only once the user has run \`crew trust\`.`);
-  }
+  if (escapes && !workflowCatalog.isTrusted(workflow))
+    throw new StepError(name, ["providerId"], untrusted("choose a provider with its own tools"));
   await at("preset", () => project.catalog.presets.find(step.preset ?? settings.defaults.preset));
   await at("outputSchema", () => options.outputSchema && compileOutputSchema(options.outputSchema));
-  // An earlier step may be the one to make the folder.
-  const isKnown = step.needs.length + placeholdersIn(step.workingDirectory ?? "").length === 0;
-  const workingDirectory = isKnown ? step.workingDirectory : undefined;
+  const workingDirectory = knownFolder(step);
   if (workingDirectory) await at("workingDirectory", () => workingFolder(spec.cwd, workingDirectory));
   const launch = await at("providerId", () => planLaunch({ ...options, workingDirectory }, [spec], context));
   if (!step.merge && !launch.isolate)

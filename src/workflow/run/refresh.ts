@@ -1,7 +1,11 @@
 import { existsSync } from "node:fs";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan, Step, Steps } from "../../ledger/plan.ts";
+import { attempt } from "../../system/attempt.ts";
 import { Graph } from "../definition/graph.ts";
+import { inputsOf } from "../definition/inputs.ts";
+import { kindOf } from "../definition/kinds.ts";
+import { withPlanGate } from "../definition/plan-gate.ts";
 import { stepStates } from "./outline.ts";
 import { type Preflight, preflight } from "./plan.ts";
 
@@ -27,11 +31,13 @@ export async function refresh(
   context: Preflight,
 ): Promise<{ plan: Plan; notes: string[] }> {
   const old = ledger.workflows.plan(runId);
-  const workflow = existsSync(old.path) ? context.workflowCatalog.find(old.name) : undefined;
+  const file = existsSync(old.path) ? context.workflowCatalog.find(old.name) : undefined;
+  const workflow = file && old.approvePlan ? attempt(() => withPlanGate(file)) : file;
   if (workflow?.path !== old.path || shapeOf(workflow.steps) !== shapeOf(old.steps))
     return { plan: old, notes: [`${old.path} is gone or has other steps now, so the run follows it as it was.`] };
   await preflight(workflow, ledger.runs.spec(runId), context);
-  const plan = { ...old, steps: workflow.steps };
+  const kept = Object.entries(old.inputs ?? {}).filter(([name]) => Object.hasOwn(workflow.inputs ?? {}, name));
+  const plan = { ...old, steps: workflow.steps, inputs: inputsOf(workflow, Object.fromEntries(kept)) };
   return ledger.transaction(() => {
     ledger.workflows.setPlan(runId, plan);
     const notes = stepStates(ledger, runId).flatMap(({ name, round, done }) => {
@@ -53,8 +59,11 @@ export async function refresh(
 function shapeOf(steps: Steps): string {
   const graph = new Graph(steps);
   const shape = (name: string) => {
-    const { foreach, loop, outputSchema } = steps[name] as Step;
-    return [name, graph.waitsFor(name).toSorted(), foreach !== undefined, loop?.to, typeof outputSchema];
+    const step = steps[name] as Step;
+    const { foreach, loop, outputSchema } = step;
+    // An agent can edit the file and resume the run, and must not get around a gate that way.
+    const kind = kindOf(step) === "approve" ? [step.if, step.continueOnError] : kindOf(step);
+    return [name, kind, graph.waitsFor(name).toSorted(), foreach !== undefined, loop?.to, typeof outputSchema];
   };
   return JSON.stringify(graph.order.toSorted().map(shape));
 }

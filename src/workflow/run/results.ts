@@ -2,14 +2,19 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import type { Step } from "../../ledger/plan.ts";
 import type { Job } from "../../ledger/workflows.ts";
 import { oneLine } from "../../text/clip.ts";
-import { describeFindings, type Findings, mergeFindings } from "../definition/findings.ts";
+import { counted } from "../../text/figures.ts";
+import { atLeast, describeFindings, type Findings, mergeFindings } from "../definition/findings.ts";
 import { asText } from "../definition/template.ts";
 import { hasFindings } from "./plan.ts";
 
-export interface StepResult {
-  text: string;
+type JobResult = NonNullable<Job["result"]>;
+
+export interface StepResult extends Pick<JobResult, "text" | "objection"> {
   /** For a `foreach`, a list with each item's. Findings are merged into one value. */
   data?: unknown;
+  /** For a `foreach`, the first that is not 0. */
+  exitCode?: number;
+  status: "done" | "skipped" | "failed";
 }
 
 export function titleOf(item: unknown): string {
@@ -21,15 +26,46 @@ export function titleOf(item: unknown): string {
 /** What a step's finished jobs come to. */
 export function resultOf(step: Step, jobs: readonly Job[]): StepResult {
   const done = jobs.flatMap(({ item, result }) => (result ? { item, ...result } : []));
-  if (hasFindings(step)) {
-    const data = mergeFindings(done.map((job) => job.data as Findings));
-    return { text: describeFindings(data), data };
+  const [first] = done;
+  const failed = done.filter(({ status }) => status === "failed");
+  const status = first?.status === "skipped" ? "skipped" : failed.length > 0 ? "failed" : "done";
+  // A step that ended before it had any item has one job for the whole.
+  const isWhole = step.foreach === undefined || (first !== undefined && first.item === undefined);
+  if (hasFindings(step) && !(isWhole && status !== "done")) {
+    const data = mergeFindings(done.flatMap((job) => (job.data as Findings | undefined) ?? []));
+    const text = [describeFindings(data), ...failed.map(({ item, text }) => `${titleOf(item)}: ${text}`)].join("\n\n");
+    return { text, data, status, objection: objectionIn(data, step) };
   }
-  if (step.foreach === undefined) return { text: done[0]?.text ?? "", data: done[0]?.data };
+  if (isWhole)
+    return {
+      text: first?.text ?? "",
+      data: first?.data,
+      exitCode: first?.exitCode,
+      objection: first?.objection,
+      status,
+    };
+  const isCommand = step.run !== undefined;
   return {
     text: done.map(({ item, text }) => `### ${titleOf(item)}\n${text}`).join("\n\n") || "There were no items.",
-    data: step.outputSchema && done.map(({ data }) => data),
+    data: step.outputSchema || isCommand ? done.map(({ data }) => data ?? null) : undefined,
+    exitCode: isCommand ? (failed[0] ? (failed[0].exitCode ?? 1) : 0) : undefined,
+    status,
   };
+}
+
+function objectionIn(review: Findings, { loop }: Step): StepResult["objection"] {
+  if (!loop || atLeast(loop.severity, review).length === 0) return undefined;
+  return {
+    feedback: `[crew] A reviewer has examined the work. Fix what its findings show, or say why one is wrong, then give your final reply again.\n\n${describeFindings(review)}`,
+    cause: `After the review: ${review.findings.map(({ title }) => title).join("; ")}`,
+  };
+}
+
+/** What a loop that has used all its rounds is left with. */
+export function leftOpen({ loop }: Step, { data }: StepResult): string {
+  return loop && data
+    ? `${counted(atLeast(loop.severity, data as Findings).length, "finding")} still open`
+    : "still denied";
 }
 
 /** What a step came to in each round that it has begun, the first one first. */

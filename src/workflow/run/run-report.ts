@@ -23,9 +23,8 @@ export function allRoundsOf(ledger: Ledger, runId: string, plan: Plan, name: str
   const reviews = reviewer ? roundsOf(ledger, runId, reviewer, plan.steps[reviewer] as Step) : [];
   const causeOf = (round: number) => {
     const added = plan.followUps?.find((followUp) => followUp.round === round);
-    const review = reviews.find((it) => it.round === round - 1)?.data as Findings | undefined;
-    const titles = review?.findings.map(({ title }) => title).join("; ") ?? "";
-    return oneLine(added ? `Added: ${added.text}` : `After the review: ${titles}`, 300);
+    const cause = reviews.find((it) => it.round === round - 1)?.objection?.cause ?? "After the review";
+    return oneLine(added ? `Added: ${added.text}` : cause, 300);
   };
   return roundsOf(ledger, runId, name, plan.steps[name] as Step)
     .filter(({ text, hasResult }, index, all) => hasResult && text !== all[index - 1]?.text)

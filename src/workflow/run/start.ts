@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { FULL_ACCESS } from "../../catalog/access.ts";
 import { type Admitted, enqueue } from "../../crew/admission/admit.ts";
-import type { Launch, LaunchContext } from "../../crew/admission/plan-launch.ts";
+import type { LaunchContext } from "../../crew/admission/plan-launch.ts";
 import type { Caller } from "../../crew/caller.ts";
 import type { Crew } from "../../crew/crew.ts";
 import { askedLimits, loweredLimits } from "../../crew/limits/budget.ts";
@@ -13,11 +13,19 @@ import type { Limits } from "../../settings/schema.ts";
 import { findChecks } from "../../verify/find-checks.ts";
 import { planBranch } from "../branch/branch-run.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
+import { withPlanGate } from "../definition/plan-gate.ts";
 import { planOf, preflight } from "./plan.ts";
+
+/** Of a workflow that only runs commands, where no provider is set up. */
+const NO_MODEL = { providerId: "none", modelId: "none" };
 
 export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxTokens">> {
   name: string;
   input?: string;
+  /** Values for the inputs that the file names. */
+  inputs?: Record<string, unknown>;
+  /** Whether the user is to approve the plan before anything follows it. */
+  approvePlan?: boolean;
   /** A new branch on which the work is to end. The checkout is then left alone. */
   branch?: string;
   /** In place of the project's own checks. An empty list turns them off. */
@@ -28,7 +36,8 @@ export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxToke
 /** Settles all that a run of the workflow would do, and starts nothing. */
 export async function dryRun(input: WorkflowInput, context: LaunchContext, workflowCatalog: WorkflowCatalog) {
   const { project, settings, caller } = context;
-  const workflow = workflowCatalog.find(input.name);
+  const file = workflowCatalog.find(input.name);
+  const workflow = input.approvePlan ? withPlanGate(file) : file;
   const spec: RunSpec = {
     kind: "workflow",
     preset: workflow.name,
@@ -48,7 +57,7 @@ export async function dryRun(input: WorkflowInput, context: LaunchContext, workf
   const { launches, notes } = await preflight(workflow, spec, { ...context, workflowCatalog });
   if (!input.checks?.length && !input.strict && ![...launches.values()].some((launch) => launch.spec.verify))
     spec.verify = undefined;
-  const plan = planOf(workflow, input.input, caller);
+  const plan = planOf(workflow, input, caller);
   const models = [...launches.values()]
     .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))
     .flatMap((launch) => [launch.model, ...launch.spec.fallbacks]);
@@ -67,7 +76,7 @@ export async function startWorkflow(
   const { conversation } = caller;
   const { spec, plan, launches, notes, warnings } = await dryRun(input, context, workflowCatalog);
   const id = newRunId();
-  const model = caller.model ?? ([...launches.values()][0] as Launch).model;
+  const model = caller.model ?? [...launches.values()][0]?.model ?? NO_MODEL;
 
   const placed = spec.branch ? await isolated(id, spec, context.project) : spec;
 

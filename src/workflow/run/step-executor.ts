@@ -3,7 +3,7 @@ import type { Job } from "../../ledger/workflows.ts";
 import type { Values } from "../definition/template.ts";
 
 /** What an executor needs to take a job up again. */
-export type JobDetails = Pick<Job, "childId" | "merge" | "caughtUpTo">;
+export type JobDetails = Pick<Job, "childId" | "merge" | "caughtUpTo" | "gate">;
 
 /** Plain JSON, as is the result, so that a job can cross machines. */
 export interface JobRequest extends Pick<Job, "step" | "round" | "position" | "item"> {
@@ -14,14 +14,16 @@ export interface JobRequest extends Pick<Job, "step" | "round" | "position" | "i
   background: string;
   /** From the last heartbeat of an earlier attempt. */
   details: JobDetails;
+  /** Whether that attempt failed, and was not merely cut off. */
+  hasFailedBefore?: boolean;
   /** Present where a reviewer or the user has sent an earlier round's work back, with what its worker is told. */
   sentBack?: JobDetails & { message: string };
 }
 
 export type JobResult = NonNullable<Job["result"]>;
 
-/** A job whose work is finished, and could not be delivered. */
-export class UndeliveredWork extends Error {
+/** A job that has failed, and has a result all the same. */
+export class JobFailure extends Error {
   readonly result: JobResult;
 
   constructor(reason: string, result: JobResult) {
@@ -29,6 +31,12 @@ export class UndeliveredWork extends Error {
     this.result = result;
   }
 }
+
+/** A job whose work is finished, and could not be delivered. */
+export class UndeliveredWork extends JobFailure {}
+
+/** A job that cannot go on until the user has acted. That is no failure, and a resume takes it up. */
+export class JobPaused extends Error {}
 
 export interface JobControl {
   signal: AbortSignal;

@@ -8,15 +8,23 @@ import type { Job } from "../../ledger/workflows.ts";
 import type { Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
 import { counted } from "../../text/figures.ts";
-import { atLeast, type Findings } from "../definition/findings.ts";
-import { Graph } from "../definition/graph.ts";
+import { Graph, resultsFor } from "../definition/graph.ts";
+import { isReview } from "../definition/kinds.ts";
 import { fill, placeholdersIn, type Values } from "../definition/template.ts";
-import { additionsOf, backgroundOf, feedbackOf, followUpOf, paragraphs } from "./assignment.ts";
+import { additionsOf, backgroundOf, followUpOf, paragraphs } from "./assignment.ts";
 import { keyOf, lastJobs, stepsToRepeat, withUnfinished } from "./follow-up.ts";
 import { itemsOf } from "./items.ts";
-import { resultOf, roundsOf, type StepResult, titleOf } from "./results.ts";
+import { leftOpen, resultOf, roundsOf, type StepResult, titleOf } from "./results.ts";
 import { reviewBrief } from "./review-brief.ts";
-import { type JobControl, type JobDetails, type StepExecutor, UndeliveredWork } from "./step-executor.ts";
+import { isSkipped, SKIPPED } from "./skipping.ts";
+import {
+  type JobControl,
+  type JobDetails,
+  JobFailure,
+  JobPaused,
+  type JobResult,
+  type StepExecutor,
+} from "./step-executor.ts";
 
 /** So many failures with no success between them mean that the rest would fail too. */
 const FAILURES_IN_A_ROW = 10;
@@ -40,6 +48,8 @@ export interface SchedulerParts {
 export class StepScheduler {
   /** Why the workflow cannot complete, a line for each cause. */
   readonly faults: string[] = [];
+  /** What it waits for from the user, a message for each job. */
+  readonly pauses: string[] = [];
   readonly #parts: SchedulerParts;
   readonly #graph: Graph;
   readonly #repeated: Set<string>;
@@ -76,27 +86,35 @@ export class StepScheduler {
   /** Resolves to the round that satisfied the reviewer. */
   async #loop(reviewer: string): Promise<number | undefined> {
     const { plan, ledger, runId } = this.#parts;
-    const { rounds = 0, severity = "major" } = this.#step(reviewer).loop ?? {};
+    const step = this.#step(reviewer);
+    const rounds = step.loop?.rounds ?? 0;
     const first = this.#firstRound(reviewer);
     const lastRound =
       Math.max(first, Object.hasOwn(plan.gaveUpAt, reviewer) ? (plan.gaveUpAt[reviewer] ?? 0) : 0) + rounds;
     for (let round = first; ; round++) {
       const review = await this.#result(reviewer, round);
       if (!review) return undefined;
-      const open = atLeast(severity, review.data as Findings).length;
-      if (open === 0) return round;
+      if (!review.objection) return round;
       if (round < lastRound) continue;
+      const fault = `${leftOpen(step, review)} after ${counted(round - first, "round")} of fixes.`;
+      if (step.continueOnError) {
+        const jobs = ledger.workflows.jobs(runId, reviewer, round);
+        for (const job of jobs)
+          this.#settle(job, { error: fault, result: job.result && { ...job.result, status: "failed" } });
+        review.status = "failed";
+        return round;
+      }
       ledger.workflows.setPlan(runId, Object.assign(plan, { gaveUpAt: { ...plan.gaveUpAt, [reviewer]: round } }));
-      return void this.faults.push(
-        `${reviewer}: ${counted(open, "finding")} still open after ${counted(round - first, "round")} of fixes.`,
-      );
+      return void this.faults.push(`${reviewer}: ${fault}`);
     }
   }
 
   #result(name: string, round: number): Promise<StepResult | undefined> {
     return once(this.#rounds, `${round} ${name}`, async () => {
       const reviewer = this.#graph.reviewerOf(name);
-      const needs = this.#graph.waitsFor(name);
+      const { runId, plan, ledger, mayGoOn } = this.#parts;
+      const step = this.#step(name);
+      const needs = [...new Set([...this.#graph.waitsFor(name), ...resultsFor(step, plan.steps)])];
       const isInLoop = (need: string) => reviewer !== undefined && this.#graph.reviewerOf(need) === reviewer;
       const results = await Promise.all(
         needs.map((need) => (isInLoop(need) ? this.#result(need, round) : this.#lastResult(need))),
@@ -104,8 +122,10 @@ export class StepScheduler {
       if (!results.every((result) => result !== undefined)) return undefined;
       const steps = Object.fromEntries(needs.map((need, index) => [need, results[index] as StepResult]));
       try {
-        return await this.#runStep(name, round, { input: this.#parts.plan.input, steps });
+        return await this.#runStep(name, round, { input: plan.input, inputs: plan.inputs, steps });
       } catch (error) {
+        if (step.continueOnError && mayGoOn() && ledger.workflows.jobs(runId, name, round).length === 0)
+          return this.#endWhole(name, round, tolerated(error), messageOf(error));
         return void this.faults.push(`${name}: ${messageOf(error)}`);
       } finally {
         if (this.#underWay.delete(name)) this.#parts.onChange([...this.#underWay]);
@@ -119,6 +139,7 @@ export class StepScheduler {
     const saved = ledger.workflows.jobs(runId, name, round);
     if (saved.length > 0 && saved.every(isDone)) return resultOf(step, saved);
     if (!mayGoOn()) return undefined;
+    if (!saved.some(isDone) && (await isSkipped(step, plan.steps, values))) return this.#endWhole(name, round, SKIPPED);
     this.#parts.onChange([...this.#underWay.add(name)]);
 
     const again = this.#sentBack(name, round, values);
@@ -126,7 +147,7 @@ export class StepScheduler {
     const earlierChildren = jobs.map((job) => again?.childOf(job));
     const shared = paragraphs(
       this.#background(step, values),
-      step.loop && (await reviewBrief(ledger, runId, plan, name, env)),
+      isReview(step) && (await reviewBrief(ledger, runId, plan, name, env)),
     );
 
     let failures = 0;
@@ -154,12 +175,16 @@ export class StepScheduler {
           });
         };
         const details = { childId, merge, caughtUpTo };
-        const result = await executorFor(step).execute({ ...request, details }, { signal, heartbeat, ...slot });
+        const result = await executorFor(step).execute(
+          { ...request, details, hasFailedBefore: hasFailed(job) },
+          { signal, heartbeat, ...slot },
+        );
         this.#settle(job, { state: "done", error: undefined, result });
         failures = 0;
       } catch (error) {
-        failures++;
-        this.#fail(job, messageOf(error), error instanceof UndeliveredWork ? error.result : undefined);
+        if (error instanceof JobPaused) return void this.pauses.push(error.message);
+        if (!step.continueOnError) failures++;
+        this.#fail(job, error);
       }
     };
     // Those that failed before go last, so that they cannot keep the others from ever starting.
@@ -191,14 +216,19 @@ export class StepScheduler {
     if (round === 0 || step.loop || !(isFirst || loop?.to === name)) return undefined;
     const reviews = loop?.to === name ? roundsOf(ledger, runId, reviewer, this.#step(reviewer)) : [];
     const review = reviews.findLast((it) => it.isDone && it.round < round);
-    const isOpen = loop && review && atLeast(loop.severity, review.data as Findings).length > 0;
-    const feedback = isOpen ? feedbackOf(review.text) : "";
+    const feedback = review?.objection?.feedback ?? "";
     if (!isFirst) {
       const earlier = ledger.workflows.jobs(runId, name, round - 1);
-      return { earlier, childOf: ({ position }: Job) => earlier[position]?.childId, message: feedback };
+      const hadItems = step.foreach === undefined || earlier.every(({ item }) => item !== undefined);
+      return {
+        earlier: hadItems ? earlier : undefined,
+        childOf: ({ position }: Job) => earlier[position]?.childId,
+        message: feedback,
+      };
     }
     const last = lastJobs(ledger, runId, name, round);
-    const news = { ...step, task: "", needs: this.#graph.waitsFor(name).filter((need) => this.#repeated.has(need)) };
+    const needs = this.#graph.waitsFor(name).filter((need) => this.#repeated.has(need));
+    const news = { ...step, task: "", if: undefined, needs };
     const heard = Math.max(0, ...[...last.values()].flatMap((job) => (job.state === "pending" ? [] : job.round)));
     const added = followUpOf(plan.followUps?.filter((followUp) => followUp.round > heard) ?? []);
     const message = paragraphs(added, this.#background(news, { ...values, input: "" }), feedback);
@@ -242,13 +272,29 @@ export class StepScheduler {
     return jobs;
   }
 
-  #fail(job: Job, error: string, result?: Job["result"]): void {
-    const { mayGoOn } = this.#parts;
-    const subject = this.#step(job.step).foreach === undefined ? job.step : `${job.step}, ${titleOf(job.item)}`;
+  /** Ends a step that does none of its jobs. */
+  #endWhole(name: string, round: number, result: JobResult, error?: string): StepResult {
+    const { runId, ledger } = this.#parts;
+    const job: Job = { step: name, round, position: 0, state: "done", result, error };
+    ledger.transaction(() => {
+      ledger.workflows.dropJobs(runId, name, round);
+      ledger.workflows.saveJob(runId, job);
+      ledger.runs.log(runId, "step", [`${name} ${result.status}`, error].filter(Boolean).join(": "));
+    });
+    return resultOf(this.#step(name), [job]);
+  }
+
+  #fail(job: Job, cause: unknown): void {
+    const step = this.#step(job.step);
+    const subject = step.foreach === undefined ? job.step : `${job.step}, ${titleOf(job.item)}`;
+    const error = messageOf(cause);
     // A stop or a spent budget is no fault of the job.
-    if (!mayGoOn()) return;
-    this.faults.push(`${subject}: ${error}`);
-    this.#settle(job, { state: "failed", error, result });
+    if (!this.#parts.mayGoOn()) return;
+    if (step.continueOnError) this.#settle(job, { state: "done", error, result: tolerated(cause) });
+    else {
+      this.faults.push(`${subject}: ${error}`);
+      this.#settle(job, { state: "failed", error, result: cause instanceof JobFailure ? cause.result : undefined });
+    }
   }
 
   /** The details are read back, because a heartbeat may have been rolled back with the launch around it. */
@@ -273,6 +319,13 @@ async function slotIn(queue: PQueue): Promise<Slot> {
       release ??= await takeSlot(queue, undefined, true);
     },
   };
+}
+
+/** What later steps read of a failure under `continueOnError`. */
+function tolerated(error: unknown): JobResult {
+  const result =
+    error instanceof JobFailure ? error.result : { text: `It failed: ${messageOf(error)}`, filesChanged: [] };
+  return { ...result, status: "failed" };
 }
 
 const isDone = ({ state }: Job) => state === "done";

@@ -15,11 +15,15 @@ import { messageOf } from "../../system/errors.ts";
 import { clip } from "../../text/clip.ts";
 import { BranchRun } from "../branch/branch-run.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
+import { kindOf } from "../definition/kinds.ts";
 import { AgentStep } from "./agent-step.ts";
-import { outcomeOf } from "./outline.ts";
+import { CommandStep } from "./command-step.ts";
+import { GateStep } from "./gate-step.ts";
+import { outcomeOf, toleratedFailures } from "./outline.ts";
 import { refresh } from "./refresh.ts";
 import { asReport } from "./run-report.ts";
 import { StepScheduler } from "./step-scheduler.ts";
+import { UserRequests } from "./user-requests.ts";
 import { WorkflowVerifier } from "./workflow-verifier.ts";
 
 const SHOWN_FAULTS = 10;
@@ -77,6 +81,7 @@ export class WorkflowDriver implements RunDriver {
     const kept = unmergedBelow(ledger, id);
     if (kept.length > 0)
       this.#recorder.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
+    for (const note of toleratedFailures(ledger, id)) this.#recorder.note(note);
     const { filesChanged, ...outcome } = outcomeOf(ledger, id, this.#plan, status);
     this.#recorder.save({ filesChanged });
     if (status !== "interrupted" && !this.#branch) await takeStock(ledger, id, this.#recorder, this.#crew.project.env);
@@ -129,7 +134,18 @@ export class WorkflowDriver implements RunDriver {
 
     const budget = new Budget(ledger, id, this.#settings);
     const resumeWith = [...new Set([briefing.carryOn, ...messages.map(({ body }) => body)])].join("\n\n");
-    const agentStep = new AgentStep(crew, caller, resumeWith);
+    const requests = new UserRequests(crew, {
+      run: this.#run,
+      settings: this.#settings,
+      recorder: this.#recorder,
+      orders: this.#verifier.orders,
+      signal: this.#life.signal,
+    });
+    const executors = {
+      agent: new AgentStep(crew, caller, resumeWith),
+      run: new CommandStep(crew, id, this.#recorder, requests),
+      approve: new GateStep(ledger, requests),
+    };
     const scheduler = new StepScheduler({
       runId: id,
       plan: this.#plan,
@@ -138,8 +154,7 @@ export class WorkflowDriver implements RunDriver {
       ledger,
       env: project.env,
       handoffs: project.handoffs(conversation),
-      // The one place that knows the kinds of step.
-      executorFor: () => agentStep,
+      executorFor: (step) => executors[kindOf(step)],
       signal: this.#life.signal,
       mayGoOn: () => {
         this.readOrders();
@@ -154,7 +169,8 @@ export class WorkflowDriver implements RunDriver {
       .slice(0, SHOWN_FAULTS)
       .map((fault) => clip(fault, scheduler.faults.length > 1 ? 600 : 9000));
     if (scheduler.faults.length > SHOWN_FAULTS) faults.push(`And ${scheduler.faults.length - SHOWN_FAULTS} more.`);
-    if (!this.#spent) return { status: "failed", reason: faults.join("\n") };
+    const status = faults.length === 0 && scheduler.pauses.length > 0 ? "stopped" : "failed";
+    if (!this.#spent) return { status, reason: [...faults, ...scheduler.pauses].join("\n") };
     return { status: "limit_reached", reason: [`It reached ${describeGauge(this.#spent)}.`, ...faults].join("\n") };
   }
 }
