@@ -50,6 +50,17 @@ export function addWorkCommands(program: Command, paths: Paths): void {
     )
     .option("--no-check", "run none of the project's checks")
     .addOption(new Option("--strict", "fail on any verdict but verified").conflicts(["resume", "continue"]))
+    .addOption(
+      new Option("--set <name=value>", "give one of the workflow's named inputs; repeatable")
+        .argParser(parseInput)
+        .conflicts(["resume", "continue"]),
+    )
+    .addOption(
+      new Option("--approve-plan", "show the plan, and build only once you approve it").conflicts([
+        "resume",
+        "continue",
+      ]),
+    )
     .option("--dry-run", "check the workflow, and show its steps and checks")
     .option("--json", "print the result as JSON")
     .addHelpText("after", RUN_EXAMPLES)
@@ -97,6 +108,12 @@ export function addWorkCommands(program: Command, paths: Paths): void {
     .option("--all", "those of every ended run here; it shows them and asks first")
     .option("-y, --yes", "do not ask")
     .action(async (id, options) => (await import("./discard.ts")).discardCommand(paths, id, options));
+}
+
+function parseInput(text: string, earlier?: Record<string, string>): Record<string, string> {
+  const [, name, value = ""] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Give it as NAME=VALUE, such as issue=42.");
+  return { ...earlier, [name]: value };
 }
 
 function parseDollars(text: string): number {

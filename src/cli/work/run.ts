@@ -27,6 +27,8 @@ export interface RunOptions {
   effort?: string;
   check?: string[] | false;
   strict?: boolean;
+  set?: Record<string, string>;
+  approvePlan?: boolean;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -50,6 +52,8 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       branch,
       checks,
       strict,
+      inputs: options.set,
+      approvePlan: options.approvePlan,
       ...limits,
     };
 
