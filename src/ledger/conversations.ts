@@ -58,6 +58,7 @@ export class Conversations {
 
   remove(id: string): void {
     this.#db.run("DELETE FROM runs WHERE conversation = ?", id);
+    this.#db.run("DELETE FROM shares WHERE conversation = ?", id);
     this.#db.run("DELETE FROM waits WHERE conversation = ?", id);
     this.#db.run("DELETE FROM conversations WHERE id = ?", id);
   }

@@ -10,6 +10,7 @@ import { Orders } from "./orders.ts";
 import type { FinalStatus, Progress } from "./run.ts";
 import { Runs, UNCLAIMED } from "./runs.ts";
 import { RunSearch } from "./search.ts";
+import { Shares } from "./shares.ts";
 import { Waits } from "./waits.ts";
 import { Workflows } from "./workflows.ts";
 
@@ -29,8 +30,13 @@ export class Ledger {
   readonly workflows: Workflows;
   readonly waits: Waits;
   readonly history: History;
+  readonly shares: Shares;
   /** The runs of this process that have ended, and that read as active because the ledger would not take their end. */
   readonly unrecorded = new Map<string, Error>();
+  /** The runs of this process that another is about to take over, so that an interruption only queues them again. */
+  readonly handedOver = new Set<string>();
+  /** The host id of the process that starts this one again if it dies. Set it before `hostId` is used. */
+  keeper?: string;
   readonly #db: Database;
   readonly #locks: string;
   #lock?: HostLock;
@@ -46,6 +52,7 @@ export class Ledger {
     this.claims = new Claims(this.#db);
     this.workflows = new Workflows(this.#db);
     this.waits = new Waits(this.#db);
+    this.shares = new Shares(this.#db);
     this.history = new History(this.#db, this.search);
   }
 
@@ -64,14 +71,15 @@ export class Ledger {
     return this.#db.shrink();
   }
 
-  /** The id under which this process hosts runs. It counts as alive from the first use until `close`. */
+  /** The id under which this process hosts runs. It counts as alive from the first use until `close`, and while its keeper does. */
   get hostId(): string {
     this.#lock ??= new HostLock(this.#locks);
-    return this.#lock.id;
+    return this.keeper ? `${this.keeper}+${this.#lock.id}` : this.#lock.id;
   }
 
   /** Ends a run and readies its result in one step, so that neither can happen without the other. */
   finish(id: string, status: FinalStatus, progress: Progress): void {
+    if (status === "interrupted" && this.handedOver.has(id)) return void this.requeue(id, progress);
     this.transaction(() => {
       this.runs.update(id, { ...progress, activity: undefined, request: undefined }, status);
       // Messages that it never read stay, for when it is resumed.
@@ -81,18 +89,27 @@ export class Ledger {
     });
   }
 
+  /** Gives an active run back for any host to claim. It has not ended, so nobody is told. */
+  requeue(id: string, progress: Progress): void {
+    this.transaction(() => {
+      const rest = { ...progress, activity: undefined, request: undefined, reason: undefined };
+      this.runs.reopen(id, this.runs.get(id).conversation, rest, UNCLAIMED + this.hostId);
+      this.notices.withdrawRequests(id);
+    });
+  }
+
   /** Marks the runs of dead hosts as interrupted. Call it before trusting an active status. */
   recover(): void {
     for (const host of this.runs.hosts()) {
-      const lock = host.replace(UNCLAIMED, "");
-      if (lock === this.#lock?.id || isHostAlive(this.#locks, lock)) continue;
+      const locks = host.replace(UNCLAIMED, "").split("+");
+      if (locks.some((lock) => lock === this.#lock?.id || isHostAlive(this.#locks, lock))) continue;
       this.transaction(() => {
         for (const { id, progress } of this.runs.hostedBy(host)) {
           const reason = "The process that ran it ended. message_subagent resumes it from its last saved turn.";
           this.finish(id, "interrupted", { ...progress, reason });
         }
       });
-      removeLock(this.#locks, lock);
+      for (const lock of locks) removeLock(this.#locks, lock);
     }
   }
 

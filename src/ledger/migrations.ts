@@ -109,5 +109,14 @@ export const MIGRATIONS = [
   CREATE INDEX runs_unsettled ON runs (workspace)
     WHERE instr(progress, '"state":"unmerged"') OR instr(progress, '"undone":true')
       OR instr(progress, 'Left running, until') OR (auto_resume AND status = 'interrupted');
+
+  CREATE TABLE shares (
+    holder TEXT PRIMARY KEY,
+    conversation TEXT NOT NULL,
+    host TEXT NOT NULL,
+    places INTEGER NOT NULL,
+    tokens REAL NOT NULL,
+    cost REAL NOT NULL
+  );
   `,
 ];

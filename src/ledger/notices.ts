@@ -66,8 +66,12 @@ export class Notices {
   }
 
   /** Leaves what is owed to `recipient` to be asked for, so that it wakes nobody. */
-  mute(recipient: string): void {
-    this.#db.run("UPDATE notices SET push = 0 WHERE recipient = ? AND state IN ('owed', 'ready')", recipient);
+  mute(recipient: string, which: "all" | "unless detached" = "all"): void {
+    this.#db.run(
+      `UPDATE notices SET push = 0 WHERE recipient = ? AND state IN ('owed', 'ready')
+       AND (? OR (SELECT json_extract(spec, '$.detached') FROM runs WHERE id = run_id) IS NOT 1)`,
+      ...[recipient, Number(which === "all")],
+    );
   }
 
   ready(recipient: string): Notice[] {

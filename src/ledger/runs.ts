@@ -129,6 +129,16 @@ export class Runs {
     return this.#where("host IS NOT NULL");
   }
 
+  hostOf(id: string): string | undefined {
+    return this.#db.all<{ host: string | null }>("SELECT host FROM runs WHERE id = ?", id)[0]?.host ?? undefined;
+  }
+
+  /** A host's id ends with its pid. A run that no host has claimed has none. */
+  pidOf(id: string): number | undefined {
+    const host = this.hostOf(id);
+    return host?.startsWith(UNCLAIMED) ? undefined : Number(host?.split(".").at(-1)) || undefined;
+  }
+
   hosts(): string[] {
     return this.#db
       .all<{ host: string }>("SELECT DISTINCT host FROM runs WHERE host IS NOT NULL")

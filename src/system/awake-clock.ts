@@ -1,6 +1,7 @@
 const TICK_MS = 200;
 /** A thread that did not get to run for this long was suspended, by a signal or with its machine. */
 const GAP_MS = 1_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 let awakeMs = 0;
 let lastLook = Number.NaN;
@@ -24,12 +25,15 @@ export function awakeNow(): number {
   return awakeMs;
 }
 
-/** Like `setTimeout`, on the clock of `awakeNow`. It never fires early. Returns what cancels it. */
+/** Like `setTimeout`, on the clock of `awakeNow`. It never fires early, also for `Infinity`. Returns what cancels it. */
 export function afterAwake(ms: number, action: () => void, { unref = false } = {}): () => void {
   const due = awakeNow() + ms;
   let timer: NodeJS.Timeout;
   function wait(left: number): void {
-    timer = setTimeout(() => (awakeNow() < due ? wait(due - awakeNow()) : action()), Math.max(0, Math.ceil(left)));
+    timer = setTimeout(
+      () => (awakeNow() < due ? wait(due - awakeNow()) : action()),
+      Math.min(LONGEST_TIMER_MS, Math.max(0, Math.ceil(left))),
+    );
     if (unref) timer.unref();
   }
   wait(ms);

@@ -1,6 +1,6 @@
 import { modelName } from "../../crew/models/choice.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import type { Request, Run, Status, Usage, WorktreeState } from "../../ledger/run.ts";
+import { isActive, type Request, type Run, type Status, type Usage, type WorktreeState } from "../../ledger/run.ts";
 import type { Verification } from "../../verify/verification.ts";
 
 /** A run as every view shows it. `crew status --json` prints these, so a field may be added but not changed. */
@@ -61,6 +61,7 @@ export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummar
     worktree: worktree?.state,
     undone: run.progress.changes?.undone || undefined,
     detached: detached || undefined,
+    pid: isActive(status) ? ledger.runs.pidOf(id) : undefined,
     createdAt,
     updatedAt,
     elapsedMs: elapsedMs + (isClockRunning ? Math.max(0, now - updatedAt) : 0),

@@ -46,7 +46,7 @@ export class CallApprover {
       return !asksAlways && (!inExtension || this.#app.autoApproval().covers(call, cwd, folders));
     };
     if (isCovered()) return undefined;
-    const seconds = child.settings.approvalTimeoutSeconds;
+    const seconds = child.spec.detached ? Infinity : child.settings.approvalTimeoutSeconds;
     const answer = await this.#askUser(call.description, seconds, isCovered);
     if (answer?.kind === "approve") return undefined;
     if (answer) return "The user denied this call. Do not try to reach the same end another way.";

@@ -1,4 +1,3 @@
-import type PQueue from "p-queue";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { FinalStatus, Progress, Request, Run } from "../../ledger/run.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
@@ -12,7 +11,7 @@ import type { RunDriver } from "../host/run-driver.ts";
 import { Budget } from "../limits/budget.ts";
 import type { Reservations } from "../limits/reservations.ts";
 import { type Remedy, Retries } from "../limits/retries.ts";
-import { type Release, takeSlot } from "../limits/slots.ts";
+import type { Release } from "../limits/slots.ts";
 import type { Throttle } from "../limits/throttle.ts";
 import { modelName } from "../models/choice.ts";
 import type { Project } from "../project.ts";
@@ -23,6 +22,7 @@ import { isNeededBelow, RunWorktree, unmergedBelow, worktreeOf } from "../worktr
 import { Background } from "./background.ts";
 import { briefing } from "./briefing.ts";
 import { CallApprover } from "./call-approver.ts";
+import { ClockHold } from "./clock-hold.ts";
 import { FinalReport } from "./final-report.ts";
 import { OrderQueue } from "./order-queue.ts";
 import { Ownership } from "./ownership.ts";
@@ -41,8 +41,11 @@ export interface ChildHost {
   guard: ChildGuard;
   project: Project;
   inbox: ResultInbox;
-  queue: PQueue;
   reservations: Reservations;
+  /** A place among those that `concurrency` allows. `urgent` goes to the front. */
+  takeSlot(signal: AbortSignal, urgent: boolean): Promise<Release>;
+  /** Tells these runs that the user is awaited, until the result is called. */
+  awaitUser(runIds: readonly string[]): Release;
   throttleFor(providerId: string): Throttle;
   toolsFor(child: Child): ChildTool[];
   /** Resolves once no descendant of the run is active here. */
@@ -69,6 +72,11 @@ export class Child implements Supervised, RunDriver {
   readonly warnsOfNoPrice: boolean;
   readonly background: Background;
   readonly settings: Settings;
+  readonly clockHold = new ClockHold({
+    isRunning: () => this.recorder.isClockRunning,
+    pause: () => this.pauseClock(),
+    start: () => this.startClock(),
+  });
   readonly #host: ChildHost;
   /** Its own id, then its ancestors'. */
   readonly lineage: string[];
@@ -211,16 +219,19 @@ export class Child implements Supervised, RunDriver {
   /** Resolves to the parent's answer, or to nothing when none came in time. */
   async askParent(question: string): Promise<string | undefined> {
     if (this.#orders.messages().length > 0) throw new Error("A message from your parent follows. Read it first.");
-    return (await this.#ask("question", question, this.settings.answerTimeoutSeconds))?.body;
+    // A subagent that never answers its own subagent would wait for it in turn.
+    const seconds = this.spec.detached && !this.run.parentId ? Infinity : this.settings.answerTimeoutSeconds;
+    return (await this.#ask("question", question, seconds))?.body;
   }
 
   /** Gives up the child's place in the queue while it waits, so that those it waits for can run. */
   async withoutSlot<T>(wait: () => Promise<T>): Promise<T> {
     this.#slot?.();
+    const endIdling = this.clockHold.enter("idle");
     try {
       return await wait();
     } finally {
-      await this.#takeSlot(true);
+      await this.#takeSlot(true).finally(endIdling);
     }
   }
 
@@ -232,11 +243,13 @@ export class Child implements Supervised, RunDriver {
 
   #ask(kind: Request["kind"], text: string, seconds: number, isApproved?: () => boolean) {
     const request = { kind, id: randomCode(4), text, crewCommand: this.#host.project.parentApp.crewCommand };
-    return this.withoutSlot(() => this.#orders.ask(request, seconds, this.signal, isApproved));
+    // A wait without end must not use up a time limit instead.
+    const answered = seconds === Infinity ? this.#host.awaitUser(this.lineage) : undefined;
+    return this.withoutSlot(() => this.#orders.ask(request, seconds, this.signal, isApproved)).finally(answered);
   }
 
   async #takeSlot(urgent: boolean): Promise<void> {
-    this.#slot = await takeSlot(this.#host.queue, this.#life.signal, urgent);
+    this.#slot = await this.#host.takeSlot(this.#life.signal, urgent);
   }
 
   async #takeTurn(): Promise<TurnEnd> {

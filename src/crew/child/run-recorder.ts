@@ -23,6 +23,10 @@ export class RunRecorder {
     this.#said = run.progress.text;
   }
 
+  get isClockRunning(): boolean {
+    return this.#clockStart !== undefined;
+  }
+
   /** Returns whether this call started it. */
   startClock(): boolean {
     const wasStopped = this.#clockStart === undefined;

@@ -17,13 +17,17 @@ export function orderStop(ledger: Ledger, runId: string, reason: string): void {
   });
 }
 
-/** Stops a conversation's runs without waking it, because whoever aborted it wants no more spent. */
+/**
+ * Stops a conversation's runs without waking it, because whoever aborted it wants no more spent. Quitting Cline aborts
+ * too, so detached runs go on.
+ */
 export function orderAbort(ledger: Ledger, conversation: string, reason = "Its parent was aborted."): void {
   ledger.transaction(() => {
-    ledger.notices.mute(conversation);
+    ledger.notices.mute(conversation, "unless detached");
     ledger.runs.cancelAutoResume(conversation);
     for (const run of ledger.runs.active()) {
-      if (run.conversation === conversation) ledger.orders.give(run.id, "stop", reason);
+      if (run.conversation === conversation && !ledger.runs.spec(run.id).detached)
+        ledger.orders.give(run.id, "stop", reason);
     }
   });
 }

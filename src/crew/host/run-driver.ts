@@ -1,4 +1,5 @@
 import type { FinalStatus } from "../../ledger/run.ts";
+import type { ClockHold } from "../child/clock-hold.ts";
 
 /** What drives a run in this process: a child, or a workflow. */
 export interface RunDriver {
@@ -6,4 +7,6 @@ export interface RunDriver {
   drive(ready?: Promise<void>): Promise<void>;
   halt(status: FinalStatus, reason: string): void;
   readOrders(): void;
+  /** Absent where it has no time limit. */
+  readonly clockHold?: ClockHold;
 }

@@ -7,6 +7,8 @@ import type { Child, ChildHost } from "../child/child.ts";
 import type { ChildGuard, ChildTool, Runner } from "../child/runner.ts";
 import type { ResultInbox } from "../delivery/result-inbox.ts";
 import { Reservations } from "../limits/reservations.ts";
+import { SharedLimits } from "../limits/shared-limits.ts";
+import { type Release, takeSlot } from "../limits/slots.ts";
 import { Throttle } from "../limits/throttle.ts";
 import type { Project } from "../project.ts";
 import type { RunDriver } from "./run-driver.ts";
@@ -20,24 +22,33 @@ export class RunHost implements ChildHost {
   readonly inbox: ResultInbox;
   readonly toolsFor: (child: Child) => ChildTool[];
   readonly queue = new PQueue();
-  readonly reservations = new Reservations();
+  readonly reservations: Reservations;
+  readonly #shared: SharedLimits;
   readonly #children = new Map<string, { child: RunDriver; ended: Promise<void>; isHalted?: boolean }>();
   readonly #throttles = new Map<string, Throttle>();
   /** Runs that could not begin, or whose end the ledger would not take, with the cause. */
   readonly #unrecorded = new Map<string, unknown>();
   #lastOrder = 0;
 
-  constructor(parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "project" | "inbox" | "toolsFor">) {
+  constructor(
+    parts: Pick<ChildHost, "ledger" | "runner" | "guard" | "project" | "inbox" | "toolsFor"> & { conversation: string },
+  ) {
     this.ledger = parts.ledger;
     this.runner = parts.runner;
     this.guard = parts.guard;
     this.project = parts.project;
     this.inbox = parts.inbox;
     this.toolsFor = parts.toolsFor;
+    this.#shared = new SharedLimits(parts.ledger, parts.conversation, () => this.reservations.held);
+    this.reservations = new Reservations(this.#shared);
   }
 
   get isBusy(): boolean {
     return this.#children.size + this.#unrecorded.size > 0;
+  }
+
+  hosts(runId: string): boolean {
+    return this.#children.has(runId) || this.#unrecorded.has(runId);
   }
 
   /** Sets to work a run that the ledger already shows as queued here. */
@@ -76,6 +87,25 @@ export class RunHost implements ChildHost {
       this.#unrecorded.delete(runId);
       this.ledger.unrecorded.delete(runId);
     }
+    this.reservations.recheck();
+    this.#shared.recheck();
+  }
+
+  async takeSlot(signal: AbortSignal, urgent: boolean): Promise<Release> {
+    // An abort gives the first back by itself.
+    const here = await takeSlot(this.queue, signal, urgent);
+    const everywhere = await this.#shared.takePlace(this.queue.concurrency, signal);
+    return () => {
+      everywhere();
+      here();
+    };
+  }
+
+  awaitUser(runIds: readonly string[]): Release {
+    const ends = runIds.map((id) => this.#children.get(id)?.child.clockHold?.enter("userAwaited"));
+    return () => {
+      for (const end of ends) end?.();
+    };
   }
 
   throttleFor(providerId: string): Throttle {
@@ -87,6 +117,11 @@ export class RunHost implements ChildHost {
   async haltDescendants(runId: string, status: FinalStatus): Promise<void> {
     const ids = this.ledger.runs.childrenOf(runId).map(({ id }) => id);
     await this.#halt(ids, status, `Its parent, ${runId}, ended.`);
+  }
+
+  /** Resolves once nothing of the run works here. */
+  interrupt(runId: string, reason: string): Promise<void> {
+    return this.#halt([runId], "interrupted", reason);
   }
 
   async dispose(reason: string): Promise<void> {

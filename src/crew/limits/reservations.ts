@@ -50,6 +50,13 @@ export interface Reservation {
   allowances(): Allowance[];
 }
 
+/** The other processes that spend from one conversation's budget. */
+export interface OtherProcesses {
+  readonly conversation: string;
+  /** Decides in view of what they have set aside, and shows them what this process then has, all in one step. */
+  decide<T>(decide: (elsewhere: Amount) => T): T;
+}
+
 const keyOf = ({ payer, unit }: Allowance) => `${unit} ${payer}`;
 
 /**
@@ -61,6 +68,20 @@ export class Reservations {
   readonly #inFlight = new Map<Reservation, string[]>();
   readonly #waiting = new Map<Reservation, () => void>();
   readonly #groups = new Map<string, { recent: RecentSpending; members: number }>();
+  readonly #others?: OtherProcesses;
+  /** The conversation's caps, as the last request saw them. */
+  readonly #shared = new Map<Unit, Allowance>();
+
+  constructor(others?: OtherProcesses) {
+    this.#others = others;
+  }
+
+  /** What is set aside here from the conversation's budget. */
+  get held(): Amount {
+    const held = { tokens: 0, cost: 0 };
+    for (const [unit, allowance] of this.#shared) held[unit] = this.#reserved(allowance);
+    return held;
+  }
 
   /** What a group has spent is forgotten when its last member leaves, because the next may have other work. */
   join(group: string): { recent: RecentSpending; leave: Release } {
@@ -73,7 +94,7 @@ export class Reservations {
   /** Resolves when the request fits, or a cap is spent and waiting is of no use. Release it once it is charged. */
   async reserve(claim: Reservation, signal: AbortSignal, onWait: () => void): Promise<Release> {
     signal.throwIfAborted();
-    if (!this.#admit(claim)) {
+    if (!this.#decide((elsewhere) => this.#admit(claim, elsewhere))) {
       onWait();
       const { promise, resolve, reject } = Promise.withResolvers<void>();
       const abort = () => this.#waiting.delete(claim) && reject(signal.reason);
@@ -83,13 +104,29 @@ export class Reservations {
     }
     return () => {
       this.#inFlight.delete(claim);
-      for (const [waiter, wake] of this.#waiting) if (this.#admit(waiter) && this.#waiting.delete(waiter)) wake();
+      this.recheck();
     };
   }
 
-  #admit(claim: Reservation): boolean {
+  /** Lets go the waiting requests that now fit. Call it regularly where other processes spend too. */
+  recheck(): void {
+    if (this.#waiting.size === 0) return;
+    this.#decide((elsewhere) => {
+      for (const [waiter, wake] of this.#waiting)
+        if (this.#admit(waiter, elsewhere) && this.#waiting.delete(waiter)) wake();
+    });
+  }
+
+  #decide<T>(decide: (elsewhere: Amount) => T): T {
+    return this.#others ? this.#others.decide(decide) : decide({ tokens: 0, cost: 0 });
+  }
+
+  #admit(claim: Reservation, elsewhere: Amount): boolean {
     const allowances = claim.allowances();
-    const mayGo = allowances.some(({ left }) => left <= 0) || allowances.every((it) => this.#reserved(it) < it.left);
+    const isShared = ({ payer }: Allowance) => payer === this.#others?.conversation;
+    for (const allowance of allowances.filter(isShared)) this.#shared.set(allowance.unit, allowance);
+    const fits = (it: Allowance) => this.#reserved(it) + (isShared(it) ? elsewhere[it.unit] : 0) < it.left;
+    const mayGo = allowances.some(({ left }) => left <= 0) || allowances.every(fits);
     if (mayGo) this.#inFlight.set(claim, allowances.map(keyOf));
     return mayGo;
   }
