@@ -1,6 +1,7 @@
 // Also runs as `prepare` under `cline plugin install`: on any Node, and without dev dependencies.
 import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -75,7 +76,7 @@ await build({
   absWorkingDir: root,
   entryPoints: {
     hook: "src/cli/guard/hook.ts",
-    "hook-fan-out": "src/file-hook/fan-out.ts",
+    "hook-fan-out": "src/hooks/fan-out.ts",
     "hook-policy-parser": "src/settings/policy-parser.ts",
   },
   outdir: "dist",
@@ -94,7 +95,7 @@ await build({
       name: "lazy-parts",
       setup: ({ onResolve }) =>
         onResolve({ filter: /\/(fan-out|policy-parser)\.ts$/ }, ({ path, kind }) =>
-          kind === "dynamic-import" ? { path: `./hook-${path.slice(2, -3)}.cjs`, external: true } : undefined,
+          kind === "dynamic-import" ? { path: `./hook-${basename(path, ".ts")}.cjs`, external: true } : undefined,
         ),
     },
   ],

@@ -9,7 +9,7 @@ const LAYERS = [
   ["mcp", "web", "doctor"],
   ["file-hook", "view", "vscode"],
   ["app"],
-  ["tools"],
+  ["tools", "hooks"],
   ["cline"],
   ["workflow"],
   ["crew"],

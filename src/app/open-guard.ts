@@ -5,11 +5,16 @@ import { requestsOf } from "../cline/messages/tool-requests.ts";
 import type { ChildGuard } from "../crew/child/runner.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
 import { native } from "../guard/paths.ts";
+import { hooksForChildren } from "../hooks/child-hooks.ts";
 import { TrustStore } from "../settings/trust.ts";
 import type { ProjectOptions } from "./project.ts";
 
 /** The folders must be without links, as trust is recorded. Nothing else of the project is opened. */
-export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: ProjectOptions): Guard {
+export function openGuard(
+  by: GuardParts["by"],
+  { paths, env, workspace, cwd }: ProjectOptions,
+  otherProjects: readonly string[] = [],
+): Guard {
   const guarded = [
     paths.settings,
     paths.guard,
@@ -28,7 +33,7 @@ export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: 
     place: { workspace, cwd, home: paths.home, env, guarded },
     sources: {
       globalFile: join(paths.settings, "crew.yaml"),
-      projects: [...new Set([workspace, cwd])],
+      projects: [...new Set([...otherProjects, workspace, cwd])],
       trust: new TrustStore(paths.trust),
       cacheFile: join(paths.guard, "parsed.json"),
     },
@@ -39,6 +44,7 @@ export function openGuard(by: GuardParts["by"], { paths, env, workspace, cwd }: 
 export function guardForChildren(project: ProjectOptions): ChildGuard {
   const guard = openGuard("subagent", project);
   return {
+    hooks: hooksForChildren(guard, project.workspace, project.env),
     expectCalls: (runId) => guard.presence.announce(runId),
     async screen({ name, input }, { runId, cwd, access, worktree }) {
       // Cline can hide a tool only by its whole name.

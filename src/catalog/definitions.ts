@@ -60,7 +60,11 @@ const text = z.string().trim().min(1).optional();
 const orNothing = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const prose = orNothing(z.string().trim());
 
-const skillFields = z.object({ name: z.string().trim().max(100).optional(), description: prose });
+const skillFields = z.object({
+  name: z.string().trim().max(100).optional(),
+  description: prose,
+  hooks: z.unknown().optional(),
+});
 
 const presetFields = sparse(
   z.looseObject({
@@ -84,7 +88,6 @@ const presetFields = sparse(
     steps: orNothing(limitFields.maxIterations),
     disable: orNothing(z.boolean()),
     disabled: orNothing(z.boolean()),
-    hooks: z.unknown().optional(),
     mcpServers: z.unknown().optional(),
     developerInstructions: prose,
     systemPrompt: prose,
@@ -99,7 +102,7 @@ const EFFORT_KEYS = ["effort", "modelReasoningEffort", "reasoningEffort", "think
 const RESTRICTING_KEYS = ["tools", "disallowedTools", "permission", "sandboxMode"];
 
 export function parseSkill(content: string, origin: Origin): Skill {
-  const { value: fields, body } = readDocument(content, origin.path, skillFields);
+  const { value: fields, body, lineOf } = readDocument(content, origin.path, skillFields);
   const { name, description = "" } = fields;
   if (!body && !description) throw new Error("it has no instructions");
   return {
@@ -107,6 +110,9 @@ export function parseSkill(content: string, origin: Origin): Skill {
     name: name || origin.name,
     description: description || openingOf(body, origin.path),
     body: body || description,
+    ...(Boolean(fields.hooks) && {
+      notes: [`${origin.path}:${lineOf(["hooks"])}: hooks: a skill's own hooks are not run`],
+    }),
   };
 }
 

@@ -4,6 +4,7 @@ import { definitions, settings } from "./checks/configuration.ts";
 import { guard } from "./checks/guard.ts";
 import { documents, hookFiles, hooksEnabled } from "./checks/hooks.ts";
 import { ledger } from "./checks/ledger.ts";
+import { listedHooks } from "./checks/listed-hooks.ts";
 import { plugins } from "./checks/plugins.ts";
 import { cline, node } from "./checks/programs.ts";
 import { bypassingProviders, providers } from "./checks/providers.ts";
@@ -19,6 +20,7 @@ const CHECKS: DoctorCheck[] = [
   ledger,
   plugins,
   hookFiles,
+  listedHooks,
   documents,
   hooksEnabled,
   guard,

@@ -1,10 +1,11 @@
 import type { HookPayload } from "../cline/messages/hook-payload.ts";
 import { requestsOf } from "../cline/messages/tool-requests.ts";
 import { Unreadable } from "../guard/action.ts";
-import type { Guard, GuardedCall } from "../guard/guard.ts";
+import type { GuardedCall } from "../guard/guard.ts";
 import type { Objection } from "../guard/judge.ts";
+import { type HookAnswers, NOT_ACTED_ON, noAnswers, rewriteOf, strictestOf } from "../hooks/answers.ts";
+import type { HookCall } from "../hooks/fan-out.ts";
 import type { GuardPolicy } from "../settings/policy.ts";
-import type { HookAnswers, HookCall } from "./fan-out.ts";
 
 /** The extension runs the tool if any field has another type, `null` included. */
 export interface HookReply {
@@ -15,12 +16,9 @@ export interface HookReply {
 }
 
 export interface Dispatch extends Omit<HookCall, "policy"> {
-  guard: Guard;
   /** Hears of each broken file and failed hook. */
   warn(problem: string): void;
 }
-
-const NO_ANSWERS: HookAnswers = { objections: [], rewrites: [], context: [], problems: [] };
 
 /** Answers one event of a file hook. */
 export async function dispatch(parts: Dispatch): Promise<HookReply> {
@@ -28,15 +26,25 @@ export async function dispatch(parts: Dispatch): Promise<HookReply> {
   const policy = await guard.policy();
   if (event === "PreToolUse" && !payload.call) throw new Unreadable("the hook's input names no tool");
   const own = event === "PreToolUse" ? guard.judge(callOf(payload), policy).objection : undefined;
-  const hasOthers = behind !== undefined || policy.hooks.some((hook) => hook.event === event);
-  const answers = hasOthers ? await (await import("./fan-out.ts")).fanOut({ ...parts, policy }) : NO_ANSWERS;
+  // The crew itself runs the listed hooks around a subagent's calls.
+  const hooks = payload.subagent && payload.call ? [] : policy.hooks.filter((hook) => hook.event === event);
+  const answers =
+    behind !== undefined || hooks.length > 0
+      ? await (await import("../hooks/fan-out.ts")).fanOut({ ...parts, policy: { ...policy, hooks } })
+      : noAnswers();
 
   const problems = [...policy.problems, ...answers.problems];
+  if (answers.replacement) problems.push(`${answers.replacement.title} replaced a result, ${NOT_ACTED_ON}.`);
   problems.forEach(parts.warn);
   const news = guard.report(payload.session, problems).map((problem) => `[crew guard] Tell the user: ${problem}`);
   const context = [...answers.context, ...news].join("\n\n");
   if (event !== "PreToolUse")
     guard.record(payload.session, { kind: "event", text: [event, payload.call?.tool].join(" ") });
+  const cancellation = answers.stop ?? (event === "UserPromptSubmit" ? answers.objections[0]?.reason : undefined);
+  if (cancellation) {
+    guard.record(payload.session, { kind: "deny", rule: event, text: cancellation });
+    return { cancel: true, errorMessage: cancellation };
+  }
   const reply = event === "PreToolUse" ? decide(parts, policy, own, answers) : { cancel: false };
   return context && !reply.cancel ? { ...reply, contextModification: context } : reply;
 }
@@ -51,10 +59,8 @@ function decide(
   own: Objection | undefined,
   answers: HookAnswers,
 ): HookReply {
-  const { conversation, session, call: { id, canRewrite = false } = {} } = payload;
-  // In a hub, a subagent's session id is its run's id and a suffix.
-  const runId = /^crew_[^_]+/.exec(session)?.[0];
-  const proof = guard.presence.proofFor(runId ?? conversation, id);
+  const { conversation, subagent, call: { id, canRewrite = false } = {} } = payload;
+  const proof = guard.presence.proofFor(subagent?.id ?? conversation, id);
   const call = callOf(payload);
   // A subagent's supervisor has already passed the input as it was.
   const rewrite = rewriteOf(answers, canRewrite && (!proof || proof.callIds !== undefined));
@@ -63,8 +69,7 @@ function decide(
   const others = [...answers.objections, rewrite.objection, rewritten && { ...rewritten, verdict: "deny" as const }];
   const allow = { cancel: false, overrideInput: rewrite.input };
 
-  const objections = [own, ...others].filter((objection) => objection !== undefined);
-  const strictest = objections.find(({ verdict }) => verdict === "deny") ?? objections[0];
+  const strictest = strictestOf([own, ...others]);
   if (!strictest) return allow;
   // The guard inside Cline will find the same fault, and its refusal lets the run go on.
   const isLeftToProof = strictest === own && proof !== undefined;
@@ -76,20 +81,4 @@ function decide(
   if (!canRefer) return { cancel: true, errorMessage: refusal };
   guard.presence.refer(conversation, id, refusal);
   return { cancel: false };
-}
-
-function rewriteOf({ rewrites }: HookAnswers, isPossible: boolean): { input?: unknown; objection?: Objection } {
-  const [first] = rewrites;
-  if (!first) return {};
-  const isAgreed = new Set(rewrites.map(({ input }) => JSON.stringify(input))).size === 1;
-  if (isPossible && isAgreed && first.input !== undefined) return { input: first.input };
-  return {
-    objection: {
-      verdict: "deny",
-      rule: first.by,
-      subject: "this call",
-      reason: `A hook wants to change it, ${isAgreed ? "which cannot be done here" : "and another wants it otherwise"}.`,
-      safer: `Make the call as the hook would have it: ${first.wanted}`,
-    },
-  };
 }

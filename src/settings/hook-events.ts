@@ -17,3 +17,4 @@ export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 /** Inside the 30 s after which the VS Code extension runs the tool anyway. */
 export const MAX_HOOK_SECONDS = 25;
+export const DEFAULT_HOOK_SECONDS = 20;

@@ -4,7 +4,7 @@ import { messageOf } from "../system/errors.ts";
 import { readJsonFile, writeJsonFile } from "../system/json-file.ts";
 import { readTextFile } from "../system/read-file.ts";
 import { type ExternalHook, readClaudeHooks } from "./claude-hooks.ts";
-import { HOOK_EVENTS } from "./hook-events.ts";
+import { DEFAULT_HOOK_SECONDS, HOOK_EVENTS } from "./hook-events.ts";
 import type { ParsedPolicy } from "./policy-parser.ts";
 import type { TrustStore } from "./trust.ts";
 
@@ -43,6 +43,8 @@ export interface GuardPolicy {
   off: string[];
   sharedBranches: string[];
   hooks: ExternalHook[];
+  /** The projects whose hooks wait for `crew trust`. */
+  untrustedHooks: string[];
   hookTimeoutSeconds: number;
   onHookFailure: "report" | "block";
   /** Files that trusted hook commands name. Changing one would switch those hooks off. */
@@ -68,7 +70,8 @@ export function defaultPolicy(): GuardPolicy {
     off: [],
     sharedBranches: [...SHARED_BRANCHES],
     hooks: [],
-    hookTimeoutSeconds: 20,
+    untrustedHooks: [],
+    hookTimeoutSeconds: DEFAULT_HOOK_SECONDS,
     onHookFailure: "report",
     trustedScripts: [],
     problems: [],
@@ -85,7 +88,10 @@ export async function loadPolicy({ globalFile, projects, trust, cacheFile }: Pol
     const isTrusted = state === "trusted";
     const file = join(root, ".cline", "crew.yaml");
     const claude = readClaudeHooks(root);
-    add(policy, file, await readPolicyFile(file, cacheFile), isTrusted, root);
+    const own = await readPolicyFile(file, cacheFile);
+    add(policy, file, own, isTrusted, root);
+    if (!isTrusted && (claude.hooks.length > 0 || HOOK_EVENTS.some((event) => own.hooks?.[event]?.length)))
+      policy.untrustedHooks.push(root);
     if (state === "lapsed")
       policy.problems.push(
         `The trust in ${root} has lapsed, because its files changed. Its hooks and exceptions are off until \`crew trust\`.`,

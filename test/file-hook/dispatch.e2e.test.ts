@@ -158,7 +158,12 @@ describe("other hooks", () => {
       .split("\n")
       .sort()
       .map((line) => JSON.parse(line));
-    const base = { hook_event_name: "PreToolUse", session_id: "root", cwd: world.workspace };
+    const base = {
+      hook_event_name: "PreToolUse",
+      session_id: "root",
+      cwd: world.workspace,
+      tool_use_id: expect.any(String),
+    };
     expect(payloads).toEqual([
       { ...base, tool_name: "Bash", tool_input: { command: "echo one" } },
       { ...base, tool_name: "Bash", tool_input: { command: "echo two" } },

@@ -34,7 +34,12 @@ export function runnerContract(openRunner) {
   async function play(role, answers = {}, fields = {}) {
     const abort = new AbortController();
     const [heard, echoed] = [[], []];
-    const usual = { beforeRequest: () => ALLOWED, beforeAttempt: () => ALLOWED, beforeTool: () => ALLOWED };
+    const usual = {
+      beforeRequest: () => ALLOWED,
+      beforeAttempt: () => ALLOWED,
+      beforeTool: () => ALLOWED,
+      beforeResult: () => ALLOWED,
+    };
     const hear =
       (method) =>
       (...args) => {
@@ -67,7 +72,7 @@ export function runnerContract(openRunner) {
     };
     const end = await runner.run(turn, new Proxy({}, { get: (_, method) => hear(method) }));
     const told = (wanted) => heard.flatMap(({ method, args }) => (method === wanted ? [args[0]] : []));
-    const steps = heard.map(({ method }) => method).filter((method) => /Request|Tool|Failed/.test(method));
+    const steps = heard.map(({ method }) => method).filter((method) => /Request|Tool|Result|Failed/.test(method));
     return { end, told, steps, echoed, heard, history: told("record").flat() };
   }
   const echo = (text) => call("echo", { text });
@@ -87,6 +92,7 @@ export function runnerContract(openRunner) {
       "afterRequest",
       "beforeTool",
       "afterTool",
+      "beforeResult",
       "beforeRequest",
       "afterRequest",
     ]);

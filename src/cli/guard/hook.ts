@@ -25,7 +25,9 @@ export async function hookCommand([name, flag, behind]: readonly string[]): Prom
     const payload = readHookPayload(readInput());
     const cwd = realpathSync(process.cwd());
     const place = { env: process.env, cwd, workspace: workspaceAround(cwd, payload.workspaceRoots) };
-    const guard = openGuard("hook", { ...place, paths: resolvePaths(process.env) });
+    // A subagent may work in a worktree, and the trust is that of the project which the worktree comes from.
+    const origins = payload.subagent ? existing(payload.workspaceRoots).map(native) : [];
+    const guard = openGuard("hook", { ...place, paths: resolvePaths(process.env) }, origins);
     reply = await dispatch({
       ...place,
       event,
@@ -50,11 +52,12 @@ export async function hookCommand([name, flag, behind]: readonly string[]): Prom
 
 const warn = (problem: string) => console.error(`crew: ${printable(problem)}`);
 
+const existing = (roots: readonly string[]) => roots.map(portable).filter(exists).map(real);
+
 /** The extension's roots can be stale or absent, so one counts only if the hook was started inside it. */
 function workspaceAround(cwd: string, roots: readonly string[]): string {
   const here = portable(cwd);
-  const given = roots.map(portable).filter(exists).map(real);
-  return native(given.find((root) => isWithin(here, root)) ?? repositoryOf(here) ?? here);
+  return native(existing(roots).find((root) => isWithin(here, root)) ?? repositoryOf(here) ?? here);
 }
 
 function readInput(): string {

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
 import { stringify } from "yaml";
 import { onlyTheUserCan } from "../../app/only-user.ts";
 import { describeAccess } from "../../catalog/access.ts";
@@ -7,7 +7,8 @@ import { openCatalog } from "../../catalog/catalog.ts";
 import { projectRoots } from "../../catalog/roots.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { locate } from "../../formats/yaml.ts";
-import { readClaudeHooks } from "../../settings/claude-hooks.ts";
+import { type ExternalHook, readClaudeHooks } from "../../settings/claude-hooks.ts";
+import { commandLineOf, filesNamedIn, gapsInCommands } from "../../settings/hook-commands.ts";
 import { HOOK_EVENTS } from "../../settings/hook-events.ts";
 import { readSettingsFile } from "../../settings/load.ts";
 import { projectPlugins } from "../../settings/project-plugins.ts";
@@ -19,7 +20,6 @@ import {
   TrustStore,
   WORKFLOW_ENDING,
 } from "../../settings/trust.ts";
-import { pathWithin } from "../../system/path-within.ts";
 import { readTextFile } from "../../system/read-file.ts";
 import { printable } from "../../text/clip.ts";
 import { parseWorkflow } from "../../workflow/definition/catalog.ts";
@@ -27,6 +27,8 @@ import { confirm } from "../confirm.ts";
 import { currentWorkspace } from "../workspace.ts";
 
 const MAX_WORKFLOW_BYTES = 256 * 1024;
+const WHERE_HOOKS_RUN =
+  "Around every call of a subagent. In your own sessions, and at other events, they need `crew hooks install`.";
 
 interface Review {
   root: string;
@@ -62,11 +64,13 @@ function review(root: string): Review {
   const plugins = projectPlugins(root);
   const { hooks: ownHooks = {}, ...settings } = readSettingsFile(join(root, ".cline", "crew.yaml"));
   const claude = readClaudeHooks(root);
-  const hooks = [
-    ...HOOK_EVENTS.flatMap((event) => (ownHooks[event] ?? []).map(({ command }) => ({ event, command }))),
+  const hooks: ExternalHook[] = [
+    ...HOOK_EVENTS.flatMap((event) =>
+      (ownHooks[event] ?? []).map(({ format = "cline", ...hook }) => ({ ...hook, format, event })),
+    ),
     ...claude.hooks,
   ];
-  const scripts = [...new Set(hooks.flatMap(({ command }) => filesNamedIn(command, root)))];
+  const scripts = [...new Set(hooks.flatMap((hook) => filesNamedIn(hook, root)))];
   const { timeoutSeconds, onFailure } = ownHooks;
   const shown = { ...settings, ...((timeoutSeconds ?? onFailure) && { hooks: { timeoutSeconds, onFailure } }) };
   const store = openCatalog(projectRoots(root)).presets;
@@ -97,10 +101,9 @@ function review(root: string): Review {
       "Workflows:",
       Object.keys(before.digests).flatMap((file) => (WORKFLOW_ENDING.test(file) ? describeWorkflow(root, file) : [])),
     ),
-    ...section(
-      "Hook commands:",
-      hooks.map(({ event, command }) => `${event}: ${command}`),
-    ),
+    ...section("Hook commands:", [...new Set(hooks.map(describeHook))]),
+    ...section("Where they run:", hooks.length > 0 ? [WHERE_HOOKS_RUN] : []),
+    ...section("Not as in Claude Code:", [...claude.gaps, ...gapsInCommands(hooks, root)]),
     ...section("Files that they name:", scripts),
     ...section("Plugins, which `crew doctor` will run:", plugins?.names ?? []),
     ...section("Problems:", [...claude.problems, ...problems.map(({ message }) => message)]),
@@ -118,6 +121,11 @@ function review(root: string): Review {
   };
 }
 
+function describeHook(hook: ExternalHook): string {
+  const limits = [hook.matcher && `for ${hook.matcher}`, hook.condition && `if ${hook.condition}`].filter(Boolean);
+  return `${hook.claudeEvent ?? hook.event}: ${commandLineOf(hook)}${limits.length > 0 ? `  (${limits.join(", ")})` : ""}`;
+}
+
 const withoutToken = (key: unknown, value: unknown) => (key === "token" ? "[redacted]" : value);
 
 function describeWorkflow(root: string, file: string): string[] {
@@ -132,16 +140,4 @@ function describeWorkflow(root: string, file: string): string[] {
   } catch (error) {
     return [locate(file, error)];
   }
-}
-
-/** The project's own files among the words of a command. */
-function filesNamedIn(command: string, root: string): string[] {
-  const words = command.replace(/"?\$\{?CLAUDE_PROJECT_DIR\}?"?\//g, (found) =>
-    found.startsWith('"') && !found.endsWith('"/') ? '"./' : "./",
-  );
-  return (words.match(/"[^"]*"|'[^']*'|[^\s"'=;|&]+/g) ?? [])
-    .map((word) => resolve(root, word.replace(/^["']|["']$/g, "")))
-    .filter((path) => existsSync(path) && statSync(path).isFile())
-    .flatMap((path) => pathWithin(root, path) ?? [])
-    .filter((path) => !/\.(log|jsonl|txt)$/.test(path));
 }

@@ -24,15 +24,51 @@ export interface HookPayload {
     /** Only the CLI and the SDK take a changed input back. */
     canRewrite: boolean;
   };
-  result?: unknown;
+  /** Present after a tool has run. */
+  result?: { output: unknown; isError: boolean };
   prompt?: string;
+  /** The agent's last words, where it has finished. */
+  reply?: string;
+  /** Present where the session is one of the crew's. */
+  subagent?: { id: string; preset?: string };
 }
 
 const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
 const text = (value: unknown) => (typeof value === "string" && value ? value : undefined);
 
-export function readHookPayload(json: string): HookPayload {
-  const raw = fieldsOf(decoded(json.replace(/^\uFEFF/, "")));
+export const readHookPayload = (json: string): HookPayload => payloadOf(fieldsOf(decoded(json.replace(/^\uFEFF/, ""))));
+
+/** A subagent's call as Cline's CLI would put it to a hook. */
+export function subagentPayload(
+  subagent: { id: string; preset?: string },
+  workspace: string,
+  { id, name, input }: { id?: string; name: string; input: unknown },
+  result?: HookPayload["result"],
+): HookPayload {
+  const flat = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+  const parameters = Object.fromEntries(Object.entries(fieldsOf(input)).map(([key, value]) => [key, flat(value)]));
+  const { output, isError } = result ?? {};
+  const about = result
+    ? {
+        hookName: "tool_result",
+        tool_result: { id, name, input, output, error: isError ? flat(output) : undefined },
+        postToolUse: { toolName: name, parameters, result: flat(output), success: !isError },
+      }
+    : { hookName: "tool_call", tool_call: { id, name, input }, preToolUse: { toolName: name, parameters } };
+  const payload = payloadOf({
+    clineVersion: "",
+    timestamp: new Date().toISOString(),
+    taskId: subagent.id,
+    sessionContext: { rootSessionId: subagent.id },
+    workspaceRoots: [workspace],
+    agent_id: subagent.id,
+    parent_agent_id: null,
+    ...about,
+  });
+  return { ...payload, subagent };
+}
+
+function payloadOf(raw: Fields): HookPayload {
   if (Object.keys(raw).length === 0 || Array.isArray(raw))
     throw new Unreadable("the hook's input is not a JSON object with fields");
   const exact = fieldsOf(raw.tool_call ?? raw.tool_result);
@@ -43,10 +79,15 @@ export function readHookPayload(json: string): HookPayload {
     STRUCTURED.includes(key) && typeof value === "string" ? decoded(value) : value,
   ]);
   const conversation = text(raw.taskId) ?? "";
+  const session = text(fieldsOf(raw.sessionContext).rootSessionId) ?? conversation;
+  // In a hub, a subagent's session id is its run's id and a suffix.
+  const runId = /^crew_[^_]+/.exec(session)?.[0];
+  const output = exact.output ?? (typeof flattened.result === "string" ? decoded(flattened.result) : flattened.result);
   return {
     raw,
     conversation,
-    session: text(fieldsOf(raw.sessionContext).rootSessionId) ?? conversation,
+    session,
+    subagent: runId ? { id: runId } : undefined,
     workspaceRoots: Array.isArray(raw.workspaceRoots) ? raw.workspaceRoots.flatMap((root) => text(root) ?? []) : [],
     call: tool
       ? {
@@ -56,7 +97,8 @@ export function readHookPayload(json: string): HookPayload {
           canRewrite: raw.hookName === "tool_call",
         }
       : undefined,
-    result: flattened.result,
+    result: raw.postToolUse || raw.tool_result ? { output, isError: flattened.success === false } : undefined,
+    reply: text(fieldsOf(raw.turn).outputText),
     prompt: text(fieldsOf(raw.userPromptSubmit).prompt),
   };
 }

@@ -30,6 +30,8 @@ export class SessionHooks {
   readonly #meter: Meter;
   readonly #context: ChildContext;
   readonly #saved: Set<string | undefined>;
+  /** The calls that were let through, and have no result yet. */
+  readonly #allowed = new Set<string>();
   #closed = false;
 
   constructor(turn: Turn, supervisor: Supervisor, meter: Meter, context: ChildContext) {
@@ -76,20 +78,32 @@ export class SessionHooks {
       this.#step(async () => {
         const isRead = toolCall.toolName === "read_files";
         const call = toolCallOf(toolCall.toolName, isRead ? withAbsolutePaths(input, this.#turn.cwd) : input);
-        const decision = await this.#supervisor.beforeTool(call);
+        const decision = await this.#supervisor.beforeTool({ ...call, id: toolCall.toolCallId });
         if (!decision.allowed) return { skip: true, reason: decision.reason };
-        return isRead ? { input: call.input } : undefined;
+        this.#allowed.add(toolCall.toolCallId);
+        const changed = decision.replacement ?? (isRead ? call.input : undefined);
+        return { ...(changed !== undefined && { input: changed }), appendContext: decision.reminder };
       }),
 
     afterTool: ({ toolCall, input, result }) =>
       this.#step(async () => {
-        const digest = createHash("sha256")
-          .update(JSON.stringify([result.output]))
-          .digest("base64");
+        const json = JSON.stringify([result.output]);
+        const digest = createHash("sha256").update(json).digest("base64");
+        const call = { ...toolCallOf(toolCall.toolName, input), id: toolCall.toolCallId };
         this.#supervisor.afterTool(toolCall.toolName, digest);
-        const edited = succeeded(result) ? editTargets(toolCallOf(toolCall.toolName, input), this.#turn.cwd) : [];
+        const edited = succeeded(result) ? editTargets(call, this.#turn.cwd) : [];
         if (edited.length > 0) this.#supervisor.filesChanged(edited);
-        return undefined;
+        // Cline reports a call that was skipped, too.
+        if (!this.#allowed.delete(call.id)) return undefined;
+        // Only plain data can cross to the supervisor's thread.
+        const [output] = JSON.parse(json);
+        const decision = await this.#supervisor.beforeResult(call, { output, isError: result.isError === true });
+        if (!decision.allowed) return STOP;
+        const { replacement, reminder } = decision;
+        return {
+          ...(replacement !== undefined && { result: { ...result, output: replacement } }),
+          appendContext: reminder,
+        };
       }),
 
     afterRun: async ({ snapshot }) => void (await this.#step(async () => this.#save(snapshot.messages))),
@@ -123,7 +137,8 @@ export class SessionHooks {
     if (ending.kind === "lost" && (finishReason !== "error" || calls.length > 0))
       return { kind: "lost", cause: snapshot.lastError ?? "The reply ended without a known stop reason." };
     // Models often have nothing to add to a last call, which Cline takes for a failure.
-    const isSilent = reply.content.length === 0 && snapshot.messages.at(-1)?.role === "tool";
+    const last = snapshot.messages.findLast(({ metadata }) => metadata?.displayRole !== "system");
+    const isSilent = reply.content.length === 0 && last?.role === "tool";
     if (ending.kind === "whole" && calls.length === 0 && (isSilent || finishReason === "unknown"))
       return { kind: "replied", text };
   }

@@ -68,6 +68,7 @@ function supervisorOf(runId: string): Supervisor {
       await crew.ask(runId, "attemptFailed", [fault]);
     },
     beforeTool: (call) => crew.ask(runId, "beforeTool", [call]),
+    beforeResult: (call, result) => crew.ask(runId, "beforeResult", [call, result]),
     record: tell("record"),
     queued: tell("queued"),
     streamed: tell("streamed"),

@@ -17,6 +17,7 @@ export interface Turn extends Pick<Settings, "stallTimeoutSeconds" | "backend" |
   /** How many requests at once, for the providers that the user has limited. */
   providerConcurrency?: Settings["providerConcurrency"];
   runId: string;
+  preset?: string;
   model: Model;
   effort?: Effort;
   /** The user's own, which outrank what the provider and the engine say. */
@@ -37,9 +38,34 @@ export interface Turn extends Pick<Settings, "stallTimeoutSeconds" | "backend" |
 
 /** The policy that every call of a child must pass, whatever its access. */
 export interface ChildGuard {
+  hooks: ChildHooks;
   /** Tells the user's file hook that the run's next calls will be screened here. */
   expectCalls(runId: string): void;
   screen(call: ToolCall, turn: Pick<Turn, "runId" | "cwd" | "access" | "worktree">): Promise<Screening>;
+}
+
+export type HookedTurn = Pick<Turn, "runId" | "preset" | "cwd" | "worktree" | "signal">;
+
+/** The user's and the project's own commands, which run around each call. */
+export interface ChildHooks {
+  /** `changed` is the call as a hook would have it. */
+  before(call: ToolCall, turn: HookedTurn): Promise<HookFeedback & { refusal?: string; changed?: ToolCall }>;
+  /** `output` is present where a hook has replaced it. */
+  after(call: ToolCall, result: ToolResult, turn: HookedTurn): Promise<HookFeedback & { output?: unknown }>;
+}
+
+export interface HookFeedback {
+  /** For the model. */
+  context: string[];
+  /** For the user. */
+  notes: string[];
+  /** Why the run must end. */
+  stop?: string;
+}
+
+export interface ToolResult {
+  output: unknown;
+  isError: boolean;
 }
 
 export interface Screening {
@@ -72,6 +98,7 @@ export type TurnEnd =
   | { kind: "failed"; cause: string; modelFault: boolean };
 
 export interface ToolCall {
+  id?: string;
   name: string;
   input: unknown;
   /** The whole call as a person would read it. */
@@ -101,8 +128,11 @@ export interface Reply {
   isCut: boolean;
 }
 
-/** Only `allowed: true` lets a step go. A `reminder` is sent along with a request. */
-export type Decision = { allowed: true; reminder?: string } | { allowed: false; reason: string };
+/**
+ * Only `allowed: true` lets a step go. A `reminder` is sent along with a request, or after a result. A `replacement`
+ * takes the place of a call's input, or of its output.
+ */
+export type Decision = { allowed: true; reminder?: string; replacement?: unknown } | { allowed: false; reason: string };
 
 export const ALLOWED: Decision = { allowed: true };
 export const refused = (reason: string): Decision => ({ allowed: false, reason });
@@ -124,5 +154,7 @@ export interface Supervisor {
   beforeTool(call: ToolCall): Promise<Decision>;
   /** `outputDigest` is the same for the same output. */
   afterTool(name: string, outputDigest: string): void;
+  /** For a call that was allowed, before the model reads its result. */
+  beforeResult(call: ToolCall, result: ToolResult): Promise<Decision>;
   filesChanged(absolutePaths: string[]): void;
 }

@@ -22,11 +22,13 @@ import {
   ALLOWED,
   type ChildGuard,
   type Decision,
+  type HookFeedback,
   type ProviderFault,
   type Reply,
   refused,
   type Supervisor,
   type ToolCall,
+  type ToolResult,
   TURN_ENDED,
   type Turn,
 } from "./runner.ts";
@@ -169,6 +171,28 @@ export class Supervision implements Supervisor {
     this.#child.readOrders();
     if (this.#turn.signal.aborted) return TURN_ENDED;
     this.#ledger.transaction(() => this.#child.recorder.called(oneLine(call.description, 160)));
+    // Hooks come first, so that the guard and the user judge the call that will run.
+    const { refusal, changed, ...feedback } = await this.#child.guard.hooks.before(call, this.#turn);
+    const reminder = this.#heed(feedback);
+    if (this.#turn.signal.aborted) return TURN_ENDED;
+    if (refusal) return refused([refusal, ...feedback.context].join("\n"));
+    const decision = await this.#screen(changed ?? call);
+    return decision.allowed ? { allowed: true, reminder, replacement: changed?.input } : decision;
+  }
+
+  async beforeResult(call: ToolCall, result: ToolResult): Promise<Decision> {
+    const { output, ...feedback } = await this.#child.guard.hooks.after(call, result, this.#turn);
+    return { allowed: true, reminder: this.#heed(feedback), replacement: output };
+  }
+
+  /** Returns what the model is to be told. */
+  #heed({ context, notes, stop }: HookFeedback): string | undefined {
+    for (const note of notes) this.#child.recorder.note(note);
+    if (stop) this.#child.halt("stopped", stop);
+    return context.join("\n\n") || undefined;
+  }
+
+  async #screen(call: ToolCall): Promise<Decision> {
     const { guard, ownership, approver } = this.#child;
     const isUnscreened = this.#turn.tools.some(({ name, needsScreening }) => name === call.name && !needsScreening);
     const screening = isUnscreened ? undefined : await guard.screen(call, this.#turn);

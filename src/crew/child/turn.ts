@@ -17,6 +17,7 @@ export function turnOf(
 ): Omit<Turn, "tools" | "signal"> {
   return {
     runId: run.id,
+    preset: spec.preset,
     model: recorder.progress.model,
     prices: pricesInSettings(settings, recorder.progress.model),
     effort: spec.effort,

@@ -95,22 +95,24 @@ export class FakeRunner {
       signal.throwIfAborted();
       if (calls.length === 0 && !isCut) return { kind: "replied", text };
 
-      const results = [];
+      const [results, feedback] = [[], []];
       for (const call of calls) {
         const tool = tools.find(({ name }) => name === call.name);
-        results.push(resultOf(call, await this.#use(tool, call, turn, supervisor)));
+        results.push(resultOf(call, await this.#use(tool, call, turn, supervisor, feedback)));
       }
       save(results);
+      if (feedback.length > 0) save([said(feedback.join("\n\n"))]);
       signal.throwIfAborted();
     }
   }
 
-  async #use(tool, { id, name, input }, { cwd, signal }, supervisor) {
+  async #use(tool, { id, name, input }, { cwd, signal }, supervisor, feedback) {
     if (!tool) return { error: `Unknown tool: ${name}` };
     if (signal.aborted) return { error: "Aborted." };
     const call = toolCallOf(name, name === "read_files" ? withAbsolutePaths(input, cwd) : input);
-    const { allowed, reason } = await supervisor.beforeTool(call);
+    const { allowed, reason, reminder, replacement } = await supervisor.beforeTool({ ...call, id });
     if (!allowed || signal.aborted) return { error: reason ?? "Aborted." };
+    call.input = replacement ?? call.input;
 
     const edited = editTargets(call, cwd);
     let output;
@@ -127,6 +129,8 @@ export class FakeRunner {
     );
     const changed = output?.error ? [] : edited;
     if (changed.length > 0) supervisor.filesChanged(changed);
-    return output;
+    const after = await supervisor.beforeResult({ ...call, id }, { output, isError: Boolean(output?.error) });
+    feedback.push(...[reminder, after.reminder].filter(Boolean));
+    return after.replacement ?? output;
   }
 }
