@@ -33,9 +33,10 @@ export interface RunHandle {
   send(text: string): Promise<void>;
   /** Stops it with its commands and subagents, and waits for that. Its work so far is kept. */
   stop(): Promise<void>;
-  /** Lets its waiting call run. With the request's id, it rejects if another call is waiting by now. */
+  /** Lets its waiting call run, or passes its gate. With the request's id, it rejects if another call is waiting by now. */
   approve(requestId?: string): Promise<void>;
-  deny(requestId?: string): Promise<void>;
+  /** At a workflow's gate, the comment sends the work back along the gate's `loop`. */
+  deny(requestId?: string, comment?: string): Promise<void>;
   /** Its own changes as a patch: the unmerged work in its worktree, or else what it has put in place. */
   diff(): Promise<string>;
   /** Applies its unmerged work to the files that it started from, all or nothing. With `here`, also on another branch. */
@@ -67,6 +68,8 @@ export interface StartInput {
 export interface WorkflowInput {
   name: string;
   input?: string;
+  /** Values for the inputs that its file names. */
+  inputs?: Record<string, string | number | boolean>;
   maxTokens?: number;
   maxCost?: number;
 }

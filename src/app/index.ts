@@ -36,6 +36,7 @@ const INPUTS = {
   list: z.strictObject({ status: z.array(status).optional() }),
   undo: z.strictObject({ redo: z.boolean().optional() }),
   send: z.strictObject({ text: z.string() }),
+  comment: z.strictObject({ text: z.string().optional() }),
 };
 
 export const openCrew: typeof Api.openCrew = async (given) => {
@@ -82,8 +83,12 @@ export const openCrew: typeof Api.openCrew = async (given) => {
   }
 
   function handleOf(id: string): Api.RunHandle {
-    const decide = (verdict: "approve" | "deny") => (requestId?: string) =>
-      use(() => (requestId === undefined ? void runs.decide(verdict, id) : runs.decideCall(verdict, id, requestId)));
+    const decide = (verdict: "approve" | "deny") => (requestId?: string, comment?: string) =>
+      use(() => {
+        const { text } = checked("comment", { text: comment });
+        if (requestId === undefined) runs.decide(verdict, id, text);
+        else runs.decideCall(verdict, id, requestId, text);
+      });
     return {
       id,
       status: () => use(() => stateOf(runs.get(id))),
@@ -119,7 +124,7 @@ export const openCrew: typeof Api.openCrew = async (given) => {
           if (isActiveRun(await runs.ended(id, AbortSignal.timeout(STOP_PATIENCE_MS))))
             throw new Error(`The process of ${id} has not answered. The run stops when it does.`);
         }),
-      approve: decide("approve"),
+      approve: (requestId) => decide("approve")(requestId),
       deny: decide("deny"),
       undo: (options = {}) => use(async () => (await runs.undo(id, checked("undo", options).redo)).undo),
       diff: () => use(() => runs.diff(id)),

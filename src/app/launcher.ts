@@ -12,6 +12,7 @@ import type { StartInput } from "../ledger/spec.ts";
 import type { Effort } from "../settings/effort-levels.ts";
 import type { Limits, Settings } from "../settings/schema.ts";
 import { prepareResume } from "../workflow/branch/branch-run.ts";
+import { kindOf } from "../workflow/definition/kinds.ts";
 import { dryRun, startWorkflow, type WorkflowInput } from "../workflow/run/start.ts";
 import { hostCrew } from "./host-crew.ts";
 import { type OpenProject, openProject, type ProjectOptions } from "./project.ts";
@@ -49,8 +50,9 @@ export class Launcher {
   async runWorkflow(input: WorkflowInput, choices: Choices, conversation = `run-${randomCode(10)}`) {
     const { workflowCatalog } = this.#project;
     // A fault in the file is named even where no provider is set up.
-    const { source } = workflowCatalog.find(input.name);
-    const caller = userCaller(conversation, chosenModel(this.#project, choices));
+    const { source, steps } = workflowCatalog.find(input.name);
+    const needsModel = Object.values(steps).some((step) => kindOf(step) === "agent");
+    const caller = userCaller(conversation, needsModel ? chosenModel(this.#project, choices) : undefined);
     const started = await startWorkflow(input, caller, this.#crew(conversation, choices), workflowCatalog);
     return { ...started, source, warnings: [...started.warnings, ...this.#project.settings().ignored] };
   }
@@ -69,7 +71,7 @@ export class Launcher {
     const base = choices.providerId || choices.modelId ? chosenModel(project, choices) : plan?.model;
     const model = base && { ...base, effort: choices.effort ?? plan?.model?.effort ?? base.effort };
     const settings = settingsUnder(project, all);
-    const priced = hasCostCap(all, settings) ? [model ?? run.progress.model] : [];
+    const priced = hasCostCap(all, settings) && (model || run.usage.tokens > 0) ? [model ?? run.progress.model] : [];
     const warnings = await priceNotes(priced, settings, project.models);
     const message = { prompt: followUp ?? briefing.carryOn, isFollowUp: followUp !== undefined, ...choices.limits };
     const setModel = () => plan && ledger.workflows.setPlan(run.id, { ...plan, model });

@@ -31,6 +31,7 @@ export interface ProjectOptions {
   /** Hears of a fault that has no caller to go to. */
   log?(error: unknown): void;
   app?: AppKind;
+  hasNoTerminal?: boolean;
   /** How to wait while another process holds the ledger. Absent: for a limited time. */
   waitForLedger?: Patience;
 }
@@ -79,6 +80,7 @@ export function openProject(options: ProjectOptions): OpenProject {
     providers: () => readProviders(paths),
     models: new SavedCatalog(paths, resolveSdk, log),
     parentApp: openParentApp(paths, env, app),
+    hasNoTerminal: options.hasNoTerminal,
     historyHolds: savedHistoryHolds,
     // Git may run code that a child has edited, so it must not pass for the user either.
     env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "crew" },

@@ -94,19 +94,19 @@ export class RunControl extends RunReader {
   }
 
   /** `target` is a request's id or a run's name. Without one, exactly one call must be waiting here. */
-  decide(verdict: "approve" | "deny", target?: string): string {
+  decide(verdict: "approve" | "deny", target?: string, comment?: string): string {
     this.#permit(`${verdict} a call`);
     if (this.isEmpty) throw new Error("No call is waiting.");
-    return decide(this.ledger, verdict, target, (run) => this.isHere(run));
+    return decide(this.ledger, verdict, target, (run) => this.isHere(run), comment);
   }
 
   /** Answers the very call that the user saw, and no later one of its run. */
-  decideCall(verdict: "approve" | "deny", runId: string, requestId: string): void {
+  decideCall(verdict: "approve" | "deny", runId: string, requestId: string, comment?: string): void {
     this.#permit(`${verdict} a call`);
     this.ledger.transaction(() => {
       if (!pendingApprovals(this.ledger).some(({ run, request }) => run.id === runId && request.id === requestId))
         throw new Error("That call is no longer waiting.");
-      decide(this.ledger, verdict, requestId, () => false);
+      decide(this.ledger, verdict, requestId, () => false, comment);
     });
   }
 

@@ -9,6 +9,7 @@ import { isSecret } from "../guard/secrets.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { counted } from "../text/figures.ts";
 import { fitting, jsonLength, pageOf, RESULT_ROOM } from "../text/paging.ts";
+import { describeInputs } from "../workflow/definition/inputs.ts";
 import type { Handlers } from "./context.ts";
 import { listed, pageOfList } from "./listing.ts";
 
@@ -18,7 +19,7 @@ export const catalogTools: Handlers<
   list_agent_presets({ query }, { project, workflowCatalog, child }) {
     const matches = child ? [] : ranked(workflowCatalog.store.list().entries, query ?? "");
     const workflows = fitting(
-      matches.map(({ name, description }) => `${name}: ${oneLine(description, 120)}`),
+      matches.map((it) => `${it.name}: ${oneLine(it.description, 120)}${describeInputs(it)}`),
       1200,
     );
     const toolsOf = ({ access }: Preset) => ({

@@ -52,6 +52,7 @@ export const TOOLS = {
         "build (map, plan, implement, review, fix), review (the current diff), sweep (one task, many files), or one from list_agent_presets.",
       ),
       input: prompt.optional().describe("The task."),
+      inputs: z.record(z.string(), z.unknown()).optional(),
       maxCost,
       maxTokens,
     }),

@@ -1,4 +1,5 @@
 import stringWidth from "string-width";
+import { describeApproval } from "./approval.ts";
 import { type RunSummary, resumeCommandOf } from "../app/reading/summary.ts";
 import type { TreeRow } from "../app/reading/tree.ts";
 import { shortId } from "../crew/run-id.ts";
@@ -27,6 +28,7 @@ const TONES: Record<string, Tone> = {
   stopped: "quiet",
 };
 const HEADINGS = ["ID", "RUN", "STATE", "TIME", "TOKENS", "COST", "ACTIVITY"];
+const KINDS = { agent: "", run: "command", approve: "gate" };
 const STATE = 2;
 const LABEL_CHARS = 32;
 const LEAST_ACTIVITY = 12;
@@ -71,7 +73,7 @@ function cellsOf(row: TreeRow): string[] {
   if ("leftOut" in row) return ["", indented(`and ${row.leftOut} more`)];
   if ("step" in row) {
     const { name, status, done, jobs, round } = row.step;
-    const facts = [jobs > 1 && `${done} of ${jobs} done`, round > 0 && `round ${round + 1}`];
+    const facts = [KINDS[row.step.kind], jobs > 1 && `${done} of ${jobs} done`, round > 0 && `round ${round + 1}`];
     return ["", indented(name), status, "", "", "", facts.filter(Boolean).join(", ")];
   }
   const { run } = row;
@@ -100,9 +102,5 @@ function activityOf({ request, activity, reason, worktree, undone }: RunSummary)
 /** What the user is asked to approve is never shortened, and nothing in it is hidden. */
 export function askOf({ label, request }: RunSummary, command: string): string[] {
   if (request?.kind !== "approval") return [];
-  return [
-    printable(
-      `${label} asks to run ${request.text}\n  ${command} approve ${request.id}, or ${command} deny ${request.id}`,
-    ),
-  ];
+  return [printable(`${label} ${describeApproval(request, command)}`)];
 }

@@ -59,13 +59,21 @@ export function addWatchCommands(program: Command, paths: Paths): void {
     .addHelpText("after", examples('crew send anvil "Leave the public API as it is."'))
     .action(async (id, words) => (await import("./send.ts")).sendCommand(paths, id, words));
 
-  for (const verdict of ["approve", "deny"] as const) {
-    program
-      .command(verdict)
-      .description(`${verdict} a subagent's waiting edit or command`)
-      .argument("[id]", "the request's id, or the run's id or label; not needed when only one is waiting here")
-      .action(async (id) => (await import("./approve.ts")).decideCommand(paths, verdict, id));
-  }
+  const whichRequest = "the request's id, or the run's id or label; not needed when only one is waiting here";
+  program
+    .command("approve")
+    .description("approve a subagent's waiting edit or command, or pass a workflow's gate")
+    .argument("[id]", whichRequest)
+    .action(async (id) => (await import("./approve.ts")).approveCommand(paths, id));
+
+  program
+    .command("deny")
+    .description("deny a subagent's waiting edit or command, or send work back from a workflow's gate")
+    .argument("[id]", whichRequest)
+    .argument("[comment...]", "what to change")
+    .option("-m, --comment <text>", "the comment, given as an option")
+    .addHelpText("after", examples("crew deny", 'crew deny k3x9 "Keep the old flag working"'))
+    .action(async (id, words, { comment }) => (await import("./approve.ts")).denyCommand(paths, id, words, comment));
 
   program
     .command("ui")

@@ -115,8 +115,9 @@ function nextStep({ status, progress: { request, worktree } }: Run): string | un
     return "Its worktree was deleted with its changes. message_subagent has it do the work again.";
   if (request?.kind === "question") return "It asks you this question. Answer with message_subagent.";
   if (!request) return undefined;
-  const { id, crewCommand } = request;
+  const { id, crewCommand, gate } = request;
+  const subject = gate ? "to go past this gate" : "for this call";
   if (crewCommand)
-    return `It needs approval for this call, which only the user can give. Show them the call, and say that ${howToApprove(crewCommand, id)}`;
-  return `It needs approval for this call, which only the user can give. Tell them: /crew approve ${id} or /crew deny ${id} (in a terminal: crew approve ${id}).`;
+    return `It needs approval ${subject}, which only the user can give. Show them the ${gate ? "text" : "call"}, and say that ${howToApprove(crewCommand, id)}`;
+  return `It needs approval ${subject}, which only the user can give. Tell them: /crew approve ${id} or /crew deny ${id} (in a terminal: crew approve ${id}).`;
 }

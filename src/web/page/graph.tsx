@@ -56,11 +56,13 @@ export function Graph({ flow, runs, chosen, select }: Props) {
             ))}
           </svg>
           {flow.steps.map((step) => {
-            const { name, waitsFor, status } = step;
+            const { name, kind, waitsFor, status } = step;
             const { x, y } = placeOf(name);
             const children = byStep.get(name) ?? [];
             const asking = children.find(({ request }) => request);
-            const target = asking ?? children.find((run) => run.status !== "completed") ?? children[0];
+            const child = asking ?? children.find((run) => run.status !== "completed") ?? children[0];
+            // A command or a gate has no run of its own, and shows in the workflow's.
+            const target = kind === "agent" ? child?.id : flow.runId;
             return (
               <button
                 key={name}
@@ -70,7 +72,7 @@ export function Graph({ flow, runs, chosen, select }: Props) {
                 aria-current={chosen?.parentId === flow.runId && chosen.step === name}
                 disabled={!target}
                 style={{ left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` }}
-                onClick={() => target && select(target.id)}
+                onClick={() => target && select(target)}
               >
                 <Mark status={asking ? "waiting" : MARKS[status]} />
                 <b class="clipped">{name}</b>

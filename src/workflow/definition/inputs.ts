@@ -6,6 +6,12 @@ import type { Workflow } from "./catalog.ts";
 import { MAX_INPUT_CHARS } from "./schema.ts";
 import { asText } from "./template.ts";
 
+/** Such as " (inputs: issue, base?)", for a list of workflows. */
+export function describeInputs({ inputs = {} }: Workflow): string {
+  const names = Object.entries(inputs).map(([name, it]) => (it.required && !it.default ? name : `${name}?`));
+  return names.length > 0 ? ` (inputs: ${clip(names.join(", "), 200)})` : "";
+}
+
 /** Every input of a workflow as text: what was given, or else its default, or else nothing. */
 export function inputsOf(workflow: Workflow, given: Record<string, unknown> = {}): Record<string, string> {
   const { inputs = {}, path, lineOf } = workflow;
