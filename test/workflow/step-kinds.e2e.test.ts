@@ -137,7 +137,8 @@ test("no model, setting, time-out, edit or kill passes a gate, and gates take tu
   const host = await startHost(world);
   const parent = await host.session();
   const { sessionId } = await parent.call("run_workflow", { name: "w" });
-  expect(await parent.wait(sessionId)).toMatchObject({ status: "waiting", text: "First?", next: expect.stringContaining("only the user") });
+  await until(request);
+  expect(await parent.call("get_subagent", { sessionId })).toMatchObject({ status: "waiting", text: "First?", next: expect.stringContaining("only the user") });
   expect(await parent.call("message_subagent", { sessionId, prompt: "Approved." })).toHaveProperty("error");
   const [aside] = await until(() => {
     const jobs = world.query("SELECT detail FROM jobs WHERE step = 'aside' AND state = 'done'");
@@ -152,7 +153,7 @@ test("no model, setting, time-out, edit or kill passes a gate, and gates take tu
   world.workflow("w", { steps: { ...steps, two: { ...steps.two, if: "false" } } });
   const successor = await (await startHost(world)).session();
   await successor.call("message_subagent", { sessionId, prompt: "Go on." });
-  expect(await successor.wait(sessionId)).toMatchObject({ status: "waiting", text: "Second?" });
+  expect(await until(request)).toMatchObject({ text: "Second?" });
   expect(has("shipped")).toBe(false);
   await world.crew(["approve", request().id]);
   await until(() => has("shipped"));

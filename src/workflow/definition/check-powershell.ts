@@ -24,7 +24,7 @@ export function forPowerShell(text: string, values: readonly { name: string; val
   const fault = values.length > 0 && UNREADABLE.exec(text)?.[0].trim();
   if (fault)
     throw new Error(
-      `On Windows a check with ${fault} cannot take a value. Scripts can read $env:CREW_INPUT and $env:CREW_ITEM.`,
+      `On Windows a command with ${fault} cannot take a value. Scripts can read $env:CREW_INPUT and $env:CREW_ITEM.`,
     );
   const asString = (piece: string) => {
     if (piece.startsWith("'")) return escaped(piece.slice(1, -1).replaceAll("''", "'"));

@@ -27,11 +27,11 @@ export function checkOf(
     if (typeof part === "string") return { command: part, shown: part };
     const { quote, opensWord } = slots[passed.length] as Slot;
     const value = asText(valueAt(part, values));
-    const subject = `The check cannot take ${nameOf(part)}, "${clip(value, 80)}":`;
+    const subject = `The command cannot take ${nameOf(part)}, "${clip(value, 80)}":`;
     if (!fitsInVariable(value)) throw new Error(`${subject} it is too long or holds a NUL character.`);
     if (opensWord && /^--?[a-z]/i.test(value)) throw new Error(`${subject} it would be an option. Put -- before it.`);
     if (COMPUTES.test(run) && RUNS_IN_ARITHMETIC.test(value))
-      throw new Error(`${subject} the check does arithmetic, in which bash could run part of it.`);
+      throw new Error(`${subject} it does arithmetic, in which bash could run part of it.`);
     if (platform === "win32" && !isSafeOnWindows(value))
       throw new Error(
         `${subject} Windows cannot pass it on unchanged. A script can read $env:CREW_INPUT and $env:CREW_ITEM.`,

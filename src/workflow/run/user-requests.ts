@@ -5,7 +5,7 @@ import type { RunRecorder } from "../../crew/child/run-recorder.ts";
 import type { Crew } from "../../crew/crew.ts";
 import { randomCode } from "../../crew/run-id.ts";
 import type { Request, Run } from "../../ledger/run.ts";
-import { MAX_SECONDS, type Settings } from "../../settings/schema.ts";
+import type { Settings } from "../../settings/schema.ts";
 
 interface Parts {
   run: Run;
@@ -48,13 +48,13 @@ export class UserRequests {
       throw new Error(`The user did not approve this command: ${command}`);
   }
 
-  /** No setting answers for the user here. It can resolve with no answer after days, and is then to be called again. */
+  /** Waits for as long as it takes, and no setting answers for the user. */
   async waitAtGate(request: Omit<Request, "kind">): Promise<void> {
     const { orders, signal } = this.#parts;
     const { crewCommand } = this.#crew.project.parentApp;
     await this.#turns.add(async () => {
       signal.throwIfAborted();
-      await orders.ask({ ...request, kind: "approval", crewCommand }, MAX_SECONDS, signal);
+      await orders.ask({ ...request, kind: "approval", crewCommand }, Infinity, signal);
     });
     signal.throwIfAborted();
   }
