@@ -1,11 +1,11 @@
 import stringWidth from "string-width";
-import { describeApproval } from "./approval.ts";
 import { type RunSummary, resumeCommandOf } from "../app/reading/summary.ts";
 import type { TreeRow } from "../app/reading/tree.ts";
 import { shortId } from "../crew/run-id.ts";
 import { oneLine, printable } from "../text/clip.ts";
 import { dollars, duration, tokenCount } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
+import { describeApproval } from "./approval.ts";
 
 export type Tone = "busy" | "asking" | "good" | "bad" | "quiet";
 

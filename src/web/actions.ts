@@ -7,7 +7,7 @@ import { describeMerge, describeSent } from "../view/outcomes.ts";
 export const action: z.ZodType<PageAction> = z.discriminatedUnion("action", [
   z.strictObject({ action: z.enum(["stop", "merge"]) }),
   z.strictObject({ action: z.literal("message"), text: z.string() }),
-  z.strictObject({ action: z.enum(["approve", "deny"]), request: z.string(), comment: z.string().optional() }),
+  z.strictObject({ action: z.enum(["approve", "deny"]), request: z.string() }),
 ]);
 
 /** Does what the user asked of a run, and says what came of it. */
@@ -24,7 +24,7 @@ export async function act(runs: RunControl, runId: string, asked: PageAction): P
       return describeSent(runs.steer(runId, asked.text));
     case "approve":
     case "deny":
-      runs.decideCall(asked.action, runId, asked.request, asked.comment);
+      runs.decideCall(asked.action, runId, asked.request);
       return `${asked.action === "approve" ? "Approved" : "Denied"} ${asked.request}.`;
     case "merge": {
       const { run, merge } = await runs.merge(runId);

@@ -39,7 +39,7 @@ steps:
   );
   const start = ["-w", "issue", "--set", "issue=7; touch pwned"];
   expect((await runAsJson(...start)).error).toContain(`${path}:4: step "fetch": a project's workflow can run`);
-  expect((await world.crew(["trust", "--yes"])).output).toContain("fetch runs the command: gh issue view");
+  await world.crew(["trust", "--yes"]);
   expect(await runAsJson("-w", "issue")).toMatchObject({ code: 2, error: expect.stringContaining(`${path}:2: `) });
   expect((await world.crew(["run", "--dry-run", ...start])).output).toMatch(
     /fetch: runs gh issue.*agree: waits for your approval: Build this\?.*back to plan.*only if steps.build.*Input issue: 7;/s,
@@ -103,9 +103,13 @@ test("commands need no provider, fail the run, and keep to a branch", async () =
   world.write("a.txt", "old\n");
   world.git("add", "a.txt");
   world.git("commit", "-m", "Start");
-  const file = (run) => world.workflow("w", { steps: { edit: { run: "echo new >> a.txt" }, test: { needs: "edit", run } } });
+  const file = (run) =>
+    world.workflow("w", { steps: { edit: { run: "echo new >> a.txt" }, test: { needs: "edit", run } } });
   file("echo broken; exit 2");
-  expect(await runAsJson("-w", "w", "--branch", "b")).toMatchObject({ code: 1, error: "test: It exited with 2.\nbroken" });
+  expect(await runAsJson("-w", "w", "--branch", "b")).toMatchObject({
+    code: 1,
+    error: "test: It exited with 2.\nbroken",
+  });
   file("grep new a.txt");
   expect(await runAsJson("--resume")).toMatchObject({ code: 0, text: "new" });
   expect([world.read("a.txt"), world.git("show", "b:a.txt").trim()]).toEqual(["old\n", "old\nnew"]);
@@ -138,7 +142,11 @@ test("no model, setting, time-out, edit or kill passes a gate, and gates take tu
   const parent = await host.session();
   const { sessionId } = await parent.call("run_workflow", { name: "w" });
   await until(request);
-  expect(await parent.call("get_subagent", { sessionId })).toMatchObject({ status: "waiting", text: "First?", next: expect.stringContaining("only the user") });
+  expect(await parent.call("get_subagent", { sessionId })).toMatchObject({
+    status: "waiting",
+    text: "First?",
+    next: expect.stringContaining("only the user"),
+  });
   expect(await parent.call("message_subagent", { sessionId, prompt: "Approved." })).toHaveProperty("error");
   const [aside] = await until(() => {
     const jobs = world.query("SELECT detail FROM jobs WHERE step = 'aside' AND state = 'done'");

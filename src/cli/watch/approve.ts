@@ -6,7 +6,12 @@ export async function approveCommand(paths: Paths, target?: string): Promise<voi
   say(await withRuns(paths, (runs) => runs.decide("approve", target)));
 }
 
-export async function denyCommand(paths: Paths, target: string | undefined, words: string[], option = ""): Promise<void> {
+export async function denyCommand(
+  paths: Paths,
+  target: string | undefined,
+  words: string[],
+  option = "",
+): Promise<void> {
   const comment = [...words, option].join(" ").trim() || undefined;
   say(await withRuns(paths, (runs) => runs.decide("deny", target, comment)));
 }

@@ -10,6 +10,8 @@ export function workflowsCommand(paths: Paths): void {
   const { entries, problems } = workflowCatalog.store.list();
   const width = Math.max(...entries.map(({ name }) => name.length));
   for (const it of entries)
-    say(`${it.name.padEnd(width)}  ${it.source.padEnd(7)}  ${oneLine(it.description, 200)}${describeInputs(it)}`.trimEnd());
+    say(
+      `${it.name.padEnd(width)}  ${it.source.padEnd(7)}  ${oneLine(it.description, 200)}${describeInputs(it)}`.trimEnd(),
+    );
   if (problems.length > 0) throw new Error(problems.map(({ message }) => message).join("\n"));
 }

@@ -71,22 +71,17 @@ function Confirmed({ action, name, actions }: { action: "stop" | "merge"; name: 
 }
 
 /** The call is never shortened, and the buttons come after its end. */
-export function Question({ request, actions }: { request: Request; actions?: RunActions }) {
-  const { id, kind, text, gate } = request;
-  const [comment, setComment] = useState("");
+export function Question({ request: { id, kind, text }, actions }: { request: Request; actions?: RunActions }) {
   const isSettled = useSettled();
   useEffect(() => {
     if (document.activeElement?.id === "review") document.getElementById(`request-${id}`)?.focus();
   }, [id]);
-  const hasComment = comment.trim() !== "";
-  const subject = gate ? `The step ${gate.step} waits for you` : "It asks to make this call";
   const answer = (action: "approve" | "deny", name: string) => (
     <button
       type="button"
       class={action === "approve" ? "primary" : undefined}
-      // An approval would drop what has been typed.
-      disabled={!isSettled || actions?.isBusy || (action === "approve" && hasComment)}
-      onClick={() => actions?.take({ action, request: id, ...(hasComment && { comment }) })}
+      disabled={!isSettled || actions?.isBusy}
+      onClick={() => actions?.take({ action, request: id })}
     >
       {name} {id}
     </button>
@@ -98,21 +93,12 @@ export function Question({ request, actions }: { request: Request; actions?: Run
       class="notice attention"
       aria-label={kind === "approval" ? "Approval" : "Question"}
     >
-      <b>{kind === "approval" ? subject : "It asks its parent"}</b>
+      <b>{kind === "approval" ? "It asks to make this call" : "It asks its parent"}</b>
       <pre>{text}</pre>
-      {gate?.sendsBackTo && actions && (
-        <textarea
-          rows={2}
-          aria-label="Comment"
-          placeholder={`What to change. It goes back to ${gate.sendsBackTo}.`}
-          value={comment}
-          onInput={({ currentTarget }) => setComment(currentTarget.value)}
-        />
-      )}
       {kind === "approval" && actions && (
         <div class="buttons">
           {answer("approve", "Approve")}
-          {answer("deny", hasComment ? "Send back" : "Deny")}
+          {answer("deny", "Deny")}
         </div>
       )}
     </section>
