@@ -2,11 +2,15 @@ import { isAutoApproveOff } from "../cline/files/user-files.ts";
 import { ThreadedRunner } from "../cline/runner/threaded-runner.ts";
 import { Crew, type CrewParts } from "../crew/crew.ts";
 import { followMove } from "../crew/worktrees/moved.ts";
+import { within } from "../system/deadline.ts";
 import { runCommandsTool } from "../tools/run-commands.ts";
 import { childTools } from "../tools/run-tool.ts";
 import { WorkflowDriver } from "../workflow/run/workflow-driver.ts";
+import { Notifier } from "./notify/notifier.ts";
 import { guardForChildren } from "./open-guard.ts";
 import type { OpenProject } from "./project.ts";
+
+const NOTIFY_PATIENCE_MS = 1_500;
 
 export interface HostOptions extends Pick<CrewParts, "conversation" | "ledger" | "steer"> {
   project: OpenProject;
@@ -31,8 +35,12 @@ export function hostCrew({ project, ...parts }: HostOptions): Crew {
   const { options, workflowCatalog } = project;
   const { paths } = options;
   followMove(parts.ledger, options.workspace);
+  const notifier = Notifier.of(parts.ledger, options);
+  notifier.hasParentModel = parts.steer !== undefined;
   const crew: Crew = new Crew({
     ...parts,
+    // Cline gives a plugin 3 s to end. A command that takes longer goes on without it.
+    finishUp: () => (parts.steer ? within(NOTIFY_PATIENCE_MS, notifier.idle()).catch(() => {}) : notifier.idle()),
     settings() {
       const settings = (parts.settings ?? project.settings)();
       const parentAsks = isAutoApproveOff(paths) || parts.ledger.conversations.is(parts.conversation, "approvesByHand");

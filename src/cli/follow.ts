@@ -2,13 +2,9 @@ import type { News } from "../app/reading/run-reader.ts";
 import type { RunControl } from "../app/run-control.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { attempt } from "../system/attempt.ts";
-import { duration } from "../text/figures.ts";
-import { describeEvent } from "../view/run-log.ts";
 import { LIMIT_REACHED } from "./exit-codes.ts";
-import { canRedraw, fittedTable, openFrame } from "./redraw.ts";
+import { openProgress } from "./progress.ts";
 import { noteSignal } from "./signals.ts";
-
-const TICK_MS = 250;
 
 /**
  * Stays with a run until it ends, and sets the exit code. Ctrl-C stops a run that this process hosts. A `guest` only
@@ -32,20 +28,8 @@ export async function follow(
       else attempt(() => runs.stop([runId], `It was stopped by ${signal === "SIGINT" ? "Ctrl-C" : signal}.`));
     });
   }
-  const frame = canRedraw(process.stderr) ? openFrame(process.stderr) : undefined;
-  const startedAt = Date.now();
-  function show(): void {
-    if (frame) frame(fittedTable(runs, runs.family(runId), process.stderr).join("\n"));
-    else
-      for (const event of news()) {
-        const line = runs.isUnder(event.runId, runId) && describeEvent(event);
-        if (line) console.error(`[${duration(Date.now() - startedAt)}] ${line}`);
-      }
-  }
-  const timer = setInterval(show, TICK_MS);
-  const run = await runs.ended(runId, left.signal).finally(() => clearInterval(timer));
-  show();
-  frame?.done();
+  const progress = openProgress(runs, runId, news);
+  const run = await runs.ended(runId, left.signal).finally(progress.close);
   if (isActive(run.status)) process.exitCode = signalled;
   else if (run.status !== "completed")
     process.exitCode = signalled ?? (run.status === "limit_reached" ? LIMIT_REACHED : 1);

@@ -22,10 +22,15 @@ export function openFrame(stream: NodeJS.WriteStream) {
 }
 
 /** The fullest table of the runs that the terminal has lines for. */
-export function fittedTable(reader: RunReader, runs: readonly Run[], stream: NodeJS.WriteStream): string[] {
+export function fittedTable(
+  reader: RunReader,
+  runs: readonly Run[],
+  stream: NodeJS.WriteStream,
+  withAsks = true,
+): string[] {
   const height = (stream.rows || 24) - 4;
   for (let room = height; ; room = Math.floor(room * 0.7)) {
     const rows = reader.tree(runs, Math.max(1, room));
-    if (rows.length < height || room <= 1) return tableOf(rows, styleFor(stream));
+    if (rows.length < height || room <= 1) return tableOf(rows, { ...styleFor(stream), withAsks });
   }
 }

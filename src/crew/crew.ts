@@ -44,6 +44,8 @@ export interface CrewParts {
   workflowDriver(run: Run, settings: Settings): RunDriver;
   /** Puts a message into the conversation. Absent: nothing can be pushed, and results wait to be asked for. */
   steer?(text: string): void;
+  /** Awaited last when the crew is disposed of, for what the ends of its runs have set off. */
+  finishUp?(): Promise<void>;
   /** Hears of a fault that has no caller to go to. */
   onFault(error: unknown): void;
 }
@@ -218,6 +220,7 @@ export class Crew {
     clearInterval(this.#timer);
     this.#stopListening();
     await this.#host.dispose("Its parent's session ended. message_subagent resumes it from its last saved turn.");
+    await this.#parts.finishUp?.();
   }
 
   /** Pass `settings` where this launch has read them already. */

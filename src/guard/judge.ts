@@ -5,6 +5,7 @@ import { oneLine } from "../text/clip.ts";
 import { type Action, Malformed, type ToolRequest, UNKNOWN, Unreadable } from "./action.ts";
 import type { CallContext } from "./call-context.ts";
 import { breachOf } from "./isolation.ts";
+import { dropsLock, LOCKED_FILE } from "./locked-files.ts";
 import { isFolder, native } from "./paths.ts";
 import { redact } from "./redact.ts";
 import { uncommittedFiles } from "./repository.ts";
@@ -166,6 +167,7 @@ function actionJudge(
       const file = whole ? undefined : exposedBy(action.search, action.path, (path) => !!objectionTo(reading(path)));
       return file ? objectionTo(reading(file)) : whole;
     }
+    if (dropsLock(action, context)) return { verdict: "deny", subject: describe(action), ...LOCKED_FILE };
     const user = (verdict: UserRule["verdict"]) =>
       users.find(({ rule, matches }) => rule.verdict === verdict && matches(action))?.rule;
     const applies = (rule: Rule) => rule[action.kind]?.(action as never, situation);

@@ -1,6 +1,6 @@
 import { join, sep } from "node:path";
 import type { Database } from "./database.ts";
-import type { Status } from "./run.ts";
+import type { Run, Status } from "./run.ts";
 import type { RunSearch } from "./search.ts";
 
 export interface ConversationDigest {
@@ -23,6 +23,12 @@ export interface TimedEvent {
   at: number;
   type: string;
   detail: string;
+}
+
+export interface Ending extends Pick<Run, "conversation" | "label" | "status"> {
+  /** A run that is continued ends again, under another number. */
+  eventId: number;
+  runId: string;
 }
 
 /** What happened when, for the page that draws it. */
@@ -59,6 +65,17 @@ export class History {
     );
   }
 
+  /** The ends of top-level runs since `time`. */
+  endingsSince(time: number, workspace?: string): Ending[] {
+    return this.#db.all(
+      `SELECT e.id AS eventId, run_id AS runId, conversation, label, type AS status
+       FROM runs CROSS JOIN events e ON run_id = runs.id
+       WHERE runs.rowid IN (SELECT value FROM json_each(?)) AND at >= ?
+         AND type IN ('completed', 'failed', 'stopped', 'limit_reached', 'interrupted') ORDER BY e.id`,
+      ...[JSON.stringify(this.#search.topLevelRowsSince(time, workspace)), time],
+    );
+  }
+
   /** An interruption may be noticed days later, so it is dated by the run's last sign of life. */
   statusChanges(conversation: string): StatusChange[] {
     return this.#db.all(
@@ -76,7 +93,7 @@ export class History {
   deeds(runId: string): TimedEvent[] {
     return this.#db.all(
       `SELECT at, type, detail FROM events
-       WHERE run_id = ? AND type IN ('check', 'approve', 'deny', 'rebased', 'merged', 'discarded', 'undone', 'redone') ORDER BY id`,
+       WHERE run_id = ? AND type IN ('check', 'approve', 'deny', 'rebased', 'merged', 'discarded', 'undone', 'redone', 'notify') ORDER BY id`,
       runId,
     );
   }

@@ -56,6 +56,11 @@ export class RunSearch {
     return { runs: runs.slice(-count), hasMore: rows.length >= count };
   }
 
+  /** The row numbers of the top-level runs that have changed since `time`. */
+  topLevelRowsSince(time: number, workspace?: string): number[] {
+    return this.#rows(workspace, "runs_by_update", "updated_at >= ? AND parent_id IS NULL", time);
+  }
+
   /** The conversations that are active, and at least the latest `count` others. */
   conversations(count: number, workspace?: string): string[] {
     const ids = (index: string, condition: string, ...values: (string | number)[]) =>

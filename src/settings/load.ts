@@ -7,6 +7,9 @@ import { BACKENDS, DEFAULT_SETTINGS, type Settings, type SettingsFile, settingsF
 
 const MAX_FILE_BYTES = 256 * 1024;
 
+/** The choices that only ever make the crew more careful. */
+const CAUTIOUS: Record<string, unknown> = { approvals: "ask", models: "inherit", foreignFolders: false };
+
 export interface SettingsSources {
   globalFile: string;
   projectFiles: readonly string[];
@@ -76,8 +79,7 @@ function tightenedBy(base: Settings, path: string): Settings {
     const entries = Object.entries(wanted).flatMap(([key, value]): [string, unknown][] => {
       const now: unknown = Reflect.get(current, key);
       if (key === "limits" || key === "conversation") return [[key, tighter(value, now as object, `${key}.`)]];
-      const cautious =
-        value === "ask" || value === "inherit" || key === "fallbackModels" || (key === "foreignFolders" && !value);
+      const cautious = key === "fallbackModels" || CAUTIOUS[key] === value;
       if (cautious || isDeepStrictEqual(value, now) || (typeof now === "number" && value < now)) return [[key, value]];
       ignored.push(
         `${path}: "${prefix}${key}" is ignored, because a project can only tighten the user's settings until \`crew trust\`.`,

@@ -64,6 +64,7 @@ export const settingsFile = z.strictObject({
       z.array(z.string().trim().min(1).max(10_000)).max(20),
     )
     .optional(),
+  notify: z.string().trim().min(1).max(10_000).optional(),
   context: context.optional(),
   ...policyFields,
 });
@@ -103,6 +104,8 @@ export interface Settings {
   worktrees: { link: string[]; copy: string[]; prepare?: string };
   /** The commands that verify a change. Absent: they are detected. */
   checks?: string[];
+  /** A command that is told when a top-level run ends, or something waits for the user. */
+  notify?: string;
   /** Only what was chosen: the rest depends on the model. */
   context: ContextSettings;
   /** From the environment only. */

@@ -15,6 +15,8 @@ export interface TableStyle {
   paint?(tone: Tone, text: string): string;
   /** What the user types before `approve`. */
   command: string;
+  /** Off where the approvals are put to the user in another way. */
+  withAsks?: boolean;
 }
 
 const TONES: Record<string, Tone> = {
@@ -36,7 +38,7 @@ const LEAST_ACTIVITY = 12;
 /** The rows as aligned lines, then what waits for the user. Nothing in them can drive a terminal. */
 export function tableOf(
   rows: readonly TreeRow[],
-  { width = 240, paint = (_, text) => text, command }: TableStyle,
+  { width = 240, paint = (_, text) => text, command, withAsks = true }: TableStyle,
 ): string[] {
   const body = rows.map(cellsOf);
   const widths = HEADINGS.slice(0, -1).map((heading, column) =>
@@ -52,7 +54,7 @@ export function tableOf(
     });
     return [...padded, oneLine(cells[widths.length] ?? "", room)].join("  ").trimEnd();
   };
-  const asks = rows.flatMap((row) => ("run" in row ? askOf(row.run, command) : []));
+  const asks = rows.flatMap((row) => (withAsks && "run" in row ? askOf(row.run, command) : []));
   const resumes = rows.flatMap((row) => ("run" in row ? resumeOf(row.run, command) : []));
   return [
     paint("quiet", lineOf(HEADINGS)),

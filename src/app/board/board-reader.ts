@@ -20,6 +20,8 @@ import { conversationMeters, runMeters } from "./meters.ts";
 import type { Board, BoardRun, Changes, ConversationView, Detail, Flow, Handoff } from "./shapes.ts";
 import { spansOf, waitsOf } from "./timeline.ts";
 
+/** A tab in the background may look only once a minute. */
+const ENDINGS_MS = 10 * 60_000;
 const LISTED_CONVERSATIONS = 100;
 
 /** Without a workspace, it shows every one. */
@@ -59,7 +61,8 @@ export class BoardReader {
       .filter(({ run }) => listed.has(run.conversation))
       .map(({ run, request }) => ({ conversation: run.conversation, runId: run.id, label: run.label, request }));
     const scene = this.#scene(wanted, now) ?? this.#scene(conversations[0]?.id, now);
-    return { revision, now, place: workspace && basename(workspace), conversations, approvals, scene };
+    const endings = this.#ledger.history.endingsSince(now - ENDINGS_MS, workspace);
+    return { revision, now, place: workspace && basename(workspace), conversations, approvals, endings, scene };
   }
 
   detail(id: string, skip = 0): Detail {

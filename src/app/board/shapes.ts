@@ -1,6 +1,6 @@
 // What the page is sent. A report holds the same values, under the same paths.
 import type { LogEntry } from "../../guard/log.ts";
-import type { ConversationDigest, TimedEvent } from "../../ledger/history.ts";
+import type { ConversationDigest, Ending, TimedEvent } from "../../ledger/history.ts";
 import type { ActiveStatus, Request } from "../../ledger/run.ts";
 import type { StepState } from "../../workflow/run/outline.ts";
 import type { TranscriptLine } from "../reading/lines.ts";
@@ -63,6 +63,8 @@ export interface Board {
   conversations: ConversationDigest[];
   /** The calls that wait for the user, in any of them. */
   approvals: { conversation: string; runId: string; label: string; request: Request }[];
+  /** The top-level runs that have lately ended. */
+  endings: Ending[];
   /** Absent where nothing has run yet. */
   scene?: ConversationView;
 }

@@ -4,6 +4,7 @@ import { diffstatOfRun, patchOfRun } from "../../crew/changes/run-changes.ts";
 import { latestWithChanges } from "../../crew/changes/undo-run.ts";
 import { costOf } from "../../crew/delivery/report.ts";
 import { findRun, isActiveRun, labelOf, pickRun } from "../../crew/find-run.ts";
+import { type Approval, pendingApprovals } from "../../crew/host/orders.ts";
 import { fullId } from "../../crew/run-id.ts";
 import { branchOf } from "../../crew/worktrees/delivered.ts";
 import { followMove } from "../../crew/worktrees/moved.ts";
@@ -16,6 +17,7 @@ import { FOUND_AT_MOST } from "../../ledger/search.ts";
 import { UnwritableError } from "../../system/errors.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { stepStates } from "../../workflow/run/outline.ts";
+import { Notifier } from "../notify/notifier.ts";
 import type { ProjectOptions } from "../project.ts";
 import { type TranscriptLine, transcriptLinesOf } from "./lines.ts";
 import { goOnCommand, type RunSummary, summaryOf } from "./summary.ts";
@@ -37,6 +39,7 @@ export class RunReader {
   readonly options: ProjectOptions;
   readonly scope: Scope;
   #ledger?: Ledger;
+  #notifier?: Notifier;
 
   /** Without `ledger`, it opens one when it first needs to. */
   constructor(options: ProjectOptions, scope: Scope, ledger?: Ledger) {
@@ -48,6 +51,7 @@ export class RunReader {
   protected get ledger(): Ledger {
     if (!this.#ledger) {
       this.#ledger = new Ledger(this.options.paths, this.options.waitForLedger);
+      this.#notifier = Notifier.of(this.#ledger, this.options);
       this.refresh();
       followMove(this.#ledger, this.options.workspace);
     }
@@ -97,6 +101,16 @@ export class RunReader {
 
   active(): Run[] {
     return this.ledger.runs.active().filter((run) => this.isHere(run));
+  }
+
+  /** The approvals that nobody has answered yet, in any workspace. */
+  approvals(): Approval[] {
+    return pendingApprovals(this.ledger);
+  }
+
+  /** What went wrong when the user was to be notified of the run. */
+  notifyFaults(id: string): string[] {
+    return this.ledger.history.deeds(id).flatMap(({ type, detail }) => (type === "notify" ? detail : []));
   }
 
   /** The runs that are active, hold unmerged work or changed since `time`, with their workflows and parents. */
@@ -276,6 +290,7 @@ export class RunReader {
   }
 
   async close(): Promise<void> {
+    await this.#notifier?.idle();
     this.#ledger?.close();
   }
 }

@@ -4,7 +4,7 @@ import type { Paths } from "../../cline/files/paths.ts";
 import { isActiveRun, withLabel } from "../../crew/find-run.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import { describeEntry, describeEvent, headlineOf } from "../../view/run-log.ts";
-import { warn } from "../terminal.ts";
+import { say, warn } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
 import { TICK_MS } from "./watch.ts";
 
@@ -29,6 +29,7 @@ export function logCommand(paths: Paths, name: string, options: { follow?: boole
         }
       }
       if (options.follow && isActive(run.status)) continue;
+      if (!news) for (const fault of runs.notifyFaults(id)) say(`\n${fault}`);
       if (news && run.progress.text) console.log(describeEntry({ kind: "reply", text: run.progress.text }));
       return console.log(`\n${headlineOf(runs.summary(run))}`);
     }

@@ -4,6 +4,7 @@ import type { ConversationDigest } from "../../ledger/history.ts";
 import { oneLine } from "../../text/clip.ts";
 import { counted, dayAndTime } from "./format.ts";
 import { useResource } from "./hooks.ts";
+import { NotifyButton } from "./notifications.tsx";
 import { PageDataContext } from "./source.ts";
 
 /** Without a conversation, the page follows the latest. */
@@ -57,6 +58,7 @@ export function Header({ board, isStale, choice, choose }: Props) {
       <span class="connection" data-state={isReport ? "report" : isStale ? "lost" : "live"}>
         {isReport ? board && <ReportNote at={board.now} /> : isStale ? "Offline" : "Live"}
       </span>
+      {!isReport && <NotifyButton board={board} choose={choose} />}
       <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
         <svg width="14" height="14" viewBox="0 0 14 14" aria-hidden="true">
           <circle cx="7" cy="7" r="6" fill="none" stroke="currentColor" />

@@ -8,7 +8,12 @@ import { resultsByCall } from "./rows.ts";
 
 const PAGE = 200;
 const NEAR_END_PX = 40;
-const DEEDS: Record<string, string> = { approve: "You approved", deny: "You denied", check: "Check" };
+const DEEDS: Record<string, string> = {
+  notify: "Not notified:",
+  approve: "You approved",
+  deny: "You denied",
+  check: "Check",
+};
 
 export function Transcript({ run, detail }: { run?: BoardRun; detail: Detail }) {
   if (!run) return <Empty title="Cline keeps the parent's transcript">Choose a run to read its own.</Empty>;
