@@ -16,6 +16,8 @@ export function handleOutputFaults(commandName: () => string | undefined): void 
     if (!/^(EPIPE|ECONNRESET)$/.test((error as NodeJS.ErrnoException).code ?? "")) lost ??= error;
     if (ENDLESS.includes(commandName() ?? "")) process.exit();
   }
+  // A limit on the size of files is to fail the write. A library would pass its signal on, which kills.
+  process.on("SIGXFSZ", () => {});
   stderr.on("error", () => {});
   stdout.on("error", onFault);
   // Node takes a write to a file for whole when the disk had room for only a part of it.
