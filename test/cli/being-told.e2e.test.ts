@@ -94,6 +94,14 @@ test("in Cline's binary a subagent's end is told once, and its read of a lock fi
   expect(child.lastResult().text).toContain("would release that lock");
 });
 
+test("trust covers the script that a project's command names", async () => {
+  world.settings({});
+  world.write(".cline/crew.yaml", "notify: sh tell.sh");
+  world.write("tell.sh", "cat");
+  expect((await world.crew(["trust", "--yes"])).stdout).toMatch(/notify: sh tell\.sh.*Files that they name:\n +tell\.sh/s);
+  rmSync(join(world.workspace, ".cline/crew.yaml"));
+});
+
 test("whoever finds a run's process dead tells of it once, and a failing command is logged", async () => {
   world.settings({ notify: `${notify}; echo no network >&2; exit 7` });
   const child = world.role(STALL);

@@ -70,7 +70,8 @@ function review(root: string): Review {
     ),
     ...claude.hooks,
   ];
-  const scripts = [...new Set(hooks.flatMap((hook) => filesNamedIn(hook, root)))];
+  const commands = [...hooks, ...(settings.notify ? [{ command: settings.notify }] : [])];
+  const scripts = [...new Set(commands.flatMap((hook) => filesNamedIn(hook, root)))];
   const { timeoutSeconds, onFailure } = ownHooks;
   const shown = { ...settings, ...((timeoutSeconds ?? onFailure) && { hooks: { timeoutSeconds, onFailure } }) };
   const store = openCatalog(projectRoots(root)).presets;
