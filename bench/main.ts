@@ -4,7 +4,6 @@ import { catalog } from "./catalog.ts";
 import { context } from "./context.ts";
 import { fanOut, teams } from "./fan-out.ts";
 import { guard } from "./guard.ts";
-import { history } from "./history.ts";
 import { largeSweep } from "./large-sweep.ts";
 import { firstChild, latency } from "./latency.ts";
 import { memory } from "./memory.ts";
@@ -33,7 +32,6 @@ const BENCHMARKS = {
   replay,
   "prompt-cache": promptCache,
   page,
-  history,
 };
 
 const { values, positionals } = parseArgs({

@@ -15,7 +15,8 @@ beforeAll(async () => {
 afterAll(() => world.close());
 beforeEach(() => rmSync(file, { force: true }));
 
-const told = () => (existsSync(file) ? readFileSync(file, "utf8").trim().split("\n").filter(Boolean).map(JSON.parse) : []);
+const told = () =>
+  existsSync(file) ? readFileSync(file, "utf8").trim().split("\n").filter(Boolean).map(JSON.parse) : [];
 const bells = (terminal) => terminal.raw().split("\x07").length - 1;
 
 test("in a terminal, keys answer an edit, a command and a gate, and each wait and the end is told once", async () => {
@@ -49,7 +50,12 @@ test("in a terminal, keys answer an edit, a command and a gate, and each wait an
   expect(["unwanted.txt", "unasked.txt"].filter((name) => existsSync(join(world.workspace, name)))).toEqual([]);
   expect(builder.requests.at(-1).prompts.join()).toContain("Use make, not touch.");
   expect(bells(terminal)).toBe(5);
-  const waiting = (label, text) => ({ event: "waiting", status: "waiting", label, summary: expect.stringContaining(text) });
+  const waiting = (label, text) => ({
+    event: "waiting",
+    status: "waiting",
+    label,
+    summary: expect.stringContaining(text),
+  });
   const events = told();
   expect(events).toMatchObject([
     waiting("build", "a.txt"),
@@ -98,7 +104,9 @@ test("trust covers the script that a project's command names", async () => {
   world.settings({});
   world.write(".cline/crew.yaml", "notify: sh tell.sh");
   world.write("tell.sh", "cat");
-  expect((await world.crew(["trust", "--yes"])).stdout).toMatch(/notify: sh tell\.sh.*Files that they name:\n +tell\.sh/s);
+  expect((await world.crew(["trust", "--yes"])).stdout).toMatch(
+    /notify: sh tell\.sh.*Files that they name:\n +tell\.sh/s,
+  );
   rmSync(join(world.workspace, ".cline/crew.yaml"));
 });
 

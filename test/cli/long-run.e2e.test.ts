@@ -108,7 +108,8 @@ test("runs wait for a suspended holder of the ledger: one leaves at Ctrl-C, and 
   const holder = await suspendedHolder(`import { Ledger } from "${join(ROOT, "src/ledger/ledger.ts")}";
     new Ledger({ ledger: "${world.ledgerFile}" }).transaction(() => { for (console.log(); ; ); });`);
   reply.open();
-  for (const run of runs) await run.says(`Waiting for the ledger. It is held by process ${holder.pid}, which is suspended`);
+  for (const run of runs)
+    await run.says(`Waiting for the ledger. It is held by process ${holder.pid}, which is suspended`);
   runs[0].child.kill("SIGINT");
   await runs[0];
   holder.kill("SIGKILL");

@@ -46,7 +46,11 @@ test("old runs are found by label, id and state, and no look-up reads the whole 
 
   const db = new DatabaseSync(paths.ledger);
   onTestFinished(() => db.close());
-  const scansOf = (sql) => db.prepare(`EXPLAIN QUERY PLAN ${sql}`).all().filter(({ detail }) => /^SCAN runs\b(?!.*runs_by_host)/.test(detail));
+  const scansOf = (sql) =>
+    db
+      .prepare(`EXPLAIN QUERY PLAN ${sql}`)
+      .all()
+      .filter(({ detail }) => /^SCAN runs\b(?!.*runs_by_host)/.test(detail));
   expect(scansOf("SELECT * FROM runs WHERE tokens > 1")).toHaveLength(1);
   expect([...new Set(queries.mock.calls.map(([sql]) => sql))].filter((sql) => scansOf(sql).length > 0)).toEqual([]);
 });
