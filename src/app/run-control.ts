@@ -144,12 +144,12 @@ export class RunControl extends RunReader {
     return run;
   }
 
-  /** Removes the conversations that have been idle since `time`. */
-  async clean(time: number, dryRun: boolean): Promise<Cleaned & { ledgerBytes: number }> {
+  /** Removes the conversations that have been idle for `idleMs`. */
+  async clean(idleMs: number, dryRun: boolean): Promise<Cleaned & { ledgerBytes: number }> {
     // What a conversation has spent goes with its runs, so an agent could renew its own budget.
     if (!dryRun) this.#permit("remove runs");
     const { paths, env } = this.options;
-    const cleaning = { handoffRoot: paths.handoffs, worktrees: paths.worktrees, env, time, dryRun };
+    const cleaning = { handoffRoot: paths.handoffs, worktrees: paths.worktrees, env, idleMs, dryRun };
     return { ...(await clean(this.ledger, cleaning)), ledgerBytes: dryRun ? 0 : this.ledger.shrink() };
   }
 

@@ -58,7 +58,7 @@ test("old runs are found by label, id and state, and no look-up reads the whole 
 test("clean gives the room of removed runs back to the disk, while another process has the ledger open", async () => {
   const { runs, ledger, paths } = history();
   ledger.runs.appendMessages("crew_ancient", ["x".repeat(2_000_000)]);
-  await runs.clean(Date.now() + 1000, false);
+  await runs.clean(0, false);
   expect(statSync(paths.ledger).size + statSync(`${paths.ledger}-wal`).size).toBeLessThan(300_000);
   expect(ledger.runs.get("crew_inside").status).toBe("running");
 });

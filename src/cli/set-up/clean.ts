@@ -7,7 +7,7 @@ const DAY_MS = 24 * 3600 * 1000;
 
 export async function cleanCommand(paths: Paths, days: number, dryRun: boolean): Promise<string> {
   const { runs, handoffs, kept, freedBytes, ledgerBytes } = await withRuns(paths, (all) =>
-    all.clean(Date.now() - days * DAY_MS, dryRun),
+    all.clean(days * DAY_MS, dryRun),
   );
   return [
     `${dryRun ? "Would remove" : "Removed"} ${counted(runs, "run")} and ${counted(handoffs, "handoff")} of conversations idle for ${days} days.`,

@@ -21,21 +21,25 @@ export interface Cleaned {
   freedBytes: number;
 }
 
-export interface Cleaning {
+export interface CleanOptions {
   handoffRoot: string;
   worktrees: string;
   env: Environment;
-  time: number;
+  idleMs: number;
   dryRun: boolean;
 }
 
+type Cleaning = CleanOptions & { time: number };
+
 /**
- * Removes the conversations in which no run is active, no work is unmerged and nothing has changed since `time`. A
+ * Removes the conversations in which no run is active, no work is unmerged and nothing has changed for `idleMs`. A
  * conversation goes whole or not at all, so that what remains can still be resumed under its budget.
  */
-export async function clean(ledger: Ledger, cleaning: Cleaning): Promise<Cleaned> {
-  const { handoffRoot, time, dryRun } = cleaning;
+export async function clean(ledger: Ledger, options: CleanOptions): Promise<Cleaned> {
+  // Before the clock is read, because it changes the runs that crashed.
   ledger.recover();
+  const cleaning = { ...options, time: Date.now() - options.idleMs };
+  const { handoffRoot, time, dryRun } = cleaning;
   if (!dryRun) ledger.sweepLocks();
   const { kept, emptied } = await removeEmptyWorktrees(ledger, cleaning);
   const checkouts = dryRun ? [] : await checkoutsOf(ledger, cleaning);
