@@ -4,6 +4,7 @@ import { catalog } from "./catalog.ts";
 import { context } from "./context.ts";
 import { fanOut, teams } from "./fan-out.ts";
 import { guard } from "./guard.ts";
+import { history } from "./history.ts";
 import { largeSweep } from "./large-sweep.ts";
 import { firstChild, latency } from "./latency.ts";
 import { memory } from "./memory.ts";
@@ -27,6 +28,7 @@ const BENCHMARKS = {
   sweep,
   "large-sweep": largeSweep,
   guard,
+  history,
   catalog,
   context,
   replay,
