@@ -28,6 +28,25 @@ const lazyAtomicWrite = {
   },
 };
 
+// Cline drops a plugin that loads slowly, so the tools' schemas are worked out here and not at every start.
+const precomputedOffer = {
+  name: "precomputed-offer",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /parent-offer\.ts$/ }, async ({ path }) => {
+      const { outputFiles } = await build({
+        entryPoints: [path],
+        bundle: true,
+        format: "esm",
+        platform: "node",
+        write: false,
+      });
+      const { PARENT_OFFER } = await import(
+        `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`
+      );
+      return { contents: `export const PARENT_OFFER = ${JSON.stringify(PARENT_OFFER)};` };
+    }),
+};
+
 rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 // Built apart, so that no entry loads a chunk for another's sake.
 await Promise.all(
@@ -43,7 +62,7 @@ await Promise.all(
       format: "esm",
       platform: "node",
       target: "node20",
-      plugins: [lazyAtomicWrite],
+      plugins: [lazyAtomicWrite, precomputedOffer],
       // For the CommonJS packages in the bundles.
       define: { __filename: "import.meta.url" },
       banner: {

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { sparse } from "../formats/tree.ts";
 import { LineError } from "../formats/yaml.ts";
-import { effort, knownEffort } from "../settings/effort.ts";
-import { EFFORTS, type Effort } from "../settings/effort-levels.ts";
+import { effort } from "../settings/effort.ts";
+import { EFFORTS, type Effort, knownEffort } from "../settings/effort-levels.ts";
 import {
   type FallbackModel,
   fallbackModel,

@@ -9,9 +9,9 @@ import { foldPolicyFor } from "../context/limits.ts";
 import { mostTokensIn } from "../context/size.ts";
 import { isRunId } from "../crew/run-id.ts";
 import { messageOf } from "../system/errors.ts";
-import { DELEGATION_RULE, describeTool, PARENT_TOOLS } from "../tools/definitions.ts";
 import { foretellsChild } from "./intent.ts";
 import type { ParentContext } from "./parent-context.ts";
+import { PARENT_OFFER } from "./parent-offer.ts";
 import type { ParentSession } from "./parent-session.ts";
 
 /** A time-out would kill the worker and every child in it, so the tools keep time themselves. */
@@ -72,9 +72,10 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
         return messages;
       };
 
-      for (const name of PARENT_TOOLS) {
+      for (const { name, ...description } of PARENT_OFFER.tools) {
         api.registerTool({
-          ...describeTool(name),
+          name,
+          ...description,
           timeoutMs: NEVER_MS,
           retryable: false,
           ...(name === "start_subagent" && { executionMode: "parallel" }),
@@ -85,7 +86,7 @@ export function createCrewPlugin(options: EntryOptions): AgentExtension {
             ),
         });
       }
-      api.registerRule({ id: "cline-crew-delegation", content: DELEGATION_RULE });
+      api.registerRule({ id: "cline-crew-delegation", content: PARENT_OFFER.rule });
       api.registerCommand({
         name: "crew",
         description: "List this conversation's subagents, answer one (/crew approve|deny [id]), or see /crew context",

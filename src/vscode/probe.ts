@@ -62,6 +62,19 @@ export async function probe(bootstrap: string, { node, env }: ProbeHost): Promis
   }
 }
 
+/** The milliseconds in which `bootstrap` starts and loads all of `entries`. The extension has one limit for all that. */
+export async function timeLoading(bootstrap: string, entries: string[], { node, env }: ProbeHost): Promise<number> {
+  const started = performance.now();
+  const sandbox = startSandbox(node, bootstrap, env);
+  try {
+    const { failures } = (await sandbox.call("initialize", { pluginPaths: entries })) as Initialized;
+    if (failures?.[0]) throw new Error(failures[0].message);
+    return performance.now() - started;
+  } finally {
+    await sandbox.stop();
+  }
+}
+
 function startSandbox(node: string, bootstrap: string, env: Environment) {
   const child = spawn(node, [bootstrap], { env, stdio: ["ignore", "ignore", "pipe", "ipc"], windowsHide: true });
   let stderr = "";

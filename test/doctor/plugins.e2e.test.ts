@@ -85,6 +85,10 @@ describe("in a home full of faulty plugins", () => {
     expect(report.about(`/plugins/${path}`)).toMatch(diagnosis);
   });
 
+  test("all that load are timed together, against the limit of each host", () => {
+    expect(report.about("Loading all plugins")).toMatch(/[\d.]+ s of 4 s in the editor extension/);
+  });
+
   test("the doctor fails, and leaves no process behind", () => {
     expect(report.code).toBe(1);
     expect(world.processes()).toEqual([]);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Providers } from "../../crew/models/choice.ts";
-import { knownEffort } from "../../settings/effort.ts";
+import { knownEffort } from "../../settings/effort-levels.ts";
 import { attempt } from "../../system/attempt.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { effortOf } from "../messages/reasoning.ts";

@@ -1,7 +1,7 @@
 import type { AgentMessage, AgentToolContext } from "@cline/shared";
 import type { ModelCaller } from "../../crew/caller.ts";
 import type { ParentModel } from "../../ledger/run.ts";
-import { knownEffort } from "../../settings/effort.ts";
+import { knownEffort } from "../../settings/effort-levels.ts";
 import type { Manifest } from "../files/user-files.ts";
 import { forkOf, messageText, toSavedMessage } from "./history.ts";
 import { PARENT_EFFORT } from "./reasoning.ts";

@@ -14,6 +14,7 @@ import { clashes, type PluginEntry } from "../plugins/clashes.ts";
 import { diagnose, inspect, tryLoading } from "../plugins/diagnosis.ts";
 import { readImports } from "../plugins/imports.ts";
 import { layoutFaults } from "../plugins/layout.ts";
+import { loadTimes } from "../plugins/load-times.ts";
 import { usualModel } from "../plugins/usual-model.ts";
 import { loadBudgetMs, Probe } from "../probe/probe.ts";
 
@@ -63,6 +64,9 @@ async function examineAll(probe: Probe, folders: string[], context: DoctorContex
     return diagnose(load, imports, loadBudgetMs(env));
   }
   for (const path of entries) found.push(...about(`Plugin ${path}`, await examine(path)));
+  const working = loaded.flatMap(({ path, registered }) => (registered ? path : []));
+  // Without the guard among them, a slow load costs only the plugin, of which its own finding speaks.
+  if (working.some(isOurs)) found.push(...about("Loading all plugins", await loadTimes(working, context)));
   return [...found, ...clashes(loaded), ...(entries.some(isOurs) ? [] : [NOT_INSTALLED])];
 }
 
