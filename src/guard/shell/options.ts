@@ -50,10 +50,15 @@ export function parseOptions(args: readonly string[], valued = "", stopsAtOperan
 }
 
 /** A git command line, past git's own options. */
-export function parseGit(args: readonly string[]): { folders: string[]; verb: string; rest: string[] } {
+export function parseGit(args: readonly string[]): {
+  folders: string[];
+  verb: string;
+  rest: string[];
+  own: ParsedOptions;
+} {
   const options = parseOptions(args, "-C -c --git-dir --work-tree --namespace --config-env", true);
   const [verb = "", ...rest] = options.operands;
   const alias = options.values("-c").find((setting) => setting.startsWith(`alias.${verb}=`));
   const [meant = verb, ...implied] = alias?.slice(alias.indexOf("=") + 1).split(" ") ?? [];
-  return { folders: options.values("-C --work-tree"), verb: meant, rest: [...implied, ...rest] };
+  return { folders: options.values("-C --work-tree"), verb: meant, rest: [...implied, ...rest], own: options };
 }

@@ -1,11 +1,11 @@
-import type { Command } from "unbash";
+import type { Command, SyntaxNode } from "unbash";
 import type { ToolScope, Verdict } from "../../settings/rule-syntax.ts";
 import { type Action, type ProgramRun, UNKNOWN } from "../action.ts";
 import type { CallContext } from "../call-context.ts";
 import { isWithin, real } from "../paths.ts";
 import { commandMatcher, plainForm } from "../user-rules.ts";
-import { parseGit, parseOptions } from "./options.ts";
-import { firstUnfit, isSpeltOut } from "./read-only.ts";
+import { parseGit } from "./options.ts";
+import { firstUnfit, isSpeltOut } from "./plain-syntax.ts";
 
 export interface ScopeBreach {
   verdict: Verdict;
@@ -16,7 +16,6 @@ export interface ScopeBreach {
 const RUNNER = /^(npm|npx|pnpm|pnpx|yarn|bunx?|uvx?|poetry|pipenv|pdm|pipx|hatch|conda|bundle|docker|podman|kubectl)\b/;
 const HARMLESS_GIT_SETTING =
   /^(user\.(name|email)|color\.[\w.]+|core\.(quotepath|autocrlf)|core\.pager=cat$|commit\.gpgsign)(=|$)/i;
-const HEREDOC_NODES = ["HereDoc", "HereDocBody", "HereDocDelimiter"];
 
 /** Holds a command line to a `Bash(…)` scope: each command in it as typed, and each that those would start. */
 export function shellBreaches(
@@ -57,14 +56,15 @@ export function shellBreaches(
     const isTyped = run.via.length === 2 && ruleFor(run.via[0] ?? "") !== undefined;
     return own !== undefined || isTyped || run.via.some((outer) => covers(ruleFor(outer)?.pattern));
   };
-  const unlisted = firstUnfit(source, isListed, HEREDOC_NODES) ?? runs.find((run) => !isCovered(run));
+  const fits = (node: SyntaxNode) =>
+    node.type === "Command" ? isListed(node) : node.type.startsWith("HereDoc") || undefined;
+  const unlisted = firstUnfit(source, fits) ?? runs.find((run) => !isCovered(run));
   return unlisted ? [...barred, { verdict: otherwise, culprit: unlisted }] : barred;
 }
 
 /** The ways to have git start a command of one's choice, now or later. */
 function gitRunsOthers(args: readonly string[]): boolean {
-  const own = parseOptions(args, "-C -c --git-dir --work-tree --namespace --config-env", true);
-  const { verb, rest } = parseGit(args);
+  const { verb, rest, own } = parseGit(args);
   if (own.has("--config-env --exec-path") || own.values("-c").some((it) => !HARMLESS_GIT_SETTING.test(it))) return true;
   if (verb === "config") {
     const [key = "", value] = rest.filter((arg) => !arg.startsWith("-") && !/^(get|set)$/.test(arg));
