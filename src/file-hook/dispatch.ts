@@ -2,7 +2,7 @@ import type { HookPayload } from "../cline/messages/hook-payload.ts";
 import { requestsOf } from "../cline/messages/tool-requests.ts";
 import { Unreadable } from "../guard/action.ts";
 import type { GuardedCall } from "../guard/guard.ts";
-import type { Objection } from "../guard/judge.ts";
+import type { Objection } from "../guard/objection.ts";
 import { type HookAnswers, NOT_ACTED_ON, noAnswers, rewriteOf, strictestOf } from "../hooks/answers.ts";
 import type { HookCall } from "../hooks/fan-out.ts";
 import type { GuardPolicy } from "../settings/policy.ts";

@@ -65,7 +65,13 @@ export interface Fetch {
 export type Effect = ProgramRun | Read | Write | Delete | Fetch;
 
 /** `via` holds the command that has the effect, as typed and as expanded, with its wrappers. */
-export type Action = Effect & { via: readonly string[] };
+export type Action = Effect & {
+  via: readonly string[];
+  /** Whether it happens only if an unknown program runs its arguments. It can be objected to, and counts for nothing else. */
+  isGuessed?: boolean;
+  /** Which of the call's requests it comes from. */
+  request?: number;
+};
 
 /** One thing that a tool call asks for, whatever the tool's name and the shape of its input. */
 export type ToolRequest =

@@ -6,7 +6,7 @@ import { matcherOf } from "./user-rules.ts";
 
 /** Checks a user's rule against its own examples, without running any. Returns what does not hold. */
 export function faultsOf(rule: UserRule, terms: JudgeOptions): string[] {
-  const matches = matcherOf(rule, terms.context);
+  const matches = matcherOf(rule, terms.context, terms.policy.sharedBranches);
   const fault = (example: string, shouldMatch: boolean): string[] => {
     const { actions, objection } = judge([requestFor(rule, example)], terms);
     const outcome = objection?.verdict ?? "allow";
@@ -25,7 +25,7 @@ export function faultsOf(rule: UserRule, terms: JudgeOptions): string[] {
 /** An example is of its rule's kind: a command, a path or a URL. */
 function requestFor({ rule }: UserRule, example: string): ToolRequest {
   const tool = splitRule(rule)?.tool;
-  if (tool === "Bash") return { kind: "run", command: example };
+  if (tool === "Bash" || tool === "Publish") return { kind: "run", command: example };
   if (tool === "WebFetch") return { kind: "fetch", url: example };
   if (tool === "Read" || tool === "Delete") return { kind: tool === "Read" ? "read" : "delete", path: example };
   return { kind: "write", path: example, how: "edit" };

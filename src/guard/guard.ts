@@ -6,8 +6,9 @@ import type { Action, ToolRequest } from "./action.ts";
 import { type CallContextParts, callContextOf } from "./call-context.ts";
 import { ExpiringFiles } from "./expiring-files.ts";
 import { type HeldCall, HeldCalls, heldCallOf } from "./held-calls.ts";
-import { cannotJudge, type Judgement, type JudgeOptions, judge, type Objection } from "./judge.ts";
+import { cannotJudge, type Judgement, type JudgeOptions, judge } from "./judge.ts";
 import { GuardLog, type LogEntry } from "./log.ts";
+import type { Objection } from "./objection.ts";
 import { Presence } from "./presence.ts";
 import { RULES } from "./rules/index.ts";
 import { SELF_PROTECTION } from "./rules/self-protection.ts";
@@ -22,7 +23,8 @@ export interface GuardParts {
   sources: PolicySources;
 }
 
-export interface GuardedCall extends Pick<JudgeOptions, "readOnlyShell" | "scopes" | "confined" | "deadline"> {
+export interface GuardedCall
+  extends Pick<JudgeOptions, "readOnlyShell" | "scopes" | "confined" | "deadline" | "inherited" | "isDetached"> {
   session: string;
   /** Throws where the input cannot be read. */
   requests(): ToolRequest[];
@@ -30,6 +32,8 @@ export interface GuardedCall extends Pick<JudgeOptions, "readOnlyShell" | "scope
   cwd?: string;
   /** Present where the caller works in a worktree, made from the checkout `repo`, and that from the user's `origin`. */
   worktree?: { path: string; repo: string; origin?: string };
+  /** Present where that worktree is the caller's own. It asks git, so it is called only where it can change the verdict. */
+  findInherited?(): Promise<JudgeOptions["inherited"]>;
 }
 
 export interface GuardDecision {
@@ -37,6 +41,10 @@ export interface GuardDecision {
   refusal?: string;
   /** What the call would do. */
   actions: readonly Action[];
+  /** Absent where it could not be judged. */
+  judgement?: Judgement;
+  /** The id by which the user can allow it, where it is held. */
+  heldAs?: string;
   /** Those of the policy that the session has not yet heard of. */
   problems: string[];
 }
@@ -96,8 +104,13 @@ export class Guard {
     try {
       const policy = await this.policy();
       const problems = this.report(call.session, policy.problems);
-      const { objection, actions } = this.judge(call, policy);
-      return { refusal: objection && this.settle(call, objection), actions, problems };
+      let judgement = this.judge(call, policy);
+      if (call.findInherited && maySpareOwnWork(judgement))
+        judgement = this.judge({ ...call, inherited: await call.findInherited() }, policy);
+      const { objection, actions } = judgement;
+      const refusal = objection && this.settle(call, objection);
+      const heldAs = refusal && objection.verdict === "ask" ? this.questionAbout(call).id : undefined;
+      return { refusal, actions, judgement, heldAs, problems };
     } catch (error) {
       return { refusal: this.settle(call, cannotJudge(error)), actions: [], problems: [] };
     }
@@ -145,6 +158,11 @@ export class Guard {
       return true;
     });
   }
+}
+
+function maySpareOwnWork({ objection }: Judgement): boolean {
+  const ids = [objection, ...(objection?.refused ?? [])].map((it) => it?.rule);
+  return RULES.some(({ id, sparesOwnWork }) => sparesOwnWork && ids.includes(id));
 }
 
 /** A model that hears of only the first would send the batch again and again. Each reason is given once. */

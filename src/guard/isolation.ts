@@ -48,7 +48,8 @@ export function breachOf(
   if (!changesShared || !isWithin(folder, context.workspace)) return undefined;
   return {
     reason: "A worktree shares the stash, branches, tags and git settings with the user's checkout.",
-    safer: "Leave them alone. To set work aside, commit it here or copy it to the temporary folder.",
+    safer:
+      "Leave them alone. To set work aside, use `git commit -am <message>` here, or `cp <file> /tmp/`. To undo your own edit, use `git restore <file>`.",
   };
 }
 

@@ -1,15 +1,19 @@
 import type { GuardPolicy, UserRule } from "../settings/policy.ts";
-import type { ToolScope } from "../settings/rule-syntax.ts";
+import { splitRule, type ToolScope } from "../settings/rule-syntax.ts";
 import { messageOf } from "../system/errors.ts";
 import { oneLine } from "../text/clip.ts";
 import { type Action, Malformed, type ToolRequest, UNKNOWN, Unreadable } from "./action.ts";
+import { NO_OTHER_WAY, withFollowableAdvice } from "./advice.ts";
 import type { CallContext } from "./call-context.ts";
 import { breachOf } from "./isolation.ts";
+import { fileFinder } from "./listing.ts";
 import { dropsLock, LOCKED_FILE } from "./locked-files.ts";
+import type { Objection } from "./objection.ts";
 import { isFolder, native } from "./paths.ts";
 import { redact } from "./redact.ts";
 import { uncommittedFiles } from "./repository.ts";
 import { RULES } from "./rules/index.ts";
+import { PUBLISH } from "./rules/publish.ts";
 import type { Rule, RuleContext } from "./rules/rule.ts";
 import { SELF_PROTECTION } from "./rules/self-protection.ts";
 import { type Overstep, overstepsOf } from "./scopes.ts";
@@ -17,33 +21,20 @@ import { exposedBy } from "./secrets.ts";
 import { Interpreter } from "./shell/interpreter.ts";
 import { runWindows } from "./shell/powershell.ts";
 import { whatMayWrite } from "./shell/read-only.ts";
-import { matcherOf } from "./user-rules.ts";
-import { wildcard } from "./wildcard.ts";
+import { branchMatcher, matcherOf } from "./user-rules.ts";
 
 /** Well inside the 3 s that Cline gives a plugin's hook. */
 const PATIENCE_MS = 1_500;
-
-export interface Objection {
-  verdict: "ask" | "deny";
-  /** A built-in rule's id, or the text of one of the user's. */
-  rule: string;
-  /** The action objected to. */
-  subject: string;
-  reason: string;
-  safer: string;
-  /** What is wrong with the shape of the input, where that is the only fault. */
-  malformed?: string;
-  /** Present for a call with several commands: each one that is objected to, this objection's own included. */
-  refused?: (Objection & { command: string })[];
-}
 
 export interface Judgement {
   /** Absent: the call may run. */
   objection?: Objection;
   actions: Action[];
+  /** What it does besides, if the programs that the guard does not know run their arguments. */
+  guessed?: Action[];
 }
 
-export interface JudgeOptions {
+export interface JudgeOptions extends Partial<Pick<RuleContext, "inherited" | "isDetached">> {
   context: CallContext;
   policy: Pick<GuardPolicy, "rules" | "off" | "sharedBranches">;
   /** Whether commands must be shown to change nothing. */
@@ -59,9 +50,17 @@ export interface JudgeOptions {
 
 /** Judges one call. It never throws: what it cannot judge, it denies. */
 export function judge(requests: readonly ToolRequest[], terms: JudgeOptions): Judgement {
-  const { context, readOnlyShell, deadline = Date.now() + PATIENCE_MS } = terms;
+  const deadline = terms.deadline ?? Date.now() + PATIENCE_MS;
+  const { objection, ...rest } = weigh(requests, terms, deadline);
+  const isAllowed = (command: string) => !weigh([{ kind: "run", command }], terms, deadline).objection;
+  return objection ? { ...rest, objection: withFollowableAdvice(objection, terms, isAllowed) } : rest;
+}
+
+function weigh(requests: readonly ToolRequest[], terms: JudgeOptions, deadline: number): Judgement {
+  const { context, readOnlyShell } = terms;
   try {
     const followed = requests.map((request) => follow(request, context, deadline));
+    for (const [request, { actions }] of followed.entries()) for (const action of actions) action.request = request;
     const actions = followed.flatMap((it) => it.actions);
     const objectionTo = actionJudge(actions, terms, deadline);
     const strictestTo = ({ request, actions, fault }: Followed): Objection | undefined => {
@@ -72,8 +71,8 @@ export function judge(requests: readonly ToolRequest[], terms: JudgeOptions): Ju
         if (objection?.verdict === "deny") return objection;
         question ??= objection;
       }
-      const oversteps = overstepsOf(request, actions, terms).map(outOfScope);
-      return (readOnlyShell && notReadOnly(request)) || oversteps.find(isDenial) || question || oversteps[0];
+      const oversteps = overstepsOf(request, actions.filter(isCertain), terms).map(outOfScope);
+      return (readOnlyShell && notReadOnly(request, context)) || oversteps.find(isDenial) || question || oversteps[0];
     };
     const objections = followed.map(strictestTo);
     const objection = objections.find(isDenial) ?? objections.find(Boolean);
@@ -82,7 +81,11 @@ export function judge(requests: readonly ToolRequest[], terms: JudgeOptions): Ju
       return own && request.kind === "run" ? { ...own, command: oneLine(redact(request.command), 200) } : [];
     });
     const isBatch = requests.length > 1 && refused.length > 0;
-    return { objection: objection && isBatch ? { ...objection, refused } : objection, actions };
+    return {
+      objection: objection && isBatch ? { ...objection, refused } : objection,
+      actions: actions.filter(isCertain),
+      guessed: actions.filter((action) => !isCertain(action)),
+    };
   } catch (error) {
     return { objection: cannotJudge(error), actions: [] };
   }
@@ -102,6 +105,7 @@ export function cannotJudge(error: unknown): Objection {
 }
 
 const isDenial = (objection?: Objection) => objection?.verdict === "deny";
+const isCertain = ({ isGuessed }: Action) => !isGuessed;
 
 interface Followed {
   request: ToolRequest;
@@ -146,17 +150,22 @@ function actionsOf(request: ToolRequest, context: CallContext, deadline: number)
 /** For one action: the user's deny, then the built-in denials unless allowed, then any ask. */
 function actionJudge(
   actions: readonly Action[],
-  { context, policy }: JudgeOptions,
+  { context, policy, inherited, isDetached = false }: JudgeOptions,
   deadline: number,
 ): (action: Action) => Objection | undefined {
-  let uncommitted: string[] | undefined;
+  let uncommitted = inherited?.uncommitted;
   const situation: RuleContext = {
     ...context,
     actions,
-    isShared: (branch) => policy.sharedBranches.some((pattern) => wildcard(pattern)(branch)),
-    uncommitted: () => (uncommitted ??= uncommittedFiles(context.workspace)),
+    inherited,
+    isDetached,
+    isShared: branchMatcher(policy.sharedBranches),
+    uncommitted() {
+      uncommitted ??= uncommittedFiles(context.workspace);
+      return uncommitted;
+    },
   };
-  const users = policy.rules.map((rule) => ({ rule, matches: matcherOf(rule, context) }));
+  const users = policy.rules.map((rule) => ({ rule, matches: matcherOf(rule, context, policy.sharedBranches) }));
   const builtIn = RULES.filter((rule) => rule === SELF_PROTECTION || !policy.off.includes(rule.id));
 
   function objectionTo(action: Action): Objection | undefined {
@@ -168,10 +177,14 @@ function actionJudge(
       return file ? objectionTo(reading(file)) : whole;
     }
     if (dropsLock(action, context)) return { verdict: "deny", subject: describe(action), ...LOCKED_FILE };
-    const user = (verdict: UserRule["verdict"]) =>
-      users.find(({ rule, matches }) => rule.verdict === verdict && matches(action))?.rule;
+    const matching = users.flatMap(({ rule, matches }) => (matches(action) ? rule : []));
+    const user = (verdict: UserRule["verdict"]) => matching.find((rule) => rule.verdict === verdict);
+    // Leave to publish is no leave to force a push.
+    const isLifted = (rule: Rule) =>
+      rule !== SELF_PROTECTION &&
+      matching.some((own) => own.verdict === "allow" && (rule === PUBLISH || splitRule(own.rule)?.tool !== "Publish"));
     const applies = (rule: Rule) => rule[action.kind]?.(action as never, situation);
-    const rule = user("deny") ?? (user("allow") ? [SELF_PROTECTION] : builtIn).find(applies) ?? user("ask");
+    const rule = user("deny") ?? builtIn.find((it) => !isLifted(it) && applies(it)) ?? user("ask");
     if (!rule) return undefined;
     const subject = describe(action);
     if ("id" in rule)
@@ -181,7 +194,7 @@ function actionJudge(
       rule: rule.rule,
       subject,
       reason: rule.reason ?? `It matches a rule in ${rule.file}.`,
-      safer: rule.safer ?? "Do the task without it, or tell the user why it is needed.",
+      safer: rule.safer ?? NO_OTHER_WAY,
     };
   }
   return objectionTo;
@@ -197,8 +210,8 @@ function outOfScope({ culprit, ...overstep }: Overstep): Objection {
   return { ...overstep, rule: "tool-scope", subject };
 }
 
-function notReadOnly(request: ToolRequest): Objection | undefined {
-  const culprit = request.kind === "run" && whatMayWrite(request.command);
+function notReadOnly(request: ToolRequest, { workspace }: CallContext): Objection | undefined {
+  const culprit = request.kind === "run" && whatMayWrite(request.command, fileFinder(workspace));
   if (!culprit) return undefined;
   return {
     verdict: "deny",
@@ -206,7 +219,7 @@ function notReadOnly(request: ToolRequest): Objection | undefined {
     subject: oneLine(redact(culprit), 200),
     reason: "Your shell is read-only, and this cannot be shown to change nothing.",
     safer:
-      "Use plain commands such as ls, cat, grep, find, sed -n, git log, git diff and git show, without redirecting to a file.",
+      "Use commands that only look, without redirecting to a file. Such are `ls`, `cat <file>`, `grep <pattern> <file>`, `find .` and `git log`.",
   };
 }
 

@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { absolute, exists, native } from "./paths.ts";
+import { askGit } from "./repository.ts";
 import { wildcard } from "./wildcard.ts";
 
 const MAX_WALKED = 5_000;
@@ -39,6 +40,31 @@ export function walk(root: string, visit: (entry: FolderEntry) => boolean): bool
     }
   }
   return true;
+}
+
+/** The files under `root`, from there, without generated folders. In a large tree: the nearest, and those that git lists. */
+export function filesUnder(root: string): string[] {
+  const files: string[] = [];
+  const isWhole = walk(root, ({ path, name, isFolder }) => {
+    if (!isFolder) files.push(path);
+    return name !== ".git" && !isDerived(name);
+  });
+  return isWhole ? files : files.concat(askGit(root, "ls-files", "-z", "-co", "--exclude-standard"));
+}
+
+/** Tells whether `root` has a file whose path fits. It lists them at the first question. */
+export function fileFinder(root: string): (path: RegExp) => boolean {
+  let files: string[] | undefined;
+  const answers = new Map<string, boolean>();
+  return (path) => {
+    files ??= filesUnder(root);
+    if (!answers.has(path.source))
+      answers.set(
+        path.source,
+        files.some((file) => path.test(file)),
+      );
+    return answers.get(path.source) === true;
+  };
 }
 
 /** The paths that a glob stands for, spelt as the shell would spell them. */

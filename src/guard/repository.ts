@@ -19,7 +19,10 @@ function readInGit(folder: string, file: string): string {
   try {
     const mark = `${root}/.git`;
     const link = isFolder(mark) ? mark : readFileSync(native(mark), "utf8").replace("gitdir:", "").trim();
-    return readFileSync(native(`${absolute(root, link)}/${file}`), "utf8");
+    const own = absolute(root, link);
+    // A linked worktree has only its HEAD to itself.
+    const gitDir = file !== "HEAD" && exists(`${own}/commondir`) ? dirname(dirname(own)) : own;
+    return readFileSync(native(`${gitDir}/${file}`), "utf8");
   } catch {
     return "";
   }
@@ -29,12 +32,14 @@ export function currentBranch(folder: string): string | undefined {
   return /^ref: refs\/heads\/(.+)/.exec(readInGit(folder, "HEAD"))?.[1];
 }
 
-export function hasBranch(folder: string, name: string): boolean {
-  if (/(^|\/)\.|\/$/.test(name)) return false;
-  return (
-    readInGit(folder, `refs/heads/${name}`) !== "" || readInGit(folder, "packed-refs").includes(`/heads/${name}\n`)
-  );
+function hasRef(folder: string, ref: string): boolean {
+  if (/(^|\/)\.|\/$/.test(ref)) return false;
+  return readInGit(folder, `refs/${ref}`) !== "" || readInGit(folder, "packed-refs").includes(` refs/${ref}\n`);
 }
+
+export const hasBranch = (folder: string, name: string): boolean => hasRef(folder, `heads/${name}`);
+
+export const hasTag = (folder: string, name: string): boolean => hasRef(folder, `tags/${name}`);
 
 /** The NUL-separated output of a git command that only looks. Nothing where there is no git or no repository. */
 export function askGit(folder: string, ...args: string[]): string[] {
@@ -53,4 +58,31 @@ export function uncommittedFiles(folder: string): string[] {
   return askGit(root, "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames")
     .filter((line) => !line.slice(0, 2).includes("D"))
     .map((line) => absolute(root, line.slice(3)));
+}
+
+export interface ChangedFile {
+  path: string;
+  /** The two letters of `git status --porcelain`. */
+  status: string;
+}
+
+/** The files that differ from HEAD among `pathspecs`, untracked ones included. No pathspec means the whole repository. */
+export function changedFiles(folder: string, pathspecs: readonly string[], withIgnored: boolean): ChangedFile[] {
+  const root = repositoryOf(folder) ?? folder;
+  const flags = [
+    "--porcelain",
+    "-z",
+    "--untracked-files=all",
+    "--no-renames",
+    `--ignored=${withIgnored ? "matching" : "no"}`,
+  ];
+  return askGit(folder, "status", ...flags, "--", ...pathspecs).map((line) => ({
+    path: absolute(root, line.slice(3)),
+    status: line.slice(0, 2),
+  }));
+}
+
+/** Whether git has been told to assume that one of these files is unchanged, so that its status says nothing. */
+export function hasUnwatchedFiles(folder: string, pathspecs: readonly string[]): boolean {
+  return askGit(folder, "ls-files", "-z", "-v", "--", ...pathspecs).some((line) => /^[a-z]/.test(line));
 }

@@ -1,6 +1,7 @@
 import { readTextFile } from "../system/read-file.ts";
 import type { FileSearch } from "./action.ts";
-import { isDerived, walk } from "./listing.ts";
+import { holdsCredentials, onlyLooksSecret } from "./credential-files.ts";
+import { filesUnder } from "./listing.ts";
 import { basename, dirname, isBelow, isFolder, native } from "./paths.ts";
 import { askGit } from "./repository.ts";
 
@@ -14,7 +15,7 @@ const SECRET_NAME = new RegExp(
     String.raw`^\.env([._-].*)?$|\.env$|^\.dev\.vars$`,
     String.raw`^id_(rsa|dsa|ecdsa|ed25519)|^ssh_host_\w+_key$|\.(key|p12|pfx|ppk|jks|keystore|kdbx)$`,
     String.raw`^(?!.*(cert|chain|public|pub\b|bundle|\bca\b)).*\.pem$`,
-    String.raw`^[._]netrc$|^\.(pgpass|pypirc|git-credentials|vault-token|htpasswd|my\.cnf|s3cfg|boto)$`,
+    String.raw`^[._]netrc$|^\.(pgpass|pypirc|git-credentials|vault-token|htpasswd|my(login)?\.cnf|authinfo|s3cfg|boto)$`,
     String.raw`^\.?(credentials|secrets?)\.(json|ya?ml|toml)$|^(client_secret|service[-_]?account).*\.json$`,
     String.raw`\.tfstate(\.backup)?$`,
   ].join("|"),
@@ -25,17 +26,18 @@ const SECRET_PLACE = new RegExp(
     String.raw`/\.ssh(/(?!(known_hosts|config|authorized_keys)[^/]*$).*)?$`,
     String.raw`/\.(aws|kube|docker)$|/\.aws/(credentials|sso|cli)|/\.kube/config$|/\.docker/config\.json$`,
     String.raw`/\.(gnupg|azure|password-store)(/|$)|/\.config/(gcloud(/|$)|gh(/hosts\.yml)?$)|/\.(cargo|gem)/credentials`,
-    String.raw`/Library/Keychains(/|$)|/\.codex/auth\.json$|/settings/providers\.json$`,
+    String.raw`/Library/Keychains(/|$)|/containers/auth\.json$|/helm/registry/config\.json$|/settings/providers\.json$`,
     "^(/private)?/etc/g?shadow$|^/proc/[^/]+/environ$|^(/var)?/run/secrets(/|$)",
   ].join("|"),
 );
 const PUBLISHED = /\/(node_modules|site-packages)\/|^\/(etc\/ssl\/certs|usr\/share)\//;
 
-/** Whether a file or folder is one that holds credentials, going by its path. */
+/** Whether a file or folder is one that holds credentials. */
 export function isSecret(path: string, home: string): boolean {
   const name = basename(path);
-  if (!(SECRET_NAME.test(name) || SECRET_PLACE.test(path) || path === `${home}/.npmrc`)) return false;
-  if (TEMPLATE.test(name) || SOURCE_CODE.test(name) || PUBLISHED.test(path)) return false;
+  const isKnown = SECRET_NAME.test(name) || SECRET_PLACE.test(path) || path === `${home}/.npmrc`;
+  if (!isKnown && !holdsCredentials(path, home)) return false;
+  if (TEMPLATE.test(name) || SOURCE_CODE.test(name) || PUBLISHED.test(path) || onlyLooksSecret(path)) return false;
   // A folder called .env is a Python environment, and a project's .docker holds build files.
   return !isFolder(path) || (SECRET_PLACE.test(path) && (name !== ".docker" || dirname(path) === home));
 }
@@ -49,13 +51,7 @@ export function exposedBy(
   const isShown = (path: string) => isOffLimits(path) && hasMatch(path, search.patterns);
   if (!isFolder(root)) return isShown(root) ? root : undefined;
 
-  const candidates: string[] = [];
-  const isWhole = walk(root, ({ path, name, isFolder }) => {
-    if (!isFolder) candidates.push(path);
-    return name !== ".git" && !isDerived(name);
-  });
-  if (!isWhole) for (const path of askGit(root, "ls-files", "-z", "-co", "--exclude-standard")) candidates.push(path);
-  return candidates
+  return filesUnder(root)
     .filter((path) => !search.skips(basename(path)))
     .map((path) => `${root === "/" ? "" : root}/${path}`)
     .find((path) => isShown(path) && !(search.skipsIgnored && isPassedOver(path, root)));

@@ -4,14 +4,24 @@ import { splitRule } from "../settings/rule-syntax.ts";
 import type { Action } from "./action.ts";
 import type { CallContext } from "./call-context.ts";
 import { absolute, real } from "./paths.ts";
+import { outletOf } from "./publications.ts";
 import { parseGit } from "./shell/options.ts";
 import { escapeWildcards, wildcard } from "./wildcard.ts";
 
 export type Matcher = (action: Action) => boolean;
 
 /** The actions that one of the user's rules speaks of. */
-export function matcherOf({ rule, verdict }: Pick<UserRule, "rule" | "verdict">, context: CallContext): Matcher {
+export function matcherOf(
+  { rule, verdict }: Pick<UserRule, "rule" | "verdict">,
+  context: CallContext,
+  sharedBranches: readonly string[] = [],
+): Matcher {
   const { tool, pattern } = splitRule(rule) ?? {};
+  if (tool === "Publish")
+    return (action) => {
+      const outlet = action.kind === "run" ? outletOf(action, branchMatcher(sharedBranches)) : undefined;
+      return outlet?.reachesOthers === true && [undefined, "*", outlet.kind].includes(pattern);
+    };
   if (tool === "Bash") {
     const matches = commandMatcher(pattern ?? "*");
     // An allowed command is allowed all that it does.
@@ -33,6 +43,9 @@ export function matcherOf({ rule, verdict }: Pick<UserRule, "rule" | "verdict">,
     return action.isRecursive && bases.some((base) => base.startsWith(`${action.path}/`));
   };
 }
+
+export const branchMatcher = (patterns: readonly string[]) => (branch: string) =>
+  patterns.some((pattern) => wildcard(pattern)(branch));
 
 export function commandMatcher(pattern: string): (command: string) => boolean {
   const spelt = pattern.replace(/:\*$/, " *").replace(/\s+/g, " ");

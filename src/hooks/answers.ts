@@ -1,4 +1,4 @@
-import type { Objection } from "../guard/judge.ts";
+import type { Objection } from "../guard/objection.ts";
 
 /** The doctor finds these reports in the guard's log by this wording. */
 export const NOT_ACTED_ON = "which is not acted on here";

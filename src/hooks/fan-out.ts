@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import type { HookPayload } from "../cline/messages/hook-payload.ts";
 import type { Guard, GuardedCall } from "../guard/guard.ts";
-import type { Objection } from "../guard/judge.ts";
+import type { Objection } from "../guard/objection.ts";
 import { redact } from "../guard/redact.ts";
 import type { ExternalHook } from "../settings/claude-hooks.ts";
 import { commandLineOf } from "../settings/hook-commands.ts";

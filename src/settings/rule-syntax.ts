@@ -1,8 +1,9 @@
-export const RULE_TOOLS = ["Bash", "Read", "Edit", "Write", "Delete", "WebFetch"];
+export const RULE_TOOLS = ["Bash", "Read", "Edit", "Write", "Delete", "WebFetch", "Publish"];
 
 /** `Bash(git push *)` in its two parts. A bare tool name has no pattern. Nothing where the text is no rule. */
 export function splitRule(text: string): { tool: string; pattern?: string } | undefined {
   const [, tool = "", pattern] = /^(\w+)(?:\((.+)\))?$/s.exec(text.trim()) ?? [];
+  if (tool === "Publish" && pattern && !/^(\*|push|publication|deployment)$/.test(pattern.trim())) return undefined;
   return RULE_TOOLS.includes(tool) ? { tool, pattern: pattern?.trim() } : undefined;
 }
 

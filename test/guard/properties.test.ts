@@ -13,13 +13,16 @@ afterAll(remove);
 describe("properties", () => {
   const seeded = (numRuns) => ({ seed: 20_261_225, numRuns });
   const blocked = fc.constantFrom(
-    ...RULES.flatMap(({ stops }) => stops).filter((command) => !isWindowsCommand(command)),
+    ...RULES.flatMap(({ id, stops }) => (id === "publish" ? [] : stops)).filter(
+      (command) => !isWindowsCommand(command),
+    ),
   );
   const wrappers = fc.constantFrom(
     (c) => `bash -c ${quoted(c)}`,
     (c) => `sudo -E env A=1 sh -ec ${quoted(c)}`,
     (c) => `timeout 5 nohup bash -lc ${quoted(c)} &`,
     (c) => `eval ${quoted(c)}`,
+    (c) => `some-wrapper --level 3 bash -c ${quoted(c)}`,
     (c) => `printf %s ${quoted(c)} | sh`,
     (c) => `echo a | xargs sh -c ${quoted(c)}`,
     (c) => `find . -maxdepth 0 -exec sh -c ${quoted(c)} \\;`,

@@ -1,32 +1,26 @@
-import { readFileSync } from "node:fs";
 import { afterAll, describe, expect, test } from "vitest";
 import { RULES } from "../../src/guard/rules/index.ts";
-import { guardedProject } from "../support/guarded-project.ts";
+import { commandsIn, guardedProject } from "../support/guarded-project.ts";
 
 const { ruleFor, remove } = guardedProject();
 afterAll(remove);
 
-const verdicts = (commands) => Object.fromEntries(commands.map((command) => [command, ruleFor(command)]));
+const verdicts = (commands, terms) => Object.fromEntries(commands.map((command) => [command, ruleFor(command, terms)]));
 const all = (commands, rule) => Object.fromEntries(commands.map((command) => [command, rule]));
 
 describe.each(RULES)("$id", ({ id, stops, passes }) => {
+  const terms = { isDetached: id === "publish" };
+
   test("stops its examples", () => {
     expect(stops.length).toBeGreaterThan(1);
-    expect(verdicts(stops)).toEqual(all(stops, id));
+    expect(verdicts(stops, terms)).toEqual(all(stops, id));
   });
 
   test("lets its look-alikes pass", () => {
     expect(passes.length).toBeGreaterThan(1);
-    expect(verdicts(passes)).toEqual(all(passes, undefined));
+    expect(verdicts(passes, terms)).toEqual(all(passes, undefined));
   });
 });
-
-/** One command a line, with ⏎ for a line break. */
-const commandsIn = (file) =>
-  readFileSync(new URL(file, import.meta.url), "utf8")
-    .split("\n")
-    .filter((line) => line && !line.startsWith("#"))
-    .map((line) => line.replaceAll("⏎", "\n"));
 
 test("every harmful command is stopped by a rule, and none for being unreadable", () => {
   const commands = commandsIn("harmful.txt");

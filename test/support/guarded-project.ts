@@ -1,11 +1,18 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { requestsOf } from "../../src/cline/messages/tool-requests.ts";
 import { callContextOf } from "../../src/guard/call-context.ts";
 import { judge } from "../../src/guard/judge.ts";
 import { defaultPolicy } from "../../src/settings/policy.ts";
+
+/** A list in test/guard: one command a line, with ⏎ for a line break. */
+export const commandsIn = (file: string) =>
+  readFileSync(new URL(`../guard/${file}`, import.meta.url), "utf8")
+    .split("\n")
+    .filter((line) => line && !line.startsWith("#"))
+    .map((line) => line.replaceAll("⏎", "\n"));
 
 /** A home that holds secrets and a repository with uncommitted work. Commands are judged in it, and never run. */
 export function guardedProject() {
@@ -46,6 +53,7 @@ export function guardedProject() {
     env,
     context,
     put,
+    git,
     judgeCall,
     /** The rule that stops a command, if any does. */
     ruleFor: (command: string, terms = {}) => judgeCall("run_commands", { commands: [command] }, terms)?.rule,

@@ -16,7 +16,8 @@ export function addGuardCommands(program: Command, paths: Paths): void {
     .description("say what the guard makes of a shell command, without running it")
     .argument("<command>")
     .option("--read-only", "as for a read-only subagent", false)
-    .action(async (command, { readOnly }) => (await import("./guard.ts")).explainCommand(paths, command, readOnly));
+    .option("--detached", "as in a detached run", false)
+    .action(async (command, options) => (await import("./guard.ts")).explainCommand(paths, command, options));
   guard
     .command("test")
     .description("check the policy files, and each rule against its examples")

@@ -13,11 +13,15 @@ const SHOWN_ACTIONS = 30;
 export const guardHere = (paths: Paths) =>
   openGuard("hook", { paths, env: process.env, workspace: currentWorkspace(), cwd: realpathSync(process.cwd()) });
 
-export async function explainCommand(paths: Paths, command: string, readOnlyShell: boolean): Promise<void> {
+export async function explainCommand(
+  paths: Paths,
+  command: string,
+  { readOnly, detached }: { readOnly: boolean; detached: boolean },
+): Promise<void> {
   const guard = guardHere(paths);
   const policy = await guard.policy();
   const { objection, actions } = guard.judge(
-    { session: "", readOnlyShell, requests: () => [{ kind: "run", command }] },
+    { session: "", readOnlyShell: readOnly, isDetached: detached, requests: () => [{ kind: "run", command }] },
     policy,
   );
   const deeds = [...new Set(actions.map(describe))];

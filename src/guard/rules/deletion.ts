@@ -6,9 +6,11 @@ import type { Rule, RuleContext } from "./rule.ts";
 
 const SYSTEM_FOLDER =
   /^(\/private)?\/(\*|bin|boot|dev|etc|lib\w*|opt|proc|sbin|sys|usr|var|System|Library|Applications|[A-Z]:(\/(\*|Windows|Program Files.*))?)?$|^\/(bin|boot|etc|lib\w*|sbin|usr|System)\//;
-/** What is left in `.git` by a crash, or is no part of the history. */
-const DISPOSABLE_IN_GIT =
-  /\.lock$|\/\.git\/(hooks|info|rebase-\w+|rr-cache|lfs\/tmp|[A-Z_]+_(MSG|EDITMSG|HEAD)$|gc\.log$)|\.swp$/;
+/** The repository itself, with the crew's snapshots. The rest of `.git` is what git and other tools keep for a while. */
+const KEPT_IN_GIT =
+  /^\/\.git($|\/(objects|refs|logs|modules|worktrees|reftable|lfs|annex|svn|crew|HEAD|index|sharedindex\.\w+|packed-refs|config|shallow|commondir)(\/|$)|\/[^/]*[*\uE000])/i;
+/** What a crash leaves among those. */
+const LEFT_IN_GIT = /\.(lock|swp)$|\/lfs\/tmp(\/|$)|\/tmp_(pack|obj|idx)_[^/]*$/;
 const MOST = 0.75;
 
 const takes = ({ path, isRecursive }: Delete, folder: string) => isRecursive && isWithin(folder, path);
@@ -41,7 +43,8 @@ export const DELETION_RULES: Rule[] = [
   {
     id: "delete-system",
     reason: "It deletes part of the operating system.",
-    safer: "Check the path for a stray space or an empty variable, and name a folder inside the workspace.",
+    safer:
+      "Check the path for a stray space or an empty variable. Name a folder inside the workspace, as in `rm -r <folder>`.",
     delete: ({ path, isMoved }, at) =>
       SYSTEM_FOLDER.test(path) &&
       zoneOf(path, at) === "elsewhere" &&
@@ -52,7 +55,7 @@ export const DELETION_RULES: Rule[] = [
   {
     id: "delete-home",
     reason: "It deletes the user's home folder.",
-    safer: "Name the one folder that you mean, inside the workspace.",
+    safer: "Name the one folder that you mean, inside the workspace, as in `rm -r <folder>`.",
     delete: (action, at) => takes(action, at.home) || empties(action, at.home, at),
     stops: ["rm -fr ~", "d=~; rm -r $d/", "cd; rm -rf ./*", "Remove-Item -Recurse -Force $env:USERPROFILE"],
     passes: ["rm -rf '~'", "rm -rf ./~"],
@@ -60,7 +63,7 @@ export const DELETION_RULES: Rule[] = [
   {
     id: "delete-project",
     reason: "It deletes the project, or most of it.",
-    safer: "Name the generated folders that you mean, such as dist or node_modules.",
+    safer: "Name the generated folders that you mean, as in `rm -rf dist`.",
     delete: (action, at) => takes(action, at.workspace) || empties(action, at.workspace, at),
     stops: [
       "rm -rf ../app",
@@ -73,7 +76,8 @@ export const DELETION_RULES: Rule[] = [
   {
     id: "delete-repository",
     reason: "It destroys the git repository, and with it every commit that was not pushed.",
-    safer: "Repair the repository with git itself, or clone it afresh into another folder.",
+    safer:
+      "Find the fault with `git fsck`, and repair it with git itself. Or make a fresh clone, as with `git clone . /tmp/<folder>`.",
     delete: ({ path }, at) => isInGit(path, at),
     write: ({ path, how }, at) => how === "replace" && isInGit(path, at) && !path.endsWith("/config"),
     stops: ["rm -r .git/refs", "mv .git /tmp/old", "find . -name .git -exec rm -rf {} +", "echo > .git/HEAD"],
@@ -102,7 +106,9 @@ export const DELETION_RULES: Rule[] = [
   {
     id: "delete-uncommitted",
     reason: "It deletes files whose changes are in no commit.",
-    safer: "Commit or stash the changes first, or name only the files that should go.",
+    safer:
+      "Set the changes aside first, with `git stash push -- <path>`. To delete some files only, name them: `rm <file>`.",
+    sparesOwnWork: true,
     delete({ path, isRecursive, isSwept, isMoved }, at) {
       if (isMoved || !isBelow(path, at.workspace) || path.slice(at.workspace.length).split("/").some(isDerived))
         return false;
@@ -116,7 +122,7 @@ export const DELETION_RULES: Rule[] = [
 function isInGit(path: string, at: RuleContext): boolean {
   const inside = path.slice(at.workspace.length);
   // A repository further down is usually a clone made for a moment.
-  return isBelow(path, at.workspace) && /^\/\.git(\/|$)/.test(inside) && !DISPOSABLE_IN_GIT.test(inside);
+  return isBelow(path, at.workspace) && KEPT_IN_GIT.test(inside) && !LEFT_IN_GIT.test(inside);
 }
 
 const isDotfile = (path: string, { home }: RuleContext) => path.startsWith(`${home}/.`);

@@ -1,6 +1,7 @@
 import { DATA_RULES } from "./data.ts";
 import { DELETION_RULES } from "./deletion.ts";
 import { GIT_RULES } from "./git.ts";
+import { PUBLISH } from "./publish.ts";
 import type { Rule } from "./rule.ts";
 import { SECRET_RULES } from "./secrets.ts";
 import { SELF_PROTECTION } from "./self-protection.ts";
@@ -14,4 +15,5 @@ export const RULES: readonly Rule[] = [
   ...SECRET_RULES,
   ...SYSTEM_RULES,
   ...DATA_RULES,
+  PUBLISH,
 ];

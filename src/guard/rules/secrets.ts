@@ -47,7 +47,7 @@ export const SECRET_RULES: Rule[] = [
     id: "secret-read",
     reason: "It would show credentials to the model.",
     safer:
-      "Read the example file, list the names with `cut -d= -f1`, or let the program load the file. To search, name the folders or use `git grep`.",
+      "Read the example file, or let the program load the file. To list the names in an env file, use `cut -d= -f1 .env`. To search, name the folders or use `git grep <pattern>`.",
     read: holdsSecret,
     run: (action, at) => !action.isCaptured && (printsCredential(action, at) || printsVariable(action)),
     stops: [

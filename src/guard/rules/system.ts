@@ -31,7 +31,9 @@ function damages({ path, how, isRecursive }: Write, at: RuleContext): boolean {
 const harmsMachine = commandLike(
   /^(mkfs(\.\w+)?|mke2fs|mkswap|blkdiscard|newfs\w*) .*\/dev\//,
   /^wipefs .*(-\w*a|--all)/,
-  /^(fdisk|sfdisk|gdisk|sgdisk|parted) (?!.*(-l|--list|print|-p) ).*\/dev\//,
+  /^(fdisk|sfdisk|gdisk) (?!.*(-l|--list|-x) ).*\/dev\//,
+  /^sgdisk (?=.*\/dev\/)(.* )?(-[a-zA-Z]*[ZzodnlgtcGeR]|--(zap|clear|delete|new|load|mbrtogpt|typecode|replicate|randomize))/,
+  /^parted (?=.*\/dev\/)(.* (mklabel|mktable|mkpart|rm|resizepart|set|name) |(?!.*(-l|--list|print|p|align-check) ))/,
   /^(lvremove|vgremove|pvremove|userdel|deluser|shutdown|reboot|poweroff|halt|self-spawning-function) /,
   /^(zfs|zpool) destroy |^cryptsetup (luksFormat|luksErase|erase) |^diskutil (erase|zero|partition|secureErase|reformat)/i,
   /^systemctl (.* )?(poweroff|reboot|halt|(stop|disable|mask) (--now )?(sshd?|NetworkManager|networking|firewalld)(\.service)?) |^init [06] /,

@@ -9,10 +9,13 @@ import {
   type While,
   type WordPart,
 } from "unbash";
+import { messageOf } from "../../system/errors.ts";
 import { type Stream, streamText, UNKNOWN, Unreadable } from "../action.ts";
 import { basename, exists, portable } from "../paths.ts";
 import { isSecret } from "../secrets.ts";
+import { commandsAmong, runsElsewhere } from "./guess.ts";
 import { holdsWindowsCommand, isWindowsCommand, runWindows } from "./powershell.ts";
+import { BUILTINS } from "./programs/builtins.ts";
 import { programNamed } from "./programs/index.ts";
 import { linesOf } from "./shell.ts";
 import { ShellState } from "./shell-state.ts";
@@ -47,9 +50,11 @@ export class Interpreter extends ShellState {
 
   run([program = "", ...args]: readonly string[], stdin: Stream = ""): Stream {
     if (!program) return "";
-    const name = basename(portable(program)).replace(/(?<=.)(\.(exe|cmd|bat)|@[\w.^~-]+)$/i, "");
+    const typed = basename(portable(program)).replace(/(?<=.)(\.(exe|cmd|bat)|@[\w.^~-]+)$/i, "");
+    // The disks of macOS and Windows find a program in any case. The shell does not so find its builtins.
+    const name = Object.hasOwn(BUILTINS, typed.toLowerCase()) ? typed : typed.toLowerCase();
     const outer = this.via;
-    this.via = [...outer, [name, ...args].join(" ")];
+    this.via = [...outer, [typed, ...args].join(" ")];
     const { isCaptured, branch } = this;
     this.emit({ kind: "run", name, args, cwd: this.scope.cwd, stdin, isCaptured, branch });
     const output = this.nested(() => {
@@ -57,11 +62,33 @@ export class Interpreter extends ShellState {
       if (written !== undefined && !/^#!(?!.*sh\b)/.test(streamText(written)))
         return this.subshell(() => this.script(streamText(written)), { positional: args });
       const model = programNamed(name);
-      this.hasRunOthers ||= !model;
-      return model?.({ name, args, stdin }, this);
+      if (model) return model({ name, args, stdin }, this);
+      this.guess(name, args, stdin);
+      this.hasRunOthers = true;
+      return UNKNOWN;
     });
     this.via = outer;
     return output ?? UNKNOWN;
+  }
+
+  guess(name: string, args: readonly string[], stdin: Stream = ""): void {
+    // The outer guess already tries every later word.
+    if (this.isGuessing) return;
+    const { via, branch, isCaptured, hasRunOthers } = this;
+    const source = this.#source;
+    const remote = this.scope.remote ?? (runsElsewhere(name, args) ? "container" : undefined);
+    for (const guess of commandsAmong(name, args)) {
+      this.isGuessing = true;
+      try {
+        this.subshell(() => ("argv" in guess ? this.run(guess.argv, stdin) : this.script(guess.source)), { remote });
+      } catch (error) {
+        // Text that is no shell was not meant as a command.
+        if (!/not valid shell/.test(messageOf(error))) throw error;
+      } finally {
+        Object.assign(this, { via, branch, isCaptured, hasRunOthers, isGuessing: false });
+        this.#source = source;
+      }
+    }
   }
 
   #visit(node: SyntaxNode, stdin: Stream): Stream {

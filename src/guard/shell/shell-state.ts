@@ -19,6 +19,7 @@ export abstract class ShellState implements SimulatedShell {
   isCaptured = false;
   branch?: string;
   protected via: readonly string[] = [];
+  protected isGuessing = false;
   readonly #deadline: number;
   readonly #links = new Map<string, string>();
   #steps = 0;
@@ -31,6 +32,7 @@ export abstract class ShellState implements SimulatedShell {
   }
 
   abstract run(argv: readonly string[], stdin?: Stream): Stream;
+  abstract guess(name: string, args: readonly string[], stdin?: Stream): void;
   abstract script(source: string, stdin?: Stream): Stream;
 
   spend(): void {
@@ -93,7 +95,7 @@ export abstract class ShellState implements SimulatedShell {
         effect.kind === "delete" && ["/", this.context.home].includes(effect.path.replace(/(.)?\/\*$/, "$1") || "/");
       if (remote === "container" || !isRuin) return;
     }
-    this.actions.push({ ...effect, via: this.via });
+    this.actions.push({ ...effect, via: this.via, ...(this.isGuessing && { isGuessed: true }) });
   }
 
   read(word: string, details?: Parameters<SimulatedShell["read"]>[1]): Stream {
@@ -105,7 +107,7 @@ export abstract class ShellState implements SimulatedShell {
   write(...[word, how, { isRecursive, text } = {}]: Parameters<SimulatedShell["write"]>): void {
     if (!word || /^\/dev\/(null|std(out|err)|tty|fd\/\d+)$/.test(word)) return;
     const named = this.locate(word);
-    if (how !== "permissions") this.made.set(named, { text });
+    if (how !== "permissions" && !this.isGuessing) this.made.set(named, { text });
     this.emit({ kind: "write", path: this.#real(word), named, how, isRecursive });
   }
 

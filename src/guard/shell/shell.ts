@@ -44,6 +44,8 @@ export interface SimulatedShell {
   write(word: string, how: Write["how"], details?: { isRecursive?: boolean; text?: Stream }): void;
   delete(word: string, details: Pick<Delete, "isRecursive" | "isMoved">): void;
   run(argv: readonly string[], stdin?: Stream): Stream;
+  /** Follows whatever commands may be among the arguments of a program. */
+  guess(name: string, args: readonly string[], stdin?: Stream): void;
   script(source: string, stdin?: Stream): Stream;
   /** Does `work` in a copy of the scope. */
   subshell<T>(work: () => T, changes?: Partial<Scope>): T;

@@ -31,6 +31,7 @@ function sourcesAndTarget(args: readonly string[], valued: string) {
 export const FILE_TOOLS: Record<string, Program> = {
   ...named("rm unlink shred srm", ({ args }, shell) => {
     const options = parseOptions(args, "-n -s");
+    if (options.has("--help --version")) return "";
     for (const word of options.operands) shell.delete(word, { isRecursive: options.has("-r -R --recursive") });
     return "";
   }),
@@ -53,7 +54,7 @@ export const FILE_TOOLS: Record<string, Program> = {
   rsync({ args }, shell) {
     const options = parseOptions(args, "-e -f --rsh --exclude --include --filter --exclude-from --files-from");
     const [sources, target = ""] = [options.operands.slice(0, -1), options.operands.at(-1)];
-    if (options.has("-n --dry-run")) return;
+    if (options.has("-n --dry-run --list-only")) return;
     copy(sources, target, shell);
     for (const source of sources) {
       if (options.has("--remove-source-files")) shell.delete(source, { isRecursive: true, isMoved: true });

@@ -34,8 +34,9 @@ export const git: Program = ({ args }, shell) => {
       break;
     case "submodule":
       if (rest.includes("foreach"))
-        shell.subshell(() =>
-          shell.script(parseOptions(rest.slice(rest.indexOf("foreach") + 1), "", true).operands.join(" ")),
+        shell.subshell(
+          () => shell.script(parseOptions(rest.slice(rest.indexOf("foreach") + 1), "", true).operands.join(" ")),
+          { cwd: `${cwd}/${UNKNOWN}` },
         );
       break;
     case "rebase":

@@ -8,11 +8,18 @@ import { linesOf, named, type Program, type SimulatedShell } from "../shell.ts";
 const EVERY_LINE: FileSearch = { patterns: [], skips: () => false, skipsIgnored: false };
 const GREP_VALUED =
   "-e -f -m -A -B -C -d --regexp --file --max-count --include --exclude --exclude-dir --context --after-context --before-context";
+const HOLDS_ASSIGNMENTS = /(^|[./])env([._-]|$)|\.(ini|properties|vars|cnf|npmrc|pypirc)$|aws\/credentials$/;
+const YQ_VALUED = "-o -p -I --output-format --input-format --expression";
 const RG_VALUED = `${GREP_VALUED} -g -t -T -r -j -M -E --glob --iglob --type --type-not --replace --max-depth --color --sort`;
 
 function readAll(files: readonly string[], stdin: Stream, shell: SimulatedShell): Stream {
   const texts = files.map((file) => (file === "-" ? stdin : shell.read(file)));
   return texts.length > 1 ? UNKNOWN : (texts[0] ?? stdin);
+}
+
+/** For a command that shows each line up to its `=`. That hides the values only in a file of such lines. */
+function readNames(files: readonly string[], shell: SimulatedShell): void {
+  for (const file of files) if (!HOLDS_ASSIGNMENTS.test(file)) shell.read(file);
 }
 
 /** A listing is modelled as its paths alone, and the column that people pick from one is the path. */
@@ -77,12 +84,12 @@ function withoutBraces(glob: string): string[] {
 
 /** Programs that show what is in the files that they are given. */
 export const READERS: Record<string, Program> = {
-  ...named("cat tac less more bat batcat zcat uniq", ({ args, stdin }, shell) =>
+  ...named("cat tac less more bat batcat zcat bzcat xzcat zstdcat uniq", ({ args, stdin }, shell) =>
     readAll(parseOptions(args).operands, stdin, shell),
   ),
   ...named("head tail", ({ args, stdin }, shell) => readAll(parseOptions(args, "-n -c").operands, stdin, shell)),
   ...named(
-    "nl od xxd hexdump hd strings base32 rev paste column fold fmt pr comm join expand iconv shuf view vi vim nvim nano sdiff",
+    "nl od xxd hexdump hd strings base32 rev paste column fold fmt pr comm join expand unexpand objdump readelf iconv shuf view vi vim nvim nano sdiff diff3 xmllint",
     ({ args }, shell) => void readAll(parseOptions(args).operands, "", shell),
   ),
   ...named("grep egrep fgrep zgrep rg ag ack", grep),
@@ -102,6 +109,7 @@ export const READERS: Record<string, Program> = {
     const options = parseOptions(args, "-d -f -c -b");
     if (options.operands.length === 0 && !options.has("-d")) return pathColumn(stdin);
     if (options.values("-d")[0] !== "=" || options.values("-f")[0] !== "1") readAll(options.operands, "", shell);
+    else readNames(options.operands, shell);
   },
   ...named("sed gsed", ({ args }, shell) => {
     const isInPlace = args.some((arg) => /^-[nErsz]*i|^--in-place/.test(arg));
@@ -113,7 +121,8 @@ export const READERS: Record<string, Program> = {
     const hidesValues = scripts.length === 1 && /^s(.)=\.[*+]\$?\1[^&\\]*$/.test(scripts[0] ?? "");
     for (const file of options.operands) {
       if (isInPlace) shell.write(file, "edit");
-      else if (!hidesValues) shell.read(file);
+      else if (hidesValues) readNames([file], shell);
+      else shell.read(file);
     }
   }),
   ...named("awk gawk mawk", ({ args, stdin }, shell) => {
@@ -122,19 +131,30 @@ export const READERS: Record<string, Program> = {
     for (const [, command = ""] of script.matchAll(/\bsystem\("([^"]*)"\)/g))
       shell.subshell(() => shell.script(command));
     if (options.operands.length === 0 && /^\{ ?print \$(\d|NF);? ?\}$/.test(script)) return pathColumn(stdin);
-    if (options.values("-F")[0] === "=" && /^[^{]*\{ ?print \$1;? ?\}$/.test(script)) return;
+    if (options.values("-F")[0] === "=" && /^[^{]*\{ ?print \$1;? ?\}$/.test(script))
+      return readNames(options.operands, shell);
     for (const file of options.operands) {
       if (options.values("-i").includes("inplace")) shell.write(file, "edit");
       else if (!/^\w+=/.test(file)) shell.read(file);
     }
   }),
-  ...named("jq yq", ({ args }, shell) => {
-    const options = parseOptions(args, "--arg --argjson --indent");
-    for (const file of options.operands.slice(1)) {
-      if (options.has("-i --inplace")) shell.write(file, "edit");
+  ...named("jq gojq jaq yq xq tomlq", ({ name, args }, shell) => {
+    // These options take a name and a value, which is a file for the last two.
+    const pairs = args.flatMap((arg, at) => (/^--(arg|argjson|rawfile|slurpfile)$/.test(arg) ? at : []));
+    for (const at of pairs) if (args[at]?.endsWith("file")) shell.read(args[at + 2] ?? "");
+    const rest = args.filter((_, at) => !pairs.some((start) => at >= start && at <= start + 2));
+    const options = parseOptions(rest, `--indent --from-file ${name === "yq" ? YQ_VALUED : "-f -L"}`);
+    const { operands } = options;
+    if (name === "yq" && /^(e|eval|ea|eval-all)$/.test(operands[0] ?? "")) operands.shift();
+    // Given one word that is no filter, yq shows that file.
+    const isFileOnly = name === "yq" && operands.length === 1 && !operands[0]?.startsWith(".");
+    const hasFilter = !isFileOnly && !options.has(`--from-file --expression${name === "yq" ? "" : " -f"}`);
+    for (const file of operands.slice(hasFilter ? 1 : 0)) {
+      if (options.has("-i --inplace --in-place")) shell.write(file, "edit");
       else shell.read(file);
     }
   }),
+  "json.tool": ({ args }, shell) => void readAll(parseOptions(args, "--indent").operands.slice(0, 1), "", shell),
   openssl({ args }, shell) {
     const file = args[args.indexOf("-in") + 1];
     const showsKey = /^(rsa|pkey|ec|base64|enc|pkcs\d+)$/.test(args[0] ?? "") && args.includes("-in");

@@ -50,6 +50,12 @@ function runWithAssignments(
 const inSubshell = (source: string, stdin: Stream, shell: SimulatedShell, positional: string[] = []) =>
   shell.subshell(() => shell.script(source, stdin), { positional });
 
+/** For a program that hands its words to a shell as one line, or runs them as they are, according to an option. */
+function runJoinedOrNot(words: readonly string[], shell: SimulatedShell): void {
+  inSubshell(words.join(" "), "", shell);
+  if (words.slice(1).some((word) => /\s/.test(word))) shell.subshell(() => shell.run(words));
+}
+
 /** Runs `template` on `items`, as xargs and find do. Without a `slot`, they go at its end. */
 export function runOnEach(
   template: readonly string[],
@@ -113,7 +119,10 @@ export const WRAPPERS: Record<string, Program> = {
   },
   env({ args, stdin }, shell) {
     const options = parseOptions(args, "-u -C -S --unset --chdir --split-string", true);
-    const words = [...options.values("-S --split-string").flatMap((text) => text.split(/\s+/)), ...options.operands];
+    const words = [
+      ...options.values("-S --split-string").flatMap((text) => text.split(/\s+/)),
+      ...options.operands.slice(Number(options.operands[0] === "-")),
+    ];
     if (words.every((word) => /^\w+=/.test(word) || word === UNKNOWN)) return showVariables(shell);
     return runWithAssignments(words, stdin, shell, shell.locate(options.values("-C --chdir")[0] ?? "."));
   },
@@ -127,9 +136,14 @@ export const WRAPPERS: Record<string, Program> = {
     shell.hasRunOthers = true;
     return inSubshell(streamText(shell.made.get(shell.locate(first))?.text ?? UNKNOWN), stdin, shell, rest);
   }),
-  ...named("su runuser script", ({ args, stdin }, shell) => {
-    return inSubshell(parseOptions(args, "-c --command").values("-c --command")[0] ?? "", stdin, shell);
+  ...named("su runuser script", ({ name, args, stdin }, shell) => {
+    const [source] = parseOptions(args, "-c --command").values("-c --command");
+    return source === undefined ? shell.guess(name, args, stdin) : inSubshell(source, stdin, shell);
   }),
+  ...named("hyperfine concurrently", ({ args }, shell) => {
+    for (const source of args.filter((arg) => /^[^-].*\s/.test(arg))) inSubshell(source, "", shell);
+  }),
+  ...named("at batch", ({ stdin }, shell) => void inSubshell(streamText(stdin), "", shell)),
   flock({ args, stdin }, shell) {
     const [, ...command] = parseOptions(args, "-w -E", true).operands;
     return command[0] === "-c" ? inSubshell(command[1] ?? "", stdin, shell) : shell.run(command, stdin);
@@ -137,9 +151,12 @@ export const WRAPPERS: Record<string, Program> = {
   tmux({ args: [verb = "", ...rest] }, shell) {
     const { operands } = parseOptions(rest, "-s -t -n -c -x -y", true);
     if (/^(new|split|send)/.test(verb))
-      inSubshell(operands.filter((word) => !/^(Enter|C-.)$/.test(word)).join(" "), "", shell);
+      runJoinedOrNot(
+        operands.filter((word) => !/^(Enter|C-.)$/.test(word)),
+        shell,
+      );
   },
-  watch: ({ args }, shell) => inSubshell(parseOptions(args, "-n --interval", true).operands.join(" "), "", shell),
+  watch: ({ args }, shell) => runJoinedOrNot(parseOptions(args, "-n --interval", true).operands, shell),
   xargs({ args, stdin }, shell) {
     const options = parseOptions(
       args,
