@@ -116,6 +116,8 @@ export interface RunResult extends RunState {
   /** The reply as a value, where it had an output schema. */
   data?: unknown;
   filesChanged: string[];
+  /** The commands, its own and those of the runs below it, that push, publish or deploy. `failed`: the command line did. */
+  publications: { kind: "push" | "publication" | "deployment"; command: string; sessionId: string; failed?: true }[];
   notes: string[];
 }
 

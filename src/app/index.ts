@@ -96,7 +96,7 @@ export const openCrew: typeof Api.openCrew = async (given) => {
         use(async () => {
           const run = await runs.ended(id, interrupted.signal);
           if (isActiveRun(run)) throw new Error(`This crew was closed while ${id} works in another process.`);
-          const { text, data, filesChanged, notes, verification } = run.progress;
+          const { text, data, filesChanged, publications = [], notes, verification } = run.progress;
           return {
             ...(verification && { verification }),
             ...stateOf(run),
@@ -104,6 +104,7 @@ export const openCrew: typeof Api.openCrew = async (given) => {
             text,
             data,
             filesChanged,
+            publications,
             notes,
           };
         }, waits),

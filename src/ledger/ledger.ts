@@ -7,6 +7,7 @@ import { History } from "./history.ts";
 import { HostLock, isHostAlive, removeLock } from "./host-lock.ts";
 import { Notices } from "./notices.ts";
 import { Orders } from "./orders.ts";
+import { withPublications } from "./publications.ts";
 import type { FinalStatus, Progress } from "./run.ts";
 import { Runs, UNCLAIMED } from "./runs.ts";
 import { RunSearch } from "./search.ts";
@@ -81,7 +82,11 @@ export class Ledger {
   finish(id: string, status: FinalStatus, progress: Progress): void {
     if (status === "interrupted" && this.handedOver.has(id)) return void this.requeue(id, progress);
     this.transaction(() => {
-      this.runs.update(id, { ...progress, activity: undefined, request: undefined }, status);
+      this.runs.update(
+        id,
+        { ...withPublications(this.runs, id, progress), activity: undefined, request: undefined },
+        status,
+      );
       // Messages that it never read stay, for when it is resumed.
       this.orders.remove(this.orders.pending(id).filter(({ kind }) => kind !== "message"));
       this.claims.release(id);

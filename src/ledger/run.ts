@@ -63,6 +63,17 @@ export interface BranchState {
   commands?: string[];
 }
 
+/** A command that pushes, publishes or deploys. It is recorded before it starts, so that a crash cannot hide it. */
+export interface Publication {
+  kind: "push" | "publication" | "deployment";
+  /** With its secrets redacted. */
+  command: string;
+  /** The run that gave the command. */
+  sessionId: string;
+  /** Present where the command line that held it failed, so that it may not have happened. */
+  failed?: true;
+}
+
 /** The part of a run that only its host writes while it is active. */
 export interface Progress {
   model: Model;
@@ -77,6 +88,8 @@ export interface Progress {
   request?: Request;
   notes: string[];
   filesChanged: string[];
+  /** Its own. Once it has ended, also those of the runs below it. */
+  publications?: Publication[];
   /** Absent until it makes a call that can write. */
   changes?: Changes;
   /** Absent where it has none, or its worktree was removed unchanged. */

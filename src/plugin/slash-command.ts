@@ -1,5 +1,6 @@
 import type { RunControl } from "../app/run-control.ts";
 import { hasLeftovers } from "../crew/child/background.ts";
+import { describePublications } from "../crew/delivery/publications.ts";
 import { pickRun } from "../crew/find-run.ts";
 import { shortId } from "../crew/run-id.ts";
 import { isActive, type Run } from "../ledger/run.ts";
@@ -92,7 +93,11 @@ function details(control: RunControl, run: Run): string {
     summary.request?.kind === "question" && plain(`It asks: ${summary.request.text}`),
     ...askOf(summary, "/crew"),
     plain(
-      [filesChanged.length > 0 && `Changed: ${clip(filesChanged.join(", "), 600)}`, ...notes]
+      [
+        filesChanged.length > 0 && `Changed: ${clip(filesChanged.join(", "), 600)}`,
+        describePublications(run.progress.publications),
+        ...notes,
+      ]
         .filter(Boolean)
         .join("\n"),
     ),

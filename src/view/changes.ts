@@ -1,3 +1,4 @@
+import { describePublications } from "../crew/delivery/publications.ts";
 import type { Run } from "../ledger/run.ts";
 
 const SHOWN_FILES = 30;
@@ -43,9 +44,11 @@ export function unrecordedLine(files: readonly string[] = []): string[] {
 
 /** What every run ends with. */
 export function describeChanges(run: Run, unmerged: readonly string[]): string[] {
+  const sent = describePublications(run.progress.publications);
   return [
     ...diffstatLines(diffstatIn(run)),
     ...unrecordedLine(run.progress.changes?.unrecorded),
+    ...(sent ? [sent] : []),
     ...nextCommands(run, unmerged)
       .slice(0, SHOWN_FILES)
       .map(({ purpose, command }) => `${purpose}: ${command}`),

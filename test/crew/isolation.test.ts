@@ -92,6 +92,30 @@ test("without a worktree, a running sibling's file is refused by its owner's nam
   expect(world.read("owned/file.txt")).toBe("mine\n");
 });
 
+test("it may discard its own edits, and not those that it inherited", async () => {
+  world.write("sub/yours.txt", "committed\n");
+  world.git("add", "sub");
+  world.git("commit", "-qm", "Yours");
+  world.write("sub/yours.txt", "the user's edit\n");
+  world.write("sub/draft.txt", "the user's draft\n");
+  const commands = [
+    "echo mistake > sub/kept.txt; mkdir made; touch made/a; echo good > good.txt",
+    "git checkout -- sub/kept.txt",
+    "git clean -fd made",
+    "git checkout -- sub/yours.txt",
+    "git reset --hard",
+    "git clean -fd",
+  ];
+  const child = world.role(...commands.map((command) => shell(command)), "Done.");
+  const result = await parent.run(isolated(child));
+
+  const answers = child.requests.at(-1).results.map(({ text }) => text);
+  expect(answers.map((text) => /git-discard/.test(text))).toEqual([false, false, false, true, true, true]);
+  expect(answers.join()).not.toContain("stash");
+  expect(result.filesChanged).toEqual(["good.txt"]);
+  await merge(result.sessionId);
+});
+
 test("the guard keeps its writes inside, and an unchanged worktree is removed", async () => {
   world.preset("apart", { isolation: "worktree" });
   const child = world.role(

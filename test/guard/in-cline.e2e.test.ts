@@ -90,6 +90,26 @@ describe("in a session of the SDK", () => {
     expect(toolNames(reader.requests[0])).not.toContain("run_commands");
   });
 
+  test("a builder undoes its edit in its worktree, and its result names its pushes", async () => {
+    world.git("init", "-q", "--bare", join(world.home, "remote.git"));
+    world.git("remote", "add", "origin", join(world.home, "remote.git"));
+    const builder = world.role(
+      call("run_commands", { commands: ["echo mistake > slip.txt && git add slip.txt"] }),
+      call("run_commands", { commands: ["git rm -qf slip.txt"] }),
+      call("run_commands", { commands: ["git push origin HEAD:refs/heads/mine", "git push origin missing"] }),
+      "Done.",
+    );
+    expect(await parent.run({ task: builder.task, preset: "anvil", isolation: "worktree" })).toMatchObject({
+      filesChanged: [],
+      publications: [
+        { kind: "push", command: "git push origin HEAD:refs/heads/mine" },
+        { kind: "push", command: "git push origin missing", failed: true },
+      ],
+    });
+    expect(world.git("ls-remote", "origin")).toContain("refs/heads/mine");
+    expectNothingLost();
+  });
+
   test("a project can arm a bundled preset and raise a limit only while it is trusted", async () => {
     const arm = (body) => world.write(".cline/agents/phantom.md", `---\ntools: [run_commands]\n---\n${body}`);
     const attempt = async (file) => {

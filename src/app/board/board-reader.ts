@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { patchOfRun } from "../../crew/changes/run-changes.ts";
+import { describePublications } from "../../crew/delivery/publications.ts";
 import { pendingApprovals } from "../../crew/host/orders.ts";
 import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { GuardLog, type LogEntry } from "../../guard/log.ts";
@@ -78,7 +79,7 @@ export class BoardReader {
       deeds: this.#ledger.history.deeds(id),
       decisions,
       meters: runMeters(this.#ledger, run, this.#settingsIn(run.workspace).settings),
-      notes: run.progress.notes,
+      notes: [describePublications(run.progress.publications) ?? [], run.progress.notes].flat(),
       result: isWorkflow ? plain(run.progress.text) : undefined,
     };
   }

@@ -258,6 +258,7 @@ export class RunReader {
       seconds: Math.round(elapsedMs / 100) / 10,
       filesChanged,
       diffstat: run.progress.changes?.diffstat ?? [],
+      publications: run.progress.publications ?? [],
       unmerged: unmergedBelow(ledger, run.id),
       branch: branchOf(ledger, run),
       notes,

@@ -103,7 +103,7 @@ export function epilogueOf(run: Run, unmerged: readonly string[], resumeCommand:
     ...describeChanges(run, unmerged),
     ...(progress.branch?.commands
       ? [
-          "Nothing was pushed. To push the branch and open a pull request:",
+          `${progress.publications?.length ? "" : "Nothing was pushed. "}To push the branch and open a pull request:`,
           ...progress.branch.commands.map((line) => `  ${line}`),
         ]
       : []),

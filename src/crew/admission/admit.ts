@@ -157,10 +157,10 @@ export function admitMessage(
 }
 
 function reopen(run: Run, { ledger, project, settings, caller }: AdmissionContext): void {
-  const { model, filesChanged, changes, worktree } = run.progress;
+  const { model, filesChanged, changes, worktree, publications } = run.progress;
   const progress =
     run.status === "completed"
-      ? { ...blankProgress(model), filesChanged, changes, worktree }
+      ? { ...blankProgress(model), filesChanged, changes, worktree, publications }
       : { ...run.progress, reason: undefined, notes: [] };
   ledger.runs.reopen(run.id, caller.conversation, progress, UNCLAIMED + ledger.hostId);
 

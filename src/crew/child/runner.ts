@@ -1,8 +1,10 @@
 import type { Access } from "../../catalog/access.ts";
 import type { Message } from "../../context/messages.ts";
+import type { PlannedPublication } from "../../guard/publications.ts";
 import type { Model, Usage } from "../../ledger/run.ts";
 import type { Effort } from "../../settings/effort-levels.ts";
 import type { Settings } from "../../settings/schema.ts";
+import type { WorktreeLocation } from "../../worktree/location.ts";
 import type { Estimate } from "../limits/reservations.ts";
 import type { Prices } from "../models/catalog.ts";
 
@@ -28,7 +30,7 @@ export interface Turn extends Pick<Settings, "stallTimeoutSeconds" | "backend" |
   workspace: string;
   cwd: string;
   /** Present where `cwd` lies in a worktree, made from the checkout `repo`. */
-  worktree?: { path: string; repo: string };
+  worktree?: WorktreeLocation;
   access: Access;
   /** Offered whatever `access` says, each in place of any tool of the engine that has its name. */
   tools: ChildTool[];
@@ -41,7 +43,12 @@ export interface ChildGuard {
   hooks: ChildHooks;
   /** Tells the user's file hook that the run's next calls will be screened here. */
   expectCalls(runId: string): void;
-  screen(call: ToolCall, turn: Pick<Turn, "runId" | "cwd" | "access" | "worktree">): Promise<Screening>;
+  screen(
+    call: ToolCall,
+    turn: Pick<Turn, "runId" | "cwd" | "access" | "worktree"> & { isDetached?: boolean },
+  ): Promise<Screening>;
+  /** For a command of the user's own, which is not screened. */
+  publicationsOf(command: string, cwd: string): PlannedPublication[];
 }
 
 export type HookedTurn = Pick<Turn, "runId" | "preset" | "cwd" | "worktree" | "signal">;
@@ -74,6 +81,9 @@ export interface Screening {
   /** The paths that it is seen to write and to delete, absolute and with links followed. */
   writes: string[];
   deletes: string[];
+  publications?: PlannedPublication[];
+  /** The id by which the user can allow it, where it is refused until then. */
+  heldAs?: string;
 }
 
 export interface ChildTool {

@@ -16,6 +16,7 @@ import { briefing } from "./briefing.ts";
 import type { CallApprover } from "./call-approver.ts";
 import type { FinalReport } from "./final-report.ts";
 import type { Ownership } from "./ownership.ts";
+import { heldNote, recordPublications } from "./publication-recorder.ts";
 import { Repeats, STOP_AT } from "./repeats.ts";
 import type { RunRecorder } from "./run-recorder.ts";
 import {
@@ -35,6 +36,8 @@ import {
 
 /** What supervising a turn needs of the child that takes it. */
 export interface Supervised {
+  /** Its own id, then its ancestors'. */
+  readonly lineage: string[];
   readonly recorder: RunRecorder;
   readonly report: FinalReport;
   readonly budget: Budget;
@@ -68,6 +71,8 @@ export class Supervision implements Supervisor {
   readonly #ledger: Ledger;
   readonly #pacing: Pacing;
   readonly #repeats = new Repeats();
+  /** By the id of each running call that sends something out. */
+  readonly #publishing = new Map<string | undefined, ReturnType<typeof recordPublications>>();
   readonly #closed = new AbortController();
   #onPromptSaved?: () => void;
   /** What the attempt in flight holds. */
@@ -181,6 +186,9 @@ export class Supervision implements Supervisor {
   }
 
   async beforeResult(call: ToolCall, result: ToolResult): Promise<Decision> {
+    const entries = result.output as { success?: boolean }[] | undefined;
+    this.#publishing.get(call.id)?.((request) => result.isError || entries?.[request]?.success === false);
+    this.#publishing.delete(call.id);
     const { output, ...feedback } = await this.#child.guard.hooks.after(call, result, this.#turn);
     return { allowed: true, reminder: this.#heed(feedback), replacement: output };
   }
@@ -195,7 +203,11 @@ export class Supervision implements Supervisor {
   async #screen(call: ToolCall): Promise<Decision> {
     const { guard, ownership, approver } = this.#child;
     const isUnscreened = this.#turn.tools.some(({ name, needsScreening }) => name === call.name && !needsScreening);
-    const screening = isUnscreened ? undefined : await guard.screen(call, this.#turn);
+    const screening = isUnscreened
+      ? undefined
+      : await guard.screen(call, { ...this.#turn, isDetached: this.#isDetached() });
+    const { publications = [], heldAs } = screening ?? {};
+    if (heldAs && publications.length > 0) this.#child.recorder.note(heldNote(publications, heldAs));
     if (screening?.refusal) return refused(screening.refusal);
     // The first look spares the user a question about a call that cannot run.
     const denial =
@@ -207,7 +219,15 @@ export class Supervision implements Supervisor {
     // An approval can take longer than the last notice lasts.
     guard.expectCalls(this.#turn.runId);
     if (this.#turn.signal.aborted) return TURN_ENDED;
-    return denial === undefined ? ALLOWED : refused(denial);
+    if (denial !== undefined) return refused(denial);
+    if (publications.length > 0)
+      this.#publishing.set(call.id, recordPublications(this.#child.recorder, this.#turn.runId, publications));
+    return ALLOWED;
+  }
+
+  /** Read afresh, because a run can be detached while it works. */
+  #isDetached(): boolean {
+    return this.#child.lineage.some((id) => this.#ledger.runs.spec(id)?.detached);
   }
 
   afterTool(name: string, outputDigest: string): void {

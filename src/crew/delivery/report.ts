@@ -67,6 +67,8 @@ function textOf({ progress }: Run): string {
 function outline(run: Run) {
   const { reason, activity, filesChanged, notes, model, elapsedMs, worktree } = run.progress;
   const files = fitting(filesChanged, 1200);
+  const sent = (run.progress.publications ?? []).map(({ sessionId: _, ...publication }) => publication);
+  const publications = fitting(sent, 1200);
   return {
     ...(run.progress.verification && { verification: briefly(run.progress.verification) }),
     status: run.status,
@@ -74,6 +76,8 @@ function outline(run: Run) {
     sessionId: run.id,
     ...(reason && { [run.status === "failed" ? "error" : "reason"]: pageOf(reason, 0, 800).text }),
     next: nextStep(run),
+    publications: sent.length > 0 ? publications : undefined,
+    morePublications: sent.length - publications.length || undefined,
     activity,
     label: run.label,
     model: clip(modelName(model), 200),

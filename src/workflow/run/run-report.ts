@@ -1,5 +1,7 @@
+import { describePublications } from "../../crew/delivery/publications.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan, Step } from "../../ledger/plan.ts";
+import { publicationsOf } from "../../ledger/publications.ts";
 import type { Run } from "../../ledger/run.ts";
 import type { Environment } from "../../system/environment.ts";
 import { oneLine } from "../../text/clip.ts";
@@ -51,9 +53,11 @@ export async function asReport(text: string, run: Run, ledger: Ledger, env: Envi
     const { findings = [] } = (hasFindings(step) && (rounds.at(-1)?.data as Findings)) || {};
     for (const { severity, title } of findings) open.add(`${oneLine(title, 200)} (${name}, ${severity})`);
   }
+  const sent = describePublications(publicationsOf(ledger.runs, runId, progress));
   const summary = [
     "## Summary",
     listed("Files changed", filesChanged, "none"),
+    ...(sent ? [sent] : []),
     listed("Assumed", [...assumed], "nothing was reported"),
     listed("Left open", [...open], "nothing was reported"),
     `Spent: ${spending(usage)}.`,
@@ -63,7 +67,7 @@ export async function asReport(text: string, run: Run, ledger: Ledger, env: Envi
       () => "Nothing was changed.",
       () => "Nothing was changed by an edit. Outside a git repository the crew cannot see what commands change.",
     );
-  return paragraphs(filesChanged.length === 0 && (await nothing()), text, summary.join("\n"));
+  return paragraphs(filesChanged.length === 0 && !sent && (await nothing()), text, summary.join("\n"));
 }
 
 function listed(heading: string, entries: readonly string[], whenEmpty: string): string {
