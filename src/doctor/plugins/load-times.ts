@@ -21,7 +21,7 @@ const AS_BUN = [
   "-e",
 ];
 const TIME_IN_WORKERS = `
-const [sdk, pluginPaths] = JSON.parse(process.env.CREW_TIMED);
+const [sdk, pluginPaths] = JSON.parse(Bun.env.CREW_TIMED);
 const registry = new (await import(sdk)).PluginRegistry();
 const started = performance.now();
 const { failures } = await registry.loadForSession({ pluginPaths, cwd: process.cwd(), setupContext: {} });

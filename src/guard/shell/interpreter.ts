@@ -35,16 +35,18 @@ export class Interpreter extends ShellState {
   #source = "";
   /** Whether the present command stands alone, so that what follows runs even if it fails. */
   #isUnchecked = false;
+  /** Whether the present words are a guess. Every later word is then tried anyway. */
+  #isGuessedArgv = false;
 
   script(source: string, stdin: Stream = ""): Stream {
     if (source.length > MAX_COMMAND_CHARS)
       throw new Unreadable(`it has ${source.length} characters, and the limit is ${MAX_COMMAND_CHARS}`);
     const tree = parse(source);
     if (tree.errors?.length && holdsWindowsCommand(source)) return runWindows(source, this);
-    const [outerSource, outerVia] = [this.#source, this.via];
-    [this.#source, this.via] = [source, []];
+    const outer = [this.#source, this.via, this.#isGuessedArgv] as const;
+    [this.#source, this.via, this.#isGuessedArgv] = [source, [], false];
     const output = this.#visit(tree, stdin);
-    [this.#source, this.via] = [outerSource, outerVia];
+    [this.#source, this.via, this.#isGuessedArgv] = outer;
     return output;
   }
 
@@ -72,21 +74,20 @@ export class Interpreter extends ShellState {
   }
 
   guess(name: string, args: readonly string[], stdin: Stream = ""): void {
-    // The outer guess already tries every later word.
-    if (this.isGuessing) return;
-    const { via, branch, isCaptured, hasRunOthers } = this;
+    if (this.#isGuessedArgv) return;
+    const { via, branch, isCaptured, hasRunOthers, isGuessing } = this;
     const source = this.#source;
     const remote = this.scope.remote ?? (runsElsewhere(name, args) ? "container" : undefined);
     for (const guess of commandsAmong(name, args)) {
-      this.isGuessing = true;
+      [this.isGuessing, this.#isGuessedArgv] = [true, true];
       try {
         this.subshell(() => ("argv" in guess ? this.run(guess.argv, stdin) : this.script(guess.source)), { remote });
       } catch (error) {
         // Text that is no shell was not meant as a command.
         if (!/not valid shell/.test(messageOf(error))) throw error;
       } finally {
-        Object.assign(this, { via, branch, isCaptured, hasRunOthers, isGuessing: false });
-        this.#source = source;
+        Object.assign(this, { via, branch, isCaptured, hasRunOthers, isGuessing });
+        [this.#source, this.#isGuessedArgv] = [source, false];
       }
     }
   }
