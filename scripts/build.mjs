@@ -12,6 +12,7 @@ const entries = {
   guard: "src/plugin/guard-entry.ts",
   sessions: "src/cline/runner/thread.ts",
   cli: "src/cli/main.ts",
+  detached: "src/cli/detached.ts",
   probe: "src/doctor/probe/process.ts",
   testing: "src/testing/index.ts",
 };

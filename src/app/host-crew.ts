@@ -6,6 +6,8 @@ import { within } from "../system/deadline.ts";
 import { runCommandsTool } from "../tools/run-commands.ts";
 import { childTools } from "../tools/run-tool.ts";
 import { WorkflowDriver } from "../workflow/run/workflow-driver.ts";
+import { type Choices, settingsUnder } from "./choices.ts";
+import { launchDetached } from "./detach/launch.ts";
 import { Notifier } from "./notify/notifier.ts";
 import { guardForChildren } from "./open-guard.ts";
 import type { OpenProject } from "./project.ts";
@@ -14,8 +16,10 @@ const NOTIFY_PATIENCE_MS = 1_500;
 
 export interface HostOptions extends Pick<CrewParts, "conversation" | "ledger" | "steer"> {
   project: OpenProject;
-  /** Default: the project's. */
-  settings?: CrewParts["settings"];
+  /** They outrank the project's settings. */
+  choices?: Choices;
+  /** Whether this process is a detached run's own. */
+  isDetached?: boolean;
   /** For a session that has opened it ahead of the crew. */
   runner?: ThreadedRunner;
 }
@@ -31,7 +35,7 @@ export function openRunner({ options: { paths, env, resolveSdk } }: OpenProject)
 }
 
 /** A crew whose children are Cline sessions in this process. */
-export function hostCrew({ project, ...parts }: HostOptions): Crew {
+export function hostCrew({ project, choices = {}, isDetached, ...parts }: HostOptions): Crew {
   const { options, workflowCatalog } = project;
   const { paths } = options;
   followMove(parts.ledger, options.workspace);
@@ -42,11 +46,12 @@ export function hostCrew({ project, ...parts }: HostOptions): Crew {
     // Cline gives a plugin 3 s to end. A command that takes longer goes on without it.
     finishUp: () => (parts.steer ? within(NOTIFY_PATIENCE_MS, notifier.idle()).catch(() => {}) : notifier.idle()),
     settings() {
-      const settings = (parts.settings ?? project.settings)();
+      const settings = settingsUnder(project, choices);
       const parentAsks = isAutoApproveOff(paths) || parts.ledger.conversations.is(parts.conversation, "approvesByHand");
       return { ...settings, approvals: settings.approvals ?? (parentAsks ? "ask" : "auto") };
     },
     project,
+    detach: isDetached ? undefined : (runId) => launchDetached(runId, parts.ledger, project, choices),
     onFault: (fault) => options.log?.(fault),
     runner: parts.runner ?? openRunner(project),
     guard: guardForChildren(options),

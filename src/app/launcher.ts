@@ -7,27 +7,22 @@ import { isActiveRun, pickRun } from "../crew/find-run.ts";
 import { hasCostCap, priceNotes } from "../crew/models/prices.ts";
 import { randomCode } from "../crew/run-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Model, Run } from "../ledger/run.ts";
+import type { Run } from "../ledger/run.ts";
 import type { StartInput } from "../ledger/spec.ts";
-import type { Effort } from "../settings/effort-levels.ts";
-import type { Limits, Settings } from "../settings/schema.ts";
 import { prepareResume } from "../workflow/branch/branch-run.ts";
 import { kindOf } from "../workflow/definition/kinds.ts";
 import { dryRun, startWorkflow, type WorkflowInput } from "../workflow/run/start.ts";
+import { type Choices, settingsUnder } from "./choices.ts";
 import { hostCrew } from "./host-crew.ts";
 import { type OpenProject, openProject, type ProjectOptions } from "./project.ts";
-
-/** What the user chose for one launch. It outranks their files and variables. */
-export interface Choices extends Partial<Model> {
-  effort?: Effort;
-  limits?: Partial<Limits>;
-}
 
 export interface ResumeChanges {
   /** Another name for its branch. */
   branch?: string;
   /** What is added to its task. Without it, the run must be unfinished. */
   followUp?: string;
+  /** Whether it goes on in a process of its own. */
+  detach?: boolean;
 }
 
 /** Starts runs for the user, who has no parent model, and hosts them. `RunControl` hands it out. */
@@ -61,7 +56,7 @@ export class Launcher {
   async resume(
     name: string | undefined,
     choices: Choices,
-    { branch, followUp }: ResumeChanges = {},
+    { branch, followUp, detach = false }: ResumeChanges = {},
   ): Promise<{ run: Run; warnings: string[] }> {
     const [ledger, project] = [this.#ledger, this.#project];
     const run = followUp ? this.#ended(name) : this.#unfinished(name);
@@ -73,15 +68,27 @@ export class Launcher {
     const settings = settingsUnder(project, all);
     const priced = hasCostCap(all, settings) && (model || run.usage.tokens > 0) ? [model ?? run.progress.model] : [];
     const warnings = await priceNotes(priced, settings, project.models);
-    const message = { prompt: followUp ?? briefing.carryOn, isFollowUp: followUp !== undefined, ...choices.limits };
+    const message = {
+      prompt: followUp ?? briefing.carryOn,
+      isFollowUp: followUp !== undefined,
+      detach,
+      ...choices.limits,
+    };
     const setModel = () => plan && ledger.workflows.setPlan(run.id, { ...plan, model });
-    this.#crew(run.conversation, all).message(run.id, message, userCaller(run.conversation, model), setModel);
+    const crew = this.#crew(run.conversation, all);
+    crew.message(run.id, message, userCaller(run.conversation, model), setModel);
+    await crew.detacher.started(run.id);
     return { run, warnings };
   }
 
   /** The crew in which an ended run goes on: under its own conversation's budget, and its own workspace's settings. */
   crewOf({ conversation, workspace }: Run): Crew {
     return this.#crew(conversation, undefined, openProject({ ...this.#project.options, workspace, cwd: workspace }));
+  }
+
+  /** Moves a run that works here to a process of its own. */
+  async detach(runId: string): Promise<void> {
+    await [...this.#crews.values()].find((crew) => crew.hosts(runId))?.detacher.handOver(runId);
   }
 
   async dispose(): Promise<void> {
@@ -92,8 +99,7 @@ export class Launcher {
 
   #crew(conversation: string, choices: Choices = {}, project = this.#project): Crew {
     const key = `${conversation} ${project.workspace}`;
-    const settings = () => settingsUnder(project, choices);
-    const crew = this.#crews.get(key) ?? hostCrew({ conversation, project, ledger: this.#ledger, settings });
+    const crew = this.#crews.get(key) ?? hostCrew({ conversation, project, ledger: this.#ledger, choices });
     this.#crews.set(key, crew);
     return crew;
   }
@@ -135,22 +141,4 @@ function chosenModel(project: OpenProject, choices: Choices) {
   const { providerId, modelId } = settingsUnder(project, choices).defaults;
   const model = defaultModel(project.options.paths, { providerId, modelId });
   return { ...model, effort: choices.effort ?? model.effort };
-}
-
-function settingsUnder(project: OpenProject, { limits = {}, providerId, modelId }: Choices): Settings {
-  const settings = project.settings();
-  const { conversation, defaults } = settings;
-  return {
-    ...settings,
-    conversation: {
-      ...conversation,
-      maxCost: Math.max(conversation.maxCost, limits.maxCost ?? 0),
-      maxTokens: Math.max(conversation.maxTokens, limits.maxTokens ?? 0),
-    },
-    defaults: {
-      ...defaults,
-      providerId: providerId ?? defaults.providerId,
-      modelId: modelId ?? (providerId ? undefined : defaults.modelId),
-    },
-  };
 }

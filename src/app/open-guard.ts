@@ -24,6 +24,7 @@ export function openGuard(
     paths.settings,
     paths.guard,
     paths.hosts,
+    paths.sdkCopies,
     paths.globalHooks,
     ...["", "-wal", "-shm"].map((suffix) => paths.ledger + suffix),
     // These can remove the plugin or switch hooks off.

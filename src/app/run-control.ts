@@ -87,10 +87,22 @@ export class RunControl extends RunReader {
     if (isActiveRun(run) || (this.#sessionCrew && !this.isHere(run))) return this.steer(run.id, text);
     const crew = this.#sessionCrew ?? (await this.launcher()).crewOf(run);
     const isFollowUp = kind === "workflow";
-    const input = { prompt: isFollowUp ? message : briefing.fromUser(message), isFollowUp, notifyParent: false };
+    const input = {
+      prompt: isFollowUp ? message : briefing.fromUser(message),
+      isFollowUp,
+      notifyParent: false,
+      // Only Cline's session leaves it a process of its own. Elsewhere the user is here to follow it.
+      detach: this.#sessionCrew ? undefined : false,
+    };
     const keep = () => isFollowUp || keepForLaterSteps(crew.ledger, run, message);
     crew.message(run.id, input, { ...userCaller(run.conversation), planMode }, keep);
+    await crew.detacher.started(run.id);
     return { run, outcome: "continued" };
+  }
+
+  /** Moves a run that this has set to work to a process of its own. */
+  async detach(runId: string): Promise<void> {
+    await (await this.launcher()).detach(runId);
   }
 
   /** `target` is a request's id or a run's name. Without one, exactly one call must be waiting here. */

@@ -9,17 +9,20 @@ import { epilogueOf } from "./work/run-output.ts";
 
 /** The last words of a command that has followed a run: its result, or how to find it again if it goes on. */
 export function printOutcome(runs: RunReader, run: Run, json = false): void {
-  const { id, label, status } = run;
-  const summary = runs.summary(run);
-  if (isActive(status)) {
-    if (json) sayJson({ status, sessionId: id, workflow: label, pid: summary.pid });
-    else console.log(id);
-    console.error(plain(`${label} goes on.\nTo follow it: crew attach ${id}\nTo stop it: crew stop ${id}`));
-    return;
-  }
-  const unmerged = runs.unmergedBelow(id);
+  if (isActive(run.status)) return void printGoesOn(runs, run, json);
+  const unmerged = runs.unmergedBelow(run.id);
   const commands = nextCommands(run, unmerged).map(({ command }) => command);
   if (json) sayJson({ ...runs.workflowResult(run), nextCommands: commands });
   else console.log(plain(describeResult(run)));
-  console.error(plain(epilogueOf(run, unmerged, resumeCommandOf(summary))));
+  console.error(plain(epilogueOf(run, unmerged, resumeCommandOf(runs.summary(run)))));
+}
+
+/** Standard output gets the id alone, for a script. */
+export function printGoesOn(runs: RunReader, run: Run, json = false): void {
+  const { id, label, status, pid } = runs.summary(run);
+  if (json) sayJson({ status, sessionId: id, workflow: label, pid });
+  else console.log(id);
+  console.error(
+    plain(`${label} goes on in the background.\nTo follow it: crew attach ${id}\nTo stop it: crew stop ${id}`),
+  );
 }

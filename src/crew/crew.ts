@@ -20,6 +20,7 @@ import type { ChildGuard, ChildTool, Runner } from "./child/runner.ts";
 import { ResultInbox, type Wait, type WaitEnd } from "./delivery/result-inbox.ts";
 import { ResultPusher } from "./delivery/result-pusher.ts";
 import { runsOf, subagentFinder, type Wanted } from "./find-subagent.ts";
+import { Detacher, type DetacherParts } from "./host/detacher.ts";
 import { orderAbort, orderStop } from "./host/orders.ts";
 import type { RunDriver } from "./host/run-driver.ts";
 import { RunHost } from "./host/run-host.ts";
@@ -31,7 +32,7 @@ import { isolated, worktreeOf } from "./worktrees/run-worktree.ts";
 const POLL_MS = 100;
 const STOP_PATIENCE_SECONDS = 20;
 
-export interface CrewParts {
+export interface CrewParts extends DetacherParts {
   conversation: string;
   project: Project;
   ledger: Ledger;
@@ -46,8 +47,6 @@ export interface CrewParts {
   steer?(text: string): void;
   /** Awaited last when the crew is disposed of, for what the ends of its runs have set off. */
   finishUp?(): Promise<void>;
-  /** Hears of a fault that has no caller to go to. */
-  onFault(error: unknown): void;
 }
 
 /** One conversation's crew: what the tools and commands act on. */
@@ -57,6 +56,7 @@ export class Crew {
   readonly pusher?: ResultPusher;
   readonly project: Project;
   readonly guard: ChildGuard;
+  readonly detacher: Detacher;
   readonly #parts: CrewParts;
   readonly #host: RunHost;
   readonly #priceNotesGiven = new Set<string>();
@@ -76,6 +76,7 @@ export class Crew {
     this.guard = parts.guard;
     this.pusher = parts.steer && new ResultPusher(parts.conversation, parts.ledger, this.inbox, parts.steer);
     this.#host = new RunHost({ ...parts, inbox: this.inbox });
+    this.detacher = new Detacher(this.#host, parts);
     this.#stopListening = parts.ledger.whenUnwritable((error) => {
       this.#host.interruptAll(error.message);
       this.#writable.abort(error);
@@ -86,6 +87,10 @@ export class Crew {
   /** Whether any child lives in this process. */
   get isBusy(): boolean {
     return this.#host.isBusy;
+  }
+
+  hosts(runId: string): boolean {
+    return this.#host.hosts(runId);
   }
 
   /** `alongside` runs in the transaction that admits the run, so that both are recorded or neither. */
@@ -105,6 +110,7 @@ export class Crew {
     this.launch(id, context.settings, pinned);
     // A fault fails the child, whose result names it.
     await pinned?.catch(() => {});
+    await this.detacher.started(id);
     return { ...admitted, notes: [...warnings, ...admitted.notes] };
   }
 
@@ -126,11 +132,11 @@ export class Crew {
     return this.ledger.transaction(record);
   }
 
-  /** Hosts an admitted run here, unless another process has claimed it. */
+  /** Hosts an admitted run here, unless it is to have a process of its own, or another has claimed it. */
   launch(runId: string, settings: Settings, ready?: Promise<void>): void {
     this.#keepPolling();
     try {
-      if (!this.ledger.runs.claim(runId, this.ledger.hostId)) return;
+      if (this.detacher.start(runId, ready) || !this.ledger.runs.claim(runId, this.ledger.hostId)) return;
       const run = this.ledger.runs.get(runId);
       const isWorkflow = this.ledger.runs.spec(runId).kind === "workflow";
       const hosted = isWorkflow ? this.#parts.workflowDriver(run, settings) : new Child(run, settings, this.#host);
@@ -140,6 +146,16 @@ export class Crew {
       // It would stay queued, where no stop reaches it, for as long as this process lives.
       this.#host.fail(runId, error);
     }
+  }
+
+  /** In a detached run's own process: starts it, or goes on from where the last process left it. */
+  takeUp(runId: string): void {
+    const settings = this.#parts.settings();
+    const cutOff = this.detacher.receive(runId);
+    if (!cutOff) return;
+    this.launch(runId, settings);
+    this.#carryOn(cutOff);
+    this.#host.poll();
   }
 
   haltDescendants(runId: string, status: FinalStatus): Promise<void> {
@@ -198,8 +214,13 @@ export class Crew {
 
   /** Takes over from an earlier process of this conversation: restarts what it asked to, and delivers what it could not. */
   resume(): void {
+    this.#carryOn(this.ledger.runs.toAutoResume(this.#parts.conversation));
+    this.#keepPolling();
+  }
+
+  #carryOn(runs: readonly Run[]): void {
     const { conversation } = this.#parts;
-    for (const { id, parentId } of this.ledger.runs.toAutoResume(conversation)) {
+    for (const { id, parentId } of runs) {
       const { planMode, kind } = this.ledger.runs.spec(id);
       // Its workflow takes it up.
       if (kind === "step") continue;
@@ -212,7 +233,6 @@ export class Crew {
         this.#parts.onFault(error);
       }
     }
-    this.#keepPolling();
   }
 
   async dispose(): Promise<void> {
@@ -220,6 +240,7 @@ export class Crew {
     clearInterval(this.#timer);
     this.#stopListening();
     await this.#host.dispose("Its parent's session ended. message_subagent resumes it from its last saved turn.");
+    await this.detacher.idle();
     await this.#parts.finishUp?.();
   }
 

@@ -20,6 +20,8 @@ export interface StartInput extends Partial<Model>, Partial<Limits> {
   isolation?: Isolation;
   check?: Check;
   verify?: boolean;
+  /** Whether it gets a process of its own. Below another run it shares that run's. */
+  detach?: boolean;
   /** Whether it does one item of a `foreach`. */
   isItem?: boolean;
   mergedByWorkflow?: boolean;

@@ -10,6 +10,7 @@ Examples:
   crew run --branch fix/csv-export "Quote commas in the CSV export"
   crew run --workflow review
   crew run --workflow sweep --budget 5 "Replace moment with date-fns"
+  crew run --detach "Port the tests to vitest"
   crew run --resume
   crew run --continue "Also mention the flag in the README"
 
@@ -61,6 +62,7 @@ export function addWorkCommands(program: Command, paths: Paths): void {
         "continue",
       ]),
     )
+    .option("-d, --detach", "print the run's id and leave it working in a process of its own; see crew attach")
     .option("--dry-run", "check the workflow, and show its steps and checks")
     .option("--json", "print the result as JSON")
     .addHelpText("after", RUN_EXAMPLES)

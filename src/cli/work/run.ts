@@ -1,4 +1,5 @@
-import { type Choices, type Launcher, planWorkflow, type ResumeChanges } from "../../app/launcher.ts";
+import type { Choices } from "../../app/choices.ts";
+import { type Launcher, planWorkflow, type ResumeChanges } from "../../app/launcher.ts";
 import { openProject } from "../../app/project.ts";
 import type { RunControl } from "../../app/run-control.ts";
 import type { Paths } from "../../cline/files/paths.ts";
@@ -10,7 +11,7 @@ import { EFFORTS, type Effort } from "../../settings/effort-levels.ts";
 import { UsageError } from "../../system/errors.ts";
 import type { WorkflowCatalog } from "../../workflow/definition/catalog.ts";
 import { follow } from "../follow.ts";
-import { printOutcome } from "../outcome.ts";
+import { printGoesOn, printOutcome } from "../outcome.ts";
 import { readWords, say, sayJson, warn } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
 import { describeDryRun, dryRunOf } from "./run-output.ts";
@@ -29,6 +30,7 @@ export interface RunOptions {
   strict?: boolean;
   set?: Record<string, string>;
   approvePlan?: boolean;
+  detach?: boolean;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -43,7 +45,7 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       throw new UsageError("--resume goes on with the run's own task. Give no other, or use --continue.");
     const further = options.continue ? splitFollowUp(options.continue, words, runs) : undefined;
     if (!options.workflow && !further) refuseWorkflowAsTask(words, project.workflowCatalog);
-    const { branch, strict } = options;
+    const { branch, strict, detach } = options;
     const checks = options.check === false ? [] : options.check;
     if (checks?.some((command) => !command.trim())) throw new UsageError("--check needs a command.");
     const request = {
@@ -52,6 +54,7 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       branch,
       checks,
       strict,
+      detach,
       inputs: options.set,
       approvePlan: options.approvePlan,
       ...limits,
@@ -66,9 +69,10 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
     const launcher = await runs.launcher();
     const news = runs.follow("now");
     const id = await (options.resume || further
-      ? resume(launcher, options.resume ?? further?.name ?? true, choices, { branch, followUp })
+      ? resume(launcher, options.resume ?? further?.name ?? true, choices, { branch, followUp, detach })
       : start(runs, request, choices));
-    printOutcome(runs, await follow(runs, id, news), options.json);
+    if (detach) printGoesOn(runs, runs.get(id), options.json);
+    else printOutcome(runs, await follow(runs, id, news), options.json);
   });
 }
 

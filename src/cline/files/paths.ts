@@ -33,6 +33,8 @@ export function resolvePaths(env: Environment) {
     settings,
     ledger: join(ours, "ledger.db"),
     hosts: join(ours, "hosts"),
+    /** Copies of the SDK in Cline's binary, for detached runs. */
+    sdkCopies: join(ours, "sdk"),
     guard: join(ours, "guard"),
     trust: join(ours, "guard", "trust.json"),
     handoffs: join(ours, "handoffs"),

@@ -9,7 +9,11 @@ import { accessNotes } from "../child/approvals.ts";
 import { briefing } from "../child/briefing.ts";
 import { labelOf } from "../find-run.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../limits/budget.ts";
+import type { Project } from "../project.ts";
 import { type Launch, type LaunchContext, planLaunch } from "./plan-launch.ts";
+
+/** Each has two processes, also while it is queued. */
+const MAX_DETACHED = 64;
 
 const REMEDIES = {
   child: "Pass a higher limit with the message; above the ceilings in crew.yaml only the user can raise one.",
@@ -23,6 +27,8 @@ export interface MessageInput extends Partial<Limits> {
   notifyParent?: boolean;
   /** Whether it adds to a workflow's task. To a workflow that has completed, every message does. */
   isFollowUp?: boolean;
+  /** Whether a run that has ended goes on in a process of its own. Absent: as it last did. */
+  detach?: boolean;
 }
 
 export interface AdmissionContext extends LaunchContext {
@@ -65,6 +71,7 @@ export function enqueue(
     throw new Error(
       `No ${isChild ? "subagent" : "workflow"} can start: ${describeGauge(spent)} is spent. Only the user can raise it, in crew.yaml.`,
     );
+  if (spec.detached && !parentId) checkRoomToDetach(ledger, conversation);
   if (isChild) ledger.conversations.charge(conversation, { children: 1 });
   const run = {
     id,
@@ -75,6 +82,12 @@ export function enqueue(
     progress: blankProgress(model, notes),
   };
   ledger.runs.add(run, spec, UNCLAIMED + ledger.hostId);
+}
+
+function checkRoomToDetach({ runs }: Ledger, conversation: string): void {
+  const own = runs.active().filter((run) => run.conversation === conversation && !run.parentId);
+  if (own.filter(({ id }) => runs.spec(id).detached).length >= MAX_DETACHED)
+    throw new Error(`${MAX_DETACHED} detached runs are active in this conversation. Wait for one, or do not detach.`);
 }
 
 /** Writes a new child into the ledger as queued, with its task, or throws and writes nothing. */
@@ -135,6 +148,10 @@ export function admitMessage(
     if (project.parentApp.isExtension) spec.inExtension = true;
     // Its workflow does not wait for what someone else sets it to do.
     if (reopened && !caller.runId) spec.mergedByWorkflow = undefined;
+    if (reopened)
+      spec.detached =
+        (caller.runId ? ledger.runs.spec(caller.runId).detached : (input.detach ?? spec.detached)) || undefined;
+    if (reopened && spec.detached && !caller.runId) checkRoomToDetach(ledger, caller.conversation);
     ledger.runs.setSpec(runId, spec);
     if (reopened) reopen(run, context);
     if (reopened && run.progress.changes?.undone) ledger.orders.give(runId, "message", briefing.undone);
@@ -171,9 +188,14 @@ function reopen(run: Run, { ledger, project, settings, caller }: AdmissionContex
     throw new SpentError(`It cannot go on: ${describeGauge(spent)} is spent. ${remedy}`);
   }
   ledger.notices.withdrawInterruption(run.id, recipientOf(caller));
-  ledger.notices.reconcile(run.id, (receipt) =>
-    project.historyHolds(JSON.stringify([ledger.runs.transcript(run.id), ledger.orders.pending(run.id)]), receipt),
-  );
+  offerUnsavedAgain(run.id, ledger, project);
   if (run.conversation !== caller.conversation)
     project.handoffs(caller.conversation).adopt(project.handoffs(run.conversation));
+}
+
+/** For a run that starts again from its saved history: what it was handed and did not save is owed to it once more. */
+export function offerUnsavedAgain(runId: string, ledger: Ledger, project: Project): void {
+  ledger.notices.reconcile(runId, (receipt) =>
+    project.historyHolds(JSON.stringify([ledger.runs.transcript(runId), ledger.orders.pending(runId)]), receipt),
+  );
 }

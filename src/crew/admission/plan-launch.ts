@@ -71,6 +71,7 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
       ...spare.notes,
       ...loweredLimits({ limits }, settings),
       ...commandTimeout.notes,
+      ...(parent && input.detach ? ["detach is ignored: your subagents work in your process, and end with you."] : []),
     ],
     spec: {
       preset: preset.name,
@@ -79,7 +80,7 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
       access: { ...access, subagents: access.subagents && depth < settings.maxDepth },
       planMode: caller.planMode,
       inExtension,
-      detached: parent?.detached,
+      detached: parent ? parent.detached : input.detach || undefined,
       limits,
       commandTimeoutSeconds: commandTimeout.seconds,
       fallbacks: spare.fallbacks,

@@ -31,6 +31,8 @@ export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxToke
   /** In place of the project's own checks. An empty list turns them off. */
   checks?: string[];
   strict?: boolean;
+  /** Whether it gets a process of its own. */
+  detach?: boolean;
 }
 
 /** Settles all that a run of the workflow would do, and starts nothing. */
@@ -46,6 +48,7 @@ export async function dryRun(input: WorkflowInput, context: LaunchContext, workf
     access: FULL_ACCESS,
     planMode: caller.planMode,
     inExtension: project.parentApp.isExtension || undefined,
+    detached: input.detach || undefined,
     limits: askedLimits(input),
     fallbacks: [],
   };
@@ -88,5 +91,6 @@ export async function startWorkflow(
     ledger.notices.owe(id, conversation, true);
   });
   crew.launch(id, settings);
+  await crew.detacher.started(id);
   return { runId: id, notes, warnings };
 }

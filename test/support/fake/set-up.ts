@@ -10,11 +10,15 @@ const root = fileURLToPath(new URL("../../..", import.meta.url));
 /** Bundles `crew` and the fake host from the source into a temporary folder, with the fake Runner for the real one. */
 export default async function setUp(project) {
   const folder = mkdtempSync(join(tmpdir(), "crew-fake-"));
-  const contents = 'export { FakeRunner as ThreadedRunner } from "./runner.ts";';
   const asIfBuilt = JSON.stringify(pathToFileURL(join(root, "dist/crew.mjs")));
   await build({
     absWorkingDir: root,
-    entryPoints: { index: "src/app/index.ts", crew: "src/cli/main.ts", host: "test/support/fake/parent-host.js" },
+    entryPoints: {
+      index: "src/app/index.ts",
+      crew: "src/cli/main.ts",
+      detached: "src/cli/detached.ts",
+      host: "test/support/fake/parent-host.js",
+    },
     outdir: folder,
     outExtension: { ".js": ".mjs" },
     bundle: true,
@@ -27,14 +31,20 @@ export default async function setUp(project) {
       js: `const require = process.getBuiltinModule("node:module").createRequire(import.meta.url); process.removeAllListeners("warning");`,
     },
     plugins: [
-      {
-        name: "fake-runner",
-        setup: ({ onLoad }) =>
-          onLoad({ filter: /threaded-runner\.ts$/ }, () => ({ contents, resolveDir: join(root, "test/support/fake") })),
-      },
+      replacing(/threaded-runner\.ts$/, 'export { FakeRunner as ThreadedRunner } from "./runner.ts";'),
+      replacing(/own-sdk\.ts$/, 'export const ownSdk = () => "";'),
+      replacing(
+        /detach.script\.ts$/,
+        `export const DETACHED_SCRIPT = ${JSON.stringify(join(folder, "detached.mjs"))};`,
+      ),
     ],
     logLevel: "warning",
   });
   project.provide("fakeFolder", folder);
   return () => rmSync(folder, { recursive: true, force: true });
+}
+
+function replacing(filter, contents) {
+  const resolveDir = join(root, "test/support/fake");
+  return { name: `replace ${filter}`, setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents, resolveDir })) };
 }

@@ -1,0 +1,53 @@
+import { readFileSync } from "node:fs";
+import { expect } from "vitest";
+import { until } from "./world.ts";
+
+const ENDINGS = ["completed", "failed", "stopped", "limit_reached", "interrupted"];
+
+/** Runs `crew run --detach`, and resolves to the id that it prints. */
+export async function detach(world, args) {
+  const { code, output, stdout } = await world.crew(["run", "--detach", ...args]);
+  expect(code, output).toBe(0);
+  expect(stdout).toMatch(/^crew_\w+\n$/);
+  return stdout.trim();
+}
+
+/** The run as `crew status --json` gives it. */
+export async function stateOf(world, id) {
+  return JSON.parse((await world.crew(["status", "--json"])).stdout).runs.find((run) => run.id === id);
+}
+
+export function endingsOf(world, id) {
+  const events = world.query("SELECT type FROM events WHERE run_id = ? ORDER BY id", id);
+  return events.map(({ type }) => type).filter((type) => ENDINGS.includes(type));
+}
+
+/** The fields of /proc/PID/stat from the state on. */
+function statOf(pid) {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  } catch {
+    return ["Z"];
+  }
+}
+
+/** The parent of a host, which is its keeper unless that has died. */
+export function keeperOf(pid) {
+  const parent = Number(statOf(pid)[1]);
+  expect(readFileSync(`/proc/${parent}/cmdline`, "utf8")).toContain("detached.mjs\0keeper\0");
+  return parent;
+}
+
+/** An orphan's parent is process 1, and 0 and below name whole groups, so these are refused. */
+export async function kill(pid) {
+  if (!Number.isInteger(pid) || pid <= 1 || pid === process.pid) throw new Error(`${pid} is no process of a run.`);
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch (error) {
+    if (error.code !== "ESRCH") throw error;
+  }
+  await until(() => statOf(pid)[0] === "Z");
+}
+
+/** Waits until the world has no process left, or none that fits `pattern`. */
+export const untilIdle = (world, pattern = /./) => until(() => !world.processes().some((it) => pattern.test(it)));
