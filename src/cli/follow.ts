@@ -3,12 +3,15 @@ import type { RunControl } from "../app/run-control.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { attempt } from "../system/attempt.ts";
 import { LIMIT_REACHED } from "./exit-codes.ts";
+import { bindKey } from "./keys.ts";
 import { openProgress } from "./progress.ts";
 import { noteSignal } from "./signals.ts";
+import { warn } from "./terminal.ts";
 
 /**
- * Stays with a run until it ends, and sets the exit code. Ctrl-C stops a run that this process hosts. A `guest` only
- * leaves, and gets the run as it stands. Progress goes to standard error, which leaves standard output to the result.
+ * Stays with a run until it ends, and sets the exit code. Ctrl-C stops a run that this process hosts, and `d` detaches
+ * it. A `guest` only leaves. Whoever leaves gets the run as it stands. Progress goes to standard error, which leaves
+ * standard output to the result.
  */
 export async function follow(
   runs: RunControl,
@@ -28,8 +31,19 @@ export async function follow(
       else attempt(() => runs.stop([runId], `It was stopped by ${signal === "SIGINT" ? "Ctrl-C" : signal}.`));
     });
   }
-  const progress = openProgress(runs, runId, news);
-  const run = await runs.ended(runId, left.signal).finally(progress.close);
+  let hint = role === "host" ? "d detaches it, Ctrl-C stops it" : "d or Ctrl-C leaves it running";
+  let leaving: Promise<void> | undefined;
+  const unbind = bindKey("d", () => {
+    if (signalled || leaving) return;
+    hint = "Detaching…";
+    // A run that cannot be moved ends with the cause, and so ends the wait.
+    leaving = (role === "host" ? runs.detach(runId) : Promise.resolve()).then(() => left.abort(), warn);
+  });
+  const progress = openProgress(runs, runId, news, () => hint);
+  const run = await runs.ended(runId, left.signal).finally(() => {
+    unbind();
+    progress.close();
+  });
   if (isActive(run.status)) process.exitCode = signalled;
   else if (run.status !== "completed")
     process.exitCode = signalled ?? (run.status === "limit_reached" ? LIMIT_REACHED : 1);

@@ -1,3 +1,4 @@
+import { styleText } from "node:util";
 import type { News } from "../app/reading/run-reader.ts";
 import type { RunControl } from "../app/run-control.ts";
 import { attempt } from "../system/attempt.ts";
@@ -10,8 +11,11 @@ import { canRedraw, fittedTable, openFrame } from "./redraw.ts";
 
 const TICK_MS = 250;
 
-/** Shows on standard error how a run goes, until `close`. On a terminal it also asks for the run's approvals. */
-export function openProgress(runs: RunControl, runId: string, news: () => News[]): { close(): void } {
+/**
+ * Shows on standard error how a run goes, until `close`. On a terminal it also asks for the run's approvals, and between
+ * them shows `hint`, which says what the keys do.
+ */
+export function openProgress(runs: RunControl, runId: string, news: () => News[], hint: () => string) {
   const { stderr } = process;
   const frame = canRedraw(stderr) ? openFrame(stderr) : undefined;
   const ring = openBell(stderr);
@@ -26,7 +30,8 @@ export function openProgress(runs: RunControl, runId: string, news: () => News[]
     if (!frame) log();
     prompt?.update(family);
     const line = prompt?.line;
-    if (frame) frame([...fittedTable(runs, family, stderr, !prompt), ...(line ? ["", line] : [])].join("\n"));
+    const footer = line ?? (prompt && styleText("dim", hint(), { stream: stderr }));
+    if (frame) frame([...fittedTable(runs, family, stderr, !prompt), ...(footer ? ["", footer] : [])].join("\n"));
     // A terminal that cannot redraw is still shown what is being typed.
     else if (line !== loggedLine) stderr.write(line ? `\r${line} \b` : "\n");
     loggedLine = line;
@@ -44,7 +49,7 @@ export function openProgress(runs: RunControl, runId: string, news: () => News[]
   const timer = setInterval(attempt, TICK_MS, show);
   ring([runs.get(runId)]);
   return {
-    close() {
+    close(): void {
       clearInterval(timer);
       prompt?.close();
       prompt = undefined;
