@@ -63,6 +63,8 @@ export interface StartInput {
   /** In US dollars. */
   maxCost?: number;
   timeoutSeconds?: number;
+  /** It gets a process of its own, and goes on after `close`. */
+  detach?: boolean;
 }
 
 export interface WorkflowInput {
@@ -72,6 +74,7 @@ export interface WorkflowInput {
   inputs?: Record<string, string | number | boolean>;
   maxTokens?: number;
   maxCost?: number;
+  detach?: boolean;
 }
 
 export type EndStatus = "completed" | "failed" | "stopped" | "limit_reached" | "interrupted";

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { defaultModel } from "../cline/files/default-model.ts";
 import type { AppKind } from "../cline/files/parent-app.ts";
@@ -77,16 +77,26 @@ export class ClientProjects {
     return (input: unknown, defaultWaitSeconds?: number) => runTool(tool, input, { ...context, defaultWaitSeconds });
   }
 
-  /** A folder of the project in which this client has a run, whichever project it has named since. */
+  /**
+   * A folder of the project in which this client has a run, whichever project it has named since. A detached run's whole
+   * id also works for a later client.
+   */
   folderOf(name: unknown): string | undefined {
     const run = typeof name === "string" ? this.#runNamed(name) : undefined;
-    if (run?.conversation !== this.conversation) return undefined;
+    if (run?.conversation !== this.conversation) return this.#detachedEarlier(name)?.workspace;
     return [...this.#projects].find(([, { project, crew }]) => crew && project.workspace === run.workspace)?.[0];
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#projects.values()].map(({ crew }) => crew?.dispose()));
     this.#ledger?.close();
+  }
+
+  #detachedEarlier(id: unknown): Run | undefined {
+    if (typeof id !== "string" || !existsSync(this.#options.paths.ledger)) return undefined;
+    this.#ledger ??= new Ledger(this.#options.paths);
+    const run = this.#ledger.runs.find(id);
+    return run?.conversation.startsWith("mcp-") && this.#ledger.runs.spec(id).detached ? run : undefined;
   }
 
   #runNamed(name: string): Run | undefined {

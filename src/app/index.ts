@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { resolvePaths } from "../cline/files/paths.ts";
-import { name, startFields } from "../crew/admission/start-fields.ts";
+import { name } from "../crew/admission/start-fields.ts";
 import { isActiveRun } from "../crew/find-run.ts";
 import { randomCode } from "../crew/run-id.ts";
 import { withoutBlanks } from "../formats/blanks.ts";
@@ -30,7 +30,7 @@ const status = z.enum([
 ]);
 const INPUTS = {
   openCrew: z.strictObject({ cwd: z.string(), env: z.custom<Api.CrewOptions["env"]>(isEnvironment).optional() }),
-  start: z.strictObject(startFields).omit({ context: true, notifyParent: true, fallbackModels: true }),
+  start: TOOLS.start_subagent.input.omit({ context: true, notifyParent: true, fallbackModels: true }),
   runWorkflow: TOOLS.run_workflow.input,
   get: z.strictObject({ id: name }),
   list: z.strictObject({ status: z.array(status).optional() }),

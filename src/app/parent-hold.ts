@@ -29,7 +29,8 @@ export class ParentHold {
    * counts the children that the same reply is about to start.
    */
   reminder(launching = 0): string | undefined {
-    const owed = this.#ledger.notices.unseen(this.#conversation).flatMap(({ runId, push }) => (push ? runId : []));
+    const unseen = this.#ledger.notices.unseen(this.#conversation);
+    const owed = unseen.flatMap(({ runId, push }) => (push && !this.isDetached(runId) ? runId : []));
     const count = owed.length + launching;
     if (count === 0 || readManifest(this.#paths, this.#conversation)?.interactive !== false) return undefined;
     // The counts start again only on news from the children, so that they stay bounded.
@@ -37,7 +38,16 @@ export class ParentHold {
     if (state !== this.#remindedOf) this.#reminders = { unheeded: 0, total: 0 };
     this.#remindedOf = state;
     if (++this.#reminders.unheeded > MAX_UNHEEDED || ++this.#reminders.total > MAX_REMINDERS) return undefined;
-    return `Do not finish yet: ${count} subagent(s) still owe you a result, and would be cut off. Call wait_subagents now, then finish.`;
+    // Without ids, the wait would be for the detached ones too.
+    const which = unseen.some(({ runId }) => this.isDetached(runId))
+      ? " with the sessionIds of those that are not detached"
+      : "";
+    return `Do not finish yet: ${count} subagent(s) still owe you a result, and would be cut off. Call wait_subagents now${which}, then finish.`;
+  }
+
+  /** `runId` may be a model's input, which names no run. */
+  isDetached(runId: unknown): boolean {
+    return typeof runId === "string" && this.#ledger.runs.spec(runId)?.detached === true;
   }
 
   /** Notes that the parent has heeded us. Returns whether there is anything to wait for. */

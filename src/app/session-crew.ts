@@ -8,6 +8,7 @@ import type { ToolName } from "../tools/definitions.ts";
 import { runTool } from "../tools/run-tool.ts";
 import { hostCrew, openRunner } from "./host-crew.ts";
 import type { OpenProject } from "./project.ts";
+import { type RunSummary, summaryOf } from "./reading/summary.ts";
 import { RunControl } from "./run-control.ts";
 
 /** What a face knows of one call of a tool. */
@@ -62,9 +63,14 @@ export class SessionCrew {
     this.#crew?.pusher?.observe(isInRequest);
   }
 
-  async dispose(): Promise<void> {
+  /** Returns the runs that were at work here, as they have ended. */
+  async dispose(): Promise<RunSummary[]> {
+    const ledger = this.#crew?.ledger;
+    const hosted = ledger?.runs.active().filter(({ id }) => this.#crew?.hosts(id)) ?? [];
     await (this.#crew ?? this.#runner).dispose();
-    this.#crew?.ledger.close();
+    const ended = ledger ? hosted.map(({ id }) => summaryOf(ledger, ledger.runs.get(id))) : [];
+    ledger?.close();
+    return ended;
   }
 
   /** The crew, with no dead process's run shown as active. Its first use picks up what an earlier worker left. */

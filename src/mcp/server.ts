@@ -101,14 +101,17 @@ export class CrewServer {
     const named = typeof workspace === "string" && workspace.trim() ? workspace.trim() : undefined;
     if (LAUNCHES.includes(name) && this.#workspaceRule() === "required" && !(named ?? this.#lastNamed))
       throw new Error("workspace is required: the absolute path of your project.");
-    const known = this.#options.workspace ?? this.#clientProjects.folderOf(input.sessionId) ?? named ?? this.#lastNamed;
+    const runName = input.sessionId ?? (Array.isArray(input.sessionIds) ? input.sessionIds[0] : undefined);
+    const known = this.#options.workspace ?? this.#clientProjects.folderOf(runName) ?? named ?? this.#lastNamed;
     const folder = known ?? (await this.#root()) ?? this.#options.cwd;
     const run = await this.#clientProjects.toolAt(name, LAUNCHES.includes(name), folder, signal);
     this.#lastNamed = named ?? this.#lastNamed;
     if (name !== "wait_subagents") {
       const result = await run(input);
       const isUnderWay = "status" in result && /^(queued|running)$/.test(String(result.status));
-      return isUnderWay && name !== "get_subagent" ? { ...result, next: NOTHING_IS_PUSHED } : result;
+      return isUnderWay && name !== "get_subagent" && !("detached" in result)
+        ? { ...result, next: NOTHING_IS_PUSHED }
+        : result;
     }
 
     const longest = this.#longestWait();

@@ -21,6 +21,7 @@ export function createGuardPlugin(): AgentExtension {
   let guardHook: GuardHook | undefined;
   let replyHasCalls = false;
   let effort: unknown;
+  let detachesByDefault = async () => false;
 
   /** Runs `work` for the main agent of a session that may have children. A fault lets Cline carry on. */
   async function withHold<T>(snapshot: AgentRuntimeStateSnapshot, work: (hold: ParentHold) => T, create = false) {
@@ -48,6 +49,7 @@ export function createGuardPlugin(): AgentExtension {
       if (sessionId && isRunId(sessionId)) return;
       const cwd = context.cwd ?? context.workspaceInfo?.rootPath ?? process.cwd();
       const project = { paths, env: process.env, cwd, workspace: context.workspaceInfo?.rootPath ?? cwd };
+      detachesByDefault = async () => (await import("../app/project.ts")).openProject(project).settings().detach;
       const opened = new GuardHook(project, sessionId ?? "", log);
       guardHook = opened;
       api.registerCommand({
@@ -75,8 +77,12 @@ export function createGuardPlugin(): AgentExtension {
         if (effort && LAUNCHES.includes(toolName) && typeof input === "object")
           return { input: { ...input, [PARENT_EFFORT]: effort } };
         if (toolName === "submit_and_exit") {
-          const launching = launchesIn(snapshot);
-          const reason = await withHold(snapshot, (hold) => hold.reminder(launching), launching > 0);
+          const launches = launchesIn(snapshot);
+          const detaches = launches.length > 0 && (await detachesByDefault().catch(() => false));
+          const holds = (hold: ParentHold, { sessionId, detach }: Launch) =>
+            !(sessionId ? hold.isDetached(sessionId) : (detach ?? detaches));
+          const remind = (hold: ParentHold) => hold.reminder(launches.filter((it) => holds(hold, it)).length);
+          const reason = await withHold(snapshot, remind, launches.length > 0);
           if (reason) return { skip: true, reason };
         }
         if (
@@ -122,10 +128,14 @@ export function createGuardPlugin(): AgentExtension {
   };
 }
 
+/** The input of a call that sets a child to work. */
+type Launch = { sessionId?: unknown; detach?: unknown; notifyParent?: unknown };
+
 /** All the hooks of a reply run before any of its tools, so the ledger does not show these yet. */
-function launchesIn({ messages }: AgentRuntimeStateSnapshot): number {
-  const owes = (input: unknown) => (input as { notifyParent?: unknown } | null)?.notifyParent !== false;
-  const reply = messages.at(-1)?.content ?? [];
-  return reply.filter((part) => part.type === "tool-call" && WAKING_TOOLS.includes(part.toolName) && owes(part.input))
-    .length;
+function launchesIn({ messages }: AgentRuntimeStateSnapshot): Launch[] {
+  return (messages.at(-1)?.content ?? [])
+    .flatMap((part) =>
+      part.type === "tool-call" && WAKING_TOOLS.includes(part.toolName) ? [(part.input ?? {}) as Launch] : [],
+    )
+    .filter(({ notifyParent }) => notifyParent !== false);
 }

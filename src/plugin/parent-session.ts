@@ -1,3 +1,4 @@
+import { writeSync } from "node:fs";
 import type { AgentToolContext, Message, PluginSetupContext } from "@cline/shared";
 import { openProject } from "../app/project.ts";
 import { SessionCrew } from "../app/session-crew.ts";
@@ -8,6 +9,7 @@ import { asPlainPrompt, holdsReceipt, toSavedMessage } from "../cline/messages/h
 import { callerOf } from "../cline/messages/parent.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { failure } from "../tools/run-tool.ts";
+import { resumeOf } from "../view/table.ts";
 import { KeepAwake } from "./keep-awake.ts";
 import { runSlashCommand } from "./slash-command.ts";
 
@@ -80,8 +82,11 @@ export class ParentSession {
     return this.#keepAwake.during(async () => this.#crew.observe((receipt) => holdsReceipt(messages, receipt)));
   }
 
-  dispose(): Promise<void> {
+  async dispose(): Promise<void> {
     this.#keepAwake.stop();
-    return this.#crew.dispose();
+    const lines = (await this.#crew.dispose()).flatMap((run) => resumeOf(run, "crew"));
+    // The TUI owns its terminal. A worker's own stream would not be flushed before it is ended.
+    if (lines.length > 0 && readManifest(this.#options.paths, this.#options.conversation)?.interactive === false)
+      writeSync(2, lines.map((line) => `crew: ${line}\n`).join(""));
   }
 }

@@ -46,6 +46,7 @@ export const settingsFile = z.strictObject({
   concurrency: count,
   providerConcurrency: z.record(z.string(), count).optional(),
   maxDepth: count,
+  detach: z.boolean().optional(),
   limits: z.strictObject(limitFields).optional(),
   conversation: z.strictObject({ maxTokens: count, maxCost: dollars, maxChildren: count }).optional(),
   prices: z.record(z.string(), prices).optional(),
@@ -85,6 +86,8 @@ export interface Settings {
   /** Requests at once, by provider. */
   providerConcurrency?: Record<string, number | undefined>;
   maxDepth: number;
+  /** Whether the runs that a model starts get processes of their own, where its call does not say. */
+  detach: boolean;
   limits: Limits;
   conversation: { maxTokens: number; maxCost: number; maxChildren: number };
   /** US dollars for a million tokens, by `provider/model` or by the model's id. */
@@ -122,6 +125,7 @@ export const DEFAULT_SETTINGS: Settings = {
   foreignFolders: true,
   concurrency: 16,
   maxDepth: 2,
+  detach: false,
   limits: { maxIterations: 200, maxTokens: 20_000_000, maxCost: 20, timeoutSeconds: 3600 },
   conversation: { maxTokens: 200_000_000, maxCost: 100, maxChildren: 1000 },
   providerConcurrency: {},

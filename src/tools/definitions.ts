@@ -7,6 +7,7 @@ import { limitFields, MAX_SECONDS } from "../settings/schema.ts";
 
 const offset = quotable(z.int().nonnegative()).optional().describe("A previous result's nextOffset.");
 const query = z.string().max(1000).optional().describe("Words to search for.");
+const detach = z.boolean().optional().describe("It goes on after this session ends. Only if the user asks.");
 const { notifyParent, maxCost, maxTokens } = startFields;
 
 /** What each tool is called, says and takes. Every request of the parent pays for this text, so it is terse. */
@@ -14,7 +15,7 @@ export const TOOLS = {
   start_subagent: {
     description:
       "Start a background subagent and get its sessionId at once. Approving this call approves the subagent's tools, unless the result says otherwise. At a limit it stops and returns what it has.",
-    input: z.strictObject(startFields),
+    input: z.strictObject({ ...startFields, detach }),
   },
   message_subagent: {
     description:
@@ -55,6 +56,7 @@ export const TOOLS = {
       inputs: z.record(z.string(), z.unknown()).optional(),
       maxCost,
       maxTokens,
+      detach,
     }),
   },
   list_agent_presets: {

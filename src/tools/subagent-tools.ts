@@ -33,12 +33,13 @@ export const subagentTools: Handlers<
 > = {
   async start_subagent(input, context) {
     const crew = context.crew();
-    return acknowledge(crew, await crew.start(input, context.caller), "Started");
+    return acknowledge(crew, await crew.start(withDetach(input, context), context.caller), "Started");
   },
 
-  message_subagent({ sessionId, ...input }, context) {
+  async message_subagent({ sessionId, ...input }, context) {
     const crew = context.crew();
     const admitted = crew.message(sessionId, input, context.caller);
+    await crew.detacher.started(admitted.runId);
     return acknowledge(crew, admitted, admitted.reopened ? "Continued" : "Sent the message to");
   },
 
@@ -72,7 +73,8 @@ export const subagentTools: Handlers<
     const wait = () =>
       crew.wait(caller, { runIds, until, timeoutSeconds: longest ? Math.min(asked ?? longest, longest) : asked });
     const end = await (child ? child.withoutSlot(wait) : wait());
-    if (end === "aborted") return { error: "The wait was aborted, and the subagents are being stopped." };
+    if (end === "aborted")
+      return { error: "The wait was aborted, and the subagents are being stopped, unless they are detached." };
 
     const { reports, leftOut, active } = crew.inbox.collect(
       recipient,
@@ -140,8 +142,10 @@ export const subagentTools: Handlers<
     };
   },
 
-  async run_workflow(input, { crew, caller, workflowCatalog }) {
-    return acknowledge(crew(), await startWorkflow(input, caller, crew(), workflowCatalog), "Started the workflow");
+  async run_workflow(input, context) {
+    const { crew, caller, workflowCatalog } = context;
+    const admitted = await startWorkflow(withDetach(input, context), caller, crew(), workflowCatalog);
+    return acknowledge(crew(), admitted, "Started the workflow");
   },
 
   async ask_parent({ question }, { child }) {
@@ -156,20 +160,30 @@ export const subagentTools: Handlers<
   },
 };
 
+/** The setting is for the conversation's own launches, where the call does not say. */
+function withDetach<Input extends { detach?: boolean }>(input: Input, { crew, caller }: ToolContext): Input {
+  return caller.runId ? input : { ...input, detach: input.detach ?? crew().admissionContext(caller).settings.detach };
+}
+
 function acknowledge(crew: Crew, { runId, notes }: Admitted, verb: string): object {
-  const { status, label, progress } = crew.ledger.runs.get(runId);
+  const { status, label, progress, parentId } = crew.ledger.runs.get(runId);
+  const { preset, detached } = crew.ledger.runs.spec(runId);
   const model = modelName(progress.model);
   return {
     status,
     text: `${verb} ${label} on ${model}.`,
     sessionId: runId,
+    ...(detached &&
+      !parentId && {
+        detached: `It goes on after this session ends, so you need not wait. The user can follow it: crew attach ${runId}`,
+      }),
     ...(notes.length > 0 && {
       notes: fitting(
         notes.map((note) => clip(note, 500)),
         4000,
       ),
     }),
-    preset: crew.ledger.runs.spec(runId).preset,
+    preset,
     model,
   };
 }

@@ -65,7 +65,7 @@ export function tableOf(
 }
 
 /** How to go on with a top-level run whose process has ended. */
-function resumeOf(run: RunSummary, command: string): string[] {
+export function resumeOf(run: RunSummary, command: string): string[] {
   if (run.status !== "interrupted" || run.parentId) return [];
   return [`${oneLine(plain(run.label), LABEL_CHARS)} was interrupted. To go on: ${resumeCommandOf(run, command)}`];
 }
