@@ -11,7 +11,7 @@ export interface Issue {
 
 /** A schema's complaints, worded so that a person or a model can correct the input. */
 export function describeIssues(error: z.ZodError, schema: z.ZodType): Issue[] {
-  return error.issues.flatMap((issue) => {
+  return error.issues.flatMap(causesOf).flatMap((issue) => {
     if (issue.code !== "unrecognized_keys") {
       const message = issue.message.replace(/^Invalid input: expected \w+, received undefined$/, "required");
       return { path: issue.path, message: issue.path.length > 0 ? `${issue.path.join(".")}: ${message}` : message };
@@ -23,6 +23,20 @@ export function describeIssues(error: z.ZodError, schema: z.ZodType): Issue[] {
       message: `unknown key "${clip([...issue.path, key].join("."), 80)}".${didYouMean(key, known) || (index === 0 ? listing : "")}`,
     }));
   });
+}
+
+/** A value that has the type of one of a union's options is wrong for that option's reason, such as its length. */
+function causesOf(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== "invalid_union") return [issue];
+  const isOtherType = ({ code, path }: z.core.$ZodIssue) =>
+    path.length === 0 && /^invalid_(type|value|union)$/.test(code);
+  const [meant, ...others] = issue.errors
+    .map((issues) => issues.flatMap(causesOf))
+    .filter((it) => !it.some(isOtherType));
+  if (!meant || others.length > 0) return [issue];
+  // A union's own words say best what belongs in it.
+  const isWorded = issue.message !== "Invalid input" && meant.every(({ code }) => code.startsWith("invalid_"));
+  return isWorded ? [issue] : meant.map((cause) => ({ ...cause, path: [...issue.path, ...cause.path] }));
 }
 
 /** The fields of the object that `schema` expects at `path`; none where it expects something else. */
