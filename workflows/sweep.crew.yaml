@@ -16,6 +16,7 @@ steps:
   change:
     preset: anvil
     foreach: steps.find.data.files
+    pilot: { items: 3, above: 20 }
     isolation: worktree
     verify: true
     task: |

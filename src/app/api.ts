@@ -92,8 +92,8 @@ export interface RunState {
   request?: { kind: "question" | "approval"; id: string; text: string };
   /** Why it ended, where it did not complete. */
   reason?: string;
-  /** Absent where it has no worktree. */
-  worktree?: "unmerged" | "merged" | "discarded" | "lost";
+  /** Absent where it has no worktree. `unchosen` is a try that lost. */
+  worktree?: "unmerged" | "merged" | "discarded" | "lost" | "unchosen";
   /** Present where its changes have been taken out. */
   undone?: true;
   tokens: number;

@@ -27,7 +27,7 @@ export function openProgress(runs: RunControl, runId: string, news: () => News[]
   function show(): void {
     const family = stderr.isTTY ? runs.family(runId) : [];
     ring(family);
-    if (!frame) log();
+    log();
     prompt?.update(family);
     const line = prompt?.line;
     const footer = line ?? (prompt && styleText("dim", hint(), { stream: stderr }));
@@ -40,8 +40,10 @@ export function openProgress(runs: RunControl, runId: string, news: () => News[]
   function log(): void {
     for (const event of news()) {
       const isAsked = prompt && event.request?.kind === "approval";
-      const line = !isAsked && runs.isUnder(event.runId, runId) && describeEvent(event);
-      if (line) console.error(`[${duration(Date.now() - startedAt)}] ${line}`);
+      // The table tells all else, but has no room for a pilot's diffs.
+      const isTold = isAsked || (frame && event.type !== "pilot");
+      const line = !isTold && runs.isUnder(event.runId, runId) && describeEvent(event);
+      if (line) print(`[${duration(Date.now() - startedAt)}] ${line}`);
     }
   }
 

@@ -1,3 +1,4 @@
+import type { FallbackModel } from "../settings/schema.ts";
 import type { ParentModel } from "./run.ts";
 import type { StartInput } from "./spec.ts";
 
@@ -14,6 +15,10 @@ export interface Step extends Omit<StartInput, "outputSchema" | "check" | "merge
   needs: string[];
   foreach?: string | unknown[];
   concurrency?: number;
+  /** How many items go first. With `above`, only where the step has more items than that. */
+  pilot?: number | { items: number; above?: number };
+  attempts?: number;
+  attemptModels?: FallbackModel[];
   check?: { run: string; retries: number; timeoutSeconds: number };
   loop?: { to: string; rounds: number; severity: "critical" | "major" | "minor" };
   merge: boolean;
@@ -30,6 +35,8 @@ export interface Plan {
   steps: Steps;
   /** Whether `steps` has a gate after the plan that the file has not. */
   approvePlan?: boolean;
+  /** What `--attempts` has put in place of the file's own. */
+  attempts?: number;
   /** What the steps inherit. */
   model?: ParentModel;
   /** By reviewer: the round at which its loop last gave up. A resume gets its rounds afresh from there. */

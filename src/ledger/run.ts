@@ -35,8 +35,8 @@ export interface Request {
 
 export interface WorktreeState {
   path: string;
-  /** `lost`: something other than the crew deleted it before its merge. */
-  state: "unmerged" | "merged" | "discarded" | "lost";
+  /** `lost`: something other than the crew deleted it before its merge. `unchosen`: it is a try that lost. */
+  state: "unmerged" | "merged" | "discarded" | "lost" | "unchosen";
   /** The summary, then a line for each file. Absent until the run has ended in good order. */
   diffstat?: string[];
   /** Whether `worktrees.prepare` has run to its end there. */

@@ -1,5 +1,7 @@
 import type { Edit } from "../worktree/combine.ts";
+import type { Attempts } from "./attempts.ts";
 import type { Database } from "./database.ts";
+import type { Forecast, PilotMark } from "./pilot.ts";
 import type { Plan } from "./plan.ts";
 
 /** One child's share of a workflow: a step, for one item of its `foreach`, in one round of its loop. */
@@ -28,6 +30,8 @@ export interface Job {
   };
   error?: string;
   gate?: Gate;
+  attempts?: Attempts;
+  pilot?: PilotMark;
 }
 
 /** A question to the user. It outlasts the process that asked it, and so does its answer. */
@@ -129,10 +133,44 @@ export class Workflows {
   }
 
   stepsByChild(runId: string): Map<string, string> {
-    const sql = "SELECT json_extract(detail, '$.childId') AS childId, step FROM jobs WHERE run_id = ?";
+    const sql = `SELECT detail ->> '$.childId' AS childId, step FROM jobs WHERE run_id = ?
+      UNION ALL SELECT atom, step FROM jobs, json_tree(detail, '$.attempts')
+      WHERE run_id = ? AND (path = '$.attempts.tries' OR fullkey = '$.attempts.review.childId')`;
     return new Map(
-      this.#db.all<{ childId: string; step: string }>(sql, runId).map(({ childId, step }) => [childId, step]),
+      this.#db.all<{ childId: string; step: string }>(sql, runId, runId).map(({ childId, step }) => [childId, step]),
     );
+  }
+
+  /** The number of the try that a subagent began as. */
+  tryNumber(runId: string, step: string, childId: string): number | undefined {
+    const sql = `SELECT key + 1 AS number FROM jobs, json_each(detail, '$.attempts.tries')
+      WHERE run_id = ? AND step = ? AND atom = ?`;
+    return this.#db.all<{ number: number }>(sql, runId, step, childId)[0]?.number;
+  }
+
+  /** The subagents whose tries have lost. */
+  losers(runId: string): Set<string> {
+    const sql = `SELECT atom AS id FROM jobs, json_each(detail, '$.attempts.tries')
+      WHERE run_id = ? AND detail ->> '$.attempts.ranking' IS NOT NULL AND atom <> detail ->> '$.childId'`;
+    return new Set(this.#db.all<{ id: string }>(sql, runId).map(({ id }) => id));
+  }
+
+  /** That of the step's latest pilot. */
+  forecast(runId: string, step: string): Forecast | undefined {
+    const sql = `SELECT detail ->> '$.pilot.forecast' AS forecast FROM jobs
+      WHERE run_id = ? AND step = ? AND forecast IS NOT NULL ORDER BY round DESC LIMIT 1`;
+    const [row] = this.#db.all<{ forecast: string }>(sql, runId, step);
+    return row && JSON.parse(row.forecast);
+  }
+
+  /** The jobs that have ranked their tries, or whose pilot is over. */
+  jobsWithTables(runId: string): Job[] {
+    const sql = `SELECT step, round, position, state, detail FROM jobs WHERE run_id = ?
+      AND coalesce(detail ->> '$.attempts.ranking', detail ->> '$.pilot.forecast') IS NOT NULL
+      ORDER BY round, step, position`;
+    return this.#db
+      .all<Job & { detail: string }>(sql, runId)
+      .map(({ detail, ...row }) => ({ ...row, ...JSON.parse(detail) }));
   }
 
   /** The gates that have no answer, whether or not their runs are active. */

@@ -11,7 +11,7 @@ function diffstatIn({ progress: { changes, worktree } }: Run): string[] {
 /** The commands that show, bring home or take back the run's changes. `unmerged` are the runs below it with such work. */
 export function nextCommands(run: Run, unmerged: readonly string[]) {
   const { id, progress } = run;
-  const isUnmerged = progress.worktree?.state === "unmerged";
+  const isUnmerged = progress.worktree?.state === "unmerged" || progress.worktree?.state === "unchosen";
   const hasChanges = diffstatIn(run).length > 0;
   const commands = [
     (hasChanges || isUnmerged) && { purpose: "To see the changes", command: `crew diff ${id}` },

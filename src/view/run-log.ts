@@ -35,5 +35,6 @@ export function describeEvent({ runId, label, type, detail, request }: News): st
     return printable(
       `${subject}: asks to run ${request.text}\n  crew approve ${request.id}, or crew deny ${request.id}`,
     );
+  if (type === "pilot") return `${subject}: the pilot of ${plain(detail).replaceAll("\n", "\n  ")}`;
   return `${subject}: ${type}${detail && `${type === "check" ? "" : ":"} ${oneLine(plain(detail), 300)}`}`;
 }

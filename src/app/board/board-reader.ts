@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { patchOfRun } from "../../crew/changes/run-changes.ts";
 import { describePublications } from "../../crew/delivery/publications.ts";
 import { pendingApprovals } from "../../crew/host/orders.ts";
-import { isUnmerged } from "../../crew/worktrees/run-worktree.ts";
+import { isUnchosen, isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { GuardLog, type LogEntry } from "../../guard/log.ts";
 import { HandoffStore } from "../../handoff/store.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -89,7 +89,7 @@ export class BoardReader {
     const files = run.progress.filesChanged;
     try {
       const patch = (await patchOfRun(this.#ledger, id, this.#sources.env)).replaceAll("\r\n", "\n");
-      return patch || isUnmerged(run) ? { files, patch } : { files };
+      return patch || isUnmerged(run) || isUnchosen(run) ? { files, patch } : { files };
     } catch (error) {
       return { files, problem: messageOf(error) };
     }

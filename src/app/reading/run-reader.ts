@@ -243,7 +243,7 @@ export class RunReader {
       needs,
       results: ledger.workflows
         .jobs(run.id, step.name, step.round)
-        .map(({ item, state, childId, result, error }) => ({ item, state, sessionId: childId, ...result, error })),
+        .map(({ item, state, childId, result, error, attempts }) => ({ item, state, sessionId: childId, ...result, error, attempts: attempts?.ranking })),
     }));
     return {
       verification: run.progress.verification,

@@ -57,6 +57,11 @@ export function addWorkCommands(program: Command, paths: Paths): void {
         .conflicts(["resume", "continue"]),
     )
     .addOption(
+      new Option("--attempts <count>", "build so many times, each in a worktree, and land the best")
+        .argParser(parseCount)
+        .conflicts(["resume", "continue"]),
+    )
+    .addOption(
       new Option("--approve-plan", "show the plan, and build only once you approve it").conflicts([
         "resume",
         "continue",

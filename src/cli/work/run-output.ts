@@ -10,10 +10,11 @@ import { counted, duration, spending } from "../../text/figures.ts";
 import { describeChanges } from "../../view/changes.ts";
 import { Graph } from "../../workflow/definition/graph.ts";
 import { kindOf } from "../../workflow/definition/kinds.ts";
+import { pilotOf } from "../../workflow/definition/pilot.ts";
 
 /** What `--dry-run --json` prints. */
 export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
-  const { workflow, spec, plan, launches, notes, settings } = settled;
+  const { workflow, spec, plan, launches, tries, notes, settings } = settled;
   const graph = new Graph(plan.steps);
   const { maxCost, maxTokens } = limitsOf(spec, settings);
   const steps = graph.order.map((name) => {
@@ -34,6 +35,9 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
       readOnly: launch && !canChangeThings(launch.spec.access),
       isolation: launch?.isolate ? "worktree" : "none",
       foreach,
+      pilot: pilotOf(step),
+      attempts: step.attempts,
+      attemptModels: step.attemptModels && tries.get(name)?.map(({ model }) => modelName(model)),
       check,
       loop,
       limits: launch?.spec.limits,
@@ -58,11 +62,14 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
 export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
   const { workflow, source, path, maxCost, steps, notes, branch } = planned;
   const lines = steps.flatMap((step) => {
-    const { name, needs, preset, model, effort, readOnly, isolation, foreach, check, loop } = step;
+    const { name, needs, preset, model, effort, readOnly, isolation, foreach, check, loop, pilot, attempts = 1 } = step;
     const facts = [
       needs.length > 0 && `after ${needs.join(", ")}`,
       step.if && `only if ${oneLine(step.if, 200)}`,
       foreach && `for each of ${typeof foreach === "string" ? foreach : `${counted(foreach.length, "item")}`}`,
+      pilot && `a pilot of ${counted(pilot.items, "item")} goes first, where there are more than ${pilot.above}`,
+      attempts > 1 &&
+        `${attempts} attempts${step.attemptModels ? ` on ${step.attemptModels.join(", ")}` : ""}, of which the best is kept`,
       isolation === "worktree" && "in a worktree",
       check && `checked by: ${oneLine(check.run, 200)}`,
       loop && step.approve && `a denial with a comment goes back to ${loop.to}`,

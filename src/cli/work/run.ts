@@ -31,6 +31,7 @@ export interface RunOptions {
   set?: Record<string, string>;
   approvePlan?: boolean;
   detach?: boolean;
+  attempts?: number;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -57,6 +58,7 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       detach,
       inputs: options.set,
       approvePlan: options.approvePlan,
+      attempts: options.attempts,
       ...limits,
     };
 

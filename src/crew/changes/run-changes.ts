@@ -16,7 +16,7 @@ import { type Span, spansOf } from "../../worktree/record/spans.ts";
 import { readRefs } from "../../worktree/refs.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
 import { patchOnBranch } from "../worktrees/delivered.ts";
-import { diffstatOf, isUnmerged, worktreeOf } from "../worktrees/run-worktree.ts";
+import { diffstatOf, isUnchosen, isUnmerged, worktreeOf } from "../worktrees/run-worktree.ts";
 
 /** The run, and those below it at any depth. */
 export function familyOf(ledger: Ledger, run: Run): Run[] {
@@ -67,7 +67,8 @@ export function lastUndone(spans: Span[]): Span[] {
 export const shown = (spans: Span[]) => (standing(spans).length > 0 ? standing(spans) : lastUndone(spans));
 
 function unmergedWorktree(ledger: Ledger, runId: string, env: Environment) {
-  return isUnmerged(ledger.runs.get(runId)) ? worktreeOf(ledger, runId, env) : undefined;
+  const run = ledger.runs.get(runId);
+  return isUnmerged(run) || isUnchosen(run) ? worktreeOf(ledger, runId, env) : undefined;
 }
 
 /** The run's own changes, with those of the runs below it: its unmerged work, or else what it has put in place. */

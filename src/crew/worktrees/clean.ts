@@ -9,12 +9,15 @@ import { reclaim } from "../../worktree/reclaim.ts";
 import { pruneRecord } from "../../worktree/record/prune.ts";
 import { RecordStore } from "../../worktree/record/record-store.ts";
 import { removeKeptFiles } from "./kept.ts";
-import { isUnmerged, worktreeOf } from "./run-worktree.ts";
+import { isUnchosen, isUnmerged, worktreeOf } from "./run-worktree.ts";
 import { removeLeftChecks, removeLeftSpares } from "./spare-folders.ts";
+import { removeUnchosen } from "./unchosen.ts";
 
 export interface Cleaned {
   runs: number;
   handoffs: number;
+  /** The worktrees of tries that lost, which go whatever their age. */
+  tries: number;
   /** The runs whose unmerged work kept their conversation. */
   kept: Run[];
   /** Of the snapshots that nothing needed any more. A dry run does not count them. */
@@ -41,7 +44,8 @@ export async function clean(ledger: Ledger, options: CleanOptions): Promise<Clea
   const cleaning = { ...options, time: Date.now() - options.idleMs };
   const { handoffRoot, time, dryRun } = cleaning;
   if (!dryRun) ledger.sweepLocks();
-  const { kept, emptied } = await removeEmptyWorktrees(ledger, cleaning);
+  const tries = await removeUnchosen(ledger, cleaning.env, dryRun);
+  const { kept, emptied } = await removeEmptyWorktrees(ledger, cleaning, tries);
   const checkouts = dryRun ? [] : await checkoutsOf(ledger, cleaning);
   const freedBytes = dryRun ? 0 : await giveSpaceBack(ledger, checkouts, cleaning);
   const removed: string[] = [];
@@ -55,7 +59,7 @@ export async function clean(ledger: Ledger, options: CleanOptions): Promise<Clea
         statSync(join(handoffRoot, id)).mtimeMs <= time &&
         ledger.runs.inConversation(id).length === 0,
     );
-    const cleaned = { runs: 0, handoffs: 0, kept, freedBytes };
+    const cleaned = { runs: 0, handoffs: 0, tries: tries.length, kept, freedBytes };
     for (const id of [...quiet.keys(), ...withoutRuns]) {
       const store = new HandoffStore(handoffRoot, id);
       const files = store.list();
@@ -71,6 +75,11 @@ export async function clean(ledger: Ledger, options: CleanOptions): Promise<Clea
     // Last, because it makes a run look recently changed.
     for (const { id, status, progress } of emptied.flatMap((id) => ledger.runs.find(id) ?? []))
       if (!isActive(status)) ledger.runs.update(id, { ...progress, worktree: undefined });
+    for (const run of dryRun ? [] : tries.flatMap((id) => ledger.runs.find(id) ?? []).filter(isUnchosen))
+      ledger.runs.update(run.id, {
+        ...run.progress,
+        worktree: { path: run.progress.worktree?.path ?? "", state: "discarded" },
+      });
     return cleaned;
   });
   for (const checkout of checkouts)
@@ -104,14 +113,14 @@ async function checkoutsOf(ledger: Ledger, { env }: Cleaning): Promise<Checkout[
 }
 
 /** It asks git, because a crash leaves the ledger behind the disk. */
-async function removeEmptyWorktrees(ledger: Ledger, { env, time, dryRun }: Cleaning) {
+async function removeEmptyWorktrees(ledger: Ledger, { env, time, dryRun }: Cleaning, gone: string[]) {
   const emptied: string[] = [];
   const kept: Run[] = [];
   const needed = new Set<string>();
   const runs = ledger.conversations.quietSince(time).flatMap(({ id }) => ledger.runs.inConversation(id).reverse());
   for (const run of runs) {
     const worktree = worktreeOf(ledger, run.id, env);
-    if (!worktree || needed.has(run.id)) continue;
+    if (!worktree || needed.has(run.id) || gone.includes(run.id)) continue;
     const isEmpty = dryRun
       ? await worktree.changes().then(
           ({ files }) => files.length === 0,

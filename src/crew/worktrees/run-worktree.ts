@@ -61,6 +61,11 @@ export function isUnmerged({ progress }: Run): boolean {
   return progress.worktree?.state === "unmerged";
 }
 
+/** Whether it is a try that lost, and still has its worktree. */
+export function isUnchosen({ progress }: Run): boolean {
+  return progress.worktree?.state === "unchosen";
+}
+
 export function diffstatOf({ files, summary }: WorktreeChanges): string[] {
   const lines = files.map(({ path, from, status, added, removed, binary }) => {
     const size = binary ? "binary" : `+${added} -${removed}`;

@@ -12,6 +12,7 @@ const WHEREABOUTS = {
   discarded: "Its work was discarded.",
   lost: "Its worktree was deleted before its work was merged.",
   unmerged: "Its worktree cannot be read.",
+  unchosen: "Its worktree cannot be read.",
   none: "Its changes were not recorded, so there is no patch.",
 };
 
@@ -51,6 +52,7 @@ function RunChanges({ run, detail: { lines, messages } }: { run: BoardRun; detai
 
 function captionOf({ worktree, undone }: BoardRun): string {
   if (worktree === "unmerged") return "The unmerged changes in its worktree, as git reports them.";
+  if (worktree === "unchosen") return "Another try was chosen. These changes stay in its worktree until crew clean.";
   return undone ? "These changes have been undone." : "What it changed in the files, without anyone else's edits.";
 }
 

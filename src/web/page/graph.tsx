@@ -1,5 +1,6 @@
 import type { BoardRun, Flow } from "../../app/board/shapes.ts";
 import type { Status } from "../../ledger/run.ts";
+import { forecastIn } from "../../view/forecast.ts";
 import { Mark } from "./parts.tsx";
 
 const NODE = { width: 104, height: 42 };
@@ -82,6 +83,11 @@ export function Graph({ flow, runs, chosen, select }: Props) {
           })}
         </div>
       </div>
+      {flow.steps.filter(forecastIn).map((step) => (
+        <p key={step.name} class="facts">
+          The pilot of {step.name}: {forecastIn(step)}
+        </p>
+      ))}
     </section>
   );
 }

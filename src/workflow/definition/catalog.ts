@@ -6,9 +6,11 @@ import type { Step, Steps } from "../../ledger/plan.ts";
 import { WORKFLOW_ENDING } from "../../settings/trust.ts";
 import { messageOf } from "../../system/errors.ts";
 import { didYouMean } from "../../text/suggest.ts";
+import { checkAttempts } from "./attempts.ts";
 import { slotsIn } from "./check-slots.ts";
 import { Graph, placeholdersOf } from "./graph.ts";
 import { isReview, kindOf, stepOf } from "./kinds.ts";
+import { checkPilot } from "./pilot.ts";
 import { MAX_STEPS, StepError, type WorkflowFile, workflowFile } from "./schema.ts";
 import { nameOf, valueAt } from "./template.ts";
 
@@ -69,6 +71,8 @@ function checkStep(name: string, step: Step, steps: Steps, inputs: string[]): vo
     throw new StepError(name, ["outputSchema"], "a step with a loop replies with findings, so leave outputSchema out.");
   if (step.loop && kindOf(steps[step.loop.to] as Step) !== "agent")
     throw new StepError(name, ["loop"], `work can go back only to a subagent, and "${step.loop.to}" has none.`);
+  checkAttempts(name, step);
+  checkPilot(name, step);
   for (const placeholder of placeholdersOf(step, steps)) {
     const { path, key } = placeholder;
     const fault = path[0] === "inputs" ? faultInInput(path, inputs) : faultIn(path, key, step, steps);

@@ -11,7 +11,7 @@ const GATE_ROUNDS = 20;
 const SHARED_KEYS = ["needs", "if", "continueOnError"];
 /** A subagent's step takes every key. */
 const KEYS = {
-  run: ["run", ...SHARED_KEYS, "foreach", "concurrency", "workingDirectory", "timeoutSeconds"],
+  run: ["run", ...SHARED_KEYS, "foreach", "concurrency", "pilot", "workingDirectory", "timeoutSeconds"],
   approve: ["approve", ...SHARED_KEYS, "loop"],
 };
 

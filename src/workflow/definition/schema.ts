@@ -2,14 +2,16 @@ import * as z from "zod";
 import { startFields } from "../../crew/admission/start-fields.ts";
 import { keepsEmpty } from "../../formats/blanks.ts";
 import { orJust, quotable } from "../../formats/leeway.ts";
-import { MAX_SECONDS } from "../../settings/schema.ts";
+import { fallbackModel, MAX_SECONDS } from "../../settings/schema.ts";
 import { SEVERITIES } from "./findings.ts";
 
 export const MAX_STEPS = 200;
 export const MAX_ITEMS = 10_000;
+export const MAX_ATTEMPTS = 10;
 export const MAX_INPUT_CHARS = 200_000;
 
 const text = z.string().trim().min(1);
+const count = quotable(z.int().positive());
 const times = quotable(z.int().min(0).max(20));
 
 const namedInput = z.preprocess(
@@ -39,9 +41,20 @@ const stepFields = z.strictObject({
     )
     .default([]),
   foreach: z
-    .union([text, z.array(z.unknown()).max(MAX_ITEMS)], "expected a list, a glob or steps.NAME.data")
+    .union(
+      [text, z.array(z.unknown()).max(MAX_ITEMS, `a list can have at most ${MAX_ITEMS} items`)],
+      "expected a list, a glob or steps.NAME.data",
+    )
     .optional(),
-  concurrency: quotable(z.int().positive()).optional(),
+  concurrency: count.optional(),
+  pilot: z
+    .union(
+      [count, z.strictObject({ items: count, above: count.optional() })],
+      "expected a number of items, or {items, above}",
+    )
+    .optional(),
+  attempts: quotable(z.int().min(1).max(MAX_ATTEMPTS)).optional(),
+  attemptModels: z.array(fallbackModel).min(1).max(MAX_ATTEMPTS).optional(),
   check: orJust(
     "run",
     z.strictObject({

@@ -58,18 +58,14 @@ export class AgentStep implements StepExecutor {
     // Work that the user threw away is to be done again.
     if (childId && crew.ledger.runs.get(childId).progress.worktree?.state === "discarded") childId = undefined;
     const wasCompleted = childId && crew.ledger.runs.get(childId).status === "completed";
-    if (childId) await this.#takeUp(childId, input, begin);
-    else if (sentBack?.childId) await this.#tell(sentBack.childId, sentBack.message, input, begin);
-    childId ??= sentBack?.childId ?? (await crew.start(input, this.#caller, begin)).runId;
-
-    const id = childId;
-    let run = await this.#completion(id, signal);
+    let run = await this.complete(input, { childId, sentBack }, begin, signal);
+    const { id } = run;
     const completion = async (prompt?: string) => {
       if (prompt) await this.#tell(id, prompt, input, begin);
       run = await this.#completion(id, signal);
     };
     if (input.mergedByWorkflow && isUnmerged(run)) {
-      await this.#landing.land({ job, control, childId, isChecked: !wasCompleted, completion }).catch((error) => {
+      await this.#landing.land({ job, control, childId: id, isChecked: !wasCompleted, completion }).catch((error) => {
         const { text, data } = crew.ledger.runs.get(id).progress;
         throw new UndeliveredWork(messageOf(error), { text, data, filesChanged: [] });
       });
@@ -80,6 +76,22 @@ export class AgentStep implements StepExecutor {
     return worktree?.state === "unmerged"
       ? { text: `${text}\n\n(Its changes are not merged. They are in ${worktree.path}.)`, data, filesChanged: [] }
       : { text, data, filesChanged };
+  }
+
+  /**
+   * Resolves once a subagent has completed the task: `childId`, or the one that the work was sent back to, or a new one.
+   * `begin` is called in the transaction that sets it to work.
+   */
+  async complete(
+    input: StartInput,
+    { childId, sentBack }: { childId?: string; sentBack?: JobRequest["sentBack"] },
+    begin: (childId: string) => void,
+    signal: AbortSignal,
+  ): Promise<Run> {
+    if (childId) await this.#takeUp(childId, input, begin);
+    else if (sentBack?.childId) await this.#tell(sentBack.childId, sentBack.message, input, begin);
+    const id = childId ?? sentBack?.childId ?? (await this.#crew.start(input, this.#caller, begin)).runId;
+    return this.#completion(id, signal);
   }
 
   async #takeUp(childId: string, input: StartInput, begin: (childId: string) => void): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Ledger } from "../../ledger/ledger.ts";
+import type { Forecast } from "../../ledger/pilot.ts";
 import type { Plan, Step } from "../../ledger/plan.ts";
 import { type FinalStatus, isActive, type Progress } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
@@ -20,6 +21,8 @@ export interface StepState {
   done: number;
   /** 0 until it is known. */
   jobs: number;
+  /** From its latest pilot. */
+  forecast?: Forecast;
 }
 
 /** Where each step of a workflow's run stands. Any process can ask. */
@@ -40,7 +43,8 @@ export function stepStates(ledger: Ledger, runId: string, runStatus = ledger.run
     if (open > 0 && isActive(runStatus)) status = kind === "approve" ? "waiting" : "running";
     // An empty list leaves no job behind.
     if (jobs === 0 && runStatus !== "completed") status = "pending";
-    return { name, kind, waitsFor: graph.waitsFor(name), status, round, done, jobs };
+    const forecast = steps[name]?.pilot === undefined ? undefined : ledger.workflows.forecast(runId, name);
+    return { name, kind, waitsFor: graph.waitsFor(name), status, round, done, jobs, forecast };
   });
 }
 

@@ -6,6 +6,7 @@ import type { Plan, Step, Steps } from "../../ledger/plan.ts";
 import type { RunSpec, StartInput } from "../../ledger/spec.ts";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { repositoryRoot } from "../../worktree/worktree.ts";
+import { stepOfTry, triesOf } from "../definition/attempts.ts";
 import type { Workflow, WorkflowCatalog } from "../definition/catalog.ts";
 import { checkCondition } from "../definition/condition.ts";
 import { FINDINGS_SCHEMA } from "../definition/findings.ts";
@@ -26,7 +27,7 @@ export function hasFindings(step: Step): boolean {
 /** A step's options for `start_subagent`, with their placeholders unfilled. */
 export function optionsOf(step: Step): StartInput {
   const { needs: _, foreach: _f, concurrency: _c, check: _k, loop: _l, merge: _m, ...rest } = step;
-  const { if: _i, continueOnError: _e, outputSchema, ...options } = rest;
+  const { if: _i, continueOnError: _e, pilot: _p, attempts: _a, attemptModels: _o, outputSchema, ...options } = rest;
   return {
     ...options,
     outputSchema: hasFindings(step) ? FINDINGS_SCHEMA : (outputSchema as StartInput["outputSchema"]),
@@ -39,7 +40,7 @@ export function quotesInput(steps: Steps): boolean {
 
 export function planOf(
   workflow: Workflow,
-  given: { input?: string; inputs?: Record<string, unknown>; approvePlan?: boolean },
+  given: { input?: string; inputs?: Record<string, unknown>; approvePlan?: boolean; attempts?: number },
   caller: Caller,
 ): Plan {
   const { name, path, steps, report } = workflow;
@@ -53,6 +54,7 @@ export function planOf(
     inputs,
     steps,
     approvePlan: given.approvePlan,
+    attempts: given.attempts,
     model: caller.model,
     gaveUpAt: {},
     report,
@@ -62,13 +64,20 @@ export function planOf(
 /** Tries every step's launch without making it, so that a fault is named, with its line, before anything is spent. */
 export async function preflight(workflow: Workflow, spec: RunSpec, context: Preflight) {
   const launches = new Map<string, Launch>();
+  /** By step, a launch for each try. */
+  const tries = new Map<string, Launch[]>();
   try {
     for (const name of new Graph(workflow.steps).order) {
       const step = workflow.steps[name] as Step;
       if (step.if) await blaming(name, "if", () => checkCondition(step.if as string));
       if (step.check) checkMayRun(name, "check", workflow, spec, context);
       if (kindOf(step) === "run") await checkCommand(name, workflow, spec, context);
-      if (kindOf(step) === "agent") launches.set(name, await launchOf(name, workflow, spec, context));
+      if (kindOf(step) !== "agent") continue;
+      const planned: Launch[] = [];
+      while (planned.length < triesOf(step))
+        planned.push(await launchOf(name, stepOfTry(step, planned.length + 1), workflow, spec, context));
+      tries.set(name, planned);
+      launches.set(name, planned[0] as Launch);
     }
   } catch (error) {
     if (error instanceof StepError)
@@ -76,10 +85,10 @@ export async function preflight(workflow: Workflow, spec: RunSpec, context: Pref
     throw error;
   }
   const notes = [...launches].flatMap(([name, launch]) => [
-    ...launch.notes,
+    ...(tries.get(name) ?? []).flatMap(({ notes }) => notes),
     ...accessNotes(launch.spec, context.settings, context.project.parentApp).map((note) => `${name}: ${note}`),
   ]);
-  return { launches, notes: [...new Set([...notes, ...context.settings.ignored])] };
+  return { launches, tries, notes: [...new Set([...notes, ...context.settings.ignored])] };
 }
 
 async function blaming<T>(name: string, key: string, attempt: () => T): Promise<Awaited<T>> {
@@ -110,27 +119,34 @@ function knownFolder({ needs, if: condition, workingDirectory = "" }: Step): str
   return (needs.length + placeholdersIn(workingDirectory).length === 0 && !condition && workingDirectory) || undefined;
 }
 
-async function launchOf(name: string, workflow: Workflow, spec: RunSpec, context: Preflight): Promise<Launch> {
+async function launchOf(
+  name: string,
+  step: Step,
+  workflow: Workflow,
+  spec: RunSpec,
+  context: Preflight,
+): Promise<Launch> {
   const { project, settings, caller, workflowCatalog } = context;
-  const step = workflow.steps[name] as Step;
   const options = optionsOf(step);
+  const modelKey = step.attemptModels ? "attemptModels" : "providerId";
   const at = <T>(key: string, attempt: () => T) => blaming(name, key, attempt);
 
   const escapes =
     project.providers().get(step.providerId ?? "")?.runsOwnTools && step.providerId !== caller.model?.providerId;
   if (escapes && !workflowCatalog.isTrusted(workflow))
-    throw new StepError(name, ["providerId"], untrusted("choose a provider with its own tools"));
+    throw new StepError(name, [modelKey], untrusted("choose a provider with its own tools"));
   await at("preset", () => project.catalog.presets.find(step.preset ?? settings.defaults.preset));
   await at("outputSchema", () => options.outputSchema && compileOutputSchema(options.outputSchema));
   const workingDirectory = knownFolder(step);
   if (workingDirectory) await at("workingDirectory", () => workingFolder(spec.cwd, workingDirectory));
-  const launch = await at("providerId", () => planLaunch({ ...options, workingDirectory }, [spec], context));
+  const launch = await at(modelKey, () => planLaunch({ ...options, workingDirectory }, [spec], context));
   if (!step.merge && !launch.isolate)
     throw new StepError(
       name,
       ["merge"],
       "without isolation: worktree its edits land at once, so merge: false cannot hold.",
     );
-  if (launch.isolate) await at("isolation", () => repositoryRoot(launch.spec.cwd, project.env));
+  if (launch.isolate)
+    await at(triesOf(step) > 1 ? "attempts" : "isolation", () => repositoryRoot(launch.spec.cwd, project.env));
   return launch;
 }

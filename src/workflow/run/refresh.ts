@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan, Step, Steps } from "../../ledger/plan.ts";
 import { attempt } from "../../system/attempt.ts";
+import { withAttempts } from "../definition/attempts.ts";
 import { Graph } from "../definition/graph.ts";
 import { inputsOf } from "../definition/inputs.ts";
 import { kindOf } from "../definition/kinds.ts";
@@ -32,7 +33,8 @@ export async function refresh(
 ): Promise<{ plan: Plan; notes: string[] }> {
   const old = ledger.workflows.plan(runId);
   const file = existsSync(old.path) ? context.workflowCatalog.find(old.name) : undefined;
-  const workflow = file && old.approvePlan ? attempt(() => withPlanGate(file)) : file;
+  const workflow =
+    file && attempt(() => withAttempts(old.approvePlan ? withPlanGate(file) : file, old.attempts, context));
   if (workflow?.path !== old.path || shapeOf(workflow.steps) !== shapeOf(old.steps))
     return { plan: old, notes: [`${old.path} is gone or has other steps now, so the run follows it as it was.`] };
   await preflight(workflow, ledger.runs.spec(runId), context);
@@ -48,7 +50,8 @@ export async function refresh(
       const open = ledger.workflows.jobs(runId, name, round).filter(({ state }) => state !== "done");
       if (done === 0) ledger.workflows.dropJobs(runId, name, round);
       else if (hasNewBrief)
-        for (const job of open) ledger.workflows.saveJob(runId, { ...job, state: "pending", childId: undefined });
+        for (const job of open)
+          ledger.workflows.saveJob(runId, { ...job, state: "pending", childId: undefined, attempts: undefined });
       if (done === 0 && round === 0) return [];
       return `${name} was changed in the file, but what it had finished stands${hasNewItems ? ", and so do its items" : ""}.`;
     });

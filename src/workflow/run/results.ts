@@ -1,5 +1,6 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Step } from "../../ledger/plan.ts";
+import type { Run } from "../../ledger/run.ts";
 import type { Job } from "../../ledger/workflows.ts";
 import { oneLine } from "../../text/clip.ts";
 import { counted } from "../../text/figures.ts";
@@ -78,4 +79,10 @@ export function roundsOf(ledger: Ledger, runId: string, name: string, step: Step
       const isDone = jobs.every(({ state }) => state === "done");
       return { round, jobs, hasResult: jobs.some(({ result }) => result), isDone, ...resultOf(step, jobs) };
     });
+}
+
+/** A workflow's subagents, without the tries that lost. */
+export function contributorsTo(ledger: Ledger, runId: string): Run[] {
+  const losers = ledger.workflows.losers(runId);
+  return ledger.runs.childrenOf(runId).filter(({ id }) => !losers.has(id));
 }

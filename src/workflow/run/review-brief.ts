@@ -10,7 +10,7 @@ import { counted } from "../../text/figures.ts";
 import { describeVerification } from "../../verify/verification.ts";
 import { Graph } from "../definition/graph.ts";
 import { paragraphs, tagged } from "./assignment.ts";
-import { roundsOf } from "./results.ts";
+import { contributorsTo, roundsOf } from "./results.ts";
 
 const DIFF_CHARS = 40_000;
 /** A smaller share of the room would show little but a file's name. */
@@ -33,7 +33,7 @@ export async function reviewBrief(ledger: Ledger, runId: string, plan: Plan, rev
     .filter((name) => name !== reviewer && graph.reviewerOf(name) === reviewer)
     .flatMap((name) => plan.steps[name]?.check?.run ?? [])
     .map((command) => `passed: ${command}`);
-  const judged = ledger.runs.childrenOf(runId).flatMap(({ progress }) => progress.verification ?? []);
+  const judged = contributorsTo(ledger, runId).flatMap(({ progress }) => progress.verification ?? []);
   checks.push(
     ...new Set(
       judged

@@ -12,6 +12,7 @@ import type { RunSpec } from "../../ledger/spec.ts";
 import type { Limits } from "../../settings/schema.ts";
 import { findChecks } from "../../verify/find-checks.ts";
 import { planBranch } from "../branch/branch-run.ts";
+import { withAttempts } from "../definition/attempts.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { withPlanGate } from "../definition/plan-gate.ts";
 import { planOf, preflight } from "./plan.ts";
@@ -26,6 +27,8 @@ export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxToke
   inputs?: Record<string, unknown>;
   /** Whether the user is to approve the plan before anything follows it. */
   approvePlan?: boolean;
+  /** How many tries the steps that build are to make. */
+  attempts?: number;
   /** A new branch on which the work is to end. The checkout is then left alone. */
   branch?: string;
   /** In place of the project's own checks. An empty list turns them off. */
@@ -39,7 +42,7 @@ export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxToke
 export async function dryRun(input: WorkflowInput, context: LaunchContext, workflowCatalog: WorkflowCatalog) {
   const { project, settings, caller } = context;
   const file = workflowCatalog.find(input.name);
-  const workflow = input.approvePlan ? withPlanGate(file) : file;
+  const workflow = withAttempts(input.approvePlan ? withPlanGate(file) : file, input.attempts, context);
   const spec: RunSpec = {
     kind: "workflow",
     preset: workflow.name,
@@ -57,15 +60,24 @@ export async function dryRun(input: WorkflowInput, context: LaunchContext, workf
   spec.branch = onBranch?.branch;
   const checks = await findChecks(spec.cwd, input.checks, settings.checks);
   spec.verify = { checks, folder: "", isOff: (input.checks ?? settings.checks)?.length === 0, strict: input.strict };
-  const { launches, notes } = await preflight(workflow, spec, { ...context, workflowCatalog });
+  const { launches, tries, notes } = await preflight(workflow, spec, { ...context, workflowCatalog });
   if (!input.checks?.length && !input.strict && ![...launches.values()].some((launch) => launch.spec.verify))
     spec.verify = undefined;
   const plan = planOf(workflow, input, caller);
-  const models = [...launches.values()]
+  const models = [...tries.values()]
+    .flat()
     .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))
     .flatMap((launch) => [launch.model, ...launch.spec.fallbacks]);
   const warnings = [...(await priceNotes(models, settings, project.models)), ...(onBranch?.notes ?? [])];
-  return { workflow, spec, plan, launches, warnings, notes: [...warnings, ...loweredLimits(spec, settings), ...notes] };
+  return {
+    workflow,
+    spec,
+    plan,
+    launches,
+    tries,
+    warnings,
+    notes: [...warnings, ...loweredLimits(spec, settings), ...notes],
+  };
 }
 
 export async function startWorkflow(

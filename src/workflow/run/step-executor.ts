@@ -3,7 +3,7 @@ import type { Job } from "../../ledger/workflows.ts";
 import type { Values } from "../definition/template.ts";
 
 /** What an executor needs to take a job up again. */
-export type JobDetails = Pick<Job, "childId" | "merge" | "caughtUpTo" | "gate">;
+export type JobDetails = Pick<Job, "childId" | "merge" | "caughtUpTo" | "attempts" | "gate">;
 
 /** Plain JSON, as is the result, so that a job can cross machines. */
 export interface JobRequest extends Pick<Job, "step" | "round" | "position" | "item"> {

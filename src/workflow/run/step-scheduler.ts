@@ -14,6 +14,7 @@ import { fill, placeholdersIn, type Values } from "../definition/template.ts";
 import { additionsOf, backgroundOf, followUpOf, paragraphs } from "./assignment.ts";
 import { keyOf, lastJobs, stepsToRepeat, withUnfinished } from "./follow-up.ts";
 import { itemsOf } from "./items.ts";
+import type { Pilots } from "./pilot/pilots.ts";
 import { leftOpen, resultOf, roundsOf, type StepResult, titleOf } from "./results.ts";
 import { reviewBrief } from "./review-brief.ts";
 import { isSkipped, SKIPPED } from "./skipping.ts";
@@ -37,6 +38,7 @@ export interface SchedulerParts {
   ledger: Ledger;
   env: Environment;
   handoffs: HandoffStore;
+  pilots: Pick<Pilots, "mark" | "among" | "conclude">;
   executorFor(step: Step): StepExecutor;
   signal: AbortSignal;
   /** Whether another job may begin. */
@@ -134,7 +136,7 @@ export class StepScheduler {
   }
 
   async #runStep(name: string, round: number, values: Values): Promise<StepResult | undefined> {
-    const { runId, plan, ledger, env, executorFor, signal, mayGoOn } = this.#parts;
+    const { runId, plan, ledger, env, pilots, executorFor, signal, mayGoOn } = this.#parts;
     const step = this.#step(name);
     const saved = ledger.workflows.jobs(runId, name, round);
     if (saved.length > 0 && saved.every(isDone)) return resultOf(step, saved);
@@ -150,9 +152,10 @@ export class StepScheduler {
       isReview(step) && (await reviewBrief(ledger, runId, plan, name, env)),
     );
 
-    let failures = 0;
+    let [failures, leftOut] = [0, 0];
     const attempt = async (job: Job, slot: Slot) => {
-      if (failures >= FAILURES_IN_A_ROW || !mayGoOn()) return;
+      if (!mayGoOn()) return;
+      if (failures >= FAILURES_IN_A_ROW) return void leftOut++;
       try {
         const { position, item, childId, merge, caughtUpTo } = job;
         // Read for each job, because the user may speak while the step is under way.
@@ -183,6 +186,8 @@ export class StepScheduler {
         failures = 0;
       } catch (error) {
         if (error instanceof JobPaused) return void this.pauses.push(error.message);
+        // A stop or a spent budget is no fault of the job.
+        if (!mayGoOn()) return;
         if (!step.continueOnError) failures++;
         this.#fail(job, error);
       }
@@ -190,8 +195,7 @@ export class StepScheduler {
     // Those that failed before go last, so that they cannot keep the others from ever starting.
     const open = jobs.filter((job) => !isDone(job)).sort((a, b) => Number(hasFailed(a)) - Number(hasFailed(b)));
     const queue = new PQueue({ concurrency: Math.min(step.concurrency ?? Infinity, this.#parts.concurrency) });
-    let left = open.length;
-    executorFor(step).jobsLeft?.(name, left);
+    let left = 0;
     const inSlot = async (job: Job) => {
       const slot = await slotIn(queue);
       await attempt(job, slot).finally(() => {
@@ -199,9 +203,20 @@ export class StepScheduler {
         executorFor(step).jobsLeft?.(name, --left);
       });
     };
-    await Promise.all(open.map(inSlot));
-    if (failures >= FAILURES_IN_A_ROW)
-      this.faults.push(`${name}: no more items began after ${failures} failed in a row.`);
+    const runAll = (some: Job[]) => {
+      left = some.length;
+      executorFor(step).jobsLeft?.(name, left);
+      return Promise.all(some.map(inSlot));
+    };
+    const pilot = new Set(pilots.among(step, jobs));
+    const startedAt = Date.now();
+    if (pilot.size > 0) await runAll(open.filter((job) => pilot.has(job)));
+    if (pilot.size === 0 || (mayGoOn() && (await pilots.conclude(step, jobs, Date.now() - startedAt))))
+      await runAll(open.filter((job) => !pilot.has(job)));
+    if (leftOut > 0)
+      this.faults.unshift(
+        `${name}: ${counted(leftOut, "item")} did not begin, because ${FAILURES_IN_A_ROW} had failed in a row.`,
+      );
     return jobs.every(isDone) ? resultOf(step, jobs) : undefined;
   }
 
@@ -266,6 +281,8 @@ export class StepScheduler {
     if (!earlier)
       this.#parts.executorFor(step).checkRoom?.(items.filter((item) => !last.get(keyOf(item))?.childId).length);
     const jobs = items.map((item, position): Job => ({ step: name, round, position, item, state: "pending" }));
+    if (round === this.#firstRound(name))
+      this.#parts.pilots.mark(step, jobs, cwd, ({ item }) => last.get(keyOf(item))?.childId);
     ledger.transaction(() => {
       for (const job of jobs) ledger.workflows.saveJob(runId, job);
     });
@@ -288,8 +305,6 @@ export class StepScheduler {
     const step = this.#step(job.step);
     const subject = step.foreach === undefined ? job.step : `${job.step}, ${titleOf(job.item)}`;
     const error = messageOf(cause);
-    // A stop or a spent budget is no fault of the job.
-    if (!this.#parts.mayGoOn()) return;
     if (step.continueOnError) this.#settle(job, { state: "done", error, result: tolerated(cause) });
     else {
       this.faults.push(`${subject}: ${error}`);

@@ -14,15 +14,20 @@ import type { Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../system/errors.ts";
 import { clip } from "../../text/clip.ts";
 import { BranchRun } from "../branch/branch-run.ts";
+import { triesOf } from "../definition/attempts.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { kindOf } from "../definition/kinds.ts";
 import { AgentStep } from "./agent-step.ts";
+import { paragraphs } from "./assignment.ts";
+import { AttemptsStep } from "./attempts/attempts-step.ts";
 import { CommandStep } from "./command-step.ts";
 import { GateStep } from "./gate-step.ts";
 import { outcomeOf, toleratedFailures } from "./outline.ts";
+import { Pilots } from "./pilot/pilots.ts";
 import { refresh } from "./refresh.ts";
 import { asReport } from "./run-report.ts";
 import { StepScheduler } from "./step-scheduler.ts";
+import { tablesOf } from "./step-tables.ts";
 import { UserRequests } from "./user-requests.ts";
 import { WorkflowVerifier } from "./workflow-verifier.ts";
 
@@ -83,12 +88,13 @@ export class WorkflowDriver implements RunDriver {
       this.#recorder.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
     for (const note of toleratedFailures(ledger, id)) this.#recorder.note(note);
     const { filesChanged, ...outcome } = outcomeOf(ledger, id, this.#plan, status);
+    outcome.text = paragraphs(outcome.text, ...tablesOf(ledger, id));
     this.#recorder.save({ filesChanged });
     if (status !== "interrupted" && !this.#branch) await takeStock(ledger, id, this.#recorder, this.#crew.project.env);
-    const fault = await this.#branch?.end(status, this.#plan, outcome.text ?? "");
+    const fault = await this.#branch?.end(status, this.#plan, outcome.text);
     if (this.#plan.report && status !== "interrupted") {
       const run = { ...ledger.runs.get(id), progress: this.#recorder.progress };
-      outcome.text = await asReport(outcome.text ?? "", run, ledger, this.#crew.project.env);
+      outcome.text = await asReport(outcome.text, run, ledger, this.#crew.project.env);
     }
     this.#recorder.finish(fault ? "failed" : status, { ...outcome, reason: fault ?? reason });
   }
@@ -146,15 +152,19 @@ export class WorkflowDriver implements RunDriver {
       run: new CommandStep(crew, id, this.#recorder, requests),
       approve: new GateStep(ledger, requests),
     };
+    const { concurrency } = this.#settings;
+    const pilots = new Pilots({ runId: id, ledger, env: project.env, budget, concurrency });
     const scheduler = new StepScheduler({
       runId: id,
       plan: this.#plan,
       cwd: spec.cwd,
-      concurrency: this.#settings.concurrency,
+      concurrency,
+      pilots,
       ledger,
       env: project.env,
       handoffs: project.handoffs(conversation),
-      executorFor: (step) => executors[kindOf(step)],
+      executorFor: (step) =>
+        triesOf(step) > 1 ? new AttemptsStep(executors.agent, crew, caller, triesOf(step)) : executors[kindOf(step)],
       signal: this.#life.signal,
       mayGoOn: () => {
         this.readOrders();
@@ -169,7 +179,10 @@ export class WorkflowDriver implements RunDriver {
       .slice(0, SHOWN_FAULTS)
       .map((fault) => clip(fault, scheduler.faults.length > 1 ? 600 : 9000));
     if (scheduler.faults.length > SHOWN_FAULTS) faults.push(`And ${scheduler.faults.length - SHOWN_FAULTS} more.`);
-    const status = faults.length === 0 && scheduler.pauses.length > 0 ? "stopped" : "failed";
+    const stops = pilots.takeStops();
+    faults.unshift(...stops.map(({ reason }) => reason));
+    const unfinished = faults.length === 0 && scheduler.pauses.length > 0 ? "stopped" : "failed";
+    const status = stops.some(({ isOverBudget }) => isOverBudget) ? "limit_reached" : unfinished;
     if (!this.#spent) return { status, reason: [...faults, ...scheduler.pauses].join("\n") };
     return { status: "limit_reached", reason: [`It reached ${describeGauge(this.#spent)}.`, ...faults].join("\n") };
   }

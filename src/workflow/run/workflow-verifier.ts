@@ -9,6 +9,7 @@ import { unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
 import type { FinalStatus, Run } from "../../ledger/run.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { listed, unverified, type Verification } from "../../verify/verification.ts";
+import { contributorsTo } from "./results.ts";
 
 interface Ending {
   status: FinalStatus;
@@ -48,7 +49,7 @@ export class WorkflowVerifier {
     const { verify } = runs.spec(this.#run.id);
     if (!verify) return reached;
     const isComplete = reached.status === "completed";
-    const steps = runs.childrenOf(this.#run.id);
+    const steps = contributorsTo(this.#crew.ledger, this.#run.id);
     // Where one item is kept aside, the others are delivered all the same.
     const hasLanded =
       reached.status === "failed" && steps.some(({ progress }) => progress.worktree?.state === "merged");
