@@ -9,6 +9,7 @@ import { largeSweep } from "./large-sweep.ts";
 import { firstChild, latency } from "./latency.ts";
 import { memory } from "./memory.ts";
 import { page } from "./page.ts";
+import { pilot } from "./pilot.ts";
 import { promptCache } from "./prompt-cache.ts";
 import { queue } from "./queue.ts";
 import { replay } from "./replay.ts";
@@ -27,6 +28,7 @@ const BENCHMARKS = {
   queue,
   sweep,
   "large-sweep": largeSweep,
+  pilot,
   guard,
   history,
   catalog,
