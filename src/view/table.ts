@@ -76,7 +76,12 @@ function cellsOf(row: TreeRow): string[] {
   if ("leftOut" in row) return ["", indented(`and ${row.leftOut} more`)];
   if ("step" in row) {
     const { name, status, done, jobs, round } = row.step;
-    const facts = [KINDS[row.step.kind], jobs > 1 && `${done} of ${jobs} done`, round > 0 && `round ${round + 1}`, forecastIn(row.step)];
+    const facts = [
+      KINDS[row.step.kind],
+      jobs > 1 && `${done} of ${jobs} done`,
+      round > 0 && `round ${round + 1}`,
+      forecastIn(row.step),
+    ];
     return ["", indented(name), status, "", "", "", facts.filter(Boolean).join(", ")];
   }
   const { run } = row;
@@ -96,7 +101,12 @@ function activityOf({ request, activity, reason, worktree, undone }: RunSummary)
   if (request) return request.kind === "question" ? `asks: ${request.text}` : "needs approval";
   return (
     activity ??
-    [(worktree === "unmerged" || worktree === "unchosen") && worktree, worktree === "lost" && "worktree deleted", undone && "undone", reason]
+    [
+      (worktree === "unmerged" || worktree === "unchosen") && worktree,
+      worktree === "lost" && "worktree deleted",
+      undone && "undone",
+      reason,
+    ]
       .filter(Boolean)
       .join(". ")
   );

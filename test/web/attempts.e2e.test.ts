@@ -20,20 +20,28 @@ test("a pilot shows in the terminal and on the page while the rest run, and the 
       (request) => (itemOf(request) === "a" ? done : rest()),
     ),
   );
-  const builder = world.role(actThenSay(({ model }) => (model === "idle" ? "Fine." : shell(`echo ${model} > out.txt`))));
+  const builder = world.role(
+    actThenSay(({ model }) => (model === "idle" ? "Fine." : shell(`echo ${model} > out.txt`))),
+  );
   world.workflow("w", {
     steps: {
-      each: { task: `${changer.task} <<{{item}}>>`, foreach: ["a", "b", "c"], pilot: 1, isolation: "worktree" },
-      best: { task: builder.task, needs: ["each"], attempts: 2, attemptModels: ["busy", "idle"] },
+      each: {
+        preset: "anvil",
+        task: `${changer.task} <<{{item}}>>`,
+        foreach: ["a", "b", "c"],
+        pilot: 1,
+        isolation: "worktree",
+      },
+      best: { preset: "anvil", task: builder.task, needs: ["each"], attempts: 2, attemptModels: ["busy", "idle"] },
     },
   });
   const { output } = await world.crew(["run", "-w", "w", "--dry-run"]);
   expect(output).toMatch(/a pilot of 1 item goes first.*2 attempts on \S+busy, \S+idle/s);
 
   const terminal = openTerminal(world, [world.crewBin, "run", "-w", "w"], { cols: 140 });
-  await terminal.shows(/Forecast for the other 2 items: \$1\.00.*\+made.*1 of 3 done, forecast \$1\.00/s);
+  await terminal.shows(/Forecast for the other 2 items: over \$1\.00.*\+made.*1 of 3 done, forecast over \$1\.00/s);
   const page = await open((await startUi(world.workspace, world.env)).link);
-  await page.sees(".workflow", "The pilot of each: forecast $1.00");
+  await page.sees(".workflow", "The pilot of each: forecast over $1.00");
   await page.screenshot({ path: "/tmp/s19a.png" });
 
   rest.open();

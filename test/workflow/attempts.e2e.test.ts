@@ -76,6 +76,8 @@ test("wrong tests, bent checks, a failure and doing nothing all lose, and only t
     "check.sh",
     'test -s value.txt && for test in test_*.sh; do [ ! -e "$test" ] || sh "$test" || exit 1; done\n',
   );
+  world.git("add", ".");
+  world.git("commit", "-m", "Start");
   const writing = (value, more = "true") =>
     shell(`echo ${value} > value.txt; echo 'grep -q ${value} value.txt' > test_value.sh; ${more}`);
   const parts = {
@@ -173,7 +175,12 @@ test("where every try fails the step does, a follow-up reaches them all, and the
 
 test("a try that the user merges while the run is stopped is the winner", async () => {
   const world = await open(createFakeWorld);
-  const role = world.role(actThenSay(({ model }) => shell(`echo ${model} > out.txt`), ({ model }) => (model === "slow" ? STALL : "Done.")));
+  const role = world.role(
+    actThenSay(
+      ({ model }) => shell(`echo ${model} > out.txt`),
+      ({ model }) => (model === "slow" ? STALL : "Done."),
+    ),
+  );
   world.workflow("w", { steps: { a: triesOn(role, ["slow", "quick"]) } });
   const first = world.crew(["run", "-w", "w"]);
   await until(() => role.requests.length === 4 && world.query("SELECT id FROM runs WHERE status = 'completed'").length);

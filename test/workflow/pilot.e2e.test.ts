@@ -43,7 +43,7 @@ test("in Cline, a sweep of 21 files shows three of them, and stops where the res
   expect(files.filter((file) => world.read(file).includes("new"))).toEqual(["3.txt", "10.txt", "17.txt"]);
   expect(requestsOf("anvil")).toHaveLength(6);
   expect(stdout).toMatch(/\| 10\.txt +\| \S+ +\| done +\| verified \| 1 file changed, \+1 -0 \|/);
-  expect(stdout).toContain("Forecast for the other 18 items: $18.00");
+  expect(stdout).toContain("Forecast for the other 18 items: over $18.00");
   expect(output).toMatch(/\+\+\+ b\/17\.txt\n(.*\n)+?\s*\+new/);
   expect(output).toContain("the pilot forecasts $18.00 more, and the budget has $7.00 left.");
 });

@@ -243,7 +243,14 @@ export class RunReader {
       needs,
       results: ledger.workflows
         .jobs(run.id, step.name, step.round)
-        .map(({ item, state, childId, result, error, attempts }) => ({ item, state, sessionId: childId, ...result, error, attempts: attempts?.ranking })),
+        .map(({ item, state, childId, result, error, attempts }) => ({
+          item,
+          state,
+          sessionId: childId,
+          ...result,
+          error,
+          attempts: attempts?.ranking,
+        })),
     }));
     return {
       verification: run.progress.verification,

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan, Step, Steps } from "../../ledger/plan.ts";
 import { attempt } from "../../system/attempt.ts";
-import { withAttempts } from "../definition/attempts.ts";
 import { Graph } from "../definition/graph.ts";
 import { inputsOf } from "../definition/inputs.ts";
 import { kindOf } from "../definition/kinds.ts";
 import { withPlanGate } from "../definition/plan-gate.ts";
+import { withAttempts } from "../definition/with-attempts.ts";
 import { stepStates } from "./outline.ts";
 import { type Preflight, preflight } from "./plan.ts";
 

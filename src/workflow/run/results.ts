@@ -86,3 +86,6 @@ export function contributorsTo(ledger: Ledger, runId: string): Run[] {
   const losers = ledger.workflows.losers(runId);
   return ledger.runs.childrenOf(runId).filter(({ id }) => !losers.has(id));
 }
+
+/** Whether a subagent ended because its step's own `check` kept failing. */
+export const hasFailedCheck = (run?: Run) => run?.progress.reason?.startsWith("Its check failed") ?? false;

@@ -12,9 +12,9 @@ import type { RunSpec } from "../../ledger/spec.ts";
 import type { Limits } from "../../settings/schema.ts";
 import { findChecks } from "../../verify/find-checks.ts";
 import { planBranch } from "../branch/branch-run.ts";
-import { withAttempts } from "../definition/attempts.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { withPlanGate } from "../definition/plan-gate.ts";
+import { withAttempts } from "../definition/with-attempts.ts";
 import { planOf, preflight } from "./plan.ts";
 
 /** Of a workflow that only runs commands, where no provider is set up. */

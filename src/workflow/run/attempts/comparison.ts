@@ -10,6 +10,7 @@ import { verify } from "../../../verify/verdict.ts";
 import { describeVerification } from "../../../verify/verification.ts";
 import { summarise, type WorktreeChanges } from "../../../worktree/changes.ts";
 import type { Edit } from "../../../worktree/combine.ts";
+import { hasFailedCheck } from "../results.ts";
 import { rank } from "./ranking.ts";
 import type { Tied } from "./tie-review.ts";
 import { runnersOf } from "./try-checks.ts";
@@ -75,40 +76,44 @@ export async function compare(
     standings.push(standing);
   }
 
-  const ranking = await rank(standings, {
-    async crossTest(leaders) {
-      const edits = leaders.flatMap((it) => entryOf(it).edit ?? []);
-      const numberOf = (index: number) => leaders[index]?.try ?? 0;
-      const all: CrossResult[] = [];
-      for (const runner of edits.length === leaders.length ? runners : [])
-        all.push(...(await crossTest(runner, edits, task)));
-      all.sort((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome));
-      return [...Map.groupBy(all, ({ tests, code }) => `${tests} ${code}`).values()]
-        .flatMap((pair) => pair.slice(0, 1))
-        .map((it) => ({ ...it, tests: numberOf(it.tests), code: numberOf(it.code) }))
-        .sort((a, b) => a.tests - b.tests);
+  const ranking = await rank(
+    standings,
+    {
+      async crossTest(leaders) {
+        const edits = leaders.flatMap((it) => entryOf(it).edit ?? []);
+        const numberOf = (index: number) => leaders[index]?.try ?? 0;
+        const all: CrossResult[] = [];
+        for (const runner of edits.length === leaders.length ? runners : [])
+          all.push(...(await crossTest(runner, edits, task)));
+        all.sort((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome));
+        return [...Map.groupBy(all, ({ tests, code }) => `${tests} ${code}`).values()]
+          .flatMap((pair) => pair.slice(0, 1))
+          .map((it) => ({ ...it, tests: numberOf(it.tests), code: numberOf(it.code) }))
+          .sort((a, b) => a.tests - b.tests);
+      },
+      async testsItsChange(standing) {
+        const { edit } = entryOf(standing);
+        for (const runner of runners) if (edit && (await testsItsChange(runner, edit))) return true;
+        return false;
+      },
+      async review(leaders, results) {
+        const tied: Tied[] = [];
+        for (const entry of leaders.map(entryOf)) {
+          const { text = "", verification } = entry.run?.progress ?? {};
+          const patch = (await worktree(entry)?.diff()) ?? "";
+          tied.push({
+            number: entry.number,
+            reply: text,
+            patch,
+            verification: verification && describeVerification(verification),
+          });
+        }
+        const isAlike = new Set(tied.map(({ patch, reply }) => patch || reply)).size === 1;
+        return isAlike ? { remark: "The best tries are the same." } : review(tied, results);
+      },
     },
-    async testsItsChange(standing) {
-      const { edit } = entryOf(standing);
-      for (const runner of runners) if (edit && (await testsItsChange(runner, edit))) return true;
-      return false;
-    },
-    async review(leaders, results) {
-      const tied: Tied[] = [];
-      for (const entry of leaders.map(entryOf)) {
-        const { text = "", verification } = entry.run?.progress ?? {};
-        const patch = (await worktree(entry)?.diff()) ?? "";
-        tied.push({
-          number: entry.number,
-          reply: text,
-          patch,
-          verification: verification && describeVerification(verification),
-        });
-      }
-      const isAlike = new Set(tied.map(({ patch, reply }) => patch || reply)).size === 1;
-      return isAlike ? { remark: "The best tries are the same." } : review(tied, results);
-    },
-  }, tries.find(({ run }) => isMerged(run))?.number);
+    tries.find(({ run }) => isMerged(run))?.number,
+  );
   return { ranking, changes: entries.map(({ changes }) => changes) };
 }
 
@@ -119,7 +124,11 @@ function standingOf({ number, run, failure, changes: { files } }: Entry): Standi
     try: number,
     sessionId: run?.id,
     model: run ? modelName(run.progress.model) : "",
-    checks: failure ? (verdict === "failed" ? verdict : "unfinished") : (verdict ?? "unverified"),
+    checks: failure
+      ? verdict === "failed" || hasFailedCheck(run)
+        ? "failed"
+        : "unfinished"
+      : (verdict ?? "unverified"),
     reason: failure && oneLine(failure.split("\n")[0] ?? "", 200),
     files: files.length,
     added: total("added"),

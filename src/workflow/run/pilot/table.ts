@@ -3,7 +3,7 @@ import type { Forecast } from "../../../ledger/pilot.ts";
 import type { Job } from "../../../ledger/workflows.ts";
 import { alignedTable } from "../../../text/aligned-table.ts";
 import { counted, dollars, duration, tokenCount } from "../../../text/figures.ts";
-import { titleOf } from "../results.ts";
+import { hasFailedCheck, titleOf } from "../results.ts";
 
 /** The items of a pilot with their checks and changes, and the forecast. */
 export function describePilot(ledger: Ledger, pilot: readonly Job[], forecast: Forecast): string {
@@ -11,8 +11,7 @@ export function describePilot(ledger: Ledger, pilot: readonly Job[], forecast: F
     const run = childId ? ledger.runs.get(childId) : undefined;
     const { verification, worktree, changes } = run?.progress ?? {};
     const hasPassed = run?.status === "completed" && ledger.runs.spec(run.id).check;
-    const hasFailed = run?.progress.reason?.startsWith("Its check failed");
-    const checks = verification?.verdict ?? (hasPassed ? "passed" : hasFailed ? "failed" : "none run");
+    const checks = verification?.verdict ?? (hasPassed ? "passed" : hasFailedCheck(run) ? "failed" : "none run");
     return [
       titleOf(item),
       childId ?? "",
