@@ -42,13 +42,10 @@ test("a pilot shows in the terminal and on the page while the rest run, and the 
   await terminal.shows(/Forecast for the other 2 items: over \$1\.00.*\+made.*1 of 3 done, forecast over \$1\.00/s);
   const page = await open((await startUi(world.workspace, world.env)).link);
   await page.sees(".workflow", "The pilot of each: forecast over $1.00");
-  await page.screenshot({ path: "/tmp/s19a.png" });
 
   rest.open();
   expect(await terminal.exited).toBe(0);
   await terminal.shows(/\| 1 \(chosen\) \|.*busy/);
   await page.choose("w");
   await page.sees(".panel", "Try 1 of 2 was chosen by the checks.");
-  await page.screenshot({ path: "/tmp/s19b.png" });
-  console.log(terminal.screen());
 });
