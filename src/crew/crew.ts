@@ -269,6 +269,7 @@ export class Crew {
     this.#timer ??= setInterval(() => {
       try {
         this.ledger.recover();
+        if (this.isBusy) this.ledger.pulse();
         this.#host.poll();
         this.inbox.recheck();
         this.#lastFault = undefined;

@@ -29,7 +29,14 @@ export interface Ending extends Pick<Run, "conversation" | "label" | "status"> {
   /** A run that is continued ends again, under another number. */
   eventId: number;
   runId: string;
+  reason: string;
 }
+
+/** An interruption may be noticed days later, so it is dated by the run's last sign of life. */
+const STATUS_CHANGES = `SELECT run_id AS runId, type AS status,
+    iif(type = 'interrupted', (SELECT max(at) FROM events b WHERE b.run_id = e.run_id AND b.id < e.id), at) AS at
+  FROM runs JOIN events e ON run_id = runs.id
+  WHERE type IN ('queued', 'running', 'waiting', 'completed', 'failed', 'stopped', 'limit_reached', 'interrupted')`;
 
 /** What happened when, for the page that draws it. */
 export class History {
@@ -68,7 +75,7 @@ export class History {
   /** The ends of top-level runs since `time`. */
   endingsSince(time: number, workspace?: string): Ending[] {
     return this.#db.all(
-      `SELECT e.id AS eventId, run_id AS runId, conversation, label, type AS status
+      `SELECT e.id AS eventId, run_id AS runId, conversation, label, type AS status, detail AS reason
        FROM runs CROSS JOIN events e ON run_id = runs.id
        WHERE runs.rowid IN (SELECT value FROM json_each(?)) AND at >= ?
          AND type IN ('completed', 'failed', 'stopped', 'limit_reached', 'interrupted') ORDER BY e.id`,
@@ -76,24 +83,26 @@ export class History {
     );
   }
 
-  /** An interruption may be noticed days later, so it is dated by the run's last sign of life. */
   statusChanges(conversation: string): StatusChange[] {
-    return this.#db.all(
-      `SELECT run_id AS runId, type AS status,
-         iif(type = 'interrupted', (SELECT max(at) FROM events b WHERE b.run_id = e.run_id AND b.id < e.id), at) AS at
-       FROM runs JOIN events e ON run_id = runs.id
-       WHERE conversation = ?
-         AND type IN ('queued', 'running', 'waiting', 'completed', 'failed', 'stopped', 'limit_reached', 'interrupted')
-       ORDER BY e.id`,
-      conversation,
-    );
+    return this.#db.all(`${STATUS_CHANGES} AND conversation = ? ORDER BY e.id`, conversation);
+  }
+
+  statusChangesOf(runId: string): StatusChange[] {
+    return this.#db.all(`${STATUS_CHANGES} AND runs.id = ? ORDER BY e.id`, runId);
+  }
+
+  /** The last that the user sent to the run. */
+  lastMessage(runId: string): string | undefined {
+    const sql = "SELECT detail FROM events WHERE run_id = ? AND type = 'message' ORDER BY id DESC LIMIT 1";
+    return this.#db.all<{ detail: string }>(sql, runId)[0]?.detail;
   }
 
   /** What a transcript does not show: checks, the user's verdicts, and what became of the worktree. */
   deeds(runId: string): TimedEvent[] {
     return this.#db.all(
       `SELECT at, type, detail FROM events
-       WHERE run_id = ? AND type IN ('check', 'approve', 'deny', 'rebased', 'merged', 'discarded', 'undone', 'redone', 'notify') ORDER BY id`,
+       WHERE run_id = ? AND type IN ('check', 'approve', 'deny', 'rebased', 'merged', 'discarded', 'undone', 'redone',
+         'notify', 'run', 'step', 'restarted', 'fault') ORDER BY id`,
       runId,
     );
   }

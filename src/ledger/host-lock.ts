@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { attempt } from "../system/attempt.ts";
@@ -11,6 +11,9 @@ const LOOK_MS = 200;
 /** How long a live process gets to take its lock again. */
 const RETAKE_MS = 2_000;
 const PROBE_EVERY_MS = 20;
+const PULSE_MS = 1_000;
+/** Ends the name of a file beside the lock, whose time says when the host was last at work. */
+export const PULSE = ".pulse";
 
 /**
  * Proof that a host of runs is alive: an exclusive lock on an empty SQLite file. The lock goes with a killed process
@@ -24,6 +27,7 @@ export class HostLock {
   readonly #folder: string;
   readonly #sqlite: DatabaseSync;
   readonly #looks: NodeJS.Timeout;
+  #lastPulse = Date.now();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -41,6 +45,13 @@ export class HostLock {
       answered = touched;
     }
     this.#looks = setInterval(attempt, LOOK_MS, answer).unref();
+  }
+
+  /** The lock tells that a host has died, and this when. */
+  pulse(): void {
+    if (Math.abs(Date.now() - this.#lastPulse) < PULSE_MS) return;
+    this.#lastPulse = Date.now();
+    attempt(() => writeFileSync(join(this.#folder, this.id + PULSE), ""));
   }
 
   release(): void {
@@ -78,6 +89,11 @@ function isLocked(file: string): boolean {
   }
 }
 
+export function lastPulse(folder: string, id: string): number {
+  return Math.floor(statSync(join(folder, id + PULSE), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+}
+
 export function removeLock(folder: string, id: string): void {
+  rmSync(join(folder, id + PULSE), { force: true });
   rmSync(join(folder, id), { force: true });
 }

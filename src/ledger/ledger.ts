@@ -4,7 +4,7 @@ import { Claims } from "./claims.ts";
 import { Conversations } from "./conversations.ts";
 import { Database, type Patience } from "./database.ts";
 import { History } from "./history.ts";
-import { HostLock, isHostAlive, removeLock } from "./host-lock.ts";
+import { HostLock, isHostAlive, lastPulse, PULSE, removeLock } from "./host-lock.ts";
 import { Notices } from "./notices.ts";
 import { Orders } from "./orders.ts";
 import { withPublications } from "./publications.ts";
@@ -78,10 +78,19 @@ export class Ledger {
     return this.keeper ? `${this.keeper}+${this.#lock.id}` : this.#lock.id;
   }
 
-  /** Ends a run and readies its result in one step, so that neither can happen without the other. */
-  finish(id: string, status: FinalStatus, progress: Progress): void {
+  /** Call it often while runs work here, so that a kill does not take their time with it. */
+  pulse(): void {
+    this.#lock?.pulse();
+  }
+
+  /**
+   * Ends a run and readies its result in one step, so that neither can happen without the other. `aliveAt` dates an
+   * interruption that is noticed later.
+   */
+  finish(id: string, status: FinalStatus, progress: Progress, aliveAt = Date.now()): void {
     if (status === "interrupted" && this.handedOver.has(id)) return void this.requeue(id, progress);
     this.transaction(() => {
+      if (status === "interrupted") this.runs.log(id, "alive", "", aliveAt);
       this.runs.update(
         id,
         { ...withPublications(this.runs, id, progress), activity: undefined, request: undefined },
@@ -109,9 +118,14 @@ export class Ledger {
       const locks = host.replace(UNCLAIMED, "").split("+");
       if (locks.some((lock) => lock === this.#lock?.id || isHostAlive(this.#locks, lock))) continue;
       this.transaction(() => {
-        for (const { id, progress } of this.runs.hostedBy(host)) {
+        const runs = this.runs.hostedBy(host);
+        const pulse = Math.max(...locks.map((lock) => lastPulse(this.#locks, lock)));
+        const aliveAt = runs.reduce((at, { updatedAt }) => Math.max(at, updatedAt), pulse);
+        for (const { id, progress, status, updatedAt } of runs) {
+          // A workflow saves its clock only between steps, and has no time limit that this could use up.
+          if (status === "running" && this.runs.spec(id).kind === "workflow") progress.elapsedMs += aliveAt - updatedAt;
           const reason = "The process that ran it ended. message_subagent resumes it from its last saved turn.";
-          this.finish(id, "interrupted", { ...progress, reason });
+          this.finish(id, "interrupted", { ...progress, reason }, aliveAt);
         }
       });
       for (const lock of locks) removeLock(this.#locks, lock);
@@ -121,6 +135,7 @@ export class Ledger {
   /** Removes the lock files of hosts that died with no run active. */
   sweepLocks(): void {
     for (const host of existsSync(this.#locks) ? readdirSync(this.#locks) : []) {
+      if (host.endsWith(PULSE)) continue;
       const created = statSync(join(this.#locks, host), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
       if (Date.now() - created > NEW_LOCK_MS && !isHostAlive(this.#locks, host)) removeLock(this.#locks, host);
     }

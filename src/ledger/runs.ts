@@ -170,8 +170,8 @@ export class Runs {
     this.#db.run("UPDATE runs SET spec = ? WHERE id = ?", JSON.stringify(spec), id);
   }
 
-  log(id: string, type: string, detail = ""): void {
-    this.#db.run("INSERT INTO events (run_id, at, type, detail) VALUES (?, ?, ?, ?)", id, Date.now(), type, detail);
+  log(id: string, type: string, detail = "", at = Date.now()): void {
+    this.#db.run("INSERT INTO events (run_id, at, type, detail) VALUES (?, ?, ?, ?)", id, at, type, detail);
   }
 
   /** The events after the one numbered `id`: all of them, or those of one run and its children. */
@@ -179,7 +179,7 @@ export class Runs {
     // CROSS makes SQLite start from the new events, and not from the runs.
     return this.#db.all(
       `SELECT events.id, run_id AS runId, label, workspace, type, detail FROM events CROSS JOIN runs ON runs.id = run_id
-       WHERE events.id > ? AND coalesce(?, run_id) IN (run_id, parent_id) ORDER BY events.id`,
+       WHERE events.id > ? AND type <> 'alive' AND coalesce(?, run_id) IN (run_id, parent_id) ORDER BY events.id`,
       ...[id, runId],
     );
   }

@@ -124,6 +124,14 @@ export class Workflows {
       .map(({ detail, ...row }) => ({ step, round, ...row, ...JSON.parse(detail) }));
   }
 
+  /** Those that one subagent has done, in any round. */
+  jobsOf(runId: string, childId: string): Job[] {
+    const sql = "SELECT step, round, position FROM jobs WHERE run_id = ? AND detail ->> '$.childId' = ?";
+    return this.#db
+      .all<Job>(sql, runId, childId)
+      .flatMap(({ step, round, position }) => this.jobs(runId, step, round, position));
+  }
+
   /** The earliest first. */
   mergesSince(runId: string, time: number): (Edit & { childId: string })[] {
     const sql = `SELECT detail ->> '$.childId' AS childId, detail ->> '$.merge.before' AS "before",
