@@ -67,7 +67,7 @@ export function runCommandsTool(child: Child, { shell, env }: Project): ChildToo
       env: await environmentIn(worktree, env),
     });
     if (code === 0) return { result: output, success: true };
-    const ending = code === undefined ? "was killed" : `exited with code ${code}`;
+    const ending = code === undefined ? `was ${signal.aborted ? "stopped" : "killed"}` : `exited with code ${code}`;
     const error = `Command ${timedOut ? `timed out after ${timeoutSeconds} s (commandTimeoutSeconds)` : ending}`;
     return { result: output ? `[${error}]\n${output}` : `[${error}]`, error, success: false };
   }

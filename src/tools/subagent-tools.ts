@@ -15,6 +15,7 @@ import { counted } from "../text/figures.ts";
 import { fitting, RESULT_ROOM } from "../text/paging.ts";
 import { plain } from "../text/plain.ts";
 import { startWorkflow } from "../workflow/run/start.ts";
+import { amendResultsAbove } from "../workflow/run/unmerged-work.ts";
 import type { Handlers, ToolContext } from "./context.ts";
 import { pageOfList } from "./listing.ts";
 
@@ -108,6 +109,7 @@ export const subagentTools: Handlers<
     if (caller.planMode || (child && !canChangeThings(accessOf(child.spec))))
       throw new Error(`Merging changes files, and you are ${caller.planMode ? "in plan mode" : "read-only"}.`);
     const merge = await mergeRun(crew.ledger, run.id, crew.project.env, { rebase, signal: caller.signal });
+    await amendResultsAbove(crew.ledger, run.id, crew.project.env);
     crew.inbox.markRead(recipientOf(caller), run, caller.receipt);
     if (merge.outcome === "nothing")
       return { status: "merged", text: "It has no changes left to merge.", sessionId, ignored: merge.ignored };
@@ -129,7 +131,7 @@ export const subagentTools: Handlers<
       return { status: "held", text, sessionId };
     }
     const conflicts = fitting(merge.files, 6000);
-    if (!merge.rebased) {
+    if (!rebase || !merge.rebased) {
       const text = "Nothing was changed. Call again with rebase: true to have the subagent resolve the conflicts.";
       return { status: "conflict", text, sessionId, conflicts };
     }

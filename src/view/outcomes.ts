@@ -29,7 +29,7 @@ function describeOutcome({ id, progress }: Run, merge: Merge): string {
       `The merge is held, and your files were not changed. ${merge.reason}\n${merge.remedy}\nThe work is kept for \`crew merge ${id}\`.`,
     );
   const remedy = merge.rebased
-    ? `They now hold conflict markers in ${progress.worktree?.path}. Resolve them there, then merge again.`
+    ? `They hold conflict markers in ${progress.worktree?.path}. Resolve them there, then merge again.`
     : `\`crew merge ${id} --rebase\` moves the conflict into its worktree. Or ask Cline to have it rebase.`;
   throw new Error(`Your files were not changed, because these conflict:\n  ${merge.files.join("\n  ")}\n${remedy}`);
 }

@@ -1,4 +1,5 @@
-import { summarise, type WorktreeChanges } from "./changes.ts";
+import { sha256 } from "../system/builtin.ts";
+import { patchBetween, summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Edit } from "./combine.ts";
 import { markedFiles, shareVersions, withNotes } from "./conflicts.ts";
@@ -33,6 +34,8 @@ export const conflictIn = (names: string[]): MergeResult => ({ outcome: "conflic
 export interface MergeControl {
   /** A merge that has not begun to write by then changes nothing, and rejects. */
   signal?: AbortSignal;
+  /** The SHA-256 of the patch that the user has read. If the work is no longer that, nothing is changed and it rejects. */
+  shown?: string;
   /** Hears what will become of the parent's tree. If it throws, nothing is changed. */
   beforeWrite?(edit: Edit): void;
 }
@@ -42,10 +45,12 @@ export async function mergeWork(
   { id, parent, child }: Pair,
   work: Work,
   here = false,
-  { signal, beforeWrite }: MergeControl = {},
+  { signal, shown: digest, beforeWrite }: MergeControl = {},
 ): Promise<MergeResult> {
   signal?.throwIfAborted();
   const { base, files } = work;
+  if (digest !== undefined && digest !== sha256(await patchBetween(work.snapshot.git, base, work.snapshot.tree)))
+    throw new Error("Nothing was merged, because its changes are no longer those that you saw. Read them again.");
   const repositories = files.filter((file) => file.path.endsWith("/")).map((file) => file.path);
   if (repositories.length > 0) {
     throw new Error(

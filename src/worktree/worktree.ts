@@ -161,6 +161,14 @@ export class Worktree {
     });
   }
 
+  /** Whether a rebase has left conflicts that nobody has resolved. */
+  hasMarkers(): Promise<boolean> {
+    return this.#holding(async (child) => {
+      if (!this.#isOpen(child) || !(await readRefs(child, this.#location.id)).parent) return false;
+      return (await this.#workAndMarkers(child)).marked.length > 0;
+    });
+  }
+
   isUnchanged(): Promise<boolean> {
     return this.#holding(async (child) => this.#isUnchanged(child, await readRefs(child, this.#location.id)));
   }

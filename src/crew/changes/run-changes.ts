@@ -28,6 +28,15 @@ export function mayHaveChanged(ledger: Ledger, run: Run): boolean {
   return familyOf(ledger, run).some(({ progress }) => progress.changes || progress.worktree);
 }
 
+/** Whether an undo or a redo would have anything to do. It asks no git, and a run that was cut off never took stock. */
+export function hasLandedChanges(ledger: Ledger, run: Run): boolean {
+  const { changes, worktree, branch } = run.progress;
+  if (isActive(run.status) || isUnmerged(run) || branch) return false;
+  if (changes?.diffstat || worktree?.state === "merged") return true;
+  if (run.status !== "interrupted") return false;
+  return Boolean(changes) || ledger.runs.childrenOf(run.id).some((child) => hasLandedChanges(ledger, child));
+}
+
 /** Holds the checkout in which the run's work lands, and reads what the run and those below it have changed there. */
 export async function withSpans<T>(
   ledger: Ledger,

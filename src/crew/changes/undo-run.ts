@@ -40,7 +40,7 @@ export async function undoRun(ledger: Ledger, runId: string, env: Environment, r
       throw new Error(`The work of ${runId} is not in your files. To delete its worktree: crew discard ${runId}`);
     const result = await undoSpans(store, redo ? lastUndone(spans) : standing(spans), redo);
     if (result.outcome === "conflict" || result.outcome === "held") return result;
-    await restock(ledger, store, run);
+    await restock(ledger, store, relativesOf(ledger, run));
     if (result.outcome === "nothing") return result;
     const [outcome, diffstat] = [redo ? ("redone" as const) : ("undone" as const), diffstatOf(result.changes)];
     ledger.runs.log(runId, outcome, diffstat[0]);
@@ -82,9 +82,16 @@ function refuseActive(ledger: Ledger, run: Run): void {
   if (active) throw new Error(`${active.id} is still at work. Wait for it, or stop it: crew stop ${active.id}`);
 }
 
-/** Brings the results of the run, and of those above and below it, in line with the record. */
-async function restock(ledger: Ledger, store: RecordStore, run: Run): Promise<void> {
-  for (const relative of relativesOf(ledger, run)) {
+/** For a run below which something has been merged since its end. */
+export function restockRun(ledger: Ledger, run: Run, env: Environment): Promise<void> {
+  return withSpans(ledger, run.id, env, (store) =>
+    restock(ledger, store, [ledger.runs.get(run.id), ...ledger.runs.lineage(run.parentId)]),
+  );
+}
+
+/** Brings the results of these runs in line with the record. */
+async function restock(ledger: Ledger, store: RecordStore, runs: Run[]): Promise<void> {
+  for (const relative of runs) {
     const spans = familyOf(ledger, relative)
       .flatMap(({ id }) => spansOf(store, id))
       .filter(({ checkout }) => checkout === store.key);

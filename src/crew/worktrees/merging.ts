@@ -49,7 +49,7 @@ export async function mergeRun(
     if (conflicts.length > 0) return { outcome: "conflict", files: conflicts, rebased: true };
     result = await worktree.merge(mayRemove, here, control);
   }
-  if (result.outcome === "conflict") return { ...result, rebased: false };
+  if (result.outcome === "conflict") return { ...result, rebased: await worktree.hasMarkers() };
   if (result.outcome === "held") {
     ledger.runs.log(runId, "held", result.reason);
     return result;

@@ -16,6 +16,7 @@ import {
   type StepExecutor,
   UndeliveredWork,
 } from "./step-executor.ts";
+import { unmergedWork } from "./unmerged-work.ts";
 
 /**
  * Sees a workflow's jobs through their children. Each move starts from what the ledger and git show, so a job that was
@@ -74,7 +75,7 @@ export class AgentStep implements StepExecutor {
     const { text, data } = run.progress;
     const { filesChanged, worktree } = crew.ledger.runs.get(run.id).progress;
     return worktree?.state === "unmerged"
-      ? { text: `${text}\n\n(Its changes are not merged. They are in ${worktree.path}.)`, data, filesChanged: [] }
+      ? { text: `${text}\n\n${unmergedWork.remark(worktree.path)}`, data, filesChanged: [] }
       : { text, data, filesChanged };
   }
 

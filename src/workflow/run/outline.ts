@@ -9,6 +9,7 @@ import { kindOf, type StepKind } from "../definition/kinds.ts";
 import { hasFindings } from "./plan.ts";
 import { resultOf } from "./results.ts";
 import { allRoundsOf } from "./run-report.ts";
+import { type UserEnding, userEndingOfAll } from "./user-endings.ts";
 
 /** A step as its latest round stands. */
 export interface StepState {
@@ -17,6 +18,8 @@ export interface StepState {
   waitsFor: string[];
   /** `unfinished`: begun, in a workflow that is not running. */
   status: "pending" | "running" | "waiting" | "unfinished" | "failed" | "skipped" | "done";
+  /** Present where it counts as failed only because the user stopped or denied it. */
+  endedBy?: UserEnding;
   round: number;
   done: number;
   /** 0 until it is known. */
@@ -44,7 +47,10 @@ export function stepStates(ledger: Ledger, runId: string, runStatus = ledger.run
     // An empty list leaves no job behind.
     if (jobs === 0 && runStatus !== "completed") status = "pending";
     const forecast = steps[name]?.pilot === undefined ? undefined : ledger.workflows.forecast(runId, name);
-    return { name, kind, waitsFor: graph.waitsFor(name), status, round, done, jobs, forecast };
+    const errors =
+      status === "failed" ? ledger.workflows.jobs(runId, name, round).flatMap(({ error }) => error ?? []) : [];
+    const endedBy = userEndingOfAll(errors);
+    return { name, kind, waitsFor: graph.waitsFor(name), status, endedBy, round, done, jobs, forecast };
   });
 }
 
@@ -97,7 +103,8 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
 
   if (!isComplete) {
     const lines = states.map(
-      ({ name, status, done, jobs }) => `${name}: ${status}${jobs > 1 ? ` (${done} of ${jobs})` : ""}`,
+      ({ name, status, endedBy, done, jobs }) =>
+        `${name}: ${endedBy ?? status}${jobs > 1 ? ` (${done} of ${jobs})` : ""}`,
     );
     const data = ends.length === 1 && ends[0]?.hasAllReplies ? ends[0].data : undefined;
     return { text: [lines.join("\n"), ...sections.reverse()].join("\n\n"), data, filesChanged };

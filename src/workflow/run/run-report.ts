@@ -70,6 +70,14 @@ export async function asReport(text: string, run: Run, ledger: Ledger, env: Envi
   return paragraphs(filesChanged.length === 0 && !sent && (await nothing()), text, summary.join("\n"));
 }
 
+/** The report again, for files that have changed since it was written. */
+export function withFilesChanged(report: string, files: readonly string[]): string {
+  const at = report.lastIndexOf("## Summary\nFiles changed:");
+  if (at < 0 || files.length === 0) return report;
+  const summary = report.slice(at).replace(/Files changed:.*(\n- .*)*/, () => listed("Files changed", files, "none"));
+  return report.slice(0, at).replace(/^Nothing was changed.*\n\n/, "") + summary;
+}
+
 function listed(heading: string, entries: readonly string[], whenEmpty: string): string {
   if (entries.length === 0) return `${heading}: ${whenEmpty}.`;
   const more = entries.length > LISTED ? [`and ${entries.length - LISTED} more`] : [];

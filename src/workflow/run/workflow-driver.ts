@@ -28,6 +28,7 @@ import { refresh } from "./refresh.ts";
 import { asReport } from "./run-report.ts";
 import { StepScheduler } from "./step-scheduler.ts";
 import { tablesOf } from "./step-tables.ts";
+import { unmergedWork } from "./unmerged-work.ts";
 import { UserRequests } from "./user-requests.ts";
 import { WorkflowVerifier } from "./workflow-verifier.ts";
 
@@ -83,9 +84,7 @@ export class WorkflowDriver implements RunDriver {
     await background.note();
     background.release();
     await removeSpares(this.#crew.project.worktrees, id);
-    const kept = unmergedBelow(ledger, id);
-    if (kept.length > 0)
-      this.#recorder.note(`Work that is not merged is kept in the worktrees of: ${kept.join(", ")}.`);
+    for (const note of unmergedWork.notes(unmergedBelow(ledger, id))) this.#recorder.note(note);
     for (const note of toleratedFailures(ledger, id)) this.#recorder.note(note);
     const { filesChanged, ...outcome } = outcomeOf(ledger, id, this.#plan, status);
     outcome.text = paragraphs(outcome.text, ...tablesOf(ledger, id));
