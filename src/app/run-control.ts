@@ -10,9 +10,13 @@ import { type Cleaned, clean } from "../crew/worktrees/clean.ts";
 import { discardRun, type Merge, type MergeOptions, mergeRun } from "../crew/worktrees/merging.ts";
 import { isUnmerged } from "../crew/worktrees/run-worktree.ts";
 import type { Run } from "../ledger/run.ts";
+import type { Limits } from "../settings/schema.ts";
+import { SpentError } from "../system/errors.ts";
+import { amendResultsAbove } from "../workflow/run/unmerged-work.ts";
 import type { Launcher } from "./launcher.ts";
 import { onlyTheUserCan } from "./only-user.ts";
 import type { ProjectOptions } from "./project.ts";
+import { describeRefusal } from "./reading/next-step.ts";
 import { RunReader, type Scope } from "./reading/run-reader.ts";
 
 const STOPPED = "The user stopped it.";
@@ -24,6 +28,12 @@ export interface Sent {
   run: Run;
   /** `continued`: it had ended, and now works in this process. */
   outcome: "sent" | "answered" | "continued";
+}
+
+/** For a run that has ended. */
+interface SendOptions {
+  limits?: Partial<Limits>;
+  detach?: boolean;
 }
 
 /** All that the user can do to runs. Each verb is refused where an agent started this process. */
@@ -79,11 +89,13 @@ export class RunControl extends RunReader {
   }
 
   /** As `steer`, but a run that has ended goes on. It has no process to read a message, so this one hosts it. */
-  async send(name: string, text: string): Promise<Sent> {
+  async send(name: string, text: string, { limits = {}, detach = false }: SendOptions = {}): Promise<Sent> {
     this.#permit("send a message to a run (an agent has message_subagent)");
     const message = checkedMessage(text);
     const run = this.find(name);
     const { kind, planMode } = this.ledger.runs.spec(run.id);
+    if (isActiveRun(run) && Object.keys(limits).length > 0)
+      throw new Error(`${run.id} is still at work, and its limits can be changed only once it has ended.`);
     if (isActiveRun(run) || (this.#sessionCrew && !this.isHere(run))) return this.steer(run.id, text);
     const crew = this.#sessionCrew ?? (await this.launcher()).crewOf(run);
     const isFollowUp = kind === "workflow";
@@ -92,10 +104,10 @@ export class RunControl extends RunReader {
       isFollowUp,
       notifyParent: false,
       // Only Cline's session leaves it a process of its own. Elsewhere the user is here to follow it.
-      detach: this.#sessionCrew ? undefined : false,
+      detach: this.#sessionCrew ? undefined : detach,
     };
     const keep = () => isFollowUp || keepForLaterSteps(crew.ledger, run, message);
-    crew.message(run.id, input, { ...userCaller(run.conversation), planMode }, keep);
+    crew.message(run.id, { ...input, ...limits }, { ...userCaller(run.conversation), planMode }, keep);
     await crew.detacher.started(run.id);
     return { run, outcome: "continued" };
   }
@@ -103,6 +115,28 @@ export class RunControl extends RunReader {
   /** Moves a run that this has set to work to a process of its own. */
   async detach(runId: string): Promise<void> {
     await (await this.launcher()).detach(runId);
+  }
+
+  /**
+   * Sets an ended run to work in a process of its own, so that the caller may go away. Without `text` it takes up what
+   * it left unfinished, and a step does so by way of its workflow.
+   */
+  async goOn(id: string, { text, limits }: { text?: string; limits?: Partial<Limits> }): Promise<Run> {
+    const { label, next, workspace } = this.summary(this.get(id));
+    const runId = text === undefined ? next?.runId : id;
+    if (!runId) throw new Error(`${label} has completed or is at work, so there is nothing to resume.`);
+    // It goes on under its own workspace's settings, and under no limit that was chosen for an earlier launch.
+    const there = new RunControl({ ...this.options, workspace, cwd: workspace }, { workspace });
+    try {
+      if (this.ledger.runs.spec(runId).kind !== "workflow")
+        return (await there.send(runId, text ?? "Go on.", { limits, detach: true })).run;
+      const followUp = text === undefined ? undefined : checkedMessage(text);
+      return (await (await there.launcher()).resume(runId, { limits }, { followUp, detach: true })).run;
+    } catch (error) {
+      throw error instanceof SpentError ? new SpentError(describeRefusal(error.message)) : error;
+    } finally {
+      await there.close();
+    }
   }
 
   /** `target` is a request's id or a run's name. Without one, exactly one call must be waiting here. */
@@ -126,7 +160,9 @@ export class RunControl extends RunReader {
     this.#permit("merge this way (an agent has merge_subagent)");
     if (!name) await this.takeStock();
     const run = this.findWork(name);
-    return { run, merge: await mergeRun(this.ledger, run.id, this.options.env, options) };
+    const merge = await mergeRun(this.ledger, run.id, this.options.env, options);
+    await amendResultsAbove(this.ledger, run.id, this.options.env);
+    return { run, merge };
   }
 
   /** Without a name, the latest run here whose changes are in the files, or with `redo` the one last undone. */
@@ -153,6 +189,7 @@ export class RunControl extends RunReader {
     this.#permit("discard a subagent's work");
     const run = this.findWork(name);
     await discardRun(this.ledger, run.id, this.options.env);
+    await amendResultsAbove(this.ledger, run.id, this.options.env);
     return run;
   }
 

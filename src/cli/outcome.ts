@@ -1,5 +1,4 @@
 import type { RunReader } from "../app/reading/run-reader.ts";
-import { resumeCommandOf } from "../app/reading/summary.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import { plain } from "../text/plain.ts";
 import { nextCommands } from "../view/changes.ts";
@@ -14,7 +13,7 @@ export function printOutcome(runs: RunReader, run: Run, json = false): void {
   const commands = nextCommands(run, unmerged).map(({ command }) => command);
   if (json) sayJson({ ...runs.workflowResult(run), nextCommands: commands });
   else console.log(plain(describeResult(run)));
-  console.error(plain(epilogueOf(run, unmerged, resumeCommandOf(runs.summary(run)))));
+  console.error(plain(epilogueOf(run, unmerged, runs.summary(run))));
 }
 
 /** Standard output gets the id alone, for a script. */

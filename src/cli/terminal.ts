@@ -16,6 +16,12 @@ export function parseCount(text: string): number {
   return Number(text);
 }
 
+export function parseDollars(text: string): number {
+  const dollars = /^\$?(\d+\.?\d*|\.\d+)$/.test(text.trim()) ? Number(text.replace("$", "")) : 0;
+  if (dollars === 0) throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 2.50.");
+  return dollars;
+}
+
 export function warn(fault: unknown): void {
   console.error(printable(messageOf(fault)));
 }

@@ -1,19 +1,22 @@
 import type { TranscriptLine } from "../app/reading/lines.ts";
+import { causeOf } from "../app/reading/next-step.ts";
 import type { News } from "../app/reading/run-reader.ts";
 import type { RunSummary } from "../app/reading/summary.ts";
 import { shortId } from "../crew/run-id.ts";
 import { clip, oneLine, printable } from "../text/clip.ts";
 import { duration, spending } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
+import { userEndingOfRun } from "../workflow/run/user-endings.ts";
+import { describeNextStep } from "./next-step.ts";
 
 const MARKS = { prompt: ">", reply: "<", thinking: "~", call: "$", result: " " };
 /** The events that a log is no better for. */
 const QUIET = ["queued", "tool", "kept"];
 
 export function headlineOf(summary: RunSummary): string {
-  const { label, id, status, model, elapsedMs, reason } = summary;
-  const line = `${label} (${id}): ${status}${summary.undone ? ", undone" : ""}, ${duration(elapsedMs)}, ${spending(summary)}, ${model}`;
-  return plain([line, reason].filter(Boolean).join("\n"));
+  const { label, id, status, model, elapsedMs, endedBy, next } = summary;
+  const line = `${label} (${id}): ${endedBy ?? status}${summary.undone ? ", undone" : ""}, ${duration(elapsedMs)}, ${spending(summary)}, ${model}`;
+  return plain([line, next?.cause, next && describeNextStep(next)].filter(Boolean).join("\n"));
 }
 
 /** Every line is marked or indented, so that no output can pass for another kind of entry. */
@@ -36,5 +39,5 @@ export function describeEvent({ runId, label, type, detail, request }: News): st
       `${subject}: asks to run ${request.text}\n  crew approve ${request.id}, or crew deny ${request.id}`,
     );
   if (type === "pilot") return `${subject}: the pilot of ${plain(detail).replaceAll("\n", "\n  ")}`;
-  return `${subject}: ${type}${detail && `${type === "check" ? "" : ":"} ${oneLine(plain(detail), 300)}`}`;
+  return `${subject}: ${userEndingOfRun(type, detail) ?? type}${detail && `${type === "check" ? "" : ":"} ${oneLine(plain(causeOf(detail)), 300)}`}`;
 }

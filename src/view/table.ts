@@ -1,12 +1,13 @@
 import stringWidth from "string-width";
-import { type RunSummary, resumeCommandOf } from "../app/reading/summary.ts";
+import type { RunSummary } from "../app/reading/summary.ts";
 import type { TreeRow } from "../app/reading/tree.ts";
 import { shortId } from "../crew/run-id.ts";
 import { oneLine, printable } from "../text/clip.ts";
-import { dollars, duration, tokenCount } from "../text/figures.ts";
+import { counted, dollars, duration, tokenCount } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { describeApproval } from "./approval.ts";
 import { forecastIn } from "./forecast.ts";
+import { describeNextStep } from "./next-step.ts";
 
 export type Tone = "busy" | "asking" | "good" | "bad" | "quiet";
 
@@ -29,11 +30,13 @@ const TONES: Record<string, Tone> = {
   pending: "quiet",
   skipped: "quiet",
   stopped: "quiet",
+  denied: "quiet",
 };
 const HEADINGS = ["ID", "RUN", "STATE", "TIME", "TOKENS", "COST", "ACTIVITY"];
 const KINDS = { agent: "", run: "command", approve: "gate" };
 const STATE = 2;
 const LABEL_CHARS = 32;
+const CAUSE_CHARS = 200;
 const LEAST_ACTIVITY = 12;
 
 /** The rows as aligned lines, then what waits for the user. Nothing in them can drive a terminal. */
@@ -65,31 +68,32 @@ export function tableOf(
   ];
 }
 
-/** How to go on with a top-level run whose process has ended. */
-export function resumeOf(run: RunSummary, command: string): string[] {
-  if (run.status !== "interrupted" || run.parentId) return [];
-  return [`${oneLine(plain(run.label), LABEL_CHARS)} was interrupted. To go on: ${resumeCommandOf(run, command)}`];
+/** Why a top-level run ended before its work was done, and how to go on with it. */
+export function resumeOf({ label, parentId, next }: RunSummary, command: string): string[] {
+  if (!next || parentId) return [];
+  const cause = oneLine(plain(next.cause.split("\n")[0] ?? ""), CAUSE_CHARS);
+  return [`${oneLine(plain(label), LABEL_CHARS)}: ${cause}`, `  ${describeNextStep(next, command)}`];
 }
 
 function cellsOf(row: TreeRow): string[] {
   const indented = (label: string) => "  ".repeat(row.depth) + oneLine(plain(label), LABEL_CHARS);
   if ("leftOut" in row) return ["", indented(`and ${row.leftOut} more`)];
   if ("step" in row) {
-    const { name, status, done, jobs, round } = row.step;
+    const { name, status, endedBy, done, jobs, round } = row.step;
     const facts = [
       KINDS[row.step.kind],
       jobs > 1 && `${done} of ${jobs} done`,
       round > 0 && `round ${round + 1}`,
       forecastIn(row.step),
     ];
-    return ["", indented(name), status, "", "", "", facts.filter(Boolean).join(", ")];
+    return ["", indented(name), endedBy ?? status, "", "", "", facts.filter(Boolean).join(", ")];
   }
   const { run } = row;
   const cost = run.unpriced && run.cost === 0 ? "?" : dollars(run);
   return [
     shortId(run.id),
     indented(run.label),
-    run.status,
+    run.endedBy ?? run.status,
     duration(run.elapsedMs),
     tokenCount(run.tokens),
     cost,
@@ -97,19 +101,15 @@ function cellsOf(row: TreeRow): string[] {
   ];
 }
 
-function activityOf({ request, activity, reason, worktree, undone }: RunSummary): string {
+function activityOf({ request, activity, next, worktree, undone, unread }: RunSummary): string {
   if (request) return request.kind === "question" ? `asks: ${request.text}` : "needs approval";
-  return (
-    activity ??
-    [
-      (worktree === "unmerged" || worktree === "unchosen") && worktree,
-      worktree === "lost" && "worktree deleted",
-      undone && "undone",
-      reason,
-    ]
-      .filter(Boolean)
-      .join(". ")
-  );
+  const messages = unread && `${counted(unread, "message")} ${next ? "not delivered" : "waiting"}`;
+  const whereabouts = [
+    (worktree === "unmerged" || worktree === "unchosen") && worktree,
+    worktree === "lost" && "worktree deleted",
+  ];
+  const facts = activity === undefined ? [...whereabouts, undone && "undone", next?.cause] : [activity];
+  return [messages, ...facts].filter(Boolean).join(". ");
 }
 
 /** What the user is asked to approve is never shortened, and nothing in it is hidden. */

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { patchOfRun } from "../../crew/changes/run-changes.ts";
+import { hasLandedChanges, patchOfRun } from "../../crew/changes/run-changes.ts";
 import { describePublications } from "../../crew/delivery/publications.ts";
 import { pendingApprovals } from "../../crew/host/orders.ts";
 import { isUnchosen, isUnmerged } from "../../crew/worktrees/run-worktree.ts";
@@ -16,10 +16,12 @@ import { plain } from "../../text/plain.ts";
 import { stepStates } from "../../workflow/run/outline.ts";
 import { openProject, type ProjectOptions } from "../project.ts";
 import { transcriptLinesOf, withoutRoot } from "../reading/lines.ts";
+import { sentMessages } from "../reading/sent-messages.ts";
 import { summaryOf } from "../reading/summary.ts";
+import { spansOf } from "../reading/time.ts";
 import { conversationMeters, runMeters } from "./meters.ts";
-import type { Board, BoardRun, Changes, ConversationView, Detail, Flow, Handoff } from "./shapes.ts";
-import { spansOf, waitsOf } from "./timeline.ts";
+import type { Board, BoardRun, Changes, ConversationView, Detail, Flow, Handoff, Meter } from "./shapes.ts";
+import { waitsOf } from "./timeline.ts";
 
 /** A tab in the background may look only once a minute. */
 const ENDINGS_MS = 10 * 60_000;
@@ -69,7 +71,7 @@ export class BoardReader {
   detail(id: string, skip = 0): Detail {
     const decisions = this.#decisionsOf(id).map(({ at, kind, rule, text }) => ({ at, kind, rule, text }));
     const run = this.#ledger.runs.find(id);
-    if (!run) return { lines: [], messages: 0, deeds: [], decisions, meters: [], notes: [] };
+    if (!run) return { lines: [], messages: 0, deeds: [], sent: [], decisions, meters: [], notes: [] };
     const isWorkflow = this.#ledger.runs.spec(id).kind === "workflow";
     // A workflow's messages are only its parent's history, kept for steps that fork.
     const messages = isWorkflow ? [] : this.#ledger.runs.transcript(id, skip);
@@ -77,6 +79,7 @@ export class BoardReader {
       lines: transcriptLinesOf(messages, this.#rootOf(run)),
       messages: skip + messages.length,
       deeds: this.#ledger.history.deeds(id),
+      sent: sentMessages(this.#ledger, run),
       decisions,
       meters: runMeters(this.#ledger, run, this.#settingsIn(run.workspace).settings),
       notes: [describePublications(run.progress.publications) ?? [], run.progress.notes].flat(),
@@ -88,11 +91,20 @@ export class BoardReader {
     const run = this.#ledger.runs.get(id);
     const files = run.progress.filesChanged;
     try {
-      const patch = (await patchOfRun(this.#ledger, id, this.#sources.env)).replaceAll("\r\n", "\n");
-      return patch || isUnmerged(run) || isUnchosen(run) ? { files, patch } : { files };
+      const exact = await patchOfRun(this.#ledger, id, this.#sources.env);
+      const patch = exact.replaceAll("\r\n", "\n");
+      if (isUnmerged(run) || isUnchosen(run)) return { files, patch, digest: sha256(exact) };
+      return patch ? { files, patch } : { files };
     } catch (error) {
       return { files, problem: messageOf(error) };
     }
+  }
+
+  /** What the run and those below it have spent. */
+  spending(id: string): Meter[] {
+    const run = this.#ledger.runs.get(id);
+    const meters = runMeters(this.#ledger, run, this.#settingsIn(run.workspace).settings);
+    return meters.filter(({ unit }) => unit === "cost" || unit === "tokens");
   }
 
   handoffs(conversation: string): Handoff[] {
@@ -113,17 +125,20 @@ export class BoardReader {
     const ledger = this.#ledger;
     const [first, ...others] = id ? ledger.runs.inConversation(id) : [];
     if (!id || !first) return undefined;
-    const spans = spansOf(ledger.history.statusChanges(id));
+    const changes = Map.groupBy(ledger.history.statusChanges(id), ({ runId }) => runId);
+    const spans = new Map([...changes].map(([runId, own]) => [runId, spansOf(own)]));
     const steps = new Map<string, string>();
     const flows: Flow[] = [];
     const runs = [first, ...others].map((run): BoardRun => {
-      const { conversation: _, workspace: __, ...summary } = summaryOf(ledger, run, now);
+      const own = spans.get(run.id) ?? [];
+      const { conversation: _, workspace: __, ...summary } = summaryOf(ledger, run, now, own);
       if (summary.kind === "workflow") {
         flows.push(this.#flowOf(run));
         for (const [childId, step] of ledger.workflows.stepsByChild(run.id)) steps.set(childId, step);
       }
       const activity = summary.activity && withoutRoot(summary.activity, this.#rootOf(run));
-      return { ...summary, activity, spans: spans.get(run.id) ?? [], step: steps.get(run.id) };
+      const hasLanded = hasLandedChanges(ledger, run) || undefined;
+      return { ...summary, reason: summary.next?.cause, activity, spans: own, step: steps.get(run.id), hasLanded };
     });
     const { settings, problem } = this.#settingsIn(first.workspace);
     const meters = conversationMeters(ledger, [first, ...others], settings);

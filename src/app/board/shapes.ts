@@ -1,24 +1,20 @@
 // What the page is sent. A report holds the same values, under the same paths.
 import type { LogEntry } from "../../guard/log.ts";
 import type { ConversationDigest, Ending, TimedEvent } from "../../ledger/history.ts";
-import type { ActiveStatus, Request } from "../../ledger/run.ts";
+import type { Request } from "../../ledger/run.ts";
+import type { Limits } from "../../settings/schema.ts";
 import type { StepState } from "../../workflow/run/outline.ts";
 import type { TranscriptLine } from "../reading/lines.ts";
+import type { NextStep } from "../reading/next-step.ts";
+import type { SentMessage } from "../reading/sent-messages.ts";
 import type { RunSummary } from "../reading/summary.ts";
-
-/** `to` is absent while it lasts. */
-export interface Period {
-  from: number;
-  to?: number;
-}
-
-export interface Span extends Period {
-  status: ActiveStatus;
-}
+import type { Period, Span } from "../reading/time.ts";
 
 export interface BoardRun extends Omit<RunSummary, "conversation" | "workspace"> {
   spans: Span[];
   step?: string;
+  /** Present where it has put changes into the files, which an undo would take out or a redo put back. */
+  hasLanded?: true;
 }
 
 export interface Wait extends Period {
@@ -69,7 +65,7 @@ export interface Board {
   scene?: ConversationView;
 }
 
-export type { TranscriptLine };
+export type { NextStep, Period, TranscriptLine };
 
 /** `runs/ID`, where the id may also be a conversation's. */
 export interface Detail {
@@ -77,6 +73,7 @@ export interface Detail {
   /** How many messages the next request can skip. */
   messages: number;
   deeds: TimedEvent[];
+  sent: SentMessage[];
   decisions: Pick<LogEntry, "at" | "kind" | "rule" | "text">[];
   meters: Meter[];
   notes: string[];
@@ -88,6 +85,8 @@ export interface Detail {
 export interface Changes {
   /** Present for an unmerged worktree, and for changes of which there is a record. */
   patch?: string;
+  /** What a merge passes as `shown`. */
+  digest?: string;
   files: string[];
   /** Why the changes cannot be read. */
   problem?: string;
@@ -103,4 +102,8 @@ export interface Handoff {
 
 /** `POST runs/ID` */
 export type PageAction =
-  { action: "stop" | "merge" } | { action: "message"; text: string } | { action: "approve" | "deny"; request: string };
+  | { action: "stop" | "undo" | "redo" }
+  | { action: "merge"; shown?: string }
+  | { action: "message" | "continue"; text: string }
+  | { action: "resume"; limits?: Partial<Limits> }
+  | { action: "approve" | "deny"; request: string; comment?: string };

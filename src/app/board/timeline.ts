@@ -1,23 +1,6 @@
-import type { StatusChange } from "../../ledger/history.ts";
-import { isActive } from "../../ledger/run.ts";
 import type { WaitRecord } from "../../ledger/waits.ts";
-import type { Span, Wait } from "./shapes.ts";
-
-/** The stretches that each run spent in one active status. */
-export function spansOf(changes: readonly StatusChange[]): Map<string, Span[]> {
-  const byRun = new Map<string, Span[]>();
-  for (const { runId, status, at } of changes) {
-    const spans = byRun.get(runId) ?? [];
-    byRun.set(runId, spans);
-    const last = spans.at(-1);
-    if (last && last.to === undefined) {
-      if (last.status === status) continue;
-      last.to = at;
-    }
-    if (isActive(status)) spans.push({ status, from: at });
-  }
-  return byRun;
-}
+import type { Span } from "../reading/time.ts";
+import type { Wait } from "./shapes.ts";
 
 export function waitsOf(records: readonly WaitRecord[], spans: ReadonlyMap<string, Span[]>): Wait[] {
   return records

@@ -5,7 +5,7 @@ import type { Request, Run, Status } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
 import { plain } from "../../text/plain.ts";
 import { describeVerification } from "../../verify/verification.ts";
-import { goOnCommand, summaryOf } from "../reading/summary.ts";
+import { nextStepFor } from "../reading/summary.ts";
 
 const SUMMARY_CHARS = 500;
 
@@ -27,7 +27,8 @@ export interface Notification {
 export function notificationOf(ledger: Ledger, run: Run): Notification {
   const { id, label, status, workspace, progress } = run;
   const { request, verification, reason, text } = progress;
-  const outcome = reason ?? [verification && describeVerification(verification).split("\n")[0], text].join(" ");
+  const cause = reason && nextStepFor(ledger, run).cause;
+  const outcome = cause ?? [verification && describeVerification(verification).split("\n")[0], text].join(" ");
   // Secrets are hidden first, because one that is cut in two would not be recognised.
   const summary = redactWhole(plain((request?.text ?? outcome).slice(0, SUMMARY_CHARS * 20))).text;
   return {
@@ -46,7 +47,7 @@ function nextCommand(ledger: Ledger, run: Run): string {
   const { id, status, progress } = run;
   if (progress.request?.kind === "approval") return `crew approve ${progress.request.id}`;
   if (progress.request) return `crew send ${id} "ANSWER"`;
-  if (status !== "completed") return goOnCommand(summaryOf(ledger, run));
+  if (status !== "completed") return nextStepFor(ledger, run).command;
   const unmerged = isUnmerged(run) ? id : unmergedBelow(ledger, id)[0];
   if (unmerged) return `crew merge ${unmerged}`;
   return `crew ${progress.changes?.diffstat ? "diff" : "log"} ${id}`;

@@ -20,7 +20,7 @@ import { stepStates } from "../../workflow/run/outline.ts";
 import { Notifier } from "../notify/notifier.ts";
 import type { ProjectOptions } from "../project.ts";
 import { type TranscriptLine, transcriptLinesOf } from "./lines.ts";
-import { goOnCommand, type RunSummary, summaryOf } from "./summary.ts";
+import { nextStepFor, type RunSummary, summaryOf } from "./summary.ts";
 import { type TreeRow, treeOf } from "./tree.ts";
 
 export const POLL_MS = 50;
@@ -227,7 +227,7 @@ export class RunReader {
       const fault = this.ledger.unrecorded.get(id);
       if (fault)
         throw new UnwritableError(
-          `${fault.message}\n${id} was interrupted. To go on: ${goOnCommand(this.summary(this.get(id)))}`,
+          `${fault.message}\n${id} was interrupted. To go on: ${nextStepFor(this.ledger, this.get(id)).command}`,
         );
       await sleep(POLL_MS);
     }

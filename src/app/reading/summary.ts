@@ -2,6 +2,10 @@ import { modelName } from "../../crew/models/choice.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Request, type Run, type Status, type Usage, type WorktreeState } from "../../ledger/run.ts";
 import type { Verification } from "../../verify/verification.ts";
+import { type UserEnding, userEndingOfRun } from "../../workflow/run/user-endings.ts";
+import { type EndedRun, type NextStep, nextStepOf, withoutToolAdvice } from "./next-step.ts";
+import { unreadMessages } from "./sent-messages.ts";
+import { spansOf, timeIn } from "./time.ts";
 
 /** A run as every view shows it. `crew status --json` prints these, so a field may be added but not changed. */
 export interface RunSummary extends Usage {
@@ -20,6 +24,12 @@ export interface RunSummary extends Usage {
   request?: Request;
   /** Why it ended, where it did not complete. */
   reason?: string;
+  /** Present where it counts as failed only because the user stopped or denied a part of it. */
+  endedBy?: UserEnding;
+  /** Present where it ended before its work was done. */
+  next?: NextStep;
+  /** How many of the user's messages it has yet to read. */
+  unread?: number;
   verification?: Verification;
   worktree?: WorktreeState["state"];
   /** Present where the user has taken its changes out. */
@@ -30,20 +40,20 @@ export interface RunSummary extends Usage {
   pid?: number;
   createdAt: number;
   updatedAt: number;
-  /** Working time, without the queue. */
+  /** Over all its tasks, without the queue. */
   elapsedMs: number;
 }
 
-/** What takes up a run that ended before its work was done. */
-export function goOnCommand({ id, kind }: Pick<RunSummary, "id" | "kind">): string {
-  return kind === "workflow" ? `crew run --resume ${id}` : `crew send ${id} "Go on."`;
-}
-
-export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummary {
+export function summaryOf(
+  ledger: Ledger,
+  run: Run,
+  now = Date.now(),
+  spans = spansOf(ledger.history.statusChangesOf(run.id)),
+): RunSummary {
   const { id, label, status, parentId, conversation, workspace, createdAt, updatedAt, usage } = run;
-  const { activity, request, reason, worktree, model, elapsedMs } = run.progress;
+  const { activity, request, reason, worktree, model } = run.progress;
   const { kind = "subagent", preset, detached } = ledger.runs.spec(id);
-  const isClockRunning = status === "running" || (status === "waiting" && !detached);
+  const isComplete = status === "completed";
   return {
     id,
     label,
@@ -56,7 +66,10 @@ export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummar
     workspace,
     activity,
     request,
-    reason,
+    reason: reason && withoutToolAdvice(reason),
+    endedBy: userEndingOfRun(status, reason),
+    next: isComplete || isActive(status) ? undefined : nextStepFor(ledger, run),
+    unread: (!isComplete && unreadMessages(ledger, id).length) || undefined,
     verification: run.progress.verification,
     worktree: worktree?.state,
     undone: run.progress.changes?.undone || undefined,
@@ -64,14 +77,26 @@ export function summaryOf(ledger: Ledger, run: Run, now = Date.now()): RunSummar
     pid: isActive(status) ? ledger.runs.pidOf(id) : undefined,
     createdAt,
     updatedAt,
-    elapsedMs: elapsedMs + (isClockRunning ? Math.max(0, now - updatedAt) : 0),
+    elapsedMs: timeIn(spans, now),
     ...usage,
   };
 }
 
-/** What the user types to go on with a run that has not completed. `command` is `crew`, or `/crew` inside Cline. */
-export function resumeCommandOf({ id, kind, detached }: RunSummary, command = "crew"): string {
-  return kind === "workflow"
-    ? `crew run --resume ${id}${detached ? " --detach" : ""}`
-    : `${command} send ${id} "Go on."`;
+export function nextStepFor(ledger: Ledger, run: Run): NextStep {
+  const { kind = "subagent", limits, detached } = ledger.runs.spec(run.id);
+  const { reason, changes } = run.progress;
+  const own: EndedRun = { ...run, kind, limits, detached, reason, undone: changes?.undone };
+  const workflow = kind === "step" && run.parentId ? ledger.runs.find(run.parentId) : undefined;
+  if (!workflow) return nextStepOf(own);
+  // Its workflow has gone on without it.
+  if (workflow.status === "completed") return nextStepOf({ ...own, kind: "subagent" });
+  const { cause, advice } = nextStepOf(own);
+  const next = nextStepFor(ledger, workflow);
+  return {
+    ...next,
+    cause,
+    advice: isActive(workflow.status)
+      ? "Wait until its workflow has ended."
+      : (advice ?? (next.advice && `For another step: ${next.advice}`)),
+  };
 }

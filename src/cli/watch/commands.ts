@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Paths } from "../../cline/files/paths.ts";
-import { examples } from "../terminal.ts";
+import { examples, parseCount, parseDollars } from "../terminal.ts";
 
 const WHICH_RUN = "the run's id, the start of it, or its label";
 const KEEP_THE_LINK = "The link that it prints can approve commands. Keep it to yourself.";
@@ -56,8 +56,12 @@ export function addWatchCommands(program: Command, paths: Paths): void {
     .description("steer a run or answer its question; one that has ended goes on here")
     .argument("<id>", WHICH_RUN)
     .argument("<text...>", "the message; - reads it from standard input")
+    .option("--budget <dollars>", "for a run that has ended: a new limit on its whole cost", parseDollars)
+    .option("--max-tokens <count>", "likewise, on its tokens", parseCount)
+    .option("--max-requests <count>", "likewise, on its model requests", parseCount)
+    .option("--timeout <seconds>", "likewise, on its time", parseCount)
     .addHelpText("after", examples('crew send anvil "Leave the public API as it is."'))
-    .action(async (id, words) => (await import("./send.ts")).sendCommand(paths, id, words));
+    .action(async (id, words, options) => (await import("./send.ts")).sendCommand(paths, id, words, options));
 
   const whichRequest = "the request's id, or the run's id or label; not needed when only one is waiting here";
   program

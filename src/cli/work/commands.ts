@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Paths } from "../../cline/files/paths.ts";
 import { EFFORTS } from "../../settings/effort-levels.ts";
 import { messageOf, SpentError } from "../../system/errors.ts";
-import { parseCount, sayJson } from "../terminal.ts";
+import { parseCount, parseDollars, sayJson } from "../terminal.ts";
 
 const RUN_EXAMPLES = `
 Examples:
@@ -121,10 +121,4 @@ function parseInput(text: string, earlier?: Record<string, string>): Record<stri
   const [, name, value = ""] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(text) ?? [];
   if (!name) throw new InvalidArgumentError("Give it as NAME=VALUE, such as issue=42.");
   return { ...earlier, [name]: value };
-}
-
-function parseDollars(text: string): number {
-  const dollars = /^\$?(\d+\.?\d*|\.\d+)$/.test(text.trim()) ? Number(text.replace("$", "")) : 0;
-  if (dollars === 0) throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 2.50.");
-  return dollars;
 }

@@ -1,4 +1,5 @@
 import type { planWorkflow } from "../../app/launcher.ts";
+import type { RunSummary } from "../../app/reading/summary.ts";
 import { canChangeThings } from "../../catalog/access.ts";
 import { hasLeftovers } from "../../crew/child/background.ts";
 import { limitsOf } from "../../crew/limits/budget.ts";
@@ -8,6 +9,7 @@ import type { Run } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
 import { counted, duration, spending } from "../../text/figures.ts";
 import { describeChanges } from "../../view/changes.ts";
+import { describeNextStep } from "../../view/next-step.ts";
 import { Graph } from "../../workflow/definition/graph.ts";
 import { kindOf } from "../../workflow/definition/kinds.ts";
 import { pilotOf } from "../../workflow/definition/pilot.ts";
@@ -97,16 +99,15 @@ export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
 }
 
 /** The last words of a run, for standard error. */
-export function epilogueOf(run: Run, unmerged: readonly string[], resumeCommand: string): string {
-  const { id, label, status, usage, progress } = run;
-  const { reason, notes, filesChanged, elapsedMs } = progress;
+export function epilogueOf(run: Run, unmerged: readonly string[], summary: RunSummary): string {
+  const { id, label, usage, progress } = run;
+  const { notes, filesChanged } = progress;
+  const { next, elapsedMs } = summary;
   const files = filesChanged.length > 0 ? `, ${counted(filesChanged.length, "file")} changed` : "";
-  const raise =
-    status === "limit_reached" && resumeCommand.includes("--resume") ? " with a higher --budget or --max-tokens" : "";
   return [
     ...notes.slice(-10),
-    reason,
-    `${label}: ${status} in ${duration(elapsedMs)}, ${spending(usage)}${files}.`,
+    next?.cause,
+    `${label}: ${summary.endedBy ?? run.status} in ${duration(elapsedMs)}, ${spending(usage)}${files}.`,
     ...describeChanges(run, unmerged),
     ...(progress.branch?.commands
       ? [
@@ -114,7 +115,7 @@ export function epilogueOf(run: Run, unmerged: readonly string[], resumeCommand:
           ...progress.branch.commands.map((line) => `  ${line}`),
         ]
       : []),
-    status !== "completed" && `To go on: ${resumeCommand}${raise}`,
+    next && describeNextStep(next),
     hasLeftovers(run) && `To end what it left running: crew stop ${id}`,
   ]
     .filter(Boolean)
