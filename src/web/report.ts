@@ -23,7 +23,7 @@ export async function writeReport(
   const known = knownSecrets(runs.options);
   const { scene: whole, now, place } = reader.board(conversation);
   if (whole?.id !== conversation) throw new Error(`The conversation ${conversation} is no longer in the ledger.`);
-  const scene = runId ? narrowed(whole, runId) : whole;
+  const scene = runId ? { ...narrowed(whole, runId), meters: reader.spending(runId) } : whole;
   const board: Board = { revision: "", now, place, conversations: [], approvals: [], endings: [], scene };
   const { head, tail } = pageDocument("'none'");
   let hidden = 0;

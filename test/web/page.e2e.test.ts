@@ -44,13 +44,13 @@ test("a real workflow is watched, approved, messaged, stopped and merged from th
   expect(await page.locator(".step").allTextContents()).toEqual(["scoutdone", "buildwaiting", "dawdlerunning"]);
   expect([await page.locator(".edge").count(), await page.locator(".link").count()]).toEqual([2, 2]);
   await page.sees(".spending", "$0.25 of $3");
-  await page.locator(".buttons :enabled").first().waitFor();
+  await page.locator(".buttons [aria-disabled=false]").first().waitFor();
   for (const key of ["a", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
-  await page.sees(".notice pre", /^editor: .*"new_text":"new"/);
+  await page.sees(".request .patch", /a\.txt-old\+new$/);
   await page.button(/^Approve/).click();
   await page.sees(".reply", "Built.");
   await page.sees(".deed", "You denied run_commands: touch unwanted.txt");
-  await page.locator("summary", { hasText: "touch unwanted.txt" }).click();
+  await page.locator("summary", { hasText: /touch unwanted\.txt\s*denied/ }).click();
   await page.sees(".result", "The user denied this call");
   await page.tab("Guard");
   await page.sees(".panel li", /Blocked secret-read.*cat \.env/);
@@ -63,20 +63,25 @@ test("a real workflow is watched, approved, messaged, stopped and merged from th
   await page.getByLabel("Message").fill("Hurry up.");
   await page.keyboard.press("Enter");
   await until(() => dawdler.requests.at(-1)?.prompts.at(-1).includes("Hurry up."));
+  await page.sees(".sent", "Delivered: Hurry up.");
   await page.button("Stop").click();
   await page.button("Confirm stop").click();
   await page.sees(".notice", "It was stopped by the user.");
   expect((await run).code).toBe(1);
+  await page.sees(".step", "dawdlestopped");
 
   await page.choose("build");
-  await page.tab("Changes");
-  await page.sees(".panel", /as git reports them.*a\.txt.*-old\+new/);
   const report = await open(await stage.report());
   stage.write("a.txt", "mine\n");
   await page.button(/^Merge/).click();
+  await page.sees(".panel", /as git reports them.*a\.txt.*-old\+new/);
   await page.button("Confirm merge").click();
   await page.sees(".composer .problem", "Your files were not changed, because these conflict: a.txt");
   stage.write("a.txt", "old\n");
+  await page.button(/^Merge/).click();
+  // An edit by hand shows by itself, and takes back the first press.
+  stage.write(join(cwdOf(builder.requests[0]), "b.txt"), "by hand\n");
+  await page.sees(".panel", "+by hand");
   await page.button(/^Merge/).click();
   await page.button("Confirm merge").click();
   await page.sees(".panel", /What it changed in the files.*a\.txt.*-old.*\+new/s);
@@ -102,7 +107,7 @@ test("markup and control characters stay text, in the page and in the report", a
     ],
   });
   stage.ask(id, "abcd", `run_commands: echo ${markup}${"\n".repeat(100)}\u202e\u001b[2K the end`);
-  new HandoffStore(stage.paths.handoffs, "talk").save("<i>.md", markup);
+  new HandoffStore(stage.paths.handoffs, "talk").save("<i>.md", `${markup}\nDB_PASSWORD=opensesame`);
   new GuardLog(stage.paths.guard).add({ kind: "deny", by: "subagent", session: id, workspace: "", text: markup });
   const { link } = await stage.ui();
 
@@ -119,9 +124,41 @@ test("markup and control characters stay text, in the page and in the report", a
     await page.tab("Handoffs");
     await page.getByText("<i>.md").click();
     await page.sees("details .code", markup);
+    if (address !== link) await page.sees(".connection", "1 value hidden");
     expect(await page.locator("img, #made").count()).toBe(0);
     expect(page.addresses.filter((url) => !url.startsWith(String(address).split("#")[0]))).toEqual([]);
   }
+});
+
+test("on a phone, a long edit is approved once its end is seen, and nothing typed or chosen is lost", async () => {
+  const stage = await createStage();
+  const [, id] = [stage.add("idler"), stage.add("a writer with a rather long name", { conversation: "other" })];
+  stage.add("newest", { conversation: "last" });
+  stage.add("second", { conversation: "last" });
+  const page = await open((await stage.ui()).link, { colorScheme: "dark", viewport: { width: 360, height: 640 } });
+  await page.choose("second");
+  await page.getByLabel("Message").fill("Half a");
+  await page.choose("newest");
+  await page.choose("second");
+  await page.button("light and dark").click();
+  await page.reload();
+  await page.sees(".title", "second");
+  expect(await page.getByLabel("Message").inputValue()).toBe("Half a");
+  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(255, 255, 255)");
+
+  stage.ask(id, "abcd", `editor: ${JSON.stringify({ path: "a.txt", new_text: "line\n".repeat(200) })}`);
+  await page.sees(".banner", "needs your approval");
+  expect(await page.locator(".banner b").evaluate((it) => it.scrollWidth <= it.clientWidth)).toBe(true);
+  for (const key of ["a", "Tab"]) await page.keyboard.press(key);
+  await page.sees("button:focus", "Approve");
+  const { y, height } = await page.button(/^Approve/).boundingBox();
+  expect([height >= 44, y >= 0, y + height <= 640]).toEqual([true, true, true]);
+  await page.locator(".buttons [aria-disabled=false]", { hasText: "Deny" }).waitFor();
+  expect(await page.button(/^Approve/).isDisabled()).toBe(true);
+  for (const key of ["Shift+Tab", "End"]) await page.keyboard.press(key);
+  await page.button(/^Approve/).click();
+  await until(() => stage.ledger.orders.pending(id).some(({ kind }) => kind === "approve"));
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
 });
 
 test("a thousand runs are windowed, and reached by keyboard alone", async () => {
@@ -150,7 +187,7 @@ test("a thousand runs are windowed, and reached by keyboard alone", async () => 
   await page.keyboard.press("4");
   await page.sees(".panel", "The guard stopped nothing");
   await page.keyboard.type("mj1 is text here\n");
-  await page.sees(".composer", "Sent to src/module-990.js.");
+  await page.sees(".composer", "Waiting: j1 is text here");
   expect(stage.ledger.orders.pending(ids[989])[0].body).toContain("j1 is text here");
   await page.keyboard.press("Escape");
   await press("ArrowDown", "src/module-991.js");

@@ -5,8 +5,8 @@ import { PROGRESS } from "../../bench/staged-runs.ts";
 import { HandoffStore } from "../../src/handoff/store.ts";
 import { createStage, exchange } from "./stage.ts";
 
-const labelsIn = (url) =>
-  JSON.parse(readFileSync(url, "utf8").match(/id="board">(.*?)<\/script>/)[1]).scene.runs.map(({ label }) => label);
+const sceneIn = (url) => JSON.parse(readFileSync(url, "utf8").match(/id="board">(.*?)<\/script>/)[1]).scene;
+const labelsIn = (url) => sceneIn(url).runs.map(({ label }) => label);
 
 test("a report hides the user's own keys and what looks like a secret, wherever they stand", async () => {
   const stage = await createStage();
@@ -47,6 +47,7 @@ test("a report holds the latest conversation here, or the run that is named and 
   expect(labelsIn(await stage.report())).toEqual(["newer"]);
   const narrow = await stage.report("lead");
   expect(labelsIn(narrow)).toEqual(["lead", "helper"]);
+  expect(sceneIn(narrow).meters.map(({ used }) => used)).toEqual([0.04, 12_000]);
   expect(readFileSync(narrow, "utf8")).not.toContain('"sibling"');
   expect(labelsIn(await stage.report("talk"))).toEqual(["lead", "helper", "sibling"]);
   expect((await stage.crew(["report", "leed"])).output).toMatch(/no run "leed".*lead/);

@@ -1,16 +1,19 @@
-import { useContext, useEffect, useState } from "preact/hooks";
+import { useContext, useEffect } from "preact/hooks";
 import type { Board } from "../../app/board/shapes.ts";
 import { isActive } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
 import { ConversationPane } from "./conversation.tsx";
+import { subjectOf } from "./format.ts";
 import { type Choice, Header } from "./header.tsx";
 import { useBoard, useShortcuts } from "./hooks.ts";
 import { Empty } from "./parts.tsx";
+import { useRemembered } from "./remembered.ts";
+import { focusRequest, leadsToRequest } from "./request-focus.ts";
 import { PageDataContext } from "./source.ts";
 
 export function App() {
   const isLive = Boolean(useContext(PageDataContext).act);
-  const [choice, choose] = useState<Choice>({});
+  const [choice, choose] = useRemembered<Choice>("choice", {});
   const { value: board, error } = useBoard(choice.conversation);
   const conversation = board?.scene;
   const title = titleOf(board);
@@ -63,17 +66,18 @@ function Approvals({ approvals, choose }: Pick<Board, "approvals"> & { choose(ch
   const [first] = approvals;
   function review({ conversation, runId, request }: Board["approvals"][number]) {
     choose({ conversation, runId });
-    // A call that is not on the page yet takes the focus when it comes.
-    document.getElementById(`request-${request.id}`)?.focus();
+    focusRequest(request.id);
   }
   return (
     <div role="status">
       {first && (
         <p class="banner attention">
-          <b class="clipped">{oneLine(first.label, 40)} needs your approval</b>
-          <code class="clipped">{oneLine(first.request.text, 200)}</code>
-          {approvals.length > 1 && <span>and {approvals.length - 1} more</span>}
-          <button id="review" type="button" aria-keyshortcuts="a" onClick={() => review(first)}>
+          <b>
+            {oneLine(first.label, 40)} needs your approval
+            {approvals.length > 1 && <span class="count">, and {approvals.length - 1} more</span>}
+          </b>
+          <code class="clipped">{subjectOf(first.request)}</code>
+          <button type="button" aria-keyshortcuts="a" onClick={() => review(first)} {...leadsToRequest}>
             Review <kbd aria-hidden>a</kbd>
           </button>
         </p>

@@ -1,11 +1,14 @@
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { BoardRun, Changes, Detail } from "../../app/board/shapes.ts";
-import { useResource } from "./hooks.ts";
+import { isActive } from "../../ledger/run.ts";
+import { useResource, useTicks } from "./hooks.ts";
 import { Empty, Fold, Pending } from "./parts.tsx";
+import { filesIn } from "./patch-files.ts";
 import { resultsByCall } from "./rows.ts";
 
 const PAGE_LINES = 1000;
 const OPEN_FILES = 10;
+const REFRESH_MS = 2000;
 
 const WHEREABOUTS = {
   merged: "Its work was merged, and the patch was not kept.",
@@ -16,22 +19,41 @@ const WHEREABOUTS = {
   none: "Its changes were not recorded, so there is no patch.",
 };
 
-export function ChangesPanel({ run, detail }: { run?: BoardRun; detail: Detail }) {
-  if (!run) return <Empty title="Only a subagent's changes are recorded" />;
-  return <RunChanges run={run} detail={detail} />;
+interface Props {
+  run: BoardRun;
+  detail: Detail;
+  isLive: boolean;
+  hasUnmergedBelow: boolean;
+  /** Hears the digest of the unmerged patch that is on the screen, and nothing when there is none. */
+  onShown(digest?: string): void;
 }
 
-function RunChanges({ run, detail: { lines, messages } }: { run: BoardRun; detail: Detail }) {
-  // Asking git is dear, so it is done only when the run may have changed something.
-  const stamp = [messages, run.status, run.worktree, run.undone].join();
+export function ChangesPanel({ run, ...rest }: Omit<Props, "run"> & { run?: BoardRun }) {
+  if (!run) return <Empty title="Only a subagent's changes are recorded" />;
+  return <RunChanges run={run} {...rest} />;
+}
+
+function RunChanges({ run, detail: { lines, messages }, isLive, hasUnmergedBelow, onShown }: Props) {
+  // Asking git is dear, so it is done only when the run may have changed something. Commands and the user change
+  // files without a word to the ledger.
+  const ticks = useTicks(REFRESH_MS, isLive && (isActive(run.status) || run.worktree === "unmerged"));
+  const stamp = [messages, run.status, isActive(run.status) || run.updatedAt, ticks].join();
   const { value: changes, error } = useResource<Changes>(`runs/${run.id}/changes`, stamp);
+  useLayoutEffect(() => {
+    onShown(changes?.digest);
+    return () => onShown(undefined);
+  }, [changes?.digest]);
   if (!changes) return <Pending error={error} />;
   const { patch, files, problem } = changes;
   if (patch) return <GitDiff patch={patch} caption={captionOf(run)} />;
   if (patch === "") return <Empty title="Its worktree has no unmerged changes" />;
 
   const edits = [...resultsByCall(lines)].flatMap(([call, { failed }]) => (call.edit && !failed ? call : []));
-  if (files.length === 0 && edits.length === 0 && !problem) return <Empty title="It changed no files" />;
+  if (files.length === 0 && edits.length === 0 && !problem) {
+    if (hasUnmergedBelow)
+      return <Empty title="Nothing is merged yet">The work is in the worktrees of the runs below it.</Empty>;
+    return <Empty title={isActive(run.status) ? "It has changed no files yet" : "It changed no files"} />;
+  }
   return (
     <>
       <p class="caption">
@@ -68,23 +90,6 @@ function GitDiff({ patch, caption }: { patch: string; caption: string }) {
       ))}
     </>
   );
-}
-
-function filesIn(patch: string): { name: string; body: string; size: string }[] {
-  // Only a newline ends a line of a patch. A multiline `^` would also take U+2028 for one.
-  const parts = `\n${patch}`.split("\ndiff --git ").slice(1);
-  return parts.map((part) => {
-    const [names = "", ...lines] = part.replace(/\nGIT binary patch\n.*/s, "\nA binary file.").split("\n");
-    const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
-    const hunks = firstHunk < 0 ? [] : lines.slice(firstHunk);
-    const header = lines.slice(0, lines.length - hunks.length).filter((line) => !/^(index |--- |\+\+\+ )/.test(line));
-    const count = (mark: string) => hunks.filter((line) => line.startsWith(mark)).length;
-    return {
-      name: /^a\/(.+) b\/\1$/.exec(names)?.[1] ?? names,
-      body: [...header, ...hunks].join("\n").replace(/\n$/, ""),
-      size: `+${count("+")} −${count("-")}`,
-    };
-  });
 }
 
 export function Patch({ text }: { text: string }) {

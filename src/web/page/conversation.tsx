@@ -1,10 +1,12 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Board, BoardRun, ConversationView } from "../../app/board/shapes.ts";
 import { isActive } from "../../ledger/run.ts";
+import { remarkOf } from "./format.ts";
 import { Graph } from "./graph.tsx";
 import { useClock } from "./hooks.ts";
 import { Inspector, type Tab } from "./inspector.tsx";
 import { Meters } from "./parts.tsx";
+import { useRemembered } from "./remembered.ts";
 import { awaitedBy, rowsOf, type TimelineRow } from "./rows.ts";
 import { Timeline } from "./timeline.tsx";
 
@@ -28,7 +30,7 @@ export function ConversationPane({ board, conversation, isLive, runId, select }:
   const [opening] = useState(() => conversation.runs.find(({ request }) => request) ?? conversation.runs[0]);
   const [query, setQuery] = useState("");
   const [view, setView] = useState<View>();
-  const [tab, setTab] = useState<Tab>("Transcript");
+  const [tab, setTab] = useRemembered<Tab>("tab", "Transcript");
   const now = useClock(board.now, isLive && conversation.runs.some(VIEWS.Active));
   const rows = useMemo(() => rowsOf(conversation), [conversation]);
   const shown = useMemo(() => rows.filter((row) => matches(row, query, view)), [rows, query, view]);
@@ -39,7 +41,6 @@ export function ConversationPane({ board, conversation, isLive, runId, select }:
   const flow =
     conversation.flows.find((it) => it.runId === chosen.id || it.runId === chosen.run?.parentId) ??
     conversation.flows.at(-1);
-  const clock = { now, sinceBoard: now - board.now };
 
   return (
     <main>
@@ -89,7 +90,7 @@ export function ConversationPane({ board, conversation, isLive, runId, select }:
           chosenId={chosen.id}
           awaited={awaited}
           select={select}
-          {...clock}
+          now={now}
         />
         <Legend />
       </div>
@@ -97,9 +98,8 @@ export function ConversationPane({ board, conversation, isLive, runId, select }:
         key={chosen.id}
         row={chosen}
         awaited={rows.filter(({ id }) => awaited.has(id))}
-        {...{ conversation, isLive, tab, setTab, select }}
+        {...{ conversation, isLive, now, tab, setTab, select }}
         revision={board.revision}
-        sinceBoard={clock.sinceBoard}
       />
     </main>
   );
@@ -107,7 +107,7 @@ export function ConversationPane({ board, conversation, isLive, runId, select }:
 
 function matches({ id, label, run }: TimelineRow, query: string, view?: View): boolean {
   if (view && !(run && VIEWS[view](run))) return false;
-  const text = [id, label, run?.step, run?.preset, run?.status].join(" ").toLowerCase();
+  const text = [id, label, run?.step, run?.preset, run?.status, run && remarkOf(run)].join(" ").toLowerCase();
   return query
     .toLowerCase()
     .split(/\s+/)

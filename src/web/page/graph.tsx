@@ -75,7 +75,7 @@ export function Graph({ flow, runs, chosen, select }: Props) {
                 style={{ left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` }}
                 onClick={() => target && select(target)}
               >
-                <Mark status={asking ? "waiting" : MARKS[status]} />
+                <Mark status={asking ? "waiting" : step.endedBy ? "stopped" : MARKS[status]} />
                 <b class="clipped">{name}</b>
                 <small class="clipped">{progressOf(step, Boolean(asking))}</small>
               </button>
@@ -92,8 +92,8 @@ export function Graph({ flow, runs, chosen, select }: Props) {
   );
 }
 
-function progressOf({ status, done, jobs, round }: GraphNode, isWaiting: boolean): string {
-  const progress = jobs > 1 ? `${done} of ${jobs}` : isWaiting ? "waiting" : status;
+function progressOf({ status, endedBy, done, jobs, round }: GraphNode, isWaiting: boolean): string {
+  const progress = jobs > 1 ? `${done} of ${jobs}` : isWaiting ? "waiting" : (endedBy ?? status);
   return round > 0 ? `${progress}, round ${round + 1}` : progress;
 }
 

@@ -6,6 +6,7 @@ import { counted, dayAndTime } from "./format.ts";
 import { useResource } from "./hooks.ts";
 import { NotifyButton } from "./notifications.tsx";
 import { PageDataContext } from "./source.ts";
+import { switchTheme } from "./theme.ts";
 
 /** Without a conversation, the page follows the latest. */
 export interface Choice {
@@ -72,10 +73,4 @@ export function Header({ board, isStale, choice, choose }: Props) {
 function ReportNote({ at }: { at: number }) {
   const { value: hidden = 0 } = useResource<number>("hidden", at);
   return <>{`Read-only report of ${dayAndTime(at)}${hidden > 0 ? `, ${counted(hidden, "value")} hidden` : ""}`}</>;
-}
-
-function switchTheme(): void {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
 }

@@ -78,6 +78,17 @@ export function useClock(since: number, isTicking: boolean): number {
   return since + (clock.since === since ? clock.passed : 0);
 }
 
+/** Counts up while it is on and the page is in view. */
+export function useTicks(everyMs: number, isOn: boolean): number {
+  const [ticks, setTicks] = useState(0);
+  useEffect(() => {
+    if (!isOn) return;
+    const timer = setInterval(() => document.hidden || setTicks((count) => count + 1), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs, isOn]);
+  return ticks;
+}
+
 /** Single keys that work wherever nothing is being typed. Each presses the element that declares it. */
 export function useShortcuts(): void {
   useEffect(() => {

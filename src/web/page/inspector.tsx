@@ -1,14 +1,20 @@
-import { useContext } from "preact/hooks";
-import type { ConversationView, Detail } from "../../app/board/shapes.ts";
+import { useContext, useState } from "preact/hooks";
+import type { BoardRun, ConversationView, Detail } from "../../app/board/shapes.ts";
+import { timeIn } from "../../app/reading/time.ts";
+import { isActive } from "../../ledger/run.ts";
 import { oneLine } from "../../text/clip.ts";
-import { describeVerification } from "../../verify/verification.ts";
+import { duration } from "../../text/figures.ts";
 import { ChangesPanel } from "./changes.tsx";
-import { Composer, Question, RunButtons, useActions } from "./controls.tsx";
-import { elapsedOf, stateOf } from "./format.ts";
+import { Composer } from "./composer.tsx";
+import { stateOf, statusOf } from "./format.ts";
 import { useLoaded } from "./hooks.ts";
+import { Notices } from "./notices.tsx";
 import { GuardPanel, HandoffsPanel } from "./panels.tsx";
 import { Mark, Meters, Pending } from "./parts.tsx";
+import { RequestCard } from "./request.tsx";
 import type { TimelineRow } from "./rows.ts";
+import { useActions } from "./run-actions.ts";
+import { RunButton } from "./run-buttons.tsx";
 import { type PageData, PageDataContext } from "./source.ts";
 import { Transcript } from "./transcript.tsx";
 
@@ -22,63 +28,41 @@ interface Props {
   conversation: ConversationView;
   awaited: TimelineRow[];
   revision: string;
-  sinceBoard: number;
+  now: number;
   isLive: boolean;
   tab: Tab;
   setTab(tab: Tab): void;
   select(id: string): void;
 }
 
-export function Inspector({ row, conversation, awaited, revision, sinceBoard, isLive, tab, setTab, select }: Props) {
+export function Inspector({ row, conversation, awaited, revision, now, isLive, tab, setTab, select }: Props) {
   const { id, label, run } = row;
   const source = useContext(PageDataContext);
   const { value: detail, error } = useLoaded<Detail>((last) => loadDetail(source, id, last), revision);
   const actions = useActions(id, isLive);
-  const meters = detail?.meters.map((it) =>
-    run && it.unit === "time" ? { ...it, used: elapsedOf(run, sinceBoard) } : it,
-  );
+  const [shown, setShown] = useState<string>();
+  const resumed = conversation.runs.find((other) => other.id === run?.next?.runId);
+  const unmerged = conversation.runs.filter(({ parentId, worktree }) => parentId === id && worktree === "unmerged");
 
   return (
     // Working here also keeps the page from moving on to a newer conversation.
     <aside class="inspector" aria-label="Chosen run" onFocusIn={() => select(id)}>
       <header>
         <div class="title">
-          {run && <Mark status={run.status} />}
+          {run && <Mark status={statusOf(run)} />}
           <h2 class="clipped" title={label}>
             {label}
           </h2>
           {run && <span class="state">{stateOf(run)}</span>}
-          {run && actions && <RunButtons run={run} actions={actions} />}
+          {run && actions && <RunButton {...{ run, actions, shown }} showChanges={() => setTab("Changes")} />}
         </div>
-        <p class="facts">{run ? `${run.preset} · ${run.model} · ${id}` : `The conversation ${id}`}</p>
-        {awaited.length > 0 && (
-          <p class="facts">
-            Waited on
-            {awaited.slice(0, NAMED_RUNS).map((other) => (
-              <button key={other.id} type="button" class="tag" onClick={() => select(other.id)}>
-                {oneLine(other.label, 30)}
-              </button>
-            ))}
-            {awaited.length > NAMED_RUNS && ` and ${awaited.length - NAMED_RUNS} more`}
-          </p>
-        )}
-        {run && <Meters meters={meters ?? []} />}
+        <p class="facts">{run ? factsOf(run, now) : `The conversation ${id}`}</p>
+        <RunLinks lead="Waited on" runs={awaited} select={select} />
+        {run && !isActive(run.status) && <RunLinks lead="Unmerged work in" runs={unmerged} select={select} />}
+        {run && <Meters meters={detail?.meters ?? []} />}
       </header>
-      {/* The key makes each new call start at its top. */}
-      <div key={run?.request?.id} class="notices">
-        {run?.verification && (
-          <p class={run.verification.verdict === "verified" ? "notice" : "notice problem"}>
-            {describeVerification(run.verification)}
-          </p>
-        )}
-        {run?.reason && <p class="notice problem">{run.reason}</p>}
-        {detail?.notes.map((note) => (
-          <p key={note} class="notice">
-            {note}
-          </p>
-        ))}
-        {run?.request && <Question request={run.request} actions={actions} />}
-      </div>
+      {run && <Notices run={run} notes={detail?.notes} actions={resumed?.next && actions} />}
+      {run?.request && <RequestCard key={run.request.id} request={run.request} actions={actions} />}
       <div class="tabs" role="tablist" onKeyDown={moveAmongTabs}>
         {TABS.map((name, index) => (
           <button
@@ -101,14 +85,41 @@ export function Inspector({ row, conversation, awaited, revision, sinceBoard, is
       <div key={tab} class="panel" role="tabpanel" aria-label={tab} tabIndex={0}>
         {(!detail || (error && isLive)) && <Pending error={error} />}
         {detail && tab === "Transcript" && <Transcript run={run} detail={detail} />}
-        {detail && tab === "Changes" && <ChangesPanel run={run} detail={detail} />}
+        {detail && tab === "Changes" && (
+          <ChangesPanel {...{ run, detail, isLive }} hasUnmergedBelow={unmerged.length > 0} onShown={setShown} />
+        )}
         {detail && tab === "Handoffs" && (
           <HandoffsPanel conversation={conversation.id} detail={detail} revision={revision} />
         )}
         {detail && tab === "Guard" && <GuardPanel detail={detail} />}
       </div>
-      {run && actions && <Composer run={run} actions={actions} />}
+      {run && <Composer run={run} sent={detail?.sent} actions={actions} />}
     </aside>
+  );
+}
+
+function factsOf({ id, preset, model, spans, status, detached, pid }: BoardRun, now: number): string {
+  const process = pid ? `detached, process ${pid}` : "detached";
+  const time = status !== "queued" && duration(timeIn(spans, now));
+  return [time, preset, model, id, detached && process].filter(Boolean).join(" · ");
+}
+
+function RunLinks({
+  lead,
+  runs,
+  select,
+}: { lead: string; runs: { id: string; label: string }[] } & Pick<Props, "select">) {
+  if (runs.length === 0) return null;
+  return (
+    <p class="facts">
+      {lead}
+      {runs.slice(0, NAMED_RUNS).map(({ id, label }) => (
+        <button key={id} type="button" class="tag" onClick={() => select(id)}>
+          {oneLine(label, 30)}
+        </button>
+      ))}
+      {runs.length > NAMED_RUNS && ` and ${runs.length - NAMED_RUNS} more`}
+    </p>
   );
 }
 

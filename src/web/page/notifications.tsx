@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Board } from "../../app/board/shapes.ts";
-import { oneLine } from "../../text/clip.ts";
+import { userEndingOfRun } from "../../workflow/run/user-endings.ts";
+import { subjectOf } from "./format.ts";
 
 interface Props {
   board?: Board;
@@ -12,12 +13,12 @@ function newsIn({ approvals, endings }: Board) {
     ...approvals.map(({ label, request, ...choice }) => ({
       tag: request.id,
       title: `${label} needs your approval`,
-      body: oneLine(request.text, 200),
+      body: subjectOf(request),
       choice,
     })),
-    ...endings.map(({ eventId, label, status, ...choice }) => ({
+    ...endings.map(({ eventId, label, status, reason, ...choice }) => ({
       tag: `end-${eventId}`,
-      title: `${label}: ${status}`,
+      title: `${label}: ${userEndingOfRun(status, reason) ?? status}`,
       body: "Click to see the result.",
       choice,
     })),

@@ -111,7 +111,7 @@ export function Meters({ meters }: { meters: Meter[] }) {
         const share = limit ? Math.min(1, used / limit) : 0;
         return (
           <div key={unit} data-level={share === 1 ? "spent" : share >= NEAR_LIMIT ? "near" : undefined}>
-            <dt>{unit}</dt>
+            <dt>{unit === "time" ? "time limit" : unit}</dt>
             <dd>
               <b>{FIGURES[unit](used, unpriced)}</b>
               {limit && ` of ${FIGURES[unit](limit).replace(/\.0+(?=\D*$)| 0[ms]$/, "")}`}

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ConversationView, Period } from "../../app/board/shapes.ts";
-import { isActive } from "../../ledger/run.ts";
+import { timeIn } from "../../app/reading/time.ts";
 import { oneLine } from "../../text/clip.ts";
 import { dollars, duration, tokenCount } from "../../text/figures.ts";
-import { counted, elapsedOf, percent, stateOf } from "./format.ts";
+import { counted, percent, remarkOf, stateOf, statusOf } from "./format.ts";
 import { Empty, Mark } from "./parts.tsx";
 import { linksOf, type TimelineRow } from "./rows.ts";
 import { type Scale, scaleOf } from "./scale.ts";
@@ -19,12 +19,11 @@ interface Props {
   chosenId: string;
   awaited: ReadonlySet<string>;
   now: number;
-  sinceBoard: number;
   select(id: string): void;
 }
 
 /** Only the rows in view exist, so that a thousand cost what thirty do. */
-export function Timeline({ conversation, rows, chosenId, awaited, now, sinceBoard, select }: Props) {
+export function Timeline({ conversation, rows, chosenId, awaited, now, select }: Props) {
   const list = useRef<HTMLDivElement>(null);
   const [{ first, count, mostTicks }, setWindow] = useState({ first: 0, count: 0, mostTicks: 6 });
   const scale = useMemo(() => scaleOf(conversation.runs, now, mostTicks), [conversation, now, mostTicks]);
@@ -118,7 +117,7 @@ export function Timeline({ conversation, rows, chosenId, awaited, now, sinceBoar
               style={{ top: `${(start + offset) * ROW_PX}px`, height: `${ROW_PX}px` }}
               onClick={() => select(row.id)}
             >
-              <Cells {...{ row, scale, now, sinceBoard }} />
+              <Cells {...{ row, scale, now }} />
             </div>
           ))}
         </div>
@@ -127,12 +126,7 @@ export function Timeline({ conversation, rows, chosenId, awaited, now, sinceBoar
   );
 }
 
-function Cells({
-  row,
-  scale,
-  now,
-  sinceBoard,
-}: { row: TimelineRow; scale: Scale } & Pick<Props, "now" | "sinceBoard">) {
+function Cells({ row, scale, now }: { row: TimelineRow; scale: Scale } & Pick<Props, "now">) {
   const { run, label, depth, waits } = row;
   const bar = (kind: string, title: string, { from, to = now }: Period) => {
     const [left, right] = [scale.at(from), scale.at(to)];
@@ -142,27 +136,24 @@ function Cells({
   const name = oneLine(label, 200);
   // Of a path that does not fit, the file's name is what tells runs apart.
   const folder = name.slice(0, Math.max(0, name.lastIndexOf("/")));
-  const isUnmerged = run?.worktree === "unmerged" && !isActive(run.status);
-  const doing = run?.status === "running" ? run.activity : undefined;
-  const note = run && (doing ?? (run.status === "completed" ? (isUnmerged ? "unmerged" : "") : stateOf(run)));
   return (
     <>
       <span class="name" style={{ paddingLeft: `${depth * 14}px` }} title={label}>
-        {run && <Mark status={run.status} />}
+        {run && <Mark status={statusOf(run)} />}
         <span class="label">
           {folder && <span class="folder clipped">{folder}</span>}
           <span class="clipped">{name.slice(folder.length)}</span>
         </span>
         <span class="note">
-          <span class="clipped">{note}</span>
+          <span class="clipped">{run && remarkOf(run)}</span>
         </span>
-        {run && <span class="unseen">{run.status}</span>}
+        {run && <span class="unseen">{stateOf(run)}</span>}
       </span>
-      <span class="track" data-status={run?.status} data-kind={run?.kind}>
+      <span class="track" data-status={run && statusOf(run)} data-kind={run?.kind}>
         {run?.spans.map((span) => bar(span.status, span.status, span))}
         {waits.map((wait) => bar("blocked", `waiting on ${counted(wait.runIds.length, "run")}`, wait))}
       </span>
-      <span class="figure">{run && run.status !== "queued" && duration(elapsedOf(run, sinceBoard))}</span>
+      <span class="figure">{run && run.status !== "queued" && duration(timeIn(run.spans, now))}</span>
       <span class="figure tokens">{run && run.tokens > 0 && tokenCount(run.tokens)}</span>
       <span class="figure" title={run && dollars(run)}>
         {run && run.tokens > 0 && dollars(run).replace("cost unknown", "?").replace("over ", ">")}

@@ -2,7 +2,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { BoardRun, Detail, TranscriptLine } from "../../app/board/shapes.ts";
 import { isActive } from "../../ledger/run.ts";
 import { Patch } from "./changes.tsx";
-import { secondOf } from "./format.ts";
+import { callNoteOf, secondOf } from "./format.ts";
 import { Empty, Fold, LongText } from "./parts.tsx";
 import { resultsByCall } from "./rows.ts";
 
@@ -13,14 +13,34 @@ const DEEDS: Record<string, string> = {
   approve: "You approved",
   deny: "You denied",
   check: "Check",
+  run: "Ran",
+  step: "Step",
+  undone: "You undid its changes:",
+  redone: "You put its changes back:",
+  restarted: "Restarted:",
+  fault: "Fault:",
 };
+
+const describeDeed = ({ type, detail }: Detail["deeds"][number]) => `${DEEDS[type] ?? `Worktree ${type}:`} ${detail}`;
 
 export function Transcript({ run, detail }: { run?: BoardRun; detail: Detail }) {
   if (!run) return <Empty title="Cline keeps the parent's transcript">Choose a run to read its own.</Empty>;
-  if (run.kind === "workflow" && detail.result) return <LongText class="prose" text={detail.result} />;
-  if (run.kind === "workflow") return <Empty title="No result yet">Choose a step to follow its work.</Empty>;
+  if (run.kind === "workflow") return <WorkflowResult detail={detail} />;
   if (detail.lines.length > 0) return <Story run={run} detail={detail} />;
   return <Empty title={isActive(run.status) ? "It has not begun yet" : "It never began"} />;
+}
+
+/** With what the workflow did itself: its commands, its checks and the user's answers at its gates. */
+function WorkflowResult({ detail: { result, deeds } }: { detail: Detail }) {
+  if (!result && deeds.length === 0) return <Empty title="No result yet">Choose a step to follow its work.</Empty>;
+  return (
+    <>
+      {result && <LongText class="prose reply" text={result} />}
+      {deeds.slice(-PAGE).map((deed, index) => (
+        <LongText key={index} class="deed" text={describeDeed(deed)} />
+      ))}
+    </>
+  );
 }
 
 function Story({ run, detail: { lines, deeds } }: { run: BoardRun; detail: Detail }) {
@@ -44,19 +64,20 @@ function Story({ run, detail: { lines, deeds } }: { run: BoardRun; detail: Detai
   }, [lines, deeds.length, run.activity, run.request?.id]);
 
   const items = useMemo(() => {
+    const lastPrompt = told.findLastIndex(({ kind }) => kind === "prompt");
+    const isUnderWay = (index: number) => isActive(run.status) && hidden + index > lastPrompt;
     const said = told.slice(hidden).map((line, index) => ({
       at: line.at ?? 0,
-      node: <ShownEntry key={hidden + index} line={line} result={results.get(line)} />,
+      node: <ShownEntry key={hidden + index} line={line} result={results.get(line)} isUnderWay={isUnderWay(index)} />,
     }));
-    for (const [index, { at, type, detail }] of deeds.entries()) {
-      const node = (
-        <LongText key={`deed${index}`} class="deed" text={`${DEEDS[type] ?? `Worktree ${type}:`} ${detail}`} />
-      );
+    for (const [index, deed] of deeds.entries()) {
+      const { at } = deed;
+      const node = <LongText key={`deed${index}`} class="deed" text={describeDeed(deed)} />;
       const place = said.findLastIndex((item) => item.at <= at) + 1;
       if (place > 0 || hidden === 0) said.splice(place, 0, { at, node });
     }
     return said.map(({ node }) => <li key={node.key}>{node}</li>);
-  }, [told, hidden, deeds.length]);
+  }, [told, hidden, deeds.length, run.status]);
 
   return (
     <ol class="story" ref={list}>
@@ -76,7 +97,9 @@ function Story({ run, detail: { lines, deeds } }: { run: BoardRun; detail: Detai
 function ShownEntry({
   line: { kind, text, at, tool, subject, edit },
   result,
+  isUnderWay,
 }: {
+  isUnderWay: boolean;
   line: TranscriptLine;
   result?: TranscriptLine;
 }) {
@@ -90,8 +113,9 @@ function ShownEntry({
       </div>
     );
   }
+  const note = kind === "call" ? callNoteOf(result, isUnderWay) : "";
   return (
-    <Fold name={tool ?? "thinking"} subject={subject} note={result?.failed ? "failed" : ""} isFault={result?.failed}>
+    <Fold name={tool ?? "thinking"} subject={subject} note={note} isFault={note === "failed"}>
       {edit ? <Patch text={edit} /> : <LongText class="code" text={text} />}
       {result && <LongText class="code result" text={result.text || "(no output)"} />}
     </Fold>
