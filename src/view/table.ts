@@ -63,16 +63,18 @@ export function tableOf(
   return [
     paint("quiet", lineOf(HEADINGS)),
     ...body.map(lineOf),
-    ...(resumes.length > 0 ? ["", ...resumes] : []),
     ...asks.flatMap((ask) => ["", paint("asking", ask)]),
+    ...(resumes.length > 0 ? ["", ...resumes] : []),
   ];
 }
 
 /** Why a top-level run ended before its work was done, and how to go on with it. */
-export function resumeOf({ label, parentId, next }: RunSummary, command: string): string[] {
+export function resumeOf({ label, status, parentId, next }: RunSummary, command: string): string[] {
   if (!next || parentId) return [];
+  const name = oneLine(plain(label), LABEL_CHARS);
+  if (status === "interrupted") return [`${name} was interrupted. ${describeNextStep(next, command)}`];
   const cause = oneLine(plain(next.cause.split("\n")[0] ?? ""), CAUSE_CHARS);
-  return [`${oneLine(plain(label), LABEL_CHARS)}: ${cause}`, `  ${describeNextStep(next, command)}`];
+  return [`${name}: ${cause}`, `  ${describeNextStep(next, command)}`];
 }
 
 function cellsOf(row: TreeRow): string[] {

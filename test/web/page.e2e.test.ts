@@ -97,6 +97,54 @@ test("a real workflow is watched, approved, messaged, stopped and merged from th
   expect(report.addresses).toEqual([report.url()]);
 }, 120_000);
 
+test("a workflow is resumed with a higher budget, sent back at its gate, continued and undone from the page", async () => {
+  const stage = await createStage();
+  const dear = { ...shell("echo 1 > a.txt"), usage: { input: 1000, output: 0, cost: 0.6 } };
+  const builder = stage.role(dear, "Built.", shell("echo 2 > a.txt"), "Revised.", "Nothing to add.");
+  stage.workflow("job", {
+    steps: {
+      build: { preset: "anvil", task: builder.task },
+      look: { needs: "build", approve: "Is it good?", loop: { to: "build" } },
+    },
+  });
+  expect((await stage.crew(["run", "-w", "job", "--budget", "0.5", "--check", "test -s a.txt"])).code).toBe(3);
+  const ui = await stage.ui();
+  const page = await open(ui.link);
+  await page.sees(".ending", /It reached its budget of \$0\.50.*crew run --resume \w+ --budget 2/s);
+  await page.getByLabel("Budget").fill("0.55");
+  await page.button("Resume").click();
+  await page.sees(".composer .problem", "It reached its budget of $0.55");
+  await page.getByLabel("Budget").fill("3");
+  await page.button("Resume").click();
+
+  await page.sees(".request", /The step look waits for you.*Is it good\?.*Built\./s);
+  await page.sees(".facts", /detached, process \d+/);
+  await page.getByLabel("Comment").fill("Make it 2.");
+  await page.button("Send back").click();
+  await page.sees(".request", "Revised.");
+  expect(builder.requests[2].prompts.at(-1)).toContain("Make it 2.");
+  await page.button(/^Approve/).click();
+  await page.sees(".notice", "Verification: verified.");
+  await page.sees(".deed", "You denied look: Make it 2.");
+
+  await page.button(/^Undo/).click();
+  await page.button("Confirm undo").click();
+  await page.row("undone").first().waitFor();
+  expect(stage.git("status", "--short")).not.toContain("a.txt");
+  await page.button(/^Redo/).click();
+  await page.button("Confirm redo").click();
+  await page.sees(".composer", "Put back");
+  expect(stage.read("a.txt")).toBe("2\n");
+
+  await page.getByLabel("Message").fill("Anything else?");
+  await page.button("Continue").click();
+  await page.sees(".title", /running|needs approval/);
+  await ui.stop();
+  await until(() =>
+    stage.ledger.runs.active().some(({ progress }) => progress.request?.text.includes("Anything else?")),
+  );
+}, 180_000);
+
 test("markup and control characters stay text, in the page and in the report", async () => {
   const stage = await createStage();
   const markup = `</script><!--<img src=x onerror="document.title='ran'"><b id="made">`;

@@ -49,7 +49,9 @@ export function causeOf(reason: string): string {
 
 /** Why a run was not let go on, from the error that a model would get. */
 export function describeRefusal(message: string): string {
-  return causeOf(message.replace(/^It cannot go on: (.*?) is spent\..*/s, "It reached $1. Resume it with a higher limit."));
+  return causeOf(
+    message.replace(/^It cannot go on: (.*?) is spent\..*/s, "It reached $1. Resume it with a higher limit."),
+  );
 }
 
 export function nextStepOf(run: EndedRun): NextStep {
