@@ -1,6 +1,6 @@
 // Also runs as `prepare` under `cline plugin install`: on any Node, and without dev dependencies.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -16,6 +16,8 @@ const entries = {
   probe: "src/doctor/probe/process.ts",
   testing: "src/testing/index.ts",
 };
+const requireBanner =
+  'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);';
 
 // It loads node:crypto, which costs the file hook milliseconds, so it is evaluated at the first write.
 const lazyAtomicWrite = {
@@ -66,9 +68,7 @@ await Promise.all(
       plugins: [lazyAtomicWrite, precomputedOffer],
       // For the CommonJS packages in the bundles.
       define: { __filename: "import.meta.url" },
-      banner: {
-        js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
-      },
+      banner: { js: requireBanner },
       logLevel: "warning",
     }),
   ),
@@ -121,6 +121,24 @@ await build({
   ],
   logLevel: "warning",
 });
+
+// The JSON Schemas, for editors. Ours are in TypeScript, which the Node that runs this may not read.
+const generator = new URL("../dist/schemas.mjs", import.meta.url);
+await build({
+  absWorkingDir: root,
+  entryPoints: ["scripts/schemas.ts"],
+  outfile: fileURLToPath(generator),
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  banner: { js: requireBanner },
+  logLevel: "warning",
+});
+const { SCHEMAS } = await import(generator.href);
+rmSync(generator);
+mkdirSync(new URL("../dist/schemas", import.meta.url));
+for (const [name, schema] of Object.entries(SCHEMAS))
+  writeFileSync(new URL(`../dist/schemas/${name}`, import.meta.url), `${JSON.stringify(schema, null, 2)}\n`);
 
 copyFileSync(new URL("../src/app/api.ts", import.meta.url), new URL("../dist/index.d.ts", import.meta.url));
 

@@ -11,8 +11,8 @@ export function addCatalogCommands(program: Command, paths: Paths): void {
       .action(async ({ json }) => console.log((await import("./list.ts")).listCommand(paths, kind, json)));
   }
 
-  const create = program.command("new").description("write a starter agent, skill or plugin");
-  for (const kind of ["agent", "skill"] as const) {
+  const create = program.command("new").description("write a starter agent, skill, workflow or plugin");
+  for (const kind of ["agent", "skill", "workflow"] as const) {
     create
       .command(kind)
       .description(`write a starter ${kind} in this workspace`)
