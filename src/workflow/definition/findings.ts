@@ -1,3 +1,6 @@
+import { posix } from "node:path";
+import { groupByFault } from "./same-fault.ts";
+
 /** Worst first. */
 export const SEVERITIES = ["critical", "major", "minor"] as const;
 
@@ -42,27 +45,27 @@ export const FINDINGS_SCHEMA = {
 
 const rank = (severity: Severity) => SEVERITIES.indexOf(severity);
 
-/** Several reviewers' lists as one, worst first. A finding that two gave alike stands once, at its worst. */
+const worstFirst = (a: Finding, b: Finding) =>
+  rank(a.severity) - rank(b.severity) || (a.file ?? "").localeCompare(b.file ?? "") || (a.line ?? 0) - (b.line ?? 0);
+const distinct = (texts: (string | undefined)[]) => [...new Set(texts.filter(Boolean))].join("\n") || undefined;
+
+/** Several reviewers' lists as one, worst first. A fault that two have found stands once, with the words of both. */
 export function mergeFindings(reviews: readonly Findings[]): Findings {
-  const sorted = reviews
-    .flatMap(({ findings }) => findings)
-    .sort(
-      (a, b) =>
-        rank(a.severity) - rank(b.severity) ||
-        (a.file ?? "").localeCompare(b.file ?? "") ||
-        (a.line ?? 0) - (b.line ?? 0),
-    );
-  const alike = Map.groupBy(sorted, ({ file, line, title }) =>
-    JSON.stringify([file, line, title.trim().toLowerCase()]),
-  );
-  const distinct = (texts: (string | undefined)[]) => [...new Set(texts.filter(Boolean))].join("\n") || undefined;
-  return {
-    summary: distinct(reviews.map(({ summary }) => summary)),
-    findings: [...alike.values()].map((same) => ({
-      ...(same[0] as Finding),
-      detail: distinct(same.map(({ detail }) => detail)),
-    })),
-  };
+  const accounts = reviews.flatMap(({ findings }, reviewer) => findings.map((it) => ({ ...tidied(it), reviewer })));
+  const findings = groupByFault(accounts).map((same): Finding => {
+    const { reviewer: _, ...worst } = same.sort(worstFirst)[0] as (typeof accounts)[number];
+    const isReworded = ({ title }: Finding) => title.trim().toLowerCase() !== worst.title.trim().toLowerCase();
+    const words = same.flatMap((it) => [isReworded(it) ? `Also reported as: ${it.title}` : undefined, it.detail]);
+    return { ...worst, line: same.find(({ line }) => line)?.line, detail: distinct(words) };
+  });
+  return { summary: distinct(reviews.map(({ summary }) => summary)), findings: findings.sort(worstFirst) };
+}
+
+/** Models write one place in several ways: with `./`, with backslashes, or with the line after a colon. */
+function tidied(finding: Finding): Finding {
+  const [, path = "", written] = /^(.*?)(?::(\d{1,9})(?:[:-]\d+)?)?$/s.exec(finding.file?.trim() ?? "") ?? [];
+  const line = [finding.line, Number(written)].find((it) => Number.isSafeInteger(it) && Number(it) > 0);
+  return { ...finding, file: path ? posix.normalize(path.replaceAll("\\", "/")) : undefined, line };
 }
 
 export function atLeast(severity: Severity, { findings }: Findings): Finding[] {
