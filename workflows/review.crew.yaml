@@ -1,5 +1,6 @@
 description: Three reviewers examine the current diff at once. Their findings come back as one list, worst first.
 input: Nothing more was said about it.
+diff: true
 steps:
   review:
     preset: inquisitor
@@ -9,10 +10,11 @@ steps:
       - { angle: safety, look: "injection, leaked secrets, lost data, and input that is trusted unchecked" }
       - { angle: tests, look: "failing or missing tests, tests that cannot fail, and needless complexity" }
     task: |
-      Review the current change: `git diff HEAD` and the untracked files. Where there is none, review the commits
-      that this branch adds to the main one, or else the last commit. Change nothing.
+      Review the change whose diff you were given. Report the faults that it brings in, and not those that were there
+      before it. Change nothing.
 
       Your angle is {{item.angle}}: look for {{item.look}}. Other reviewers cover the rest, and only the one whose
-      angle is tests runs the test suite. Give file paths from the repository's root.
+      angle is tests runs the test suite. Give file paths from the repository's root, and the line in the file as
+      it is now.
 
       About the change: {{input}}

@@ -8,6 +8,7 @@ import { ApprovalPrompt } from "./approval-prompt.ts";
 import { openBell } from "./bell.ts";
 import { canReadKeys } from "./keys.ts";
 import { canRedraw, fittedTable, openFrame } from "./redraw.ts";
+import { warn } from "./terminal.ts";
 
 const TICK_MS = 250;
 
@@ -20,7 +21,7 @@ export function openProgress(runs: RunControl, runId: string, news: () => News[]
   const frame = canRedraw(stderr) ? openFrame(stderr) : undefined;
   const ring = openBell(stderr);
   const startedAt = Date.now();
-  const print = (text: string) => (frame ? frame.persist(text) : console.error(text));
+  const print = (text: string) => (frame ? frame.persist(text) : warn(text));
   let prompt = canReadKeys() ? new ApprovalPrompt(runs, { print, redraw: show }) : undefined;
   let loggedLine: string | undefined;
 

@@ -1,14 +1,21 @@
 import { InvalidArgumentError } from "commander";
 import { messageOf } from "../system/errors.ts";
+import { withoutLogCommands } from "../text/ci-log.ts";
 import { printable } from "../text/clip.ts";
 
+/** Text that can drive neither a terminal nor the job of GitHub Actions that reads this process's output. */
+function inert(text: string): string {
+  return process.env.GITHUB_ACTIONS ? withoutLogCommands(printable(text)) : printable(text);
+}
+
 export function say(text: string): void {
-  console.log(printable(text));
+  console.log(inert(text));
 }
 
 /** JSON's own escapes leave out some of the characters that can drive a terminal. */
 export function sayJson(value: unknown): void {
-  say(JSON.stringify(value, null, 2));
+  // Escaped here, so that `inert` has nothing to change in a value.
+  say(JSON.stringify(value, null, 2).replaceAll("##[", "##\\u005b"));
 }
 
 export function parseCount(text: string): number {
@@ -23,7 +30,7 @@ export function parseDollars(text: string): number {
 }
 
 export function warn(fault: unknown): void {
-  console.error(printable(messageOf(fault)));
+  console.error(inert(messageOf(fault)));
 }
 
 export function examples(...commands: string[]): string {

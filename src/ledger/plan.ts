@@ -26,6 +26,17 @@ export interface Step extends Omit<StartInput, "outputSchema" | "check" | "merge
 
 export type Steps = Record<string, Step>;
 
+/** What a workflow with `diff: true` is about, as it stood when the run began. */
+export interface ReviewedChange {
+  /** Of the repository. */
+  root: string;
+  /** What the diff covers, for the user. */
+  description: string;
+  firstFile?: string;
+  /** The diff, as every step is given it. */
+  brief: string;
+}
+
 /** A workflow as one run follows it. */
 export interface Plan {
   name: string;
@@ -37,6 +48,7 @@ export interface Plan {
   approvePlan?: boolean;
   /** What `--attempts` has put in place of the file's own. */
   attempts?: number;
+  change?: ReviewedChange;
   /** What the steps inherit. */
   model?: ParentModel;
   /** By reviewer: the round at which its loop last gave up. A resume gets its rounds afresh from there. */

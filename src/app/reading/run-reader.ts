@@ -11,6 +11,7 @@ import { followMove } from "../../crew/worktrees/moved.ts";
 import { isUnmerged, unmergedBelow } from "../../crew/worktrees/run-worktree.ts";
 import { takeStock } from "../../crew/worktrees/take-stock.ts";
 import { Ledger } from "../../ledger/ledger.ts";
+import type { Steps } from "../../ledger/plan.ts";
 import type { Request, Run } from "../../ledger/run.ts";
 import type { RunEvent } from "../../ledger/runs.ts";
 import { FOUND_AT_MOST } from "../../ledger/search.ts";
@@ -20,6 +21,7 @@ import { stepStates } from "../../workflow/run/outline.ts";
 import { Notifier } from "../notify/notifier.ts";
 import type { ProjectOptions } from "../project.ts";
 import { type TranscriptLine, transcriptLinesOf } from "./lines.ts";
+import { type Review, reviewOf } from "./review.ts";
 import { nextStepFor, type RunSummary, summaryOf } from "./summary.ts";
 import { type TreeRow, treeOf } from "./tree.ts";
 
@@ -271,6 +273,15 @@ export class RunReader {
       notes,
       steps,
     };
+  }
+
+  /** It throws for a run that is no workflow. */
+  stepsOf({ id }: Run): Steps {
+    return this.ledger.workflows.plan(id).steps;
+  }
+
+  review(run: Run): Review {
+    return reviewOf(this.ledger, run);
   }
 
   diff(id: string): Promise<string> {

@@ -9,10 +9,13 @@ import { printOutcome } from "../outcome.ts";
 import { canRedraw } from "../redraw.ts";
 import { warn } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
+import type { ReviewFlags } from "../work/review-flags.ts";
+import { isForFindings, requireFindings } from "../work/review-output.ts";
 
-export function attachCommand(paths: Paths, name: string | undefined, { json }: { json?: boolean }): Promise<void> {
+export function attachCommand(paths: Paths, name: string | undefined, flags: ReviewFlags): Promise<void> {
   return withRuns(paths, async (runs) => {
     const run = name ? runs.find(name) : usualRun(runs);
+    if (isForFindings(flags)) requireFindings(runs.stepsOf(run), run.label);
     const news = runs.follow("now");
     if (isActiveRun(run)) warn(`Following ${plain(run.label)} (${run.id}). Ctrl-C leaves it running.`);
     // A log shows only what happens from now on, and so would not say what has been waiting.
@@ -22,7 +25,7 @@ export function attachCommand(paths: Paths, name: string | undefined, { json }: 
         for (const ask of askOf(summary, "crew")) warn(ask);
         if (request?.kind === "question") warn(plain(`${label} asks: ${request.text}`));
       }
-    printOutcome(runs, await follow(runs, run.id, news, "guest"), json);
+    printOutcome(runs, await follow(runs, run.id, news, "guest"), flags);
   });
 }
 

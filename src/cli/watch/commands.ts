@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Paths } from "../../cline/files/paths.ts";
 import { examples, parseCount, parseDollars } from "../terminal.ts";
+import { addReviewFlags } from "../work/review-flags.ts";
 
 const WHICH_RUN = "the run's id, the start of it, or its label";
 const KEEP_THE_LINK = "The link that it prints can approve commands. Keep it to yourself.";
@@ -23,13 +24,14 @@ export function addWatchCommands(program: Command, paths: Paths): void {
     .addHelpText("after", examples("crew watch", "crew watch > crew.log && notify-send Done"))
     .action(async (options) => (await import("./watch.ts")).watchCommand(paths, options));
 
-  program
+  const attach = program
     .command("attach")
     .description("follow a run of any process to its end, and exit with its result; Ctrl-C leaves it running")
     .argument("[id]", `${WHICH_RUN}; default: the one that is active here, or else the latest`)
     .option("--json", "print the result as JSON")
     .addHelpText("after", examples("crew attach", "crew attach 3sfs --json"))
     .action(async (id, options) => (await import("./attach.ts")).attachCommand(paths, id, options));
+  addReviewFlags(attach);
 
   program
     .command("log")

@@ -3,12 +3,13 @@ import type { Paths } from "../../cline/files/paths.ts";
 import { EFFORTS } from "../../settings/effort-levels.ts";
 import { messageOf, SpentError } from "../../system/errors.ts";
 import { parseCount, parseDollars, sayJson } from "../terminal.ts";
+import { addReviewFlags } from "./review-flags.ts";
 
 const RUN_EXAMPLES = `
 Examples:
   crew run "Add a --csv flag to the export command"
   crew run --branch fix/csv-export "Quote commas in the CSV export"
-  crew run --workflow review
+  crew run --workflow review --base main --fail-on major
   crew run --workflow sweep --budget 5 "Replace moment with date-fns"
   crew run --detach "Port the tests to vitest"
   crew run --resume
@@ -20,7 +21,7 @@ Exit codes: 0 completed, 1 failed, 2 wrong usage, 3 budget spent, 130 stopped by
 export function addWorkCommands(program: Command, paths: Paths): void {
   const whichRun = "the run's id, the start of it, or its label";
 
-  program
+  const run = program
     .command("run")
     .description("run a workflow on your Cline provider, with no parent model")
     .argument("[task...]", "the workflow's input; - reads it from standard input")
@@ -68,6 +69,12 @@ export function addWorkCommands(program: Command, paths: Paths): void {
       ]),
     )
     .option("-d, --detach", "print the run's id and leave it working in a process of its own; see crew attach")
+    .addOption(
+      new Option("--base <ref>", "review all that was done since this branch, tag or commit").conflicts([
+        "resume",
+        "continue",
+      ]),
+    )
     .option("--dry-run", "check the workflow, and show its steps and checks")
     .option("--json", "print the result as JSON")
     .addHelpText("after", RUN_EXAMPLES)
@@ -80,6 +87,7 @@ export function addWorkCommands(program: Command, paths: Paths): void {
         throw error;
       }
     });
+  addReviewFlags(run);
 
   program
     .command("workflows")

@@ -53,6 +53,7 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
     input: plan.input,
     inputs: plan.inputs,
     branch: spec.branch,
+    change: plan.change?.description,
     checks: spec.verify?.checks,
     maxCost,
     maxTokens,
@@ -89,6 +90,7 @@ export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
   });
   for (const [name, value] of Object.entries(planned.inputs ?? {}))
     lines.push(`Input ${name}: ${oneLine(value, 200) || "(empty)"}`);
+  if (planned.change) lines.push(`It covers ${planned.change}.`);
   if (planned.checks?.length === 0) lines.push("No check will run, so the work will be unverified.");
   for (const check of planned.checks ?? []) lines.push(`Check (${check.source}): ${oneLine(check.command, 200)}`);
   if (branch)

@@ -14,9 +14,11 @@ import { follow } from "../follow.ts";
 import { printGoesOn, printOutcome } from "../outcome.ts";
 import { readWords, say, sayJson, warn } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
+import type { ReviewFlags } from "./review-flags.ts";
+import { isForFindings, passIfEmpty, requireFindings } from "./review-output.ts";
 import { describeDryRun, dryRunOf } from "./run-output.ts";
 
-export interface RunOptions {
+export interface RunOptions extends ReviewFlags {
   workflow?: string;
   branch?: string;
   resume?: string | true;
@@ -32,8 +34,8 @@ export interface RunOptions {
   approvePlan?: boolean;
   detach?: boolean;
   attempts?: number;
+  base?: string;
   dryRun?: boolean;
-  json?: boolean;
 }
 
 /** `crew run`: a workflow with no parent model. */
@@ -59,9 +61,12 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       inputs: options.set,
       approvePlan: options.approvePlan,
       attempts: options.attempts,
+      base: options.base,
       ...limits,
     };
 
+    if (isForFindings(options) && !options.resume && !further)
+      requireFindings(project.workflowCatalog.find(request.name).steps, request.name);
     if (options.dryRun) {
       const planned = dryRunOf(await planWorkflow(project, request, choices));
       return options.json ? sayJson(planned) : say(describeDryRun(planned));
@@ -74,8 +79,8 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       ? resume(launcher, options.resume ?? further?.name ?? true, choices, { branch, followUp, detach })
       : start(runs, request, choices));
     if (detach) printGoesOn(runs, runs.get(id), options.json);
-    else printOutcome(runs, await follow(runs, id, news), options.json);
-  });
+    else printOutcome(runs, await follow(runs, id, news), options);
+  }).catch((error) => passIfEmpty(error, options));
 }
 
 async function start(runs: RunControl, request: { name: string }, choices: Choices): Promise<string> {

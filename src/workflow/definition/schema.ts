@@ -84,6 +84,7 @@ export const workflowFile = z.strictObject({
   input: text.optional(),
   inputs: z.record(z.string(), keepsEmpty(namedInput)).optional(),
   report: z.boolean().optional(),
+  diff: z.boolean().optional(),
   // A step whose task is blank must be refused, and not left out of the run.
   steps: keepsEmpty(z.record(z.string(), keepsEmpty(step))),
 });

@@ -15,6 +15,7 @@ import { planBranch } from "../branch/branch-run.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
 import { withPlanGate } from "../definition/plan-gate.ts";
 import { withAttempts } from "../definition/with-attempts.ts";
+import { changeFor } from "../review/change.ts";
 import { planOf, preflight } from "./plan.ts";
 
 /** Of a workflow that only runs commands, where no provider is set up. */
@@ -29,6 +30,8 @@ export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxToke
   approvePlan?: boolean;
   /** How many tries the steps that build are to make. */
   attempts?: number;
+  /** For a workflow with `diff: true`: the ref since which the change counts. */
+  base?: string;
   /** A new branch on which the work is to end. The checkout is then left alone. */
   branch?: string;
   /** In place of the project's own checks. An empty list turns them off. */
@@ -64,6 +67,7 @@ export async function dryRun(input: WorkflowInput, context: LaunchContext, workf
   if (!input.checks?.length && !input.strict && ![...launches.values()].some((launch) => launch.spec.verify))
     spec.verify = undefined;
   const plan = planOf(workflow, input, caller);
+  plan.change = await changeFor(workflow, input.base, spec.cwd, project.env);
   const models = [...tries.values()]
     .flat()
     .filter((launch) => hasCostCap(spec, settings) || hasCostCap(launch.spec, settings))
@@ -104,5 +108,6 @@ export async function startWorkflow(
   });
   crew.launch(id, settings);
   await crew.detacher.started(id);
-  return { runId: id, notes, warnings };
+  const scope = plan.change ? [`It covers ${plan.change.description}.`] : [];
+  return { runId: id, notes: [...scope, ...notes], warnings: [...scope, ...warnings] };
 }

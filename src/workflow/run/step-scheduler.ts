@@ -148,6 +148,7 @@ export class StepScheduler {
     const jobs = saved.length > 0 ? saved : await this.#newJobs(name, round, values, again);
     const earlierChildren = jobs.map((job) => again?.childOf(job));
     const shared = paragraphs(
+      plan.change?.brief,
       this.#background(step, values),
       isReview(step) && (await reviewBrief(ledger, runId, plan, name, env)),
     );
