@@ -1,3 +1,5 @@
+import { hasExtensionRun } from "../cline/files/auto-approval.ts";
+import { resolvePaths } from "../cline/files/paths.ts";
 import { messageOf } from "../system/errors.ts";
 import { type Advice, adviceFor, findPluginNode } from "../vscode/advice.ts";
 import { type EditorSearch, type Extension, findExtensions } from "../vscode/editors.ts";
@@ -23,7 +25,17 @@ export async function editorFindings(search: EditorSearch): Promise<Finding[]> {
   if (findings.length === 0) {
     const names = editors.map(({ name }) => name).join(", ");
     const summary = names ? `The Cline extension is not installed in ${names}.` : "No editor was found.";
-    return [{ level: "info", subject: "Editors", summary }];
+    if (search.extensionsDir || !hasExtensionRun(resolvePaths(search.env)))
+      return [{ level: "info", subject: "Editors", summary }];
+    return [
+      {
+        level: "warning",
+        subject: "Editors",
+        summary: "The Cline extension has run on this machine, but was not found, so it was not checked.",
+        cause: summary,
+        fix: "Unless you have uninstalled it, pass your editor's extensions folder as --extensions-dir.",
+      },
+    ];
   }
   if (withLoader.length === 0) return findings;
   return [...findings, ...adviceFor(withLoader, await findPluginNode(search.env), search).map(findingOfAdvice)];

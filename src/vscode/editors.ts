@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { codeServerFolder } from "../cline/files/editor-data.ts";
 import type { Environment } from "../system/environment.ts";
 import { isMissing } from "../system/errors.ts";
 import { readJsonFile } from "../system/json-file.ts";
@@ -47,6 +48,7 @@ const SERVERS = {
   ".cursor-server": "Cursor Server",
   ".windsurf-server": "Windsurf Server",
   ".vscodium-server": "VSCodium Server",
+  ".openvscode-server": "OpenVSCode Server",
 };
 const FLATPAKS = {
   ".var/app/com.visualstudio.code/data/vscode": "VS Code (Flatpak)",
@@ -92,6 +94,7 @@ function knownEditors({ env, platform = process.platform }: EditorSearch): Edito
   return [
     ...inHome(DESKTOPS, false),
     ...inHome(SERVERS, true),
+    { name: "code-server", extensionsDir: join(codeServerFolder(home, env, platform), "extensions"), isServer: true },
     ...inHome(platform === "linux" ? FLATPAKS : {}, false),
     ...moved.flatMap((folder) => (folder ? unnamedEditor(resolve(folder)) : [])),
   ];

@@ -30,12 +30,20 @@ interface GlobalState {
   __vscodeMigrationVersion?: number;
 }
 
+const isPastLegacy = (state?: GlobalState) => (state?.__vscodeMigrationVersion ?? 1) >= 2;
+
+export const hasNextEngineRun = (paths: Paths) => isPastLegacy(readJsonFile(paths.globalState));
+
+/** Whether the extension has ever run here, in whatever editor. */
+export const hasExtensionRun = (paths: Paths) =>
+  readJsonFile<GlobalState>(paths.globalState)?.__vscodeMigrationVersion !== undefined;
+
 /** Decides as `isToolAutoApproved` does, in the extension's `sdk-tool-policies.ts`. */
 export function readAutoApproval(paths: Paths, env: Environment): AutoApproval {
   const state = (readJsonFile(paths.globalState) ?? {}) as GlobalState;
   const version = state.__vscodeMigrationVersion;
   // The present engine has no YOLO mode and no switches for outside the workspace, but leaves their keys in the file.
-  const mayBeLegacy = (version ?? 1) < 2;
+  const mayBeLegacy = !isPastLegacy(state);
   if (mayBeLegacy && (state.yoloModeToggled === true || state.autoApproveAllToggled === true))
     return { covers: () => true, asksFor: () => [] };
 

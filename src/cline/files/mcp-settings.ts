@@ -1,7 +1,7 @@
-import { existsSync, globSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../system/environment.ts";
 import { readJsonFile } from "../../system/json-file.ts";
+import { extensionStorage } from "./editor-data.ts";
 import type { Paths } from "./paths.ts";
 
 export const MCP_SERVER_NAME = "crew";
@@ -9,7 +9,6 @@ export const MCP_SERVER_NAME = "crew";
 export const CLINE_CLIENTS = { sdk: "@cline/core", extension: "Cline" };
 
 const FILE = "cline_mcp_settings.json";
-const IN_EDITOR = "User/globalStorage/saoudrizwan.{claude-dev,cline-nightly}";
 
 export interface McpEntry {
   command?: string;
@@ -21,22 +20,10 @@ export interface McpEntry {
   autoApprove?: string[];
 }
 
-/** The file that the CLI and the newer extension share, then each editor's own, which the older extension reads. */
+/** The file that the CLI and the `next` engine share, then each editor's own, which the legacy engine reads. */
 export function mcpSettingsFiles(paths: Paths, env: Environment, platform = process.platform): string[] {
-  const { home } = paths;
-  const configs: Partial<Record<NodeJS.Platform, string>> = {
-    darwin: join(home, "Library", "Application Support"),
-    win32: env.APPDATA?.trim() || join(home, "AppData", "Roaming"),
-  };
-  const config = configs[platform] ?? (env.XDG_CONFIG_HOME?.trim() || join(home, ".config"));
-  const under = (cwd: string, pattern: string) =>
-    existsSync(cwd)
-      ? globSync(`${pattern}/${IN_EDITOR}`, { cwd }).map((found) => join(cwd, found, "settings", FILE))
-      : [];
-  return [
-    sharedFile(paths, env),
-    ...[...under(config, "*"), ...under(home, "{.*-server*/data,.var/app/*/config/*}")].sort(),
-  ];
+  const inEditors = extensionStorage(paths.home, env, platform).map((folder) => join(folder, "settings", FILE));
+  return [sharedFile(paths, env), ...inEditors];
 }
 
 /** The servers whose tools a child can get. */

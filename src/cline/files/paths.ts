@@ -28,8 +28,9 @@ export function resolvePaths(env: Environment) {
     providers: given("CLINE_PROVIDER_SETTINGS_PATH", join(settings, "providers.json")),
     globalSettings: given("CLINE_GLOBAL_SETTINGS_PATH", join(settings, "global-settings.json")),
     data,
-    /** The editor extension's own settings. */
+    /** The editor extension's own settings, and its keys. */
     globalState: join(data, "globalState.json"),
+    secrets: join(data, "secrets.json"),
     settings,
     ledger: join(ours, "ledger.db"),
     hosts: join(ours, "hosts"),
@@ -38,6 +39,7 @@ export function resolvePaths(env: Environment) {
     guard: join(ours, "guard"),
     trust: join(ours, "guard", "trust.json"),
     handoffs: join(ours, "handoffs"),
+    mcpClients: join(ours, "mcp-clients"),
     models: join(ours, "models"),
     learnedWindows: join(ours, "learned-windows.json"),
     worktrees: join(ours, "worktrees"),
