@@ -90,13 +90,14 @@ await build({
   logLevel: "warning",
 });
 
-// The file hook starts anew for every tool call, and CommonJS starts faster. It cannot be split, so the two parts that
+// The file hook starts anew for every tool call, and CommonJS starts faster. It cannot be split, so the parts that
 // are seldom needed are entries of their own.
 await build({
   absWorkingDir: root,
   entryPoints: {
     hook: "src/cli/guard/hook.ts",
     "hook-fan-out": "src/hooks/fan-out.ts",
+    "hook-tell-of-block": "src/app/notify/tell-of-block.ts",
     "hook-policy-parser": "src/settings/policy-parser.ts",
   },
   outdir: "dist",
@@ -114,7 +115,7 @@ await build({
     {
       name: "lazy-parts",
       setup: ({ onResolve }) =>
-        onResolve({ filter: /\/(fan-out|policy-parser)\.ts$/ }, ({ path, kind }) =>
+        onResolve({ filter: /\/(fan-out|policy-parser|tell-of-block)\.ts$/ }, ({ path, kind }) =>
           kind === "dynamic-import" ? { path: `./hook-${basename(path, ".ts")}.cjs`, external: true } : undefined,
         ),
     },

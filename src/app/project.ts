@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { openCatalog } from "../catalog/catalog.ts";
 import { inPrecedence, projectRoots, userRoots } from "../catalog/roots.ts";
 import { PACKAGE_ROOT } from "../cline/files/package.ts";
@@ -19,6 +19,7 @@ import { systemShell } from "../shell/shell.ts";
 import { attempt } from "../system/attempt.ts";
 import { CHILD_MARK, type Environment } from "../system/environment.ts";
 import { WorkflowCatalog } from "../workflow/definition/catalog.ts";
+import { settingsSources } from "./settings-sources.ts";
 
 /** Where the work happens, before anything there is read. */
 export interface ProjectOptions {
@@ -53,12 +54,7 @@ export function openProject(options: ProjectOptions): OpenProject {
   const base = resolve(cwd, env.CLINE_SUBAGENT_CWD?.trim() || ".");
   const projects = [...new Set([workspace, cwd, base])];
   const trust = new TrustStore(paths.trust);
-  const sources: SettingsSources = {
-    globalFile: join(paths.settings, "crew.yaml"),
-    projectFiles: projects.map((folder) => join(folder, ".cline", "crew.yaml")),
-    isTrusted: (file) => trust.isTrusted(dirname(dirname(file))),
-    env,
-  };
+  const sources = settingsSources(paths, env, projects);
   const roots = inPrecedence([
     { path: PACKAGE_ROOT, source: "bundled" },
     ...userRoots(paths.home, paths.toolHomes),

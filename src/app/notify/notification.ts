@@ -6,8 +6,7 @@ import { oneLine } from "../../text/clip.ts";
 import { plain } from "../../text/plain.ts";
 import { describeVerification } from "../../verify/verification.ts";
 import { nextStepFor } from "../reading/summary.ts";
-
-const SUMMARY_CHARS = 500;
+import { SUMMARY_CHARS } from "./command.ts";
 
 /** What the `notify` command reads. A field may be added but not changed. */
 export interface Notification {

@@ -4,11 +4,13 @@ import { openGuard } from "../../app/open-guard.ts";
 import { resolvePaths } from "../../cline/files/paths.ts";
 import { readHookPayload } from "../../cline/messages/hook-payload.ts";
 import { dispatch, type HookReply } from "../../file-hook/dispatch.ts";
+import { UnseenBlocks } from "../../file-hook/unseen-blocks.ts";
 import { Unreadable } from "../../guard/action.ts";
 import { cannotJudge } from "../../guard/judge.ts";
 import { exists, isWithin, native, portable, real } from "../../guard/paths.ts";
 import { repositoryOf } from "../../guard/repository.ts";
 import { HOOK_EVENTS } from "../../settings/hook-events.ts";
+import { messageOf } from "../../system/errors.ts";
 import { printable } from "../../text/clip.ts";
 
 const MAX_INPUT_BYTES = 32 << 20;
@@ -24,11 +26,12 @@ export async function hookCommand([name, flag, behind]: readonly string[]): Prom
     if (!event) throw new Error(`"${name ?? ""}" is not a hook event. These are: ${HOOK_EVENTS.join(", ")}`);
     const payload = readHookPayload(readInput());
     const cwd = realpathSync(process.cwd());
+    const paths = resolvePaths(process.env);
     const place = { env: process.env, cwd, workspace: workspaceAround(cwd, payload.workspaceRoots) };
     // A subagent may work in a worktree, and the trust is that of the project which the worktree comes from.
     const origins = payload.subagent ? existing(payload.workspaceRoots).map(native) : [];
-    const guard = openGuard("hook", { ...place, paths: resolvePaths(process.env) }, origins);
-    reply = await dispatch({
+    const guard = openGuard("hook", { ...place, paths }, origins);
+    const answer = await dispatch({
       ...place,
       event,
       payload,
@@ -36,6 +39,14 @@ export async function hookCommand([name, flag, behind]: readonly string[]): Prom
       warn,
       behind: flag === "--behind" && behind ? resolve(behind) : undefined,
     });
+    const carried = new UnseenBlocks(paths.guard).carry(event, payload, answer);
+    reply = carried.reply;
+    if (carried.forUser) {
+      const { tellOfBlock } = await import("../../app/notify/tell-of-block.ts");
+      await tellOfBlock({ ...place, paths }, payload.conversation, carried.forUser).catch((error) =>
+        warn(`The user was not notified. ${messageOf(error)}`),
+      );
+    }
   } catch (error) {
     const { rule, reason } = cannotJudge(error);
     warn(reason);

@@ -9,6 +9,10 @@ import { say } from "../terminal.ts";
 import { currentWorkspace } from "../workspace.ts";
 import { guardHere } from "./guard.ts";
 
+const RESTART =
+  "Restart the editor if it is open. Until then Cline's extension does not run these hooks, and does not say so.";
+const WHERE_REASONS_GO = 'Where the editor shows a block only as "Aborted", crew guard log gives the reason.';
+
 const hooksFolders = (paths: Paths, global?: boolean) =>
   global ? globalHookFolders(paths, process.env) : [join(currentWorkspace(), ".clinerules", "hooks")];
 
@@ -32,6 +36,8 @@ export async function installHooks(
     writeAgentsSection(join(workspace, "AGENTS.md"), policy, join(workspace, ".cline", "crew.yaml"));
   const lines = [
     `Installed the hooks in ${folders.join(" and ")}.`,
+    ...(options.global ? [RESTART] : []),
+    WHERE_REASONS_GO,
     ...adopted.map((name) => `Your ${name} now runs behind crew's.`),
     ...(options.agentsMd ? ["AGENTS.md states the rules."] : []),
     ...policy.problems,

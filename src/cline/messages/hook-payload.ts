@@ -15,6 +15,7 @@ export interface HookPayload {
   /** The session that it belongs to. The extension does not tell the two apart. */
   session: string;
   workspaceRoots: string[];
+  isFromExtension: boolean;
   /** Absent where the event is not about a tool. */
   call?: {
     tool: string;
@@ -87,6 +88,8 @@ function payloadOf(raw: Fields): HookPayload {
     raw,
     conversation,
     session,
+    // The CLI and the SDK name their events in lower case.
+    isFromExtension: /^[A-Z]/.test(text(raw.hookName) ?? ""),
     subagent: runId ? { id: runId } : undefined,
     workspaceRoots: Array.isArray(raw.workspaceRoots) ? raw.workspaceRoots.flatMap((root) => text(root) ?? []) : [],
     call: tool

@@ -1,3 +1,14 @@
+/** The names that only the extension's legacy engine has, among the tools that the guard judges. */
+export const LEGACY_TOOLS = [
+  "execute_command",
+  "read_file",
+  "search_files",
+  "write_to_file",
+  "replace_in_file",
+  "new_rule",
+  "web_fetch",
+] as const;
+
 /** The tools that the guard judges, in the SDK engine and in the extension's Legacy engine. */
 export const GUARDED_TOOLS = [
   "run_commands",
@@ -7,13 +18,7 @@ export const GUARDED_TOOLS = [
   "apply_patch",
   "fetch_web_content",
   "bash",
-  "execute_command",
-  "read_file",
-  "search_files",
-  "write_to_file",
-  "replace_in_file",
-  "new_rule",
-  "web_fetch",
+  ...LEGACY_TOOLS,
 ] as const;
 
 export type GuardedTool = (typeof GUARDED_TOOLS)[number];
