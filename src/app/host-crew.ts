@@ -30,6 +30,7 @@ export function openRunner({ options: { paths, env, resolveSdk } }: OpenProject)
     env,
     scratchDir: paths.hosts,
     providersFile: paths.providers,
+    editorFiles: { globalState: paths.globalState, secrets: paths.secrets },
     learnedWindowsFile: paths.learnedWindows,
   });
 }

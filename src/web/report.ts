@@ -7,6 +7,7 @@ import type { RunReader } from "../app/reading/run-reader.ts";
 import { redactWhole, secretsIn } from "../guard/redact.ts";
 import { readSettingsFile } from "../settings/load.ts";
 import { messageOf } from "../system/errors.ts";
+import { readJsonFile } from "../system/json-file.ts";
 import { readTextFile } from "../system/read-file.ts";
 import { pageDocument, pageJson } from "./document.ts";
 
@@ -84,7 +85,7 @@ function knownSecrets({ paths, env }: ProjectOptions): string[] {
     if (existsSync(paths.providers))
       throw new Error(`The keys in ${paths.providers} cannot be redacted, so nothing was written: ${cause}.`);
   }
-  return secretsIn([providers, env, remoteIn(join(paths.settings, "crew.yaml"))]);
+  return secretsIn([providers, readJsonFile(paths.secrets), env, remoteIn(join(paths.settings, "crew.yaml"))]);
 }
 
 function remoteIn(settingsFile: string): unknown {

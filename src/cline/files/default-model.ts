@@ -1,5 +1,7 @@
+import type { ModelCatalog } from "../../crew/models/catalog.ts";
 import type { Model, ParentModel } from "../../ledger/run.ts";
 import { readJsonFile } from "../../system/json-file.ts";
+import { editorProvider } from "./editor-provider.ts";
 import type { Paths } from "./paths.ts";
 import { readProviders } from "./user-files.ts";
 
@@ -14,7 +16,8 @@ export function defaultModel(paths: Paths, asked: Partial<Model>): ParentModel {
   const { lastUsedProvider = "" } = (readJsonFile(paths.providers) ?? {}) as { lastUsedProvider?: string };
   const known = [...providers.keys()];
   // Never one among several, because that would be a bill that nobody chose.
-  const usual = providers.has(lastUsedProvider) ? lastUsedProvider : known.length === 1 ? known[0] : undefined;
+  const only = known.length === 1 ? known[0] : undefined;
+  const usual = [lastUsedProvider, editorProvider(paths)?.providerId, only].find((id) => id && providers.has(id));
   const providerId = asked.providerId ?? usual;
   if (known.length === 0) throw new Error(`No Cline provider is set up in ${paths.providers}.\n${HOW_TO_GET_ONE}`);
   if (!providerId) throw new Error(`Choose a provider with --provider. These are set up: ${known.join(", ")}.`);
@@ -23,4 +26,19 @@ export function defaultModel(paths: Paths, asked: Partial<Model>): ParentModel {
   const modelId = asked.modelId ?? providers.get(providerId)?.modelId;
   if (!modelId) throw new Error(`No model is chosen for the provider "${providerId}". Give one with --model.`);
   return { providerId, modelId, paid: false, effort: providers.get(providerId)?.effort };
+}
+
+/** The same for work that the extension asks for: the one asked for, else the one that is chosen there now. */
+export async function modelInEditor(paths: Paths, asked: Partial<Model>, models: ModelCatalog): Promise<ParentModel> {
+  const chosen = editorProvider(paths);
+  if (!chosen || (asked.providerId ?? chosen.providerId) !== chosen.providerId) return defaultModel(paths, asked);
+  const { providerId } = chosen;
+  const provider = readProviders(paths).get(providerId);
+  if (!provider)
+    throw new Error(
+      `Subagents cannot use "${providerId}", the provider that is chosen in the editor, because Cline has saved no key or sign-in for it. The user can choose another there.`,
+    );
+  const modelId = asked.modelId ?? chosen.modelId ?? provider.modelId ?? (await models.load(providerId))?.defaultId;
+  if (!modelId) throw new Error(`No model is chosen for "${providerId}". The user can choose one in Cline's settings.`);
+  return { providerId, modelId, paid: false, effort: provider.effort };
 }

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Providers } from "../../crew/models/choice.ts";
+import type { Provider, Providers } from "../../crew/models/choice.ts";
 import { knownEffort } from "../../settings/effort-levels.ts";
 import { attempt } from "../../system/attempt.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { effortOf } from "../messages/reasoning.ts";
+import { editorProvider } from "./editor-provider.ts";
 import type { Paths } from "./paths.ts";
 
 /** Other agent programs. They sign in by themselves, so an entry without credentials is enough. */
@@ -41,7 +42,7 @@ export function readProviders(paths: Paths): Providers {
     if (apiKey || auth?.accessToken || auth?.apiKey || AGENT_PROGRAMS.includes(id)) return true;
     return !ACCOUNT_ONLY.includes(id) && Boolean(baseUrl || aws || gcp || azure || sap);
   });
-  return new Map(
+  const known = new Map<string, Provider>(
     usable.map(([id, { settings }]) => [
       id,
       {
@@ -53,6 +54,11 @@ export function readProviders(paths: Paths): Providers {
       },
     ]),
   );
+  // The extension's legacy engine writes no entry. The SDK adds one when it starts.
+  const { providerId, modelId, isSetUp } = editorProvider(paths) ?? {};
+  if (providerId && isSetUp && !known.has(providerId))
+    known.set(providerId, { modelId, runsOwnTools: AGENT_PROGRAMS.includes(providerId) });
+  return known;
 }
 
 export function isAutoApproveOff(paths: Paths): boolean {

@@ -7,6 +7,7 @@ export async function modelsInCatalog({ Llms }: Sdk, providerId: string): Promis
   const [provider, models] = await Promise.all([Llms.getProvider(providerId), Llms.getModelsForProvider(providerId)]);
   return {
     isSubscription: provider?.metadata?.usageCostDisplay === "subscription",
+    defaultId: provider?.defaultModelId,
     models: Object.entries(models)
       .sort(([, a], [, b]) => (b.releaseDate ?? "").localeCompare(a.releaseDate ?? ""))
       .map(([id, model]) => ({

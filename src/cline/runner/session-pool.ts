@@ -10,6 +10,7 @@ import { PromptCache } from "../provider/prompt-cache.ts";
 import { ServerQueues } from "../provider/server-queues.ts";
 import { connectToHub, isLocal, type Sdk, startLocal } from "./backend.ts";
 import { ChildContext } from "./child-context.ts";
+import { type Credentials, editorAccess } from "./editor-access.ts";
 import { modelsInCatalog } from "./sdk-catalog.ts";
 import { runSession } from "./session.ts";
 import { SessionHooks } from "./session-hooks.ts";
@@ -19,8 +20,7 @@ import { UserExtensions } from "./user-extensions.ts";
 /** Runs turns as `ClineCore` sessions, and keeps what they share. */
 export class SessionPool {
   readonly #sdk: Sdk;
-  readonly #scratchDir: string;
-  readonly #providersFile: string;
+  readonly #options: ThreadOptions;
   readonly #windows: ModelWindows;
   readonly #servers: ServerQueues;
   readonly #cache = new PromptCache();
@@ -29,10 +29,10 @@ export class SessionPool {
   readonly #extensions: UserExtensions;
   #local?: Promise<ClineCore>;
 
-  constructor(sdk: Sdk, { scratchDir, providersFile, learnedWindowsFile }: ThreadOptions) {
+  constructor(sdk: Sdk, options: ThreadOptions) {
+    const { providersFile, learnedWindowsFile } = options;
     this.#sdk = sdk;
-    this.#scratchDir = scratchDir;
-    this.#providersFile = providersFile;
+    this.#options = options;
     this.#windows = new ModelWindows(providersFile, learnedWindowsFile);
     this.#servers = new ServerQueues(providersFile);
     this.#extensions = new UserExtensions(sdk);
@@ -43,16 +43,20 @@ export class SessionPool {
   }
 
   async run(turn: Turn, supervisor: Supervisor): Promise<TurnEnd> {
-    const context = new ChildContext(turn, this.#windows, await this.#listingOf(turn.model), this.#providersFile);
+    const credentials = await editorAccess(this.#sdk, turn, this.#options);
+    const listing = await this.#listingOf(turn.model);
+    const context = new ChildContext(turn, this.#windows, listing, this.#options.providersFile);
     await context.refresh();
     const watched = { ...turn, signal: AbortSignal.any([turn.signal, context.overflowed]) };
-    const end = await this.#servers.use(watched, supervisor, (queued) => this.#run(watched, queued, context));
+    const end = await this.#servers.use(watched, supervisor, (queued) =>
+      this.#run(watched, queued, context, credentials),
+    );
     // A hub shows no HTTP traffic, only the error with which its session ended.
     if (end.kind === "failed" && !isLocal(turn)) await context.learnFrom(end.cause);
     return context.overflowed.aborted && end.kind !== "replied" ? { kind: "overflowed" } : end;
   }
 
-  async #run(turn: Turn, supervisor: Supervisor, context: ChildContext): Promise<TurnEnd> {
+  async #run(turn: Turn, supervisor: Supervisor, context: ChildContext, credentials: Credentials): Promise<TurnEnd> {
     const local = isLocal(turn);
     let core: ClineCore | undefined;
     // A hub keeps the session of a killed process busy for a while, so its id cannot be used again to resume.
@@ -70,6 +74,7 @@ export class SessionPool {
           extensions,
           watcher,
           context,
+          credentials,
           cache: this.#cache,
         }),
       );
@@ -85,7 +90,7 @@ export class SessionPool {
 
   /** A start that failed is forgotten, so that the next child tries again. */
   #localCore(): Promise<ClineCore> {
-    this.#local ??= startLocal(this.#sdk, this.#scratchDir).then(
+    this.#local ??= startLocal(this.#sdk, this.#options.scratchDir).then(
       (core) => this.#watched(core),
       (error) => {
         this.#local = undefined;

@@ -15,6 +15,7 @@ import type { PromptCache } from "../provider/prompt-cache.ts";
 import { fillingReasoning } from "../provider/reasoning-fetch.ts";
 import { isLocal } from "./backend.ts";
 import type { ChildContext } from "./child-context.ts";
+import type { Credentials } from "./editor-access.ts";
 import { foldingExtension } from "./folding.ts";
 import type { SessionHooks } from "./session-hooks.ts";
 import { type Extensions, WITHOUT_US } from "./user-extensions.ts";
@@ -29,6 +30,8 @@ export interface SessionParts {
   watcher: SessionHooks;
   context: ChildContext;
   cache: PromptCache;
+  /** What outranks the provider's saved entry. */
+  credentials: Credentials;
 }
 
 /** One turn as one Cline session, which is gone again when this returns. */
@@ -45,6 +48,7 @@ export async function runSession(turn: Turn, supervisor: Supervisor, parts: Sess
     initialMessages: historyFor(turn.model, turn.history) as ClineCoreStartInput["initialMessages"],
     config: {
       ...turn.model,
+      ...parts.credentials,
       ...reasoningFor(turn.effort),
       sessionId,
       systemPrompt: turn.systemPrompt,

@@ -2,6 +2,7 @@ import type { MessagePort, Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import type { ChildTool, Decision, Supervisor, Turn, TurnEnd } from "../../crew/child/runner.ts";
 import type { ProviderModels } from "../../crew/models/catalog.ts";
+import type { EditorFiles } from "../files/editor-provider.ts";
 
 /** A turn without the parts that cannot cross between threads. */
 export type TurnData = Omit<Turn, "signal" | "tools"> & { tools: Omit<ChildTool, "execute">[] };
@@ -13,6 +14,7 @@ export interface ThreadOptions {
   scratchDir: string;
   /** Cline's `providers.json`, which may give a model's window. */
   providersFile: string;
+  editorFiles?: EditorFiles;
   /** Where the windows that providers' refusals have shown are kept. */
   learnedWindowsFile: string;
 }

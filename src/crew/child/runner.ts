@@ -22,6 +22,8 @@ export interface Turn extends Pick<Settings, "stallTimeoutSeconds" | "backend" |
   preset?: string;
   model: Model;
   effort?: Effort;
+  /** Whether the editor extension's keys apply. */
+  inExtension?: boolean;
   /** The user's own, which outrank what the provider and the engine say. */
   prices?: Prices;
   systemPrompt: string;

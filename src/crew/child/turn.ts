@@ -21,6 +21,7 @@ export function turnOf(
     model: recorder.progress.model,
     prices: pricesInSettings(settings, recorder.progress.model),
     effort: spec.effort,
+    inExtension: spec.inExtension,
     systemPrompt: briefing.system(spec),
     history,
     prompt: messages.map(({ body }) => body).join("\n\n") + briefing.place(spec, history),

@@ -19,6 +19,8 @@ export interface CatalogModel {
 export interface ProviderModels {
   /** Whether the user pays a flat fee, so that the prices are only list prices. */
   isSubscription: boolean;
+  /** The model for a user who has chosen none. */
+  defaultId?: string;
   /** Newest first. */
   models: CatalogModel[];
 }
