@@ -71,7 +71,7 @@ export class Crew {
   constructor(parts: CrewParts) {
     this.#parts = parts;
     this.ledger = parts.ledger;
-    this.inbox = new ResultInbox(parts.ledger);
+    this.inbox = new ResultInbox(parts.ledger, parts.project.parentApp.isExtension ? "prose" : "json");
     this.project = parts.project;
     this.guard = parts.guard;
     this.pusher = parts.steer && new ResultPusher(parts.conversation, parts.ledger, this.inbox, parts.steer);
@@ -213,8 +213,8 @@ export class Crew {
   }
 
   /** Takes over from an earlier process of this conversation: restarts what it asked to, and delivers what it could not. */
-  resume(): void {
-    this.#carryOn(this.ledger.runs.toAutoResume(this.#parts.conversation));
+  resume(isHere = (_run: Run) => true): void {
+    this.#carryOn(this.ledger.runs.toAutoResume(this.#parts.conversation).filter(isHere));
     this.#keepPolling();
   }
 

@@ -55,7 +55,10 @@ test.for(hosts)("core %s, %s layout: fails, repair, a child runs, undo, fails", 
   await until(() => child.requests.length === 2);
   expect(JSON.stringify(child.lastResult())).toContain("the answer is 42");
   reply.open();
-  await until(() => parent.steers().some((text) => text.includes("It is 42.")));
+  const steer = await until(() => parent.steers().find((text) => text.includes("It is 42.")));
+  expect(steer).toMatch(
+    /not from the user[^{]*<subagent_output>\nphantom: completed [^{]*\n\nIt is 42\.\n<\/subagent_output>/,
+  );
   expect(await parent.call("get_subagent", { sessionId: id })).toMatchObject({ status: "completed" });
   const [secret] = await parent.calls([read(".env")]);
   expect(JSON.stringify(secret)).toMatch(/guard/i);

@@ -2,7 +2,7 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import type { Notice } from "../../ledger/notices.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import { randomCode } from "../run-id.ts";
-import { announcement, type Report, reportsWithin } from "./report.ts";
+import { announcement, type Report, type ReportForm, reportsWithin } from "./report.ts";
 
 const ANNOUNCEMENT_ROOM = 24_000;
 
@@ -21,9 +21,11 @@ export type WaitEnd = "done" | "waiting" | "timeout" | "aborted";
 /** Where conversations and parent runs collect what is owed to them. Each notice leaves it once. */
 export class ResultInbox {
   readonly #ledger: Ledger;
+  readonly #form?: ReportForm;
   readonly #waits = new Map<() => void, string>();
 
-  constructor(ledger: Ledger) {
+  constructor(ledger: Ledger, form?: ReportForm) {
+    this.#form = form;
     this.#ledger = ledger;
   }
 
@@ -106,7 +108,7 @@ export class ResultInbox {
       );
       const receipt = `delivery ${randomCode(10)}`;
       this.#ledger.notices.hand(notices.slice(0, reports.length), receipt);
-      return reports.length > 0 ? { text: announcement(reports, receipt), receipt } : undefined;
+      return reports.length > 0 ? { text: announcement(reports, receipt, this.#form), receipt } : undefined;
     });
   }
 
