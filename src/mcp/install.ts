@@ -6,6 +6,7 @@ import type { Paths } from "../cline/files/paths.ts";
 import type { Sdk } from "../cline/runner/backend.ts";
 import type { Environment } from "../system/environment.ts";
 import { messageOf } from "../system/errors.ts";
+import { LOOKING_TOOLS } from "./offer.ts";
 
 const TIMEOUT_SECONDS = 600;
 /** The extension gives a server almost none of the user's environment. */
@@ -27,8 +28,8 @@ export function installServer(sdk: Sdk, paths: Paths, env: Environment): Promise
   return editAll(sdk, mcpSettingsFiles(paths, env), (servers) => {
     const old = ours(servers);
     servers[MCP_SERVER_NAME] = old?.transport
-      ? { ...old, transport: pointed(old.transport) }
-      : { timeout: TIMEOUT_SECONDS, ...pointed(old) };
+      ? { autoApprove: LOOKING_TOOLS, ...old, transport: pointed(old.transport) }
+      : { timeout: TIMEOUT_SECONDS, autoApprove: LOOKING_TOOLS, ...pointed(old) };
   });
 }
 

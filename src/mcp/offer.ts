@@ -8,6 +8,8 @@ export const MCP_TOOLS: readonly ToolName[] = PARENT_TOOLS.filter((name: string)
 const NAME_A_PROJECT = [...LAUNCHES, "list_agent_presets", "list_skills"];
 const ONLY_LOOK = /^(get|list|read|wait)_/;
 
+export const LOOKING_TOOLS = MCP_TOOLS.filter((name) => ONLY_LOOK.test(name));
+
 export const NOTHING_IS_PUSHED = "Nothing is sent to you: call wait_subagents for each result before you finish.";
 export const INSTRUCTIONS = DELEGATION_RULE.replace(/^- Results reach you.*$/m, `- ${NOTHING_IS_PUSHED}`);
 
@@ -26,7 +28,7 @@ export function offer(workspace: "fixed" | "optional" | "required"): Tool[] {
       name,
       description,
       inputSchema: { type: "object", properties, required },
-      annotations: { readOnlyHint: ONLY_LOOK.test(name) },
+      annotations: { readOnlyHint: LOOKING_TOOLS.includes(name) },
     };
   });
 }

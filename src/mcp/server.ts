@@ -1,13 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import {
-  CallToolRequestSchema,
-  type CallToolResult,
-  ErrorCode,
-  ListToolsRequestSchema,
-  McpError,
-} from "@modelcontextprotocol/sdk/types.js";
+import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { type ClientOptions, ClientProjects } from "../app/client-projects.ts";
 import { CLINE_CLIENTS, clineTimeoutSeconds } from "../cline/files/mcp-settings.ts";
 import { isPluginInstalled } from "../cline/files/our-copies.ts";
@@ -17,7 +11,10 @@ import { CHILD_MARK } from "../system/environment.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { failure } from "../tools/run-tool.ts";
+import { editorsRunPlugins } from "../vscode/runs-plugins.ts";
+import { abandonedNews, isEmptyWait, resumedNews } from "./earlier-work.ts";
 import { INSTRUCTIONS, MCP_TOOLS, NOTHING_IS_PUSHED, offer } from "./offer.ts";
+import { replyFor } from "./reply.ts";
 
 /** The default of the official SDK's client, and of Cline's. */
 const USUAL_TIMEOUT_SECONDS = 60;
@@ -40,7 +37,9 @@ export class CrewServer {
   readonly #options: ServeOptions;
   readonly #server: Server;
   readonly #clientProjects: ClientProjects;
-  #lastNamed?: string;
+  #tookOver?: Promise<void>;
+  #editorHasPlugin?: Promise<boolean>;
+  #hasToldOfAbandoned = false;
   #waits = 0;
 
   constructor(options: ServeOptions) {
@@ -50,12 +49,12 @@ export class CrewServer {
     );
     const abilities = { capabilities: { tools: {} }, instructions: INSTRUCTIONS };
     this.#server = new Server({ name: PACKAGE_NAME, version: options.version }, abilities);
-    this.#server.setRequestHandler(ListToolsRequestSchema, () => ({
-      tools: this.#standsAside() ? [] : offer(this.#workspaceRule()),
+    this.#server.setRequestHandler(ListToolsRequestSchema, async () => ({
+      tools: (await this.#standsAside()) ? [] : offer(this.#workspaceRule()),
     }));
     this.#server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
       const name = MCP_TOOLS.find((known) => known === params.name);
-      if (!name || this.#standsAside())
+      if (!name || (await this.#standsAside()))
         throw new McpError(ErrorCode.InvalidParams, `Unknown tool: ${clip(params.name, 80)}`);
       const progressToken = params._meta?.progressToken;
       let progress = 0;
@@ -67,7 +66,7 @@ export class CrewServer {
       const timer = setInterval(() => report().catch(options.onFault), PROGRESS_MS);
       const result = await this.#call(name, params.arguments ?? {}, signal).catch(failure);
       clearInterval(timer);
-      return resultOf(result, this.#client === CLINE_CLIENTS.sdk);
+      return replyFor(this.#server.getClientVersion(), result);
     });
   }
 
@@ -85,10 +84,24 @@ export class CrewServer {
   }
 
   /** A subagent that reached a crew of its own would escape its limits, and Cline with the plugin has these tools. */
-  #standsAside(): boolean {
+  async #standsAside(): Promise<boolean> {
     const { env, paths, cwd, unlessPlugin } = this.#options;
     if (env[CHILD_MARK]) return true;
-    return Boolean(unlessPlugin) && this.#client === CLINE_CLIENTS.sdk && isPluginInstalled(paths, cwd);
+    if (!unlessPlugin) return false;
+    if (this.#client === CLINE_CLIENTS.sdk) return isPluginInstalled(paths, cwd);
+    if (this.#client !== CLINE_CLIENTS.extension) return false;
+    // Decided once: the extension keeps the list of tools that it was first given.
+    this.#editorHasPlugin ??= isPluginInstalled(paths, cwd) ? editorsRunPlugins(paths, env) : Promise.resolve(false);
+    return this.#editorHasPlugin;
+  }
+
+  /** The extension has one server for each window, and Cline's SDK one for each session. */
+  #takeOver(): Promise<void> {
+    const when =
+      this.#client === CLINE_CLIENTS.extension ? "always" : this.#client === CLINE_CLIENTS.sdk ? "never" : "owed";
+    const client = [this.#client, this.#options.workspace].join(" ");
+    this.#tookOver ??= this.#clientProjects.takeOver(client, when).catch(this.#options.onFault);
+    return this.#tookOver;
   }
 
   /** The extension starts its servers wherever the editor was started, and tells them no root. */
@@ -98,14 +111,16 @@ export class CrewServer {
   }
 
   async #call(name: ToolName, { workspace, ...input }: Input, signal: AbortSignal): Promise<object> {
+    await this.#takeOver();
     const named = typeof workspace === "string" && workspace.trim() ? workspace.trim() : undefined;
-    if (LAUNCHES.includes(name) && this.#workspaceRule() === "required" && !(named ?? this.#lastNamed))
+    if (LAUNCHES.includes(name) && this.#workspaceRule() === "required" && !(named ?? this.#clientProjects.lastNamed))
       throw new Error("workspace is required: the absolute path of your project.");
     const runName = input.sessionId ?? (Array.isArray(input.sessionIds) ? input.sessionIds[0] : undefined);
-    const known = this.#options.workspace ?? this.#clientProjects.folderOf(runName) ?? named ?? this.#lastNamed;
+    const known =
+      this.#options.workspace ?? this.#clientProjects.folderOf(runName) ?? named ?? this.#clientProjects.lastNamed;
     const folder = known ?? (await this.#root()) ?? this.#options.cwd;
     const run = await this.#clientProjects.toolAt(name, LAUNCHES.includes(name), folder, signal);
-    this.#lastNamed = named ?? this.#lastNamed;
+    this.#clientProjects.lastNamed = named ?? this.#clientProjects.lastNamed;
     if (name !== "wait_subagents") {
       const result = await run(input);
       const isUnderWay = "status" in result && /^(queued|running)$/.test(String(result.status));
@@ -114,6 +129,15 @@ export class CrewServer {
         : result;
     }
 
+    const resumed = resumedNews(await this.#clientProjects.resume());
+    const result = { ...(await this.#wait(run, input)), ...resumed };
+    if (this.#hasToldOfAbandoned || !isEmptyWait(result)) return result;
+    this.#hasToldOfAbandoned = true;
+    const isProjectKnown = known !== undefined || this.#workspaceRule() !== "required";
+    return { ...result, ...abandonedNews(await this.#clientProjects.abandoned(isProjectKnown ? folder : undefined)) };
+  }
+
+  async #wait(run: (input: Input, defaultSeconds: number) => Promise<object>, input: Input): Promise<object> {
     const longest = this.#longestWait();
     const timeoutSeconds = Number(input.timeoutSeconds ?? Infinity) > longest ? longest : input.timeoutSeconds;
     const result = await run({ ...input, timeoutSeconds }, longest);
@@ -141,15 +165,4 @@ export class CrewServer {
     const doings = active.slice(0, 5).map(({ label, status, progress }) => `${label}: ${progress.activity ?? status}`);
     return oneLine(`${active.length} active. ${doings.join("; ")}`, 400);
   }
-}
-
-/**
- * Cline's SDK shows its model the whole reply as JSON. Text within that would be escaped twice, and so grow past the
- * size at which Cline cuts it.
- */
-function resultOf(result: object, showsWholeReply: boolean): CallToolResult {
-  // A run that failed is news, not a fault of the call.
-  const isError = "error" in result && !("status" in result);
-  if (showsWholeReply) return { content: [], structuredContent: { ...result }, isError };
-  return { content: [{ type: "text", text: JSON.stringify(result) }], isError };
 }

@@ -83,14 +83,17 @@ test("install keeps what is there, reaches an older extension's file, and leaves
   expect(read(settingsFile)).toEqual({ note: "mine", mcpServers: { ...theirs, crew } });
   const inFlatpak = join(storage(".var/app/com.vscodium.codium/config/VSCodium"), "settings/cline_mcp_settings.json");
   expect(read(inFlatpak).mcpServers).toEqual({ crew });
+  expect(crew.autoApprove.join(" ")).toBe(
+    "get_subagent wait_subagents list_agent_presets list_skills get_skill read_handoff",
+  );
   expect(statSync(settingsFile).mode & 0o077).toBe(0);
 
   world.write(
     settingsFile,
-    JSON.stringify({ mcpServers: { ...theirs, crew: { ...crew, timeout: 30, command: "old" } } }),
+    JSON.stringify({ mcpServers: { ...theirs, crew: { ...crew, timeout: 30, autoApprove: [], command: "old" } } }),
   );
   await world.crew(["mcp", "install"]);
-  expect(read(settingsFile).mcpServers.crew).toEqual({ ...crew, timeout: 30 });
+  expect(read(settingsFile).mcpServers.crew).toEqual({ ...crew, timeout: 30, autoApprove: [] });
   await world.crew(["mcp", "uninstall"]);
   expect(read(settingsFile).mcpServers).toEqual(theirs);
 });

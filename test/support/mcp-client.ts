@@ -5,16 +5,17 @@ import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { COMPILE_CACHE } from "./host.ts";
 
 /** The official SDK's client. Like an editor, it starts the server outside the project. */
-export async function connect(world, { name = "test", args = [], root } = {}) {
-  const client = new Client({ name, version: "1" }, { capabilities: root ? { roots: {} } : {} });
+export async function connect(world, { name = "test", version = "1", args = [], root } = {}) {
+  const client = new Client({ name, version }, { capabilities: root ? { roots: {} } : {} });
   if (root) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
   const env = { ...world.env, NODE_COMPILE_CACHE: COMPILE_CACHE };
   const server = { command: process.execPath, args: [world.crewBin, "mcp", ...args], env, cwd: world.home };
-  await client.connect(new StdioClientTransport(server));
+  const transport = new StdioClientTransport(server);
+  await client.connect(transport);
   world.onClose(() => client.close());
   async function use(name, input = {}, options) {
     const { content, isError } = await client.callTool({ name, arguments: input }, undefined, options);
     return { ...JSON.parse(content[0].text), isError };
   }
-  return { client, use };
+  return { client, use, pid: transport.pid };
 }

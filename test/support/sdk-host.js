@@ -2,8 +2,10 @@
 import { createRequire, flushCompileCache } from "node:module";
 
 // An editor loads the SDK as part of its extension's bundle.
-const { EXTENSION } = process.env;
-const { ClineCore } = EXTENSION ? createRequire(import.meta.url)(EXTENSION) : await import("@cline/core");
+const { EXTENSION, WIRING } = process.env;
+const sdk = EXTENSION ? createRequire(import.meta.url)(EXTENSION) : await import("@cline/core");
+const { ClineCore } = sdk;
+const localRuntime = WIRING && (await (await import(WIRING)).localRuntimeFor(sdk));
 const approvalMs = Number(process.env.APPROVE_AFTER_MS);
 const core = await ClineCore.create({
   backendMode: "local",
@@ -14,6 +16,7 @@ const core = await ClineCore.create({
 
 process.on("message", async ({ id, method, args }) => {
   try {
+    if (method === "start" && localRuntime) args[0].localRuntime = localRuntime;
     const value = method === "command" ? await core.pluginCommands.run(...args) : await core[method](...args);
     process.send({ id, value });
     // A host ends by a kill, and the SDK loads its providers late.

@@ -17,7 +17,7 @@ export async function bundleOf(core) {
   const { version } = JSON.parse(readFileSync(join(ROOT, "node_modules", CORES[core], "package.json"), "utf8"));
   if (version !== core) throw new Error(`${CORES[core]} is ${version}, not ${core}.`);
   const options = {
-    stdin: { contents: `export { ClineCore } from "${CORES[core]}";`, resolveDir: ROOT },
+    stdin: { contents: `export { ClineCore, createMcpTools } from "${CORES[core]}";`, resolveDir: ROOT },
     bundle: true,
     minify: true,
     format: "cjs",

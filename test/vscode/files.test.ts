@@ -1,9 +1,12 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { mcpSettingsFiles } from "../../src/cline/files/mcp-settings.ts";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { editorFindings } from "../../src/doctor/editors.ts";
 import { findExtensions } from "../../src/vscode/editors.ts";
 import { BOOTSTRAP, inspect } from "../../src/vscode/inspect.ts";
 import { probe } from "../../src/vscode/probe.ts";
+import { editorsRunPlugins } from "../../src/vscode/runs-plugins.ts";
 import { runtimeOf, stage, unstage } from "../../src/vscode/staging.ts";
 import { folderWith } from "../support/folder.ts";
 import { ROOT } from "../support/world.ts";
@@ -44,6 +47,8 @@ test.for(["linux", "darwin", "win32"])("every editor's extension is found on %s"
     ".cursor-server": "Cursor Server",
     ".windsurf-server": "Windsurf Server",
     ".vscodium-server": "VSCodium Server",
+    ".openvscode-server": "OpenVSCode Server",
+    [platform === "win32" ? "AppData/Local/code-server/Data" : ".local/share/code-server"]: "code-server",
     ...(platform === "linux" && { ".var/app/com.vscodium.codium/data/codium": "VSCodium (Flatpak)" }),
   };
   const home = folderWith(
@@ -70,6 +75,55 @@ test("moved folders and nightlies are found, a linked folder once, and other ext
     `Cline Nightly 4.2.0 in ${home.at("moved")}`,
     `Cline 4.1.13 in ${home.at("portable/extensions")}`,
   ]);
+});
+
+test("code-server is found where XDG_DATA_HOME puts it, with the legacy engine's MCP settings", () => {
+  const storage = "data/code-server/User/globalStorage/saoudrizwan.claude-dev";
+  const home = folderWith({ [`data/code-server/${CLINE}/package.json`]: "", [`${storage}/tasks`]: "" });
+  const env = { HOME: home.at(), XDG_DATA_HOME: home.at("data") };
+  expect(findExtensions({ env }).extensions).toMatchObject([{ editor: { name: "code-server", isServer: true } }]);
+  expect(mcpSettingsFiles(resolvePaths(env), env)).toContain(home.at(`${storage}/settings/cline_mcp_settings.json`));
+});
+
+test("the doctor warns where the extension has run and cannot be found", async () => {
+  const home = folderWith();
+  const findings = () => editorFindings({ env: { HOME: home.at() } });
+  expect(await findings()).toMatchObject([{ level: "info" }]);
+  home.write(".cline/data/globalState.json", '{"__vscodeMigrationVersion":1}');
+  expect(await findings()).toMatchObject([{ level: "warning", fix: expect.stringContaining("--extensions-dir") }]);
+});
+
+test("plugins count as running only with a runtime and a Node in every editor, and on the next engine", async () => {
+  const home = folderWith();
+  const env = { HOME: home.at(), CLINE_JS_RUNTIME_PATH: process.execPath };
+  const runs = (more = {}) => editorsRunPlugins(resolvePaths(env), { ...env, ...more });
+  const install = (editor, files) => {
+    for (const file of files) home.write(`${editor}/${CLINE}/${file}`, LOADER);
+  };
+  expect(await runs()).toBe(false);
+  install(".vscode", ["next/dist/extension.js"]);
+  expect(await runs()).toBe(false);
+  install(".vscode", [`next/dist/extensions/${BOOTSTRAP}`, `next/dist/extensions/${SDK}`]);
+  expect(await runs()).toBe(true);
+  expect(await runs({ CLINE_JS_RUNTIME_PATH: home.at("no-node") })).toBe(false);
+
+  install(".vscode", ["legacy/dist/extension.js"]);
+  expect(await runs()).toBe(false);
+  const override = (engine) => `"cline.rollout.bundleOverride": "${engine}",`;
+  const settings = (text) => home.write(".config/Code/User/settings.json", `{ "a": "http://b", ${text}\n}`);
+  home.write(".config/Code/User/globalStorage/saoudrizwan.claude-dev/tasks", "");
+  settings(`/* ${override("legacy")} */ ${override("next")}`);
+  expect(await runs()).toBe(true);
+  settings(`// ${override("next")}`);
+  expect(await runs()).toBe(false);
+  home.write(".cline/data/globalState.json", '{"__vscodeMigrationVersion":2}');
+  expect(await runs()).toBe(true);
+  settings(override("legacy"));
+  expect(await runs()).toBe(false);
+
+  settings("");
+  install(".cursor", ["dist/extension.js"]);
+  expect(await runs()).toBe(false);
 });
 
 const wholeRuntime = { [`dist/plugin-runtime/${BOOTSTRAP}`]: "", [`dist/plugin-runtime/${SDK}`]: "" };

@@ -40,7 +40,7 @@ export function addSetUpCommands(program: Command, paths: Paths): void {
     .description("serve the crew's tools to an MCP client on standard input and output")
     .option("--workspace <folder>", "the project; default: what the client names, or else this folder")
     .option("--timeout <seconds>", "how long the client lets a call take; default: Cline's setting, or 60", parseCount)
-    .option("--unless-plugin", "offer Cline's CLI nothing where it loads the plugin")
+    .option("--unless-plugin", "offer Cline nothing where it runs the plugin")
     .action(async (options) => (await import("./mcp.ts")).serve(paths, options));
   mcp
     .command("install")

@@ -37,5 +37,7 @@ export async function editSettings(paths: Paths, deed: "installServer" | "uninst
   if (edits.length === 0) say("Cline has no MCP settings.");
   if (edits.some(({ fault }) => fault)) process.exitCode = 1;
   else if (deed === "installServer")
-    say("Where Cline's CLI loads the plugin, it uses that, and the server offers it nothing.");
+    say(
+      "The tools that only look are auto-approved, unless you had a list of your own.\nWhere Cline runs the plugin, it uses that, and the server offers it nothing.",
+    );
 }
