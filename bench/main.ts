@@ -10,6 +10,7 @@ import { firstChild, latency } from "./latency.ts";
 import { memory } from "./memory.ts";
 import { page } from "./page.ts";
 import { pilot } from "./pilot.ts";
+import { pluginLoad } from "./plugin-load.ts";
 import { promptCache } from "./prompt-cache.ts";
 import { queue } from "./queue.ts";
 import { replay } from "./replay.ts";
@@ -25,6 +26,7 @@ const BENCHMARKS = {
   "first-child": firstChild,
   schemas,
   "start-up": startUp,
+  "plugin-load": pluginLoad,
   queue,
   sweep,
   "large-sweep": largeSweep,
