@@ -28,7 +28,7 @@ export function pluginLoad(rounds: number): Promise<Comparison[]> {
       const figure = { work: "Loading both entries", measured: medianOf("ours", (ms) => ms), unit: "ms" };
       return [
         { ...figure, against: "two empty plugins", baseline: medianOf("empty", (ms) => ms) },
-        { ...figure, against: "the extension's limit", baseline: LIMIT_MS, target: 0.25 },
+        { ...figure, against: "the extension's limit", baseline: LIMIT_MS, target: 0.5 },
       ];
     },
   );

@@ -15,7 +15,7 @@ const SECRET_NAME = new RegExp(
     String.raw`^\.env([._-].*)?$|\.env$|^\.dev\.vars$`,
     String.raw`^id_(rsa|dsa|ecdsa|ed25519)|^ssh_host_\w+_key$|\.(key|p12|pfx|ppk|jks|keystore|kdbx)$`,
     String.raw`^(?!.*(cert|chain|public|pub\b|bundle|\bca\b)).*\.pem$`,
-    String.raw`^[._]netrc$|^\.(pgpass|pypirc|git-credentials|vault-token|htpasswd|my(login)?\.cnf|authinfo|s3cfg|boto)$`,
+    String.raw`^[._]netrc$|^\.(pgpass|pypirc|git-credentials|vault-token|htpasswd|my(login)?\.cnf|authinfo|dockercfg|s3cfg|boto)$`,
     String.raw`^\.?(credentials|secrets?)\.(json|ya?ml|toml)$|^(client_secret|service[-_]?account).*\.json$`,
     String.raw`\.tfstate(\.backup)?$`,
   ].join("|"),
@@ -26,7 +26,7 @@ const SECRET_PLACE = new RegExp(
     String.raw`/\.ssh(/(?!(known_hosts|config|authorized_keys)[^/]*$).*)?$`,
     String.raw`/\.(aws|kube|docker)$|/\.aws/(credentials|sso|cli)|/\.kube/config$|/\.docker/config\.json$`,
     String.raw`/\.(gnupg|azure|password-store)(/|$)|/\.config/(gcloud(/|$)|gh(/hosts\.yml)?$)|/\.(cargo|gem)/credentials`,
-    String.raw`/Library/Keychains(/|$)|/containers/auth\.json$|/helm/registry/config\.json$|/settings/providers\.json$`,
+    String.raw`/(firefox|Firefox|google-chrome|chromium|Chrome)/.*/(logins\.json|key4\.db|cookies\.sqlite|Cookies|Login Data)$|/Library/Keychains(/|$)|/containers/auth\.json$|/helm/registry/config\.json$|/settings/providers\.json$`,
     "^(/private)?/etc/g?shadow$|^/proc/[^/]+/environ$|^(/var)?/run/secrets(/|$)",
   ].join("|"),
 );

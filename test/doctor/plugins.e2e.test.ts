@@ -1,9 +1,9 @@
 import { cpSync, existsSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { projectPlugins } from "../../src/settings/project-plugins.ts";
 import { folderWith } from "../support/folder.ts";
-import { createWorld } from "../support/world.ts";
+import { CLINE, createWorld } from "../support/world.ts";
 import { findingsOf, manifest, plugin, stateOf, tool } from "./support.ts";
 
 const leavesMark = (file) => ({
@@ -50,7 +50,7 @@ describe("in a home full of faulty plugins", () => {
     world.write(".cline/crew.yaml", "limits: { maxCost: 1 }");
     expect((await world.crew(["trust", "--yes"])).output).toContain("Trusted");
     world.write(".cline/plugins/later.js", `${plugin("later", leavesMark(mark))}\nimport "absent-two";`);
-    report = await findingsOf(world, ["doctor"]);
+    report = await findingsOf(world, ["doctor"], { env: { PATH: `${dirname(CLINE)}:${world.env.PATH}` } });
   });
   afterAll(() => world.close());
 
@@ -86,7 +86,7 @@ describe("in a home full of faulty plugins", () => {
   });
 
   test("all that load are timed together, against the limit of each host", () => {
-    expect(report.about("Loading all plugins")).toMatch(/[\d.]+ s of 4 s in the editor extension/);
+    expect(report.about("Loading all plugins")).toMatch(/[\d.]+ m?s of 8 s in the `cline` CLI.*[\d.]+ m?s of 4 s in the editor extension/s);
   });
 
   test("the doctor fails, and leaves no process behind", () => {

@@ -9,6 +9,8 @@ export function recordPublications(
   planned: readonly PlannedPublication[],
 ): (hasFailed: (request: number) => boolean) => void {
   if (planned.length === 0) return () => {};
+  // One that was held is no longer left for the user.
+  recorder.progress.notes = recorder.progress.notes.filter((note) => !note.startsWith(held(planned)));
   const added = planned.map(({ kind, command }): Publication => ({ kind, command, sessionId }));
   recorder.save({ publications: [...(recorder.progress.publications ?? []), ...added] });
   return (hasFailed) => {
@@ -18,7 +20,9 @@ export function recordPublications(
   };
 }
 
+const held = (planned: readonly PlannedPublication[]) =>
+  `The guard held ${planned.map(({ command }) => `\`${command}\``).join(", ")}.`;
+
 export function heldNote(planned: readonly PlannedPublication[], id: string): string {
-  const commands = planned.map(({ command }) => `\`${command}\``).join(", ");
-  return `The guard held ${commands}. The user can run it, or give \`crew guard allow ${id}\` within the hour and have the run try again.`;
+  return `${held(planned)} The user can run it, or give \`crew guard allow ${id}\` within the hour and have the run try again.`;
 }

@@ -1,5 +1,5 @@
 const DROPS =
-  /^(drop (database|schema|table|keyspace|owned)\b|truncate |alter table .*\bdrop (?!constraint|default|not null|index|key|foreign|primary|check|identity|expression))/;
+  /^(drop (database|schema|table|keyspace|owned|role|user)\b|truncate |alter table .*\bdrop (?!constraint|default|not null|index|key|foreign|primary|check|identity|expression))/;
 const CHANGES_ROWS = /^(with .*\) ?)?(delete (from |\S+ ?($|where\b))|update .*\bset )/;
 const ALWAYS_TRUE = /^(true|1|(\S+?) ?= ?\2|\d+ ?(<>|!=) ?\d+|(\w+\.)?id ?(>=? ?(0|-1)|is not null)|\S+ like '%')$/;
 
@@ -22,7 +22,7 @@ export function destroysData(sql: string): boolean {
 
 function changesEveryRow(statement: string): boolean {
   if (!/^(with|update|delete) /.test(statement)) return false;
-  const outer = withoutBrackets(statement).replace(/ returning .*/, "");
+  const outer = withoutBrackets(statement.replace(/\bwhere ?\(([^()]*)\)$/, "where $1")).replace(/ returning .*/, "");
   if (!CHANGES_ROWS.test(outer) || /\b(join|limit)\b/.test(outer)) return false;
   const [, condition] = outer.split(/\bwhere\b/);
   if (condition === undefined) return true;
