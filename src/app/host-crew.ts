@@ -6,10 +6,10 @@ import { within } from "../system/deadline.ts";
 import { runCommandsTool } from "../tools/run-commands.ts";
 import { childTools } from "../tools/run-tool.ts";
 import { WorkflowDriver } from "../workflow/run/workflow-driver.ts";
+import { guardForChildren } from "./child-guard.ts";
 import { type Choices, settingsUnder } from "./choices.ts";
 import { launchDetached } from "./detach/launch.ts";
 import { Notifier } from "./notify/notifier.ts";
-import { guardForChildren } from "./open-guard.ts";
 import type { OpenProject } from "./project.ts";
 
 const NOTIFY_PATIENCE_MS = 1_500;

@@ -86,7 +86,9 @@ describe("in a home full of faulty plugins", () => {
   });
 
   test("all that load are timed together, against the limit of each host", () => {
-    expect(report.about("Loading all plugins")).toMatch(/[\d.]+ m?s of 8 s in the `cline` CLI.*[\d.]+ m?s of 4 s in the editor extension/s);
+    expect(report.about("Loading all plugins")).toMatch(
+      /[\d.]+ m?s of 8 s in the `cline` CLI.*[\d.]+ m?s of 4 s in the editor extension/s,
+    );
   });
 
   test("the doctor fails, and leaves no process behind", () => {

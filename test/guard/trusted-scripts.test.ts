@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { guardForChildren } from "../../src/app/open-guard.ts";
+import { guardForChildren } from "../../src/app/child-guard.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { snapshotOf, TrustStore } from "../../src/settings/trust.ts";
 import { folderWith } from "../support/folder.ts";

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { guardForChildren, openGuard } from "../../src/app/open-guard.ts";
+import { guardForChildren } from "../../src/app/child-guard.ts";
+import { openGuard } from "../../src/app/open-guard.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { readHookPayload } from "../../src/cline/messages/hook-payload.ts";
 import { listedHooks } from "../../src/doctor/checks/listed-hooks.ts";

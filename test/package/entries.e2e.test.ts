@@ -20,3 +20,7 @@ test.each(["crew.mjs", "guard.mjs"])("%s loads little before it is set up", (ent
   expect(text.match(/^\/\/ .*node_modules\/(zod|yaml|unbash)\/.*/gm)).toBeNull();
   expect(text.length).toBeLessThan(100_000);
 });
+
+test("the file hook, which also runs on Node 20, does not load SQLite", () => {
+  expect(readFileSync(join(ROOT, "dist/hook.cjs"), "utf8").match(/require\("node:sqlite"\)/g)).toBeNull();
+});
