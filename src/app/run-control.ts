@@ -106,7 +106,11 @@ export class RunControl extends RunReader {
       // Only Cline's session leaves it a process of its own. Elsewhere the user is here to follow it.
       detach: this.#sessionCrew ? undefined : detach,
     };
-    const keep = () => isFollowUp || keepForLaterSteps(crew.ledger, run, message);
+    const keep = () => {
+      if (isFollowUp) return;
+      keepForLaterSteps(crew.ledger, run, message);
+      crew.ledger.runs.log(run.id, "message", message);
+    };
     crew.message(run.id, { ...input, ...limits }, { ...userCaller(run.conversation), planMode }, keep);
     await crew.detacher.started(run.id);
     return { run, outcome: "continued" };

@@ -106,6 +106,19 @@ test("a workflow's result follows the later merge or discard of its steps, and c
   expect(world.read("a.txt")).toBe("a\n");
 });
 
+test("a step that could not land is no longer said to be kept once the user has settled it", async () => {
+  const { task } = world.role(shell("echo a > a.txt"), () => {
+    world.write("a.txt", "mine\n");
+    return "Built.";
+  });
+  world.workflow("w", { steps: { a: { preset: "anvil", isolation: "worktree", task } } });
+  await world.crew(["run", "-w", "w"]);
+  const reason = () => runs.summary(runs.find("w")).next.cause;
+  expect(reason()).toContain("--rebase");
+  await runs.discard("a");
+  expect(reason()).toMatch(/a\.txt\. \(Its changes were discarded\.\)$/);
+});
+
 test("a merge lands only the patch that was shown, and after a rebase says where the conflict is", async () => {
   world.workflow("w", { steps: { a: isolated("printf 'a\\r\\n' > a.txt") } });
   await world.crew(["run", "-w", "w"]);

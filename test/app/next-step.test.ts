@@ -33,6 +33,14 @@ test("a subagent's own limit is raised with a flag, and a ceiling in the setting
   expect(ended(reached("the conversation's maxCost", 2, 1)).advice).toBe("Raise conversation.maxCost in crew.yaml.");
 });
 
+test.each([
+  ["$4.00", "--budget 7"],
+  ["2.0k tokens", "--max-tokens 3500"],
+])("a pilot that forecasts %s calls for room for that", (amount, flag) => {
+  const reason = `each: the pilot forecasts ${amount} more, and the budget has less left.`;
+  expect(next("workflow", "limit_reached", reason, { usage: { cost: 1, tokens: 500 } }).command).toContain(flag);
+});
+
 test("a step's own limit is not mended by a higher budget", () => {
   const { advice, command } = next("workflow", "failed", `build: ${reached("maxCost", 2, 1)}`);
   expect([advice, command]).toEqual([expect.stringContaining("workflow's file"), "crew run --resume R"]);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { callNoteOf, remarkOf, subjectOf } from "../../src/web/page/format.ts";
 import { filesIn } from "../../src/web/page/patch-files.ts";
+import { blocksIn } from "../../src/web/page/text-blocks.ts";
 
 test("a patch's files are titled as a person would name them", () => {
   const patch = [
@@ -23,10 +24,19 @@ test.each([
     { status: "completed", verification: { verdict: "tests_changed" }, worktree: "unmerged" },
     "unmerged, tests changed",
   ],
+  [{ status: "completed", worktree: "unchosen" }, "not chosen"],
   [{ status: "completed", undone: true }, "undone"],
   [{ status: "failed", endedBy: "denied" }, "denied"],
   [{ status: "running", activity: "thinking", worktree: "unmerged" }, "thinking"],
 ])("the list says of %j: %s", (run, remark) => expect(remarkOf(run)).toBe(remark));
+
+test("a table is set apart from the text around it", () => {
+  expect(blocksIn("## Tries\n| a |\n| 1 |\n| or not")).toEqual([
+    { text: "## Tries", isTable: false },
+    { text: "| a |\n| 1 |", isTable: true },
+    { text: "| or not", isTable: false },
+  ]);
+});
 
 test("the banner names an edit by its file", () => {
   expect(subjectOf({ text: 'editor: {"path":"a.js","old_text":"1","new_text":"2"}' })).toBe("Edit: a.js");

@@ -15,7 +15,7 @@ export interface NextStep {
   raise?: { limit: keyof Limits; to: number };
 }
 
-export interface EndedRun extends Pick<Run, "id" | "status"> {
+export interface EndedRun extends Pick<Run, "id" | "status" | "usage"> {
   kind: "subagent" | "workflow" | "step";
   reason?: string;
   /** Those that it was started with. */
@@ -32,6 +32,8 @@ const LIMITS: Record<keyof Limits, { flag: string; name: string; figure(amount: 
 };
 const SPENT =
   /It reached (the workflow's |the conversation's |\w+'s )?(maxCost|maxTokens|maxIterations|timeoutSeconds) \((?:([\d.]+) used of )?([\d.]+)\)\./;
+const FORECAST = /the pilot forecasts (\$)?([\d.]+)([kM])?/;
+const FORECAST_MARGIN = 1.5;
 const BAD_KEY = /\b401\b|unauthori[sz]ed|authentication|api.?key/i;
 const SIGN_IN = "The provider refused the key. Sign in again with cline auth.";
 /** A command and its output may say anything. */
@@ -82,12 +84,13 @@ function describeSpent(
   return `It reached ${owner ?? "its "}${name} of ${figure(Number(most))}${share}.`;
 }
 
-function remedyFor({ kind, status, limits }: EndedRun, reason: string): Pick<NextStep, "advice" | "raise"> {
+function remedyFor({ kind, status, limits, usage }: EndedRun, reason: string): Pick<NextStep, "advice" | "raise"> {
   const faults = reason.replace(FROM_A_COMMAND, "");
   const [, owner = "", name, used = "0", most] = SPENT.exec(faults) ?? [];
+  if (!name && status === "limit_reached") return { raise: raiseForForecast(faults, usage) };
   if (!name) return status === "failed" && BAD_KEY.test(faults) ? { advice: SIGN_IN } : {};
   const limit = name as keyof Limits;
-  const raise = { limit, to: twice(Math.max(Number(used), Number(most))) };
+  const raise = { limit, to: rounded(2 * Math.max(Number(used), Number(most))) };
   if (kind !== "subagent") {
     if (owner || (kind === "workflow" && status === "limit_reached")) return { raise };
     return { advice: `Raise the step's ${limit} in the workflow's file, or limits.${limit} in crew.yaml.` };
@@ -97,8 +100,17 @@ function remedyFor({ kind, status, limits }: EndedRun, reason: string): Pick<Nex
   return limits[limit] === Number(most) ? { raise } : { advice: `Raise limits.${limit} in crew.yaml.` };
 }
 
-/** Rounded to what a person would type. */
-function twice(amount: number): number {
-  const doubled = Number((amount * 2).toPrecision(2));
-  return doubled >= 1 ? Math.ceil(doubled) : doubled;
+/** A pilot stops a run before its budget is spent. */
+function raiseForForecast(faults: string, usage: Run["usage"]): NextStep["raise"] {
+  const [, isCost, amount, unit] = FORECAST.exec(faults) ?? [];
+  if (!amount) return undefined;
+  if (isCost) return { limit: "maxCost", to: rounded(usage.cost + Number(amount) * FORECAST_MARGIN) };
+  const tokens = Number(amount) * (unit === "M" ? 1e6 : unit === "k" ? 1000 : 1);
+  return { limit: "maxTokens", to: rounded(usage.tokens + tokens * FORECAST_MARGIN) };
+}
+
+/** To what a person would type. */
+function rounded(amount: number): number {
+  const near = Number(amount.toPrecision(2));
+  return near >= 1 ? Math.ceil(near) : near;
 }

@@ -48,7 +48,9 @@ export function remarkOf(run: BoardRun): string {
   if (status === "running" && activity) return activity;
   if (isActive(status)) return stateOf(run);
   const ending = status === "completed" ? verification && VERDICTS[verification.verdict] : stateOf(run);
-  return [undone && "undone", worktree === "unmerged" && "unmerged", ending].filter(Boolean).join(", ");
+  return [undone && "undone", worktree === "unmerged" && "unmerged", worktree === "unchosen" && "not chosen", ending]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /** A request on one line. */

@@ -14,7 +14,7 @@ interface Props {
 export function RunButton({ run, actions, shown, showChanges }: Props) {
   if (isActive(run.status)) return <Confirmed key="stop" name="Stop" action={{ action: "stop" }} actions={actions} />;
   const ofChanges = { actions, onArm: showChanges };
-  if (run.worktree === "unmerged")
+  if (run.worktree === "unmerged" || run.worktree === "unchosen")
     return (
       <Confirmed key="merge" name="Merge" action={shown ? { action: "merge", shown } : undefined} {...ofChanges} />
     );

@@ -5,6 +5,7 @@ import { Patch } from "./changes.tsx";
 import { callNoteOf, secondOf } from "./format.ts";
 import { Empty, Fold, LongText } from "./parts.tsx";
 import { resultsByCall } from "./rows.ts";
+import { blocksIn } from "./text-blocks.ts";
 
 const PAGE = 200;
 const NEAR_END_PX = 40;
@@ -19,6 +20,8 @@ const DEEDS: Record<string, string> = {
   redone: "You put its changes back:",
   restarted: "Restarted:",
   fault: "Fault:",
+  pilot: "The pilot of",
+  attempts: "Attempts at",
 };
 
 const describeDeed = ({ type, detail }: Detail["deeds"][number]) => `${DEEDS[type] ?? `Worktree ${type}:`} ${detail}`;
@@ -35,11 +38,23 @@ function WorkflowResult({ detail: { result, deeds } }: { detail: Detail }) {
   if (!result && deeds.length === 0) return <Empty title="No result yet">Choose a step to follow its work.</Empty>;
   return (
     <>
-      {result && <LongText class="prose reply" text={result} />}
+      {result && <Tabled text={result} />}
       {deeds.slice(-PAGE).map((deed, index) => (
-        <LongText key={index} class="deed" text={describeDeed(deed)} />
+        <div key={index} class="deed">
+          <Tabled text={describeDeed(deed)} />
+        </div>
       ))}
     </>
+  );
+}
+
+function Tabled({ text }: { text: string }) {
+  return (
+    <div>
+      {blocksIn(text).map((block, index) => (
+        <LongText key={index} class={block.isTable ? "code table" : "prose"} text={block.text} />
+      ))}
+    </div>
   );
 }
 

@@ -23,7 +23,12 @@ export async function amendResultsAbove(ledger: Ledger, runId: string, env: Envi
   // The merge stands, whether or not git can say more about it.
   if (isMerged) await restockRun(ledger, ended[0], env).catch(() => {});
   const remark = isMerged ? "(Its changes were merged later.)" : "(Its changes were discarded.)";
-  const amend = (text: string) => text.replaceAll(unmergedWork.remark(worktree.path), remark);
+  // The fault of a step that could not land ends with how to get at its work.
+  const howToLand = new RegExp(`(, and i|I)ts work is kept as ${runId}\\b.*`, "g");
+  const amend = (text: string) =>
+    text
+      .replaceAll(unmergedWork.remark(worktree.path), remark)
+      .replace(howToLand, (_, start) => (start === "I" ? remark : `. ${remark}`));
 
   ledger.transaction(() => {
     for (const { id, status, progress } of ended.map(({ id }) => ledger.runs.get(id))) {
@@ -33,6 +38,7 @@ export async function amendResultsAbove(ledger: Ledger, runId: string, env: Envi
       ledger.runs.update(id, {
         ...progress,
         text: ledger.workflows.plan(id).report ? withFilesChanged(text, progress.filesChanged) : text,
+        reason: progress.reason && amend(progress.reason),
         notes: progress.notes.flatMap((note) =>
           note.startsWith(KEPT) ? unmergedWork.notes(unmergedBelow(ledger, id)) : note,
         ),
