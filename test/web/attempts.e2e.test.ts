@@ -48,4 +48,5 @@ test("a pilot shows in the terminal and on the page while the rest run, and the 
   await terminal.shows(/\| 1 \(chosen\) \|.*busy/);
   await page.choose("w");
   await page.sees(".panel", "Try 1 of 2 was chosen by the checks.");
+  await page.sees(".panel .table", "1 (chosen)");
 });

@@ -62,13 +62,23 @@ export function LongText({ text, class: className }: { text: string; class: stri
   const isCut = !isWhole && text.length > FIRST_CHARS;
   return (
     <div class={className}>
-      {isCut ? `${text.slice(0, FIRST_CHARS).toWellFormed()}…\n` : text}
+      {withTables(isCut ? `${text.slice(0, FIRST_CHARS).toWellFormed()}…\n` : text)}
       {isCut && (
         <button type="button" onClick={() => setWhole(true)}>
           Show all {text.length.toLocaleString()} characters
         </button>
       )}
     </div>
+  );
+}
+
+/** The columns of a Markdown table line up only in a fixed-width font, and unwrapped. */
+function withTables(text: string) {
+  return text.split(/^(\|.*\|\n\|[-:| ]+\|\n(?:\|.*\|(?:\n|$))+)/m).map((part, index) =>
+    index % 2 === 0 ? part : (
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it is scrolled by keyboard
+      <pre key={index} class="table" tabIndex={0}>{part}</pre>
+    ),
   );
 }
 
