@@ -26,6 +26,8 @@ export function tablesOf(ledger: Ledger, runId: string): string[] {
   const more = ranked.length - SHOWN_RANKINGS;
   if (more > 0) ofRankings.push(`\`crew log ${runId}\` names the choice for ${counted(more, "more item")}.`);
   const sections = [...ofPilots, ...ofRankings];
+  // A command has no run of its own, and so no diff.
+  if (!jobs.some(({ childId }) => childId)) return sections;
   const hint = `\`crew diff ID\` shows the changes of each.${ranked.length > 0 ? " Tries that lost are kept until `crew clean`." : ""}`;
   return sections.map((section, index) => (index === sections.length - 1 ? `${section}\n${hint}` : section));
 }
