@@ -75,9 +75,13 @@ export function LongText({ text, class: className }: { text: string; class: stri
 /** The columns of a Markdown table line up only in a fixed-width font, and unwrapped. */
 function withTables(text: string) {
   return text.split(/^(\|.*\|\n\|[-:| ]+\|\n(?:\|.*\|(?:\n|$))+)/m).map((part, index) =>
-    index % 2 === 0 ? part : (
+    index % 2 === 0 ? (
+      part
+    ) : (
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it is scrolled by keyboard
-      <pre key={index} class="table" tabIndex={0}>{part}</pre>
+      <pre key={index} class="table" tabIndex={0}>
+        {part}
+      </pre>
     ),
   );
 }
