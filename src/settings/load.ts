@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { locate, parseYaml } from "../formats/yaml.ts";
 import type { Environment } from "../system/environment.ts";
 import { readTextFile } from "../system/read-file.ts";
+import { tighterSandbox } from "./sandbox.ts";
 import { BACKENDS, DEFAULT_SETTINGS, type Settings, type SettingsFile, settingsFile } from "./schema.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
@@ -61,6 +62,7 @@ function merged(base: Settings, file: SettingsFile): Settings {
     // A token must not follow to another address.
     remote: { ...(isSameServer && base.remote), ...file.remote },
     providerConcurrency: { ...base.providerConcurrency, ...file.providerConcurrency },
+    sandbox: { ...base.sandbox, ...file.sandbox },
     worktrees: { ...base.worktrees, ...file.worktrees },
     context: { ...base.context, ...file.context, models: { ...base.context.models, ...Object.fromEntries(models) } },
     conversation: { ...base.conversation, ...file.conversation },
@@ -75,15 +77,18 @@ function merged(base: Settings, file: SettingsFile): Settings {
 /** A cloned repository is not the user: it may lower numbers and choose the cautious options, and no more. */
 function tightenedBy(base: Settings, path: string): Settings {
   const ignored = [...base.ignored];
+  const ignore = (key: string) =>
+    ignored.push(
+      `${path}: "${key}" is ignored, because a project can only tighten the user's settings until \`crew trust\`.`,
+    );
   function tighter(wanted: object, current: object, prefix = ""): object {
     const entries = Object.entries(wanted).flatMap(([key, value]): [string, unknown][] => {
       const now: unknown = Reflect.get(current, key);
       if (key === "limits" || key === "conversation") return [[key, tighter(value, now as object, `${key}.`)]];
+      if (key === "sandbox") return [[key, tighterSandbox(value, base.sandbox, (part) => ignore(`sandbox.${part}`))]];
       const cautious = key === "fallbackModels" || CAUTIOUS[key] === value;
       if (cautious || isDeepStrictEqual(value, now) || (typeof now === "number" && value < now)) return [[key, value]];
-      ignored.push(
-        `${path}: "${prefix}${key}" is ignored, because a project can only tighten the user's settings until \`crew trust\`.`,
-      );
+      ignore(prefix + key);
       return [];
     });
     return Object.fromEntries(entries);

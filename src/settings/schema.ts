@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { quotable } from "../formats/leeway.ts";
 import { policyFields } from "./policy-schema.ts";
+import { type SandboxSettings, sandboxField } from "./sandbox.ts";
 
 /** Timers overflow at about 24 days. */
 export const MAX_SECONDS = 7 * 24 * 3600;
@@ -67,6 +68,7 @@ export const settingsFile = z.strictObject({
     .optional(),
   notify: z.string().trim().min(1).max(10_000).optional(),
   context: context.optional(),
+  sandbox: sandboxField.optional(),
   ...policyFields,
 });
 
@@ -111,6 +113,7 @@ export interface Settings {
   notify?: string;
   /** Only what was chosen: the rest depends on the model. */
   context: ContextSettings;
+  sandbox: SandboxSettings;
   /** From the environment only. */
   defaults: { providerId?: string; modelId?: string; preset: string; cwd?: string };
   /** Which cost caps a person set, and so should hear about when they cannot be enforced. */
@@ -139,6 +142,7 @@ export const DEFAULT_SETTINGS: Settings = {
   remote: {},
   worktrees: { link: ["**/node_modules"], copy: [] },
   context: { models: {} },
+  sandbox: { mode: "auto", write: [] },
   defaults: { preset: "phantom" },
   costCapChosen: { limits: false, conversation: false },
   ignored: [],
