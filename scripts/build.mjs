@@ -1,8 +1,9 @@
 // Also runs as `prepare` under `cline plugin install`: on any Node, and without dev dependencies.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -73,6 +74,16 @@ await Promise.all(
     }),
   ),
 );
+
+// The sandbox's library looks for these programs beside the file that it is bundled into.
+const filters = new URL(
+  "vendor/seccomp/",
+  pathToFileURL(createRequire(import.meta.url).resolve("@anthropic-ai/sandbox-runtime/package.json")),
+);
+for (const processor of ["x64", "arm64"])
+  cpSync(new URL(processor, filters), new URL(`../dist/vendor/seccomp/${processor}`, import.meta.url), {
+    recursive: true,
+  });
 
 // The page of `crew ui` and `crew report`. Both files are put inline when it is served or written.
 await build({

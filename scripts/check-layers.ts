@@ -14,7 +14,7 @@ const LAYERS = [
   ["workflow"],
   ["crew"],
   ["ledger"],
-  ["verify"],
+  ["verify", "sandbox"],
   ["catalog", "handoff", "worktree", "guard", "context"],
   ["shell"],
   ["settings"],

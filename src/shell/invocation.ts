@@ -11,7 +11,7 @@ export interface Invocation {
 
 /** The command travels in a variable, so it needs no quoting, and `pgrep -f` does not find it in the wrapper. */
 const COMMAND = "CLINE_CREW_COMMAND";
-const RELAY = "cat - /dev/null";
+export const RELAY = "cat - /dev/null";
 
 /**
  * The output passes through a relay, which goes on reading when we no longer do. So a background process can print

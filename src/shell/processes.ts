@@ -10,6 +10,8 @@ export interface RunningProcess {
   command: string;
 }
 
+export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
+
 const digestOf = (owner: string) => createHash("sha256").update(owner).digest("hex").slice(0, 16);
 
 export const markOf = (owner: string) => `crew-${digestOf(owner)}.`;
@@ -54,7 +56,7 @@ fi`;
 /** `output` never rejects: where the script cannot run, commands work all the same. */
 function start(script: string, owner: string) {
   if (process.platform === "win32") return { output: Promise.resolve("") };
-  const env = { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", OWNER: digestOf(owner) };
+  const env = { PATH: SYSTEM_PATH, OWNER: digestOf(owner) };
   const shell = spawn("/bin/sh", ["-c", FIND + script], {
     cwd: "/",
     env,

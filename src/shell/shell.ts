@@ -23,6 +23,8 @@ export interface ShellOptions {
   maxOutputChars: number;
   /** Who answers for what the command leaves running. Absent: that ends with the command. */
   owners?: readonly string[];
+  /** The scratch worktree that it runs in, which a sandbox lets it write in place of the run's own folder. */
+  worktree?: { path: string; repo: string; origin?: string };
 }
 
 export interface ShellResult {
@@ -39,8 +41,18 @@ export interface Shell {
   run(command: string, options: ShellOptions): Promise<ShellResult>;
 }
 
-/** Bash, or PowerShell on Windows, with the user's own rights. */
-export function systemShell(platform = process.platform): Shell {
+export interface Launch {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+}
+
+/** Starts a command's shell. The process that it returns gives that shell's output, and has its marks. */
+export type StartShell = (launch: Launch) => ChildProcess;
+
+/** Bash, or PowerShell on Windows. Without `start`, it has the user's own rights. */
+export function systemShell(platform = process.platform, start = startDirectly(platform)): Shell {
   return {
     async run(command, options) {
       options.signal.throwIfAborted();
@@ -49,7 +61,7 @@ export function systemShell(platform = process.platform): Shell {
       const id = randomUUID();
       const endWatch = options.owners ? undefined : watchProcesses(id);
       try {
-        const child = start(command, id, options, platform);
+        const child = start(launchOf(command, id, options, platform));
         const outcome = await outcomeOf(child, id, options, () => kill(child, id, platform));
         options.signal.throwIfAborted();
         return outcome;
@@ -64,17 +76,22 @@ export function systemShell(platform = process.platform): Shell {
   };
 }
 
-function start(command: string, id: string, { cwd, env, owners = [] }: ShellOptions, platform: NodeJS.Platform) {
+function launchOf(command: string, id: string, { cwd, env, owners = [] }: ShellOptions, platform: NodeJS.Platform) {
   const { program, args, variables } = invocationOf(command, id, platform, env);
   const marks = [env[CHILD_MARK] ?? "", ...[id, ...owners].map(markOf)].join("");
-  return spawn(program, args, {
-    cwd,
-    env: { ...env, ...variables, [CHILD_MARK]: marks },
-    // On Windows that would open a console.
-    detached: platform !== "win32",
-    windowsHide: true,
-    stdio: ["ignore", "pipe", platform === "win32" ? "pipe" : "ignore"],
-  });
+  return { program, args, cwd, env: { ...env, ...variables, [CHILD_MARK]: marks } };
+}
+
+function startDirectly(platform: NodeJS.Platform): StartShell {
+  return ({ program, args, cwd, env }) =>
+    spawn(program, args, {
+      cwd,
+      env,
+      // On Windows that would open a console.
+      detached: platform !== "win32",
+      windowsHide: true,
+      stdio: ["ignore", "pipe", platform === "win32" ? "pipe" : "ignore"],
+    });
 }
 
 async function kill(child: ChildProcess, id: string, platform: NodeJS.Platform): Promise<void> {

@@ -1,5 +1,5 @@
 // Vitest's global set-up. Tests kill hosts, so hosts are processes, and those start fastest from a bundle.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -37,6 +37,14 @@ export default async function setUp(project) {
         /detach.script\.ts$/,
         `export const DETACHED_SCRIPT = ${JSON.stringify(join(folder, "detached.mjs"))};`,
       ),
+      {
+        // The sandbox's library finds its programs from its own place, and there may be no build.
+        name: "sandbox-filter",
+        setup: ({ onLoad }) =>
+          onLoad({ filter: /generate-seccomp-filter\.js$/ }, ({ path }) => ({
+            contents: readFileSync(path, "utf8").replaceAll("import.meta.url", JSON.stringify(pathToFileURL(path))),
+          })),
+      },
     ],
     logLevel: "warning",
   });

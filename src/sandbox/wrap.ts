@@ -1,0 +1,77 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { getApplySeccompBinaryPath } from "@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js";
+import { wrapCommandWithSandboxLinux } from "@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js";
+import { exists, isBelow, isFolder, real } from "../guard/paths.ts";
+import { attempt } from "../system/attempt.ts";
+import { systemProgram } from "./availability.ts";
+import type { SandboxPlace, SandboxPolicy } from "./place.ts";
+import type { HostProxy } from "./proxy.ts";
+import type { FileRules } from "./rules.ts";
+
+const CREDENTIAL = /^.*(_auth|_password|\bkey\s*=|:\/\/[^/\s]*@).*$/gim;
+
+export interface Wrapping {
+  place: SandboxPlace;
+  policy: SandboxPolicy;
+  rules: FileRules;
+  /** The sandbox's own, which it can read and no other sandbox can. */
+  folder: string;
+  proxy?: HostProxy;
+}
+
+/**
+ * The command line that runs `command` in bubblewrap. The library's `SandboxManager` has one configuration for the whole
+ * process, and searches the process's working folder for each command, so this calls the function beneath it.
+ */
+export function wrap(command: string, wrapping: Wrapping): Promise<string> {
+  const { place, policy, rules, folder, proxy } = wrapping;
+  // The library would go on without it.
+  if (policy.isReadOnly && !getApplySeccompBinaryPath())
+    throw new Error("the package lacks its filter for Unix sockets. Install cline-crew again.");
+  const { readOnly, hidden } = rules;
+  const write = rules.write.filter(exists);
+  const kept = readOnly.filter((path) => exists(path) && write.some((at) => at === path || isBelow(path, at)));
+  // `denyWithinAllow` would also close what is writable further in. A denied folder that is allowed back does not.
+  const layers = kept.filter((path) => write.some((at) => isBelow(at, path)));
+  const islands = write.filter((at) => isFolder(at) && layers.some((layer) => isBelow(at, layer)));
+  return wrapCommandWithSandboxLinux({
+    command,
+    binShell: "/bin/bash",
+    bwrapPath: systemProgram("bwrap", place.env),
+    socatPath: systemProgram("socat", place.env),
+    writeConfig: {
+      allowOnly: write,
+      denyWithinAllow: kept.filter((path) => !layers.includes(path)),
+      // Leaves out the library's own list, for each missing file of which it would put an empty one in the workspace.
+      allowByDefault: true,
+    },
+    readConfig: {
+      denyOnly: [...layers, ...islands, place.sandboxes, ...hidden.filter((path) => !isFolder(path))],
+      allowWithinDeny: [...layers, folder],
+    },
+    maskedFileBinds: standIns(wrapping),
+    // Build tools talk to their own helpers through these.
+    allowAllUnixSockets: !policy.isReadOnly,
+    needsNetworkRestriction: policy.isReadOnly || policy.hosts !== undefined,
+    httpSocketPath: proxy?.socket,
+    socksSocketPath: proxy?.socket,
+    proxyAuthToken: proxy?.token,
+  });
+}
+
+/** What is seen in place of hidden things. The library's own stand-in for a folder would let a write seem to succeed. */
+function standIns({ place, rules: { hidden, shown }, folder }: Wrapping) {
+  const binds = hidden.filter(isFolder).flatMap((realPath, index) => {
+    const fakePath = join(folder, `empty-${index}`);
+    const inner = shown.filter((path) => dirname(path) === realPath);
+    for (const name of ["", ...inner.map((path) => basename(path))]) mkdirSync(join(fakePath, name));
+    return [{ realPath, fakePath }, ...inner.map((path) => ({ realPath: path, fakePath: path }))];
+  });
+  // Without it, an install would go to another registry than the user's.
+  const npmrc = real(join(place.home, ".npmrc"));
+  const text = hidden.includes(npmrc) && attempt(() => readFileSync(npmrc, "utf8"));
+  if (!text) return binds;
+  writeFileSync(join(folder, "npmrc"), text.replace(CREDENTIAL, ""));
+  return [...binds, { realPath: npmrc, fakePath: join(folder, "npmrc") }];
+}
