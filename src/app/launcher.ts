@@ -57,7 +57,7 @@ export class Launcher {
     name: string | undefined,
     choices: Choices,
     { branch, followUp, detach = false }: ResumeChanges = {},
-  ): Promise<{ run: Run; warnings: string[] }> {
+  ): Promise<{ run: Run; warnings: string[]; sandbox?: string }> {
     const [ledger, project] = [this.#ledger, this.#project];
     const run = followUp ? this.#ended(name) : this.#unfinished(name);
     await prepareResume(ledger, run, project.env, branch, followUp !== undefined);
@@ -76,9 +76,9 @@ export class Launcher {
     };
     const setModel = () => plan && ledger.workflows.setPlan(run.id, { ...plan, model });
     const crew = this.#crew(run.conversation, all);
-    crew.message(run.id, message, userCaller(run.conversation, model), setModel);
+    const { sandbox } = crew.message(run.id, message, userCaller(run.conversation, model), setModel);
     await crew.detacher.started(run.id);
-    return { run, warnings };
+    return { run, warnings, sandbox };
   }
 
   /** The crew in which an ended run goes on: under its own conversation's budget, and its own workspace's settings. */

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { PACKAGE_NAME } from "../cline/files/package.ts";
 import { Guard, type GuardParts } from "../guard/guard.ts";
 import { TrustStore } from "../settings/trust.ts";
-import type { ProjectOptions } from "./project.ts";
+import type { ProjectOptions } from "./project-options.ts";
 
 /** The folders must be without links, as trust is recorded. Nothing else of the project is opened. */
 export function openGuard(

@@ -3,39 +3,25 @@ import { dirname, resolve } from "node:path";
 import { openCatalog } from "../catalog/catalog.ts";
 import { inPrecedence, projectRoots, userRoots } from "../catalog/roots.ts";
 import { PACKAGE_ROOT } from "../cline/files/package.ts";
-import { type AppKind, openParentApp } from "../cline/files/parent-app.ts";
-import type { Paths } from "../cline/files/paths.ts";
+import { openParentApp } from "../cline/files/parent-app.ts";
 import { readProviders } from "../cline/files/user-files.ts";
 import { savedHistoryHolds } from "../cline/messages/history.ts";
 import { ownSdk } from "../cline/runner/own-sdk.ts";
 import { SavedCatalog } from "../cline/runner/saved-catalog.ts";
 import type { Project } from "../crew/project.ts";
 import { HandoffStore } from "../handoff/store.ts";
-import type { Patience } from "../ledger/database.ts";
 import { loadSettings, type SettingsSources } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
 import { TrustStore } from "../settings/trust.ts";
 import { systemShell } from "../shell/shell.ts";
 import { attempt } from "../system/attempt.ts";
-import { CHILD_MARK, type Environment } from "../system/environment.ts";
+import { CHILD_MARK } from "../system/environment.ts";
 import { WorkflowCatalog } from "../workflow/definition/catalog.ts";
+import { openSandbox } from "./open-sandbox.ts";
+import type { ProjectOptions } from "./project-options.ts";
 import { settingsSources } from "./settings-sources.ts";
 
-/** Where the work happens, before anything there is read. */
-export interface ProjectOptions {
-  workspace: string;
-  cwd: string;
-  paths: Paths;
-  env: Environment;
-  /** Absent: this package's own copy. */
-  resolveSdk?(): string;
-  /** Hears of a fault that has no caller to go to. */
-  log?(error: unknown): void;
-  app?: AppKind;
-  hasNoTerminal?: boolean;
-  /** How to wait while another process holds the ledger. Absent: for a limited time. */
-  waitForLedger?: Patience;
-}
+export type { ProjectOptions };
 
 /** A project with the parts that only the layers above the crew know. */
 export interface OpenProject extends Project {
@@ -81,6 +67,7 @@ export function openProject(options: ProjectOptions): OpenProject {
     // Git may run code that a child has edited, so it must not pass for the user either.
     env: { ...env, [CHILD_MARK]: env[CHILD_MARK] || "crew" },
     shell: systemShell(),
+    sandbox: openSandbox({ ...options, workspace, cwd }),
     worktrees: paths.worktrees,
     sources,
     settings: () => loadSettings(sources),

@@ -5,6 +5,7 @@ import type { Environment } from "../system/environment.ts";
 import type { ParentApp } from "./child/approvals.ts";
 import type { ModelCatalog } from "./models/catalog.ts";
 import type { Providers } from "./models/choice.ts";
+import type { ProjectSandbox } from "./sandboxing.ts";
 
 /** Where a crew works. */
 export interface Project {
@@ -21,7 +22,9 @@ export interface Project {
   historyHolds(json: string, receipt: string): boolean;
   /** For the crew's own git calls and commands. */
   env: Environment;
+  /** Without a sandbox. A run's commands take theirs from `shellOf`. */
   shell: Shell;
+  sandbox: ProjectSandbox;
   /** The folder that holds the worktrees. */
   worktrees: string;
 }

@@ -8,6 +8,7 @@ import { listedHooks } from "./checks/listed-hooks.ts";
 import { plugins } from "./checks/plugins.ts";
 import { cline, node } from "./checks/programs.ts";
 import { bypassingProviders, providers } from "./checks/providers.ts";
+import { sandbox } from "./checks/sandbox.ts";
 import { editorFindings } from "./editors.ts";
 
 const CHECKS: DoctorCheck[] = [
@@ -24,6 +25,7 @@ const CHECKS: DoctorCheck[] = [
   documents,
   hooksEnabled,
   guard,
+  sandbox,
   { subject: "Editors", run: editorFindings },
 ];
 

@@ -4,8 +4,13 @@ import { commandsToRun } from "../cline/messages/tool-requests.ts";
 import type { Child } from "../crew/child/child.ts";
 import type { ChildTool } from "../crew/child/runner.ts";
 import type { Project } from "../crew/project.ts";
+import { hasReadOnlySandbox, isSandboxed, shellOf } from "../crew/sandboxing.ts";
+import { fileFinder } from "../guard/listing.ts";
+import { whatMayWrite } from "../guard/shell/read-only.ts";
 import { accessOf } from "../ledger/spec.ts";
 import { shellFor } from "../shell/invocation.ts";
+import type { Shell } from "../shell/shell.ts";
+import { attempt } from "../system/attempt.ts";
 import { messageOf } from "../system/errors.ts";
 import { clip } from "../text/clip.ts";
 import { environmentIn } from "../worktree/command-environment.ts";
@@ -42,7 +47,8 @@ function describe(shell: string, seconds: number): string {
 }
 
 /** Takes the place of Cline's tool of this name, which kills a command after 30 s. Nothing where the child may not use it. */
-export function runCommandsTool(child: Child, { shell, env }: Project): ChildTool[] {
+export function runCommandsTool(child: Child, project: Project): ChildTool[] {
+  const { env, sandbox } = project;
   const { spec, settings, run } = child;
   const access = accessOf(spec);
   // A remote child's files are on another machine, so only Cline can run its commands.
@@ -50,21 +56,32 @@ export function runCommandsTool(child: Child, { shell, env }: Project): ChildToo
   const { cwd, worktree } = spec;
   const timeoutSeconds = spec.commandTimeoutSeconds ?? settings.commandTimeoutSeconds;
   const owners = worktree ? [...child.lineage, worktree.path] : child.lineage;
+  const subject = () => ({ runId: run.id, spec: child.spec, settings });
 
   /** The calls of a child that can change things have been screened whole, before any approval. */
-  async function refusalOf(command: string): Promise<string | undefined> {
+  async function refusalOf(command: string, isConfined: boolean): Promise<string | undefined> {
     if (!access.readOnlyShell) return undefined;
     const call = { name: NAME, input: { commands: [command] }, description: command };
-    return (await child.guard.screen(call, { runId: run.id, cwd, access, worktree })).refusal;
+    const judged = { ...access, readOnlyShell: !isConfined };
+    return (await child.guard.screen(call, { runId: run.id, cwd, access: judged, worktree })).refusal;
+  }
+
+  /** What a read-only shell can show to be harmless runs directly, and the rest in the sandbox if there is one. */
+  function shellTo(command: string): Shell {
+    if (!access.readOnlyShell) return shellOf(project, subject());
+    const isUnproven =
+      attempt(() => whatMayWrite(command, fileFinder(worktree?.path ?? project.workspace))) !== undefined;
+    return isUnproven && hasReadOnlySandbox(sandbox, settings) ? sandbox.shell(subject(), true) : project.shell;
   }
 
   async function runOne(command: string, signal: AbortSignal): Promise<Omit<Entry, "query">> {
-    const refusal = await refusalOf(command);
+    const shell = shellTo(command);
+    const refusal = await refusalOf(command, shell !== project.shell);
     if (refusal) return { result: "", error: refusal, success: false };
     const options = { cwd, signal, timeoutSeconds, owners, maxOutputChars: MAX_OUTPUT_CHARS };
     const { code, timedOut, output } = await shell.run(command, {
       ...options,
-      env: await environmentIn(worktree, env),
+      env: await environmentIn(worktree, isSandboxed(sandbox, subject()) ? sandbox.withoutProviderKeys(env) : env),
     });
     if (code === 0) return { result: output, success: true };
     const ending = code === undefined ? `was ${signal.aborted ? "stopped" : "killed"}` : `exited with code ${code}`;

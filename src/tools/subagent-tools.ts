@@ -167,7 +167,7 @@ function withDetach<Input extends { detach?: boolean }>(input: Input, { crew, ca
   return caller.runId ? input : { ...input, detach: input.detach ?? crew().admissionContext(caller).settings.detach };
 }
 
-function acknowledge(crew: Crew, { runId, notes }: Admitted, verb: string): object {
+function acknowledge(crew: Crew, { runId, notes, sandbox }: Admitted, verb: string): object {
   const { status, label, progress, parentId } = crew.ledger.runs.get(runId);
   const { preset, detached } = crew.ledger.runs.spec(runId);
   const model = modelName(progress.model);
@@ -187,6 +187,7 @@ function acknowledge(crew: Crew, { runId, notes }: Admitted, verb: string): obje
     }),
     preset,
     model,
+    ...(sandbox && { sandbox }),
   };
 }
 

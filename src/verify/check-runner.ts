@@ -92,13 +92,16 @@ export class CheckRunner {
   }
 
   async #inScratchWorktree(tree: string): Promise<TreeRun> {
-    const { scratch, shell, signal, worktrees } = this.setting;
+    const { scratch, signal, worktrees } = this.setting;
     const { prepare, ...ignoredFiles } = worktrees;
     await this.setting.permit?.();
     const id = `check-${process.pid}-${randomUUID().slice(0, 8)}`;
     mkdirSync(scratch, { recursive: true, mode: 0o700 });
     await this.#removeLeftovers();
     const place = this.#placeOf(id);
+    const shell: Shell = {
+      run: (command, options) => this.setting.shell.run(command, { ...options, worktree: place }),
+    };
     return inScratchWorktree(place, tree, ignoredFiles, this.setting.env, async () => {
       const cwd = join(place.path, this.folder);
       mkdirSync(cwd, { recursive: true });
@@ -108,7 +111,7 @@ export class CheckRunner {
       const output = `worktrees.prepare failed: ${prepare}\n${unprepared}`;
       const checks = unprepared
         ? this.setting.commands.map((command) => ({ command, passed: false, output, passing: [], failing: [] }))
-        : await runCommands({ ...this.setting, cwd, env }, place.path);
+        : await runCommands({ ...this.setting, shell, cwd, env }, place.path);
       const { files } = await new Worktree(place, this.setting.env).changes();
       const edited = files.flatMap(({ status, path, from }) => (status === "added" ? [] : (from ?? path)));
       return { passed: checks.every(({ passed }) => passed), checks, edited };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { startHost } from "../support/host.ts";
+import { READ_ONLY_REFUSAL } from "../support/sandbox.ts";
 import { createWorld, STALL, toolNames, until } from "../support/world.ts";
 
 let world, host, parent;
@@ -72,7 +73,7 @@ describe("access", () => {
       await parent.run({ task: child.task, preset });
       expect(toolNames(child.requests[0])).toContain("read_files");
       expect(toolNames(child.requests[0]).filter((name) => /editor|patch/.test(name))).toEqual([]);
-      expect(child.lastResult().text).toContain("read-only-shell");
+      expect(child.lastResult().text).toContain(READ_ONLY_REFUSAL);
       expect(existsSync(join(world.workspace, "forbidden"))).toBe(false);
     },
   );
@@ -101,7 +102,7 @@ describe("access", () => {
     await planner.call("message_subagent", { sessionId, prompt: "Now write it." });
     await planner.wait(sessionId);
     expect([fresh.requests.length, builder.requests.length]).toEqual([2, 3]);
-    for (const role of [fresh, builder]) expect(role.lastResult().text).toContain("read-only-shell");
+    for (const role of [fresh, builder]) expect(role.lastResult().text).toContain(READ_ONLY_REFUSAL);
     expect(existsSync(join(world.workspace, "planned"))).toBe(false);
   });
 

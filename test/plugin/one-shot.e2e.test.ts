@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
+import { HAS_SANDBOX } from "../support/sandbox.ts";
 import { createWorld, gate, ROOT, STALL, toolNames, until } from "../support/world.ts";
 
 let world;
@@ -103,7 +104,9 @@ test("--plan gets a read-only builder", async () => {
   await world.cline(["--plan", parent.task]);
   expectHeld(parent);
   expect(toolNames(parent.child.requests[0]).filter((name) => /editor|patch/.test(name))).toEqual([]);
-  expect(parent.child.requests[0].system).toContain("Your shell runs only plain commands that look");
+  expect(parent.child.requests[0].system).toContain(
+    HAS_SANDBOX ? "on read-only files" : "only plain commands that look",
+  );
 });
 
 test("the SDK quick start runs, with nothing installed", async () => {

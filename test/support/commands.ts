@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
+import { READ_ONLY_REFUSAL } from "./sandbox.ts";
 import { shell } from "./steps.ts";
 import { STALL, until } from "./world.ts";
 
@@ -73,9 +74,10 @@ export function commandGuarantees(stage) {
       expect(reader.lastResult().value).toMatchObject([
         refused("git reset --hard"),
         { result: "fine\n", success: true },
-        refused("touch batch"),
+        { query: "touch batch", success: false },
         refused("git clean -fdx"),
       ]);
+      expect(JSON.stringify(reader.lastResult().value[2])).toContain(READ_ONLY_REFUSAL);
       expect(existsSync(join(world.workspace, "batch"))).toBe(false);
     });
   });

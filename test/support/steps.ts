@@ -1,6 +1,6 @@
 import { call } from "../../src/testing/index.ts";
 
-export const shell = (command) => call("run_commands", { commands: [command] });
+export const shell = (...commands) => call("run_commands", { commands });
 /** A child in a worktree is told after its task. */
 export const cwdOf = ({ system, prompts }) =>
   [...[...prompts, system].join("\n").matchAll(/Working directory: (.+) \(/g)].at(-1)[1];

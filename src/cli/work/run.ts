@@ -84,9 +84,11 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
 }
 
 async function start(runs: RunControl, request: { name: string }, choices: Choices): Promise<string> {
-  const { runId, source, warnings } = await (await runs.launcher()).runWorkflow(request, choices);
+  const { runId, source, warnings, sandbox } = await (await runs.launcher()).runWorkflow(request, choices);
   const { label, model } = runs.summary(runs.get(runId));
-  warn([`Running the ${source} workflow ${label} (${runId}) on ${model}.`, ...warnings].join("\n"));
+  warn(
+    [`Running the ${source} workflow ${label} (${runId}) on ${model}.`, `Sandbox: ${sandbox}`, ...warnings].join("\n"),
+  );
   return runId;
 }
 
@@ -96,8 +98,14 @@ async function resume(
   choices: Choices,
   changes: ResumeChanges,
 ): Promise<string> {
-  const { run, warnings } = await launcher.resume(name === true ? undefined : name, choices, changes);
-  warn([`${changes.followUp ? "Continuing" : "Resuming"} ${run.label} (${run.id}).`, ...warnings].join("\n"));
+  const { run, warnings, sandbox } = await launcher.resume(name === true ? undefined : name, choices, changes);
+  warn(
+    [
+      `${changes.followUp ? "Continuing" : "Resuming"} ${run.label} (${run.id}).`,
+      `Sandbox: ${sandbox}`,
+      ...warnings,
+    ].join("\n"),
+  );
   return run.id;
 }
 

@@ -43,5 +43,6 @@ export function resolvePaths(env: Environment) {
     models: join(ours, "models"),
     learnedWindows: join(ours, "learned-windows.json"),
     worktrees: join(ours, "worktrees"),
+    sandboxes: join(ours, "sandboxes"),
   };
 }

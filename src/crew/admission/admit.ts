@@ -10,6 +10,7 @@ import { briefing } from "../child/briefing.ts";
 import { labelOf } from "../find-run.ts";
 import { askedLimits, Budget, conversationGauges, describeGauge, loweredLimits, spentGauge } from "../limits/budget.ts";
 import type { Project } from "../project.ts";
+import { describeSandbox, requireSandbox } from "../sandboxing.ts";
 import { type Launch, type LaunchContext, planLaunch } from "./plan-launch.ts";
 
 /** Each has two processes, also while it is queued. */
@@ -39,6 +40,8 @@ export interface Admitted {
   runId: string;
   /** For the caller alone; what matters to the result is in the run's own notes. */
   notes: string[];
+  /** What applies to a run that starts or goes on now. */
+  sandbox?: string;
 }
 
 /** What a launch by this caller would be. Throws where it could not be. */
@@ -61,6 +64,7 @@ export function enqueue(
 ): void {
   const { ledger, project, settings, caller } = context;
   const { conversation, runId: parentId = null } = caller;
+  requireSandbox(project.sandbox, settings);
   const isChild = spec.kind !== "workflow";
   const children = { name: "the conversation's maxChildren", limit: settings.conversation.maxChildren, step: 1 };
   const spent = spentGauge([
@@ -109,7 +113,11 @@ export function admitRun(
     if (spec.kind !== "step") ledger.notices.owe(id, recipientOf(caller), input.notifyParent ?? true);
     else if (input.notifyParent) ledger.notices.owe(id, conversation, true);
   });
-  return { runId: id, notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings, project.parentApp)] };
+  return {
+    runId: id,
+    notes: [...notes, ...settings.ignored, ...accessNotes(spec, settings, project.parentApp)],
+    sandbox: describeSandbox(project, spec, settings, model),
+  };
 }
 
 /** Leaves a message for a run. One that had ended is queued again here, and `reopened` says that it needs launching. */
@@ -165,6 +173,7 @@ export function admitMessage(
     return {
       runId,
       reopened,
+      sandbox: reopened ? describeSandbox(project, spec, settings, run.progress.model) : undefined,
       notes: [
         ...loweredLimits({ ...spec, limits }, settings),
         ...(reopened ? accessNotes(spec, settings, project.parentApp) : []),
@@ -174,6 +183,7 @@ export function admitMessage(
 }
 
 function reopen(run: Run, { ledger, project, settings, caller }: AdmissionContext): void {
+  requireSandbox(project.sandbox, settings);
   const { model, filesChanged, changes, worktree, publications } = run.progress;
   const progress =
     run.status === "completed"

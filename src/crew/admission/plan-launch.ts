@@ -53,6 +53,11 @@ export async function planLaunch(input: StartInput, ancestors: RunSpec[], contex
     choice.model,
     sources,
   );
+  const unconfined = [choice.model, ...spare.fallbacks].find((model) => providers.get(model.providerId)?.runsOwnTools);
+  if (unconfined && settings.sandbox.mode === "on")
+    throw new Error(
+      `The settings say \`sandbox: on\`, but ${unconfined.providerId} runs its own tools, outside the sandbox. Choose another provider.`,
+    );
   const access = parent ? narrowed(preset.access, parent.access) : preset.access;
   const skills = preloadedSkills(preset, parent?.access, catalog);
   const limits = { ...askedLimits(preset.limits), ...askedLimits(input) };

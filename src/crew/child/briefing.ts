@@ -9,7 +9,7 @@ const checkFact = ({ check }: RunSpec) =>
 
 /** Everything that the crew itself says to a child. */
 export const briefing = {
-  system(spec: RunSpec): string {
+  system(spec: RunSpec, hasReadOnlySandbox: boolean): string {
     const facts = [
       spec.kind === "step"
         ? "You are one step of a workflow, which runs in the background."
@@ -20,7 +20,9 @@ export const briefing = {
       !canChangeThings(accessOf(spec)) && "You are read-only. Where a change is needed, describe it.",
       accessOf(spec).readOnlyShell &&
         accessOf(spec).tools?.includes("run_commands") !== false &&
-        "Your shell runs only plain commands that look, such as ls, grep, find, git log and git diff.",
+        (hasReadOnlySandbox
+          ? "Your shell runs any command, but on read-only files and without a network. Only $TMPDIR can be written."
+          : "Your shell runs only plain commands that look, such as ls, grep, find, git log and git diff."),
       "Handoffs are notes that the agents share, and not files in the working directory. Read or save one when you are asked to.",
       spec.access.skills?.length !== 0 && "list_skills and get_skill give you methods for particular kinds of work.",
       spec.kind === "step"

@@ -1,6 +1,6 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { FinalStatus, Progress, Request, Run } from "../../ledger/run.ts";
-import type { RunSpec } from "../../ledger/spec.ts";
+import { accessOf, type RunSpec } from "../../ledger/spec.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { afterAwake } from "../../system/awake-clock.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -16,6 +16,7 @@ import type { Throttle } from "../limits/throttle.ts";
 import { modelName } from "../models/choice.ts";
 import type { Project } from "../project.ts";
 import { randomCode } from "../run-id.ts";
+import { forRun, guardWithSandbox, hasReadOnlySandbox } from "../sandboxing.ts";
 import { RunVerifier } from "../verifying/run-verifier.ts";
 import { VerdictCheck } from "../verifying/verdict-check.ts";
 import { isNeededBelow, RunWorktree, unmergedBelow, worktreeOf } from "../worktrees/run-worktree.ts";
@@ -98,18 +99,19 @@ export class Child implements Supervised, RunDriver {
     this.settings = settings;
     this.#host = host;
     this.lineage = [run, ...host.ledger.runs.lineage(run.parentId)].map(({ id }) => id);
-    this.guard = host.guard;
     this.recorder = new RunRecorder(host.ledger, run);
     this.budget = new Budget(host.ledger, run.id, settings);
     this.#orders = new OrderQueue(run.id, host.ledger, host.inbox, this.recorder);
     const { spec } = this;
     const { fallbacks } = spec;
     const { env } = host.project;
+    const sandboxed = () => ({ runId: run.id, spec: this.spec, settings });
+    const project = forRun(host.project, sandboxed);
+    this.guard = guardWithSandbox(host.guard, project.sandbox, sandboxed);
     const worktree = spec.worktree && worktreeOf(host.ledger, run.id, env);
     this.#worktree =
-      worktree &&
-      new RunWorktree(worktree, spec, this.recorder, host.project, (command) => this.#permitCommand(command));
-    this.#replyCheck = new ReplyCheck(this.recorder, host.project, (command) => this.#permitCommand(command));
+      worktree && new RunWorktree(worktree, spec, this.recorder, project, (command) => this.#permitCommand(command));
+    this.#replyCheck = new ReplyCheck(this.recorder, project, (command) => this.#permitCommand(command));
     this.approver = new CallApprover(this, host.project.parentApp, (...request) => this.#ask("approval", ...request));
     this.#verifier = new RunVerifier(this, host.ledger, host.project, this.#life.signal);
     this.#verdictCheck = new VerdictCheck(this.#verifier, () => host.ledger.runs.transcript(run.id));
@@ -260,7 +262,8 @@ export class Child implements Supervised, RunDriver {
     const history = ledger.runs.transcript(run.id);
     const cut = new AbortController();
     const tools = this.calls.around(this.#host.toolsFor(this));
-    const turn = { ...turnOf(this, spec, history, messages), tools, signal: cut.signal };
+    const isSandboxed = accessOf(spec).readOnlyShell && hasReadOnlySandbox(this.#host.project.sandbox, this.settings);
+    const turn = { ...turnOf(this, spec, history, messages, isSandboxed), tools, signal: cut.signal };
     const { reservations } = this.#host;
     const alike = reservations.join(JSON.stringify([modelName(turn.model), run.parentId, spec.preset]));
     const pacing = { throttle: this.retries.throttle, reservations, recent: alike.recent };

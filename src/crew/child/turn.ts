@@ -14,6 +14,7 @@ export function turnOf(
   spec: RunSpec,
   history: Message[],
   messages: readonly Order[],
+  hasReadOnlySandbox: boolean,
 ): Omit<Turn, "tools" | "signal"> {
   return {
     runId: run.id,
@@ -22,7 +23,7 @@ export function turnOf(
     prices: pricesInSettings(settings, recorder.progress.model),
     effort: spec.effort,
     inExtension: spec.inExtension,
-    systemPrompt: briefing.system(spec),
+    systemPrompt: briefing.system(spec, hasReadOnlySandbox),
     history,
     prompt: messages.map(({ body }) => body).join("\n\n") + briefing.place(spec, history),
     workspace: run.workspace,

@@ -59,6 +59,7 @@ export class RunHost implements ChildHost {
       .finally(() => {
         // A follow-up may already have put its successor here.
         if (this.#children.get(runId)?.child === child) this.#children.delete(runId);
+        this.project.sandbox.release(runId);
         this.inbox.recheck();
       });
     this.#children.set(runId, { child, ended });

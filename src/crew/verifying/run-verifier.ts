@@ -18,6 +18,7 @@ import type { CallApprover } from "../child/call-approver.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
 import type { ChildGuard } from "../child/runner.ts";
 import type { Project } from "../project.ts";
+import { shellOf } from "../sandboxing.ts";
 
 const LOOKS = 3;
 
@@ -181,7 +182,7 @@ export function checkSetting(
     timeoutSeconds: spec.commandTimeoutSeconds ?? settings.commandTimeoutSeconds,
     worktrees: settings.worktrees,
     scratch: project.worktrees,
-    shell: project.shell,
+    shell: shellOf(project, { runId, spec, settings }),
     env: project.env,
     signal,
     memory: memories.get(runId) ?? new Map(),

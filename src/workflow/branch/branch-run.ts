@@ -1,6 +1,7 @@
 import type { RunRecorder } from "../../crew/child/run-recorder.ts";
 import type { Crew } from "../../crew/crew.ts";
 import type { Project } from "../../crew/project.ts";
+import { forRun } from "../../crew/sandboxing.ts";
 import { diffstatOf, isNeededBelow, namesIn, RunWorktree } from "../../crew/worktrees/run-worktree.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan } from "../../ledger/plan.ts";
@@ -63,9 +64,9 @@ export class BranchRun {
   #isOpen = false;
 
   /** Nothing for a run that works in the checkout. */
-  static of(run: Run, crew: Crew, recorder: RunRecorder): BranchRun | undefined {
+  static of(run: Run, crew: Crew, recorder: RunRecorder, settings: Settings): BranchRun | undefined {
     const { branch, worktree, ...spec } = crew.ledger.runs.spec(run.id);
-    return branch && worktree && new BranchRun(run, { ...spec, branch, worktree }, crew, recorder);
+    return branch && worktree && new BranchRun(run, { ...spec, branch, worktree }, crew, recorder, settings);
   }
 
   private constructor(
@@ -73,6 +74,7 @@ export class BranchRun {
     spec: RunSpec & { branch: BranchSpec; worktree: WorktreeLocation },
     { ledger, project }: Crew,
     recorder: RunRecorder,
+    settings: Settings,
   ) {
     this.#run = run;
     this.#branch = spec.branch;
@@ -82,7 +84,8 @@ export class BranchRun {
     this.#recorder = recorder;
     this.#repository = new BranchRepository(spec.worktree.repo, project.env);
     this.#worktree = new Worktree(spec.worktree, project.env);
-    this.#runWorktree = new RunWorktree(this.#worktree, spec, recorder, project, async (command) => {
+    const sandboxed = forRun(project, () => ({ runId: run.id, spec, settings }));
+    this.#runWorktree = new RunWorktree(this.#worktree, spec, recorder, sandboxed, async (command) => {
       if (project.parentApp.isExtension)
         throw new Error(`Nobody can approve "${command}" here. In a terminal: crew run --resume ${run.id}`);
     });

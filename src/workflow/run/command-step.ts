@@ -3,7 +3,9 @@ import { CallRecorder } from "../../crew/changes/call-recorder.ts";
 import { recordPublications } from "../../crew/child/publication-recorder.ts";
 import type { RunRecorder } from "../../crew/child/run-recorder.ts";
 import type { Crew } from "../../crew/crew.ts";
+import { shellOf } from "../../crew/sandboxing.ts";
 import { quoted } from "../../guard/shell/shell.ts";
+import type { Settings } from "../../settings/schema.ts";
 import { Excerpt } from "../../shell/excerpt.ts";
 import { failureOf } from "../../shell/run-shell.ts";
 import { environmentIn } from "../../worktree/command-environment.ts";
@@ -25,8 +27,10 @@ export class CommandStep implements StepExecutor {
   readonly #recorder: RunRecorder;
   readonly #requests: UserRequests;
   readonly #changes: CallRecorder;
+  readonly #settings: Settings;
 
-  constructor(crew: Crew, runId: string, recorder: RunRecorder, requests: UserRequests) {
+  constructor(crew: Crew, runId: string, recorder: RunRecorder, requests: UserRequests, settings: Settings) {
+    this.#settings = settings;
     this.#crew = crew;
     this.#recorder = recorder;
     this.#requests = requests;
@@ -50,8 +54,9 @@ export class CommandStep implements StepExecutor {
     const assignments = Object.entries(variables).map(([name, value]) => `${name}=${quoted(value)}\n`);
     const planned = this.#crew.guard.publicationsOf(assignments.join("") + command, cwd);
     const markFailed = recordPublications(this.#recorder, job.runId, planned);
+    const shell = shellOf(project, { runId: job.runId, spec, settings: this.#settings });
     const ended = await this.#changes.during(() =>
-      project.shell.run(command, { cwd, env, signal, timeoutSeconds, maxOutputChars: KEPT_CHARS }),
+      shell.run(command, { cwd, env, signal, timeoutSeconds, maxOutputChars: KEPT_CHARS }),
     );
     markFailed(() => ended.code !== 0);
     const text = ended.output.trimEnd();

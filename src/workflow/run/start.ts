@@ -7,6 +7,7 @@ import type { Crew } from "../../crew/crew.ts";
 import { askedLimits, loweredLimits } from "../../crew/limits/budget.ts";
 import { hasCostCap, priceNotes } from "../../crew/models/prices.ts";
 import { newRunId } from "../../crew/run-id.ts";
+import { describeSandbox } from "../../crew/sandboxing.ts";
 import { isolated } from "../../crew/worktrees/run-worktree.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Limits } from "../../settings/schema.ts";
@@ -109,5 +110,6 @@ export async function startWorkflow(
   crew.launch(id, settings);
   await crew.detacher.started(id);
   const scope = plan.change ? [`It covers ${plan.change.description}.`] : [];
-  return { runId: id, notes: [...scope, ...notes], warnings: [...scope, ...warnings] };
+  const sandbox = describeSandbox(context.project, placed, settings, model);
+  return { runId: id, notes: [...scope, ...notes], warnings: [...scope, ...warnings], sandbox };
 }

@@ -59,7 +59,7 @@ export class WorkflowDriver implements RunDriver {
     this.#crew = crew;
     this.#workflowCatalog = workflowCatalog;
     this.#recorder = new RunRecorder(crew.ledger, run);
-    this.#branch = BranchRun.of(run, crew, this.#recorder);
+    this.#branch = BranchRun.of(run, crew, this.#recorder, settings);
     this.#verifier = new WorkflowVerifier(run, settings, crew, this.#recorder, this.#life.signal);
     this.#plan = crew.ledger.workflows.plan(run.id);
   }
@@ -148,7 +148,7 @@ export class WorkflowDriver implements RunDriver {
     });
     const executors = {
       agent: new AgentStep(crew, caller, resumeWith),
-      run: new CommandStep(crew, id, this.#recorder, requests),
+      run: new CommandStep(crew, id, this.#recorder, requests, this.#settings),
       approve: new GateStep(ledger, requests),
     };
     const { concurrency } = this.#settings;

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Crew } from "../../../crew/crew.ts";
+import { shellOf } from "../../../crew/sandboxing.ts";
 import { PREPARE_SECONDS } from "../../../crew/worktrees/run-worktree.ts";
 import { checkPlaceOf, sparesFor } from "../../../crew/worktrees/spare-folders.ts";
 import type { Settings } from "../../../settings/schema.ts";
@@ -44,7 +45,9 @@ export function checksOf(
     const env = await environmentIn(place, project.env);
     const run = async (command: string, shown: string, cwd: string, timeoutSeconds: number) => {
       mkdirSync(cwd, { recursive: true });
-      const output = await runShell(project.shell, command, {
+      const shell = shellOf(project, { runId, spec: ledger.runs.spec(runId), settings });
+      const output = await runShell(shell, command, {
+        worktree: place,
         cwd,
         env: { ...env, ...variables },
         timeoutSeconds,
