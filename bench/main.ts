@@ -14,6 +14,7 @@ import { pluginLoad } from "./plugin-load.ts";
 import { promptCache } from "./prompt-cache.ts";
 import { queue } from "./queue.ts";
 import { replay } from "./replay.ts";
+import { sandbox } from "./sandbox.ts";
 import { schemas } from "./schemas.ts";
 import { startUp } from "./start-up.ts";
 import { sweep } from "./sweep.ts";
@@ -32,6 +33,7 @@ const BENCHMARKS = {
   "large-sweep": largeSweep,
   pilot,
   guard,
+  sandbox,
   history,
   catalog,
   context,
