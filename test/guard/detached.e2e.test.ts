@@ -10,6 +10,7 @@ test("a detached run's push to a shared branch waits for the user's leave, and t
   onTestFinished(() => world.close());
   world.git("init", "-q", "--bare", join(world.home, "remote.git"));
   world.git("remote", "add", "origin", join(world.home, "remote.git"));
+  world.settings({ sandbox: { write: ["~/remote.git"] } });
   const push = (branch) => `git push origin HEAD:refs/heads/${branch}`;
   const allowHeld = async ({ results }) => {
     expect(world.git("ls-remote", "origin", "main")).toBe("");
