@@ -20,6 +20,9 @@ test("MCP children follow the editor's provider, model and key, with or without 
   rmSync(providers);
   const openai = { actModeApiProvider: "openai", actModeOpenAiModelId: "first", openAiBaseUrl: `${origin}/v1` };
   choose(world, openai, { openAiApiKey: "old" });
+  world.workflow("one", { steps: { only: { task: world.role("Ran.").task } } });
+  expect(await world.crew(["run", "--workflow", "one"])).toMatchObject({ code: 0 });
+  rmSync(providers);
   const { use } = await connect(world, { name: "Cline", args: ["--workspace", world.workspace] });
   async function nextRequest(via = use) {
     const child = world.role("Done.");
