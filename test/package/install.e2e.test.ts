@@ -15,7 +15,7 @@ import { publint } from "publint";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { shell } from "../support/steps.ts";
-import { createWorld, ROOT, toolNames } from "../support/world.ts";
+import { createWorld, gate, ROOT, toolNames } from "../support/world.ts";
 
 const SLOW = 400_000;
 /** npm needs this machine's settings and cache to reach its packages. */
@@ -57,19 +57,24 @@ async function succeeds(running) {
   return output;
 }
 
-/** A one-shot delegates to a builder in a worktree, is held until it ends, and merges its work. */
+/** A one-shot delegates to a builder in a worktree, is held until it ends, and merges its work. A detached subagent outlives it. */
 async function expectDelegation(env) {
   const child = world.role(shell("echo made > made.txt"), "Made it.");
   const exit = call("submit_and_exit", { summary: "The work has been delegated.", verified: true });
+  const late = gate("After Cline.");
   const parent = world.role(
     call("start_subagent", { task: child.task, preset: "anvil", isolation: "worktree" }),
     exit,
     call("wait_subagents"),
     ({ results }) => call("merge_subagent", { sessionId: results[0].value.sessionId }),
+    call("start_subagent", { task: world.role(late).task, detach: true }),
     exit,
   );
   const output = await succeeds(world.cline([parent.task], { env }));
-  expect(parent.lastResult().value, output).toMatchObject({ status: "merged" });
+  const [merge, detached] = parent.requests.at(-1).results.slice(-2);
+  expect(merge.value, output).toMatchObject({ status: "merged" });
+  late.open();
+  expect(await succeeds(world.crew(["attach", detached.value.sessionId]))).toContain("After Cline.");
   expect(world.read("made.txt")).toBe("made\n");
   expect(toolNames(parent.requests[0]).filter((name) => name === "start_subagent")).toHaveLength(1);
   expect(parent.requests[0].system.match(/^# Subagents$/gm)).toHaveLength(1);
@@ -113,6 +118,8 @@ test.each([
     const crew = (...args) => succeeds(world.exec(join(prefix, "bin/crew"), args));
     world.workflow("w", { steps: { only: { task: world.role("From the package.").task } } });
     expect(await crew("run", "-w", "w")).toContain("From the package.");
+    await crew("run", "-w", "w", "--detach");
+    expect(await crew("attach")).toContain("From the package.");
     if (source() === tarball) await expectApi(join(prefix, "lib"));
     await crew("install");
     await expectDelegation();

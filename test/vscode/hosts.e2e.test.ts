@@ -63,7 +63,11 @@ test.for(hosts)("core %s, %s layout: fails, repair, a child runs, undo, fails", 
   const [secret] = await parent.calls([read(".env")]);
   expect(JSON.stringify(secret)).toMatch(/guard/i);
   expect(JSON.stringify(secret)).not.toContain("hidden");
+  const late = gate("After the window.");
+  const detached = await parent.start({ task: world.role(late).task, detach: true });
   await kill();
+  late.open();
+  expect(await world.crew(["attach", detached])).toMatchObject({ code: 0, stdout: "After the window.\n" });
 
   expect((await world.repair(["--undo"])).code).toBe(0);
   expect(extension.tree()).toEqual(before);
