@@ -80,6 +80,7 @@ test("d detaches a live run, a follower that is ended leaves it alone, and crew 
   await terminal.shows("d detaches");
   terminal.press("d");
   expect(await terminal.exited).toBe(0);
+  expect(terminal.raw()).not.toContain("Its parent");
   const [, id] = /crew attach (\S+)/.exec(terminal.raw());
   await until(() => world.processes().includes("sleep 5003"));
 
@@ -128,11 +129,11 @@ test("it waits for the user past every time-out, and the time is not counted, no
   expect(world.read("x.txt")).toBe("x\n");
 });
 
-test("detached runs share their conversation's concurrency and budget", async () => {
+test("detached runs share their conversation's concurrency and budget, and tell a parent that is there", async () => {
   const world = await setUp();
   world.settings({ concurrency: 2, detach: true });
   const parent = await (await startHost(world)).session();
-  const replies = [1, 2, 3].map(() => gate("done"));
+  const replies = [1, 2, 3].map((number) => gate(`result ${number}`));
   const roles = replies.map((reply) => world.role(reply));
   const ids = [];
   for (const { task } of roles) ids.push(await parent.start({ task }));
@@ -141,6 +142,14 @@ test("detached runs share their conversation's concurrency and budget", async ()
   for (const reply of replies) reply.open();
   await untilIdle(world, /detached/);
   expect(ids.map((id) => statusOf(world, id))).toEqual(Array(3).fill("completed"));
+  const pushed = () =>
+    (
+      parent
+        .steers()
+        .join()
+        .match(/result \d/g) ?? []
+    ).sort();
+  await expect.poll(pushed, { timeout: 45_000 }).toEqual(["result 1", "result 2", "result 3"]);
 
   // Each request costs 1,000 tokens, so only the fifth may pass the cap.
   world.settings({ conversation: { maxTokens: 4500 } });

@@ -117,7 +117,8 @@ export class RunHost implements ChildHost {
 
   async haltDescendants(runId: string, status: FinalStatus): Promise<void> {
     const ids = this.ledger.runs.childrenOf(runId).map(({ id }) => id);
-    await this.#halt(ids, status, `Its parent, ${runId}, ended.`);
+    const isMoving = this.ledger.runs.lineage(runId).some(({ id }) => this.ledger.handedOver.has(id));
+    await this.#halt(ids, status, isMoving ? "It goes on in the detached process." : `Its parent, ${runId}, ended.`);
   }
 
   /** Resolves once nothing of the run works here. */
