@@ -66,7 +66,8 @@ function itemsOf(seed: number, surprises: number): Item[] {
 function run(lists: Item[][], areFiles: boolean, msADollar = 0): Promise<Outcome[]> {
   const requests = lists.map((): { cost: number; from: number; to: number }[] => []);
   const script: Script = ({ prompts }) => {
-    const [, step, place] = /item-(\d+)-(\d+)/.exec(prompts[0] ?? "") ?? [];
+    // The results of the step before come first, and name its items.
+    const [, step, place] = /Read item-(\d+)-(\d+)/.exec(prompts[0] ?? "") ?? [];
     const cost = lists[Number(step)]?.[Number(place)]?.cost ?? 0;
     const [from, delayMs] = [Date.now(), cost * msADollar];
     requests[Number(step)]?.push({ cost, from, to: from + delayMs });
@@ -77,8 +78,7 @@ function run(lists: Item[][], areFiles: boolean, msADollar = 0): Promise<Outcome
       const foreach = items.map((_, place) => `item-${step}-${place}`);
       if (areFiles)
         for (const [place, name] of foreach.entries()) stage.write(name, "x".repeat(items[place]?.bytes ?? 0));
-      // A condition makes it wait, and passes no result on.
-      const after = step > 0 && { if: `steps.s${step - 1}.text != ""` };
+      const after = step > 0 && { needs: [`s${step - 1}`] };
       return [`s${step}`, { task: "Read {{item}}.", foreach, pilot: PILOT, concurrency: 8, ...after }];
     });
     stage.write(join(stage.dataDir, "settings/crew.yaml"), "conversation: { maxChildren: 10000, maxCost: 10000 }");
@@ -87,6 +87,7 @@ function run(lists: Item[][], areFiles: boolean, msADollar = 0): Promise<Outcome
     const result: { steps: { forecast: Forecast }[] } = JSON.parse(/^\{.*^\}/ms.exec(output)?.[0] ?? "");
     return result.steps.map(({ forecast }, step) => {
       const all = requests[step] ?? [];
+      if (all.length !== ITEMS) throw new Error(`Step ${step} made ${all.length} requests for ${ITEMS} items.`);
       const end = (some: typeof all) => Math.max(...some.map(({ to }) => to));
       const rest = all.slice(PILOT);
       const cost = rest.reduce((sum, it) => sum + it.cost, 0);
