@@ -9,7 +9,7 @@ import { largeSweep } from "./large-sweep.ts";
 import { firstChild, latency } from "./latency.ts";
 import { memory } from "./memory.ts";
 import { page } from "./page.ts";
-import { pilot } from "./pilot.ts";
+import { pilot, pilotSeeds } from "./pilot.ts";
 import { pluginLoad } from "./plugin-load.ts";
 import { promptCache } from "./prompt-cache.ts";
 import { queue } from "./queue.ts";
@@ -32,6 +32,7 @@ const BENCHMARKS = {
   sweep,
   "large-sweep": largeSweep,
   pilot,
+  "pilot-seeds": pilotSeeds,
   guard,
   sandbox,
   history,

@@ -4,12 +4,21 @@ import { CREW, runNode } from "../scripts/processes.ts";
 import type { Forecast } from "../src/ledger/pilot.ts";
 import { sha256 } from "../src/system/builtin.ts";
 import type { Script } from "../src/testing/index.ts";
+import { choosePilot, forecastOf } from "../src/workflow/run/pilot/forecast.ts";
 import { type Comparison, median, onStage } from "./stage.ts";
 
 const [ITEMS, PILOT, SEEDS_A_ROUND] = [30, 3, 4];
 const [MEDIAN_BYTES, PROMPT_BYTES, DOLLARS_A_BYTE] = [6000, 4000, 2e-6];
 /** For the runs that are timed: an item of the median size then takes a second. */
 const MS_A_DOLLAR = 50_000;
+
+const MANY_SEEDS = 1000;
+const CASES = [
+  ["cost follows size", 0],
+  ["one item in ten costs five times that", 0.1],
+] as const;
+
+const ninetieth = (sorted: number[]) => sorted[Math.ceil(sorted.length * 0.9) - 1] ?? Number.NaN;
 
 interface Item {
   bytes: number;
@@ -33,12 +42,8 @@ export async function pilot(rounds: number): Promise<Comparison[]> {
     rows.push({ work, measured: figure(files), against: "without sizes", baseline: figure(names), unit: "%" });
   const errorsOf = (outcomes: Outcome[], unit: "cost" | "seconds") =>
     outcomes.map((it) => 100 * Math.abs(it.forecast[unit] / it[unit] - 1)).sort((a, b) => a - b);
-  const ninetieth = (errors: number[]) => errors[Math.ceil(errors.length * 0.9) - 1] ?? Number.NaN;
 
-  for (const [name, surprises] of [
-    ["cost follows size", 0],
-    ["one item in ten costs five times that", 0.1],
-  ] as const) {
+  for (const [name, surprises] of CASES) {
     const steps = seeds.map((seed) => itemsOf(seed, surprises));
     const [files, names] = [errorsOf(await run(steps, true), "cost"), errorsOf(await run(steps, false), "cost")];
     compare(`Median error in cost, where ${name}`, median, files, names);
@@ -48,6 +53,32 @@ export async function pilot(rounds: number): Promise<Comparison[]> {
   const timed = async (areFiles: boolean) => errorsOf(await run(steps, areFiles, MS_A_DOLLAR), "seconds");
   compare("Median error in time, 8 items at once", median, await timed(true), await timed(false));
   return rows;
+}
+
+/** The same choice and forecast of cost without running a subagent, so that there can be many more seeds. */
+export async function pilotSeeds(): Promise<Comparison[]> {
+  const errorsOf = (surprises: number, areFiles: boolean) =>
+    Array.from({ length: MANY_SEEDS }, (_, index) => {
+      const items = itemsOf(index + 1, surprises);
+      const first = choosePilot(
+        items.map(({ bytes }) => (areFiles ? bytes : 0)),
+        PILOT,
+      );
+      const samples = first.map((place) => ({ cost: items[place]?.cost ?? 0, tokens: 0, seconds: 0, unpriced: false }));
+      const rest = items.reduce((sum, { cost }, place) => sum + (first.includes(place) ? 0 : cost), 0);
+      return 100 * Math.abs(forecastOf(samples, ITEMS - PILOT, 1).cost / rest - 1);
+    }).sort((a, b) => a - b);
+  return CASES.flatMap(([name, surprises]) => {
+    const [files, names] = [errorsOf(surprises, true), errorsOf(surprises, false)];
+    const row = (work: string, figure: (errors: number[]) => number) => ({
+      work,
+      measured: figure(files),
+      against: "without sizes",
+      baseline: figure(names),
+      unit: "%",
+    });
+    return [row(`Median error in cost, where ${name}`, median), row("Its 90th percentile", ninetieth)];
+  });
 }
 
 /** Sizes are log-normal with a sigma of 1, and so is the luck of each item, with a sigma of 0.3. */
