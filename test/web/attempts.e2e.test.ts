@@ -46,6 +46,7 @@ test("a pilot shows in the terminal and on the page while the rest run, and the 
   rest.open();
   expect(await terminal.exited).toBe(0);
   await terminal.shows(/\| 1 \(chosen\) \|.*busy/);
+  await page.row("try 2").filter({ hasText: "not chosen" }).waitFor();
   await page.choose("w");
   await page.sees(".panel", "Try 1 of 2 was chosen by the checks.");
   await page.sees(".panel .table", "1 (chosen)");

@@ -5,9 +5,11 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { stageRun } from "../../bench/staged-runs.ts";
+import { startUi } from "../../scripts/browser.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
 import { CHILD_MARK } from "../../src/system/environment.ts";
 import { scaleOf } from "../../src/web/page/scale.ts";
+import { until } from "../support/world.ts";
 import { createStage } from "./stage.ts";
 
 /** Not `fetch`, which does not let a caller choose Host or leave out a header. */
@@ -78,6 +80,26 @@ test("only this page, with this start's token, can read or approve, and only the
   expect(spawnSync("grep", ["-rlF", "-e", hash.slice(1), stage.home, stage.workspace]).status).toBe(1);
   expect(stage.processes().join()).not.toContain(hash.slice(1));
   await expect(stage.ui("--port", port)).rejects.toThrow(`Port ${port} is in use`);
+});
+
+test("after a refused key, a page for another folder resumes a step's workflow, and continues the step", async () => {
+  const stage = await createStage();
+  const { task } = stage.role({ status: 401, text: "No." }, "First.", "Second.");
+  stage.workflow("w", { steps: { a: { task } } });
+  await stage.crew(["run", "-w", "w"]);
+  const send = clientOf(await startUi(stage.home, stage.env, "--all"));
+  const [workflow, step] = (await send("/api/board")).value.scene.runs;
+  expect(step.next).toMatchObject({ advice: expect.stringContaining("cline auth"), runId: workflow.id });
+  const take = async (body) => (await send(`/api/runs/${step.id}`, { body })).value;
+  const endsWith = (id, text) =>
+    until(() => stage.ledger.runs.active().length === 0 && stage.ledger.runs.get(id).progress.text === text);
+
+  expect(await take({ action: "resume" })).toBe("Resumed w.");
+  await endsWith(workflow.id, "First.");
+  expect((await take({ action: "resume" })).error).toContain("nothing to resume");
+  expect(await take({ action: "continue", text: "More." })).toBe("Continued a.");
+  await endsWith(step.id, "Second.");
+  expect((await send(`/api/runs/${step.id}`)).value.sent).toEqual([{ text: "More.", state: "delivered" }]);
 });
 
 test("an agent cannot start it", async () => {

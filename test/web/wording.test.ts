@@ -24,7 +24,7 @@ test.each([
     { status: "completed", verification: { verdict: "tests_changed" }, worktree: "unmerged" },
     "unmerged, tests changed",
   ],
-  [{ status: "completed", worktree: "unchosen" }, "not chosen"],
+  [{ status: "completed", hasLost: true }, "not chosen"],
   [{ status: "completed", undone: true }, "undone"],
   [{ status: "failed", endedBy: "denied" }, "denied"],
   [{ status: "running", activity: "thinking", worktree: "unmerged" }, "thinking"],

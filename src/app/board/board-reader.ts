@@ -128,6 +128,7 @@ export class BoardReader {
     const changes = Map.groupBy(ledger.history.statusChanges(id), ({ runId }) => runId);
     const spans = new Map([...changes].map(([runId, own]) => [runId, spansOf(own)]));
     const steps = new Map<string, string>();
+    const losers = new Set<string>();
     const flows: Flow[] = [];
     const runs = [first, ...others].map((run): BoardRun => {
       const own = spans.get(run.id) ?? [];
@@ -135,10 +136,20 @@ export class BoardReader {
       if (summary.kind === "workflow") {
         flows.push(this.#flowOf(run));
         for (const [childId, step] of ledger.workflows.stepsByChild(run.id)) steps.set(childId, step);
+        for (const childId of ledger.workflows.losers(run.id)) losers.add(childId);
       }
       const activity = summary.activity && withoutRoot(summary.activity, this.#rootOf(run));
       const hasLanded = hasLandedChanges(ledger, run) || undefined;
-      return { ...summary, reason: summary.next?.cause, activity, spans: own, step: steps.get(run.id), hasLanded };
+      const hasLost = losers.has(run.id) || undefined;
+      return {
+        ...summary,
+        reason: summary.next?.cause,
+        activity,
+        spans: own,
+        step: steps.get(run.id),
+        hasLanded,
+        hasLost,
+      };
     });
     const { settings, problem } = this.#settingsIn(first.workspace);
     const meters = conversationMeters(ledger, [first, ...others], settings);

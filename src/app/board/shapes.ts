@@ -15,6 +15,8 @@ export interface BoardRun extends Omit<RunSummary, "conversation" | "workspace">
   step?: string;
   /** Present where it has put changes into the files, which an undo would take out or a redo put back. */
   hasLanded?: true;
+  /** Present for a try that lost, which may have no worktree to show it. */
+  hasLost?: true;
 }
 
 export interface Wait extends Period {

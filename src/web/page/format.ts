@@ -48,7 +48,7 @@ export function remarkOf(run: BoardRun): string {
   if (status === "running" && activity) return activity;
   if (isActive(status)) return stateOf(run);
   const ending = status === "completed" ? verification && VERDICTS[verification.verdict] : stateOf(run);
-  return [undone && "undone", worktree === "unmerged" && "unmerged", worktree === "unchosen" && "not chosen", ending]
+  return [undone && "undone", worktree === "unmerged" && "unmerged", run.hasLost && "not chosen", ending]
     .filter(Boolean)
     .join(", ");
 }
