@@ -17,7 +17,7 @@ test.each(["crew.mjs", "guard.mjs"])("%s loads little before it is set up", (ent
   const loaded = loadedWith(entry);
   const text = [...loaded.values()].join("");
   expect(loaded.size).toBeGreaterThan(1);
-  expect(text.match(/^\/\/ .*node_modules\/(zod|yaml|unbash)\/.*/gm)).toBeNull();
+  expect(text.match(/^\/\/ .*node_modules\/(zod|yaml|unbash|@anthropic-ai)\/.*/gm)).toBeNull();
   expect(text.length).toBeLessThan(100_000);
 });
 
