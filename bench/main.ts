@@ -18,6 +18,7 @@ import { sandbox } from "./sandbox.ts";
 import { schemas } from "./schemas.ts";
 import { startUp } from "./start-up.ts";
 import { sweep } from "./sweep.ts";
+import { workers } from "./workers.ts";
 
 const BENCHMARKS = {
   "fan-out": fanOut,
@@ -33,6 +34,7 @@ const BENCHMARKS = {
   "large-sweep": largeSweep,
   pilot,
   "pilot-seeds": pilotSeeds,
+  workers,
   guard,
   sandbox,
   history,

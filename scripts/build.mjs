@@ -85,6 +85,15 @@ for (const processor of ["x64", "arm64"])
     recursive: true,
   });
 
+// A worker hands this to Temporal, whose own package it then finds.
+await build({
+  absWorkingDir: root,
+  entryPoints: ["src/workers/temporal-workflows.ts"],
+  outfile: "dist/temporal-workflows.mjs",
+  format: "esm",
+  logLevel: "warning",
+});
+
 // The page of `crew ui` and `crew report`. Both files are put inline when it is served or written.
 await build({
   absWorkingDir: root,

@@ -9,6 +9,7 @@ const LAYERS = [
   ["mcp", "web", "doctor"],
   ["file-hook", "view", "vscode"],
   ["app"],
+  ["workers"],
   ["tools", "hooks"],
   ["cline"],
   ["workflow"],

@@ -16,8 +16,10 @@ export function startNode(
   args: string[],
   cwd: string,
   env: NodeJS.ProcessEnv,
+  under: string[] = [],
 ): { child: ChildProcess; done: Promise<Finished> } {
-  const child = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  const [program = "", ...rest] = [...under, process.execPath, ...args];
+  const child = spawn(program, rest, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text) => {

@@ -21,7 +21,7 @@ export interface HostOptions extends Pick<CrewParts, "conversation" | "ledger" |
   /** Whether this process is a detached run's own. */
   isDetached?: boolean;
   /** For a session that has opened it ahead of the crew. */
-  runner?: ThreadedRunner;
+  runner?: CrewParts["runner"];
 }
 
 export function openRunner({ options: { paths, env, resolveSdk } }: OpenProject): ThreadedRunner {
@@ -60,7 +60,10 @@ export function hostCrew({ project, choices = {}, isDetached, ...parts }: HostOp
       ...runCommandsTool(child, crew.project),
       ...childTools(child, { project, workflowCatalog, crew: () => crew }),
     ],
-    workflowDriver: (run, settings) => new WorkflowDriver(run, settings, crew, workflowCatalog),
+    workflowDriver: (run, settings) =>
+      new WorkflowDriver(run, settings, crew, workflowCatalog, async () =>
+        (await import("../workers/coordinator/open-workers.ts")).openWorkers(run.id, settings, crew, options),
+      ),
   });
   return crew;
 }

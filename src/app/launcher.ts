@@ -23,6 +23,8 @@ export interface ResumeChanges {
   followUp?: string;
   /** Whether it goes on in a process of its own. */
   detach?: boolean;
+  /** Absent: as before. */
+  onWorkers?: boolean;
 }
 
 /** Starts runs for the user, who has no parent model, and hosts them. `RunControl` hands it out. */
@@ -48,6 +50,7 @@ export class Launcher {
     const { source, steps } = workflowCatalog.find(input.name);
     const needsModel = Object.values(steps).some((step) => kindOf(step) === "agent");
     const caller = userCaller(conversation, needsModel ? chosenModel(this.#project, choices) : undefined);
+    if (input.onWorkers) await this.#prepareWorkers();
     const started = await startWorkflow(input, caller, this.#crew(conversation, choices), workflowCatalog);
     return { ...started, source, warnings: [...started.warnings, ...this.#project.settings().ignored] };
   }
@@ -56,7 +59,7 @@ export class Launcher {
   async resume(
     name: string | undefined,
     choices: Choices,
-    { branch, followUp, detach = false }: ResumeChanges = {},
+    { branch, followUp, detach = false, onWorkers }: ResumeChanges = {},
   ): Promise<{ run: Run; warnings: string[]; sandbox?: string }> {
     const [ledger, project] = [this.#ledger, this.#project];
     const run = followUp ? this.#ended(name) : this.#unfinished(name);
@@ -68,15 +71,20 @@ export class Launcher {
     const settings = settingsUnder(project, all);
     const priced = hasCostCap(all, settings) && (model || run.usage.tokens > 0) ? [model ?? run.progress.model] : [];
     const warnings = await priceNotes(priced, settings, project.models);
+    const goesToWorkers = onWorkers ?? ledger.runs.spec(run.id).onWorkers;
+    if (goesToWorkers) await this.#prepareWorkers();
     const message = {
       prompt: followUp ?? briefing.carryOn,
       isFollowUp: followUp !== undefined,
       detach,
       ...choices.limits,
     };
-    const setModel = () => plan && ledger.workflows.setPlan(run.id, { ...plan, model });
+    const change = () => {
+      if (plan) ledger.workflows.setPlan(run.id, { ...plan, model });
+      ledger.runs.setSpec(run.id, { ...ledger.runs.spec(run.id), onWorkers: goesToWorkers });
+    };
     const crew = this.#crew(run.conversation, all);
-    const { sandbox } = crew.message(run.id, message, userCaller(run.conversation, model), setModel);
+    const { sandbox } = crew.message(run.id, message, userCaller(run.conversation, model), change);
     await crew.detacher.started(run.id);
     return { run, warnings, sandbox };
   }
@@ -102,6 +110,12 @@ export class Launcher {
     const crew = this.#crews.get(key) ?? hostCrew({ conversation, project, ledger: this.#ledger, choices });
     this.#crews.set(key, crew);
     return crew;
+  }
+
+  /** What it says must come before the first push, so it cannot wait for the launch's warnings. */
+  async #prepareWorkers(): Promise<void> {
+    const { options, settings } = this.#project;
+    options.log?.((await (await import("./sent-runs.ts")).prepareWorkers(settings(), options)).join("\n"));
   }
 
   #ended(name?: string): Run {

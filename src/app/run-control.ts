@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from "node:fs";
 import { userCaller } from "../crew/caller.ts";
 import { type Undo, undoneOnes, undoRun } from "../crew/changes/undo-run.ts";
 import { hasLeftovers } from "../crew/child/background.ts";
@@ -76,6 +77,20 @@ export class RunControl extends RunReader {
         ledger.notices.mute(id);
       return this.stop([...active, ...here.filter(hasLeftovers)].map(({ id }) => id));
     });
+  }
+
+  /** Stops the jobs that ended runs have left with the workers: of the runs named, or else of all here. */
+  async stopJobs(names: readonly string[]): Promise<{ run: Run; jobs: number }[]> {
+    this.#permit("stop a run (an agent has stop_subagent)");
+    const named = names.map((name) => this.find(name).id);
+    const runs = this.#sentRuns()
+      .flatMap((id) => this.ledger.runs.find(id) ?? [])
+      .filter((run) => (names.length > 0 ? named.includes(run.id) : this.isHere(run)));
+    const stop = async (run: Run) => ({
+      run,
+      jobs: await (await import("./sent-runs.ts")).stopJobsOf(this.ledger, run, this.options),
+    });
+    return (await Promise.all(runs.map(stop))).filter(({ jobs }) => jobs > 0);
   }
 
   /** Steers an active run, or answers its question. */
@@ -203,7 +218,11 @@ export class RunControl extends RunReader {
     if (!dryRun) this.#permit("remove runs");
     const { paths, env } = this.options;
     const cleaning = { handoffRoot: paths.handoffs, worktrees: paths.worktrees, env, idleMs, dryRun };
-    return { ...(await clean(this.ledger, cleaning)), ledgerBytes: dryRun ? 0 : this.ledger.shrink() };
+    const cleaned = await clean(this.ledger, cleaning);
+    const sent = dryRun ? [] : this.#sentRuns();
+    if (sent.length > 0)
+      await (await import("./sent-runs.ts")).removeLeftRefs(this.ledger, sent, this.options).catch(this.options.log);
+    return { ...cleaned, ledgerBytes: dryRun ? 0 : this.ledger.shrink() };
   }
 
   /** Interrupts the runs that this has set to work. They can be resumed. */
@@ -213,6 +232,12 @@ export class RunControl extends RunReader {
 
   override async close(): Promise<void> {
     await this.stopHosting().finally(() => super.close());
+  }
+
+  /** The runs that may have left something with the workers. */
+  #sentRuns(): string[] {
+    const { sentRuns } = this.options.paths;
+    return existsSync(sentRuns) ? readdirSync(sentRuns) : [];
   }
 
   #permit(deed: string): void {

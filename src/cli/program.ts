@@ -12,9 +12,10 @@ import { readPackage } from "./set-up/install.ts";
 import { examples } from "./terminal.ts";
 import { addWatchCommands } from "./watch/commands.ts";
 import { addWorkCommands } from "./work/commands.ts";
+import { addWorkerCommands } from "./worker/commands.ts";
 
 const GROUPS = {
-  "Work:": [addWorkCommands],
+  "Work:": [addWorkCommands, addWorkerCommands],
   "Watch and step in:": [addWatchCommands],
   "Agents, skills and plugins:": [addCatalogCommands, addDoctorCommands],
   "Guard:": [addGuardCommands],

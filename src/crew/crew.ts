@@ -24,6 +24,7 @@ import { Detacher, type DetacherParts } from "./host/detacher.ts";
 import { orderAbort, orderStop } from "./host/orders.ts";
 import type { RunDriver } from "./host/run-driver.ts";
 import { RunHost } from "./host/run-host.ts";
+import type { Reservations } from "./limits/reservations.ts";
 import { hasCostCap, priceNotes } from "./models/prices.ts";
 import type { Project } from "./project.ts";
 import { newRunId } from "./run-id.ts";
@@ -57,6 +58,8 @@ export class Crew {
   readonly project: Project;
   readonly guard: ChildGuard;
   readonly detacher: Detacher;
+  /** By workflow: what drives its worktree subagents, where they run on other machines. */
+  readonly remoteDrivers = new Map<string | null, (run: Run, settings: Settings) => RunDriver>();
   readonly #parts: CrewParts;
   readonly #host: RunHost;
   readonly #priceNotesGiven = new Set<string>();
@@ -91,6 +94,10 @@ export class Crew {
 
   hosts(runId: string): boolean {
     return this.#host.hosts(runId);
+  }
+
+  get reservations(): Reservations {
+    return this.#host.reservations;
   }
 
   /** `alongside` runs in the transaction that admits the run, so that both are recorded or neither. */
@@ -138,8 +145,10 @@ export class Crew {
     try {
       if (this.detacher.start(runId, ready) || !this.ledger.runs.claim(runId, this.ledger.hostId)) return;
       const run = this.ledger.runs.get(runId);
-      const isWorkflow = this.ledger.runs.spec(runId).kind === "workflow";
-      const hosted = isWorkflow ? this.#parts.workflowDriver(run, settings) : new Child(run, settings, this.#host);
+      const { kind, worktree } = this.ledger.runs.spec(runId);
+      const remote = worktree?.id === runId ? this.remoteDrivers.get(run.parentId) : undefined;
+      const driverFor = kind === "workflow" ? this.#parts.workflowDriver : remote;
+      const hosted = driverFor?.(run, settings) ?? new Child(run, settings, this.#host);
       this.#host.queue.concurrency = settings.concurrency;
       this.#host.launch(runId, hosted, ready);
     } catch (error) {

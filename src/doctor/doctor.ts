@@ -9,6 +9,7 @@ import { plugins } from "./checks/plugins.ts";
 import { cline, node } from "./checks/programs.ts";
 import { bypassingProviders, providers } from "./checks/providers.ts";
 import { sandbox } from "./checks/sandbox.ts";
+import { workers } from "./checks/workers.ts";
 import { editorFindings } from "./editors.ts";
 
 const CHECKS: DoctorCheck[] = [
@@ -19,6 +20,7 @@ const CHECKS: DoctorCheck[] = [
   settings,
   definitions,
   ledger,
+  workers,
   plugins,
   hookFiles,
   listedHooks,

@@ -102,7 +102,7 @@ export class History {
     return this.#db.all(
       `SELECT at, type, detail FROM events
        WHERE run_id = ? AND type IN ('check', 'approve', 'deny', 'rebased', 'merged', 'discarded', 'undone', 'redone',
-         'notify', 'run', 'step', 'restarted', 'fault', 'pilot', 'attempts') ORDER BY id`,
+         'notify', 'run', 'step', 'restarted', 'fault', 'pilot', 'attempts', 'worker') ORDER BY id`,
       runId,
     );
   }

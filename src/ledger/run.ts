@@ -74,6 +74,31 @@ export interface Publication {
   failed?: true;
 }
 
+/** What a job has spent on a worker. `listCost` is the list price of what a subscription paid for, and is not in `cost`. */
+export interface Spending extends Usage {
+  listCost: number;
+}
+
+/** What a job may spend on a worker. */
+export interface JobShare extends Pick<Usage, "tokens" | "cost"> {
+  countsListCost: boolean;
+}
+
+/** A subagent's job, from before it leaves for a worker until its work has been collected. */
+export interface SentJob {
+  /** On the Temporal server. */
+  id: string;
+  /** Where its refs are on the git remote, and the commit that was sent. */
+  refs: string;
+  commit: string;
+  /** The last message that it took along, and the length of the history that it took. */
+  lastOrder: number;
+  historyLength: number;
+  share: JobShare;
+  /** How much of its spending is in the ledger. */
+  charged: Spending;
+}
+
 /** The part of a run that only its host writes while it is active. */
 export interface Progress {
   model: Model;
@@ -95,6 +120,9 @@ export interface Progress {
   /** Absent where it has none, or its worktree was removed unchanged. */
   worktree?: WorktreeState;
   branch?: BranchState;
+  /** The name of the worker that has it, or last had it. */
+  worker?: string;
+  job?: SentJob;
   /** Model requests and working time for the present task. A follow-up to a completed run starts a new task. */
   iterations: number;
   elapsedMs: number;

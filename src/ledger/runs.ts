@@ -196,6 +196,18 @@ export class Runs {
     });
   }
 
+  /** Makes `messages` all that follows the first `kept`. Rows that are there already stay, for those who follow the run. */
+  replaceMessagesFrom(id: string, kept: number, messages: readonly Message[]): void {
+    this.#db.transaction(() => {
+      const sql = "SELECT id, body FROM messages WHERE run_id = ? ORDER BY id LIMIT -1 OFFSET ?";
+      const rows = this.#db.all<{ id: number; body: string }>(sql, id, kept);
+      const differing = rows.findIndex(({ body }, at) => body !== JSON.stringify(messages[at]));
+      const first = rows[differing];
+      if (first) this.#db.run("DELETE FROM messages WHERE run_id = ? AND id >= ?", id, first.id);
+      this.appendMessages(id, messages.slice(first ? differing : rows.length));
+    });
+  }
+
   transcript(id: string, skip = 0): Message[] {
     const sql = "SELECT body FROM messages WHERE run_id = ? ORDER BY id LIMIT -1 OFFSET ?";
     const rows = this.#db.all<{ body: string }>(sql, id, skip);

@@ -88,6 +88,8 @@ export interface RunSpec {
   worktree?: WorktreeLocation;
   /** For a workflow, which then has a worktree of its own. */
   branch?: BranchSpec;
+  /** For a workflow: whether its worktree subagents run on other machines. */
+  onWorkers?: boolean;
   check?: Check;
   verify?: VerifySpec;
   /** Whether a workflow merges its worktree as soon as it completes. */

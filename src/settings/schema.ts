@@ -38,6 +38,34 @@ const prices = z.strictObject({
   cacheWrite: price.optional(),
 });
 
+const word = z.string().trim().min(1).max(1000);
+const workers = z.strictObject({
+  address: word.pipe(z.string().regex(/^[^\s/]+$/, "Give it as HOST:PORT, with no scheme, such as localhost:7233")),
+  namespace: word.default("default"),
+  taskQueue: word.default("cline-crew"),
+  gitRemote: word.pipe(
+    z
+      .string()
+      .regex(
+        /^(?!-)(.*:|[/\\])/,
+        "Give a URL or an absolute path. A worker has no checkout in which to look up a remote's name",
+      ),
+  ),
+  apiKeyFile: word.optional(),
+  tls: z
+    .union([
+      z.boolean(),
+      z.strictObject({
+        caFile: word.optional(),
+        certFile: word.optional(),
+        keyFile: word.optional(),
+        serverName: word.optional(),
+      }),
+    ])
+    .optional(),
+  lostAfterSeconds: quotable(z.number().min(5).max(3600)).default(30),
+});
+
 export const BACKENDS = ["auto", "local", "hub", "remote"] as const;
 
 export const settingsFile = z.strictObject({
@@ -60,6 +88,7 @@ export const settingsFile = z.strictObject({
   backend: z.enum(BACKENDS).optional(),
   remote: z.strictObject({ url: z.string().optional(), token: z.string().optional() }).optional(),
   worktrees: z.strictObject({ link: paths, copy: paths, prepare: z.string().trim().min(1).optional() }).optional(),
+  workers: workers.optional(),
   checks: z
     .preprocess(
       (value) => (typeof value === "string" ? [value] : value),
@@ -76,6 +105,7 @@ export type SettingsFile = z.output<typeof settingsFile>;
 export type FallbackModel = z.output<typeof fallbackModel>;
 export type Limits = Record<keyof typeof limitFields, number>;
 export type ContextSettings = z.output<typeof context>;
+export type WorkerSettings = z.output<typeof workers>;
 export type Isolation = z.output<typeof isolation>;
 export type Backend = (typeof BACKENDS)[number];
 
@@ -107,6 +137,7 @@ export interface Settings {
   remote: { url?: string; token?: string };
   /** What a worktree gets of the ignored files, and a command to run in it first. */
   worktrees: { link: string[]; copy: string[]; prepare?: string };
+  workers?: WorkerSettings;
   /** The commands that verify a change. Absent: they are detected. */
   checks?: string[];
   /** A command that is told when a top-level run ends, or something waits for the user. */

@@ -28,7 +28,7 @@ const SETTINGS = [
 ].flatMap((setting) => ["-c", setting]);
 
 /** Of git's variables, those that describe the installation, and not some repository or command. */
-const INHERITED = /^GIT_(CONFIG_(?!PARAMETERS)|EXEC_PATH|CEILING_|DISCOVERY_|SSH|SSL_|LFS_)/;
+const INHERITED = /^GIT_(CONFIG_(?!PARAMETERS)|EXEC_PATH|CEILING_|DISCOVERY_|SSH|SSL_|ASKPASS|PROXY_|LFS_)/;
 
 const OURS = {
   LC_ALL: "C",

@@ -15,7 +15,7 @@ const QUIET = ["queued", "tool", "kept"];
 
 export function headlineOf(summary: RunSummary): string {
   const { label, id, status, model, elapsedMs, endedBy, next } = summary;
-  const line = `${label} (${id}): ${endedBy ?? status}${summary.undone ? ", undone" : ""}, ${duration(elapsedMs)}, ${spending(summary)}, ${model}`;
+  const line = `${label} (${id}): ${endedBy ?? status}${summary.undone ? ", undone" : ""}, ${duration(elapsedMs)}, ${spending(summary)}, ${model}${summary.worker ? `, on ${summary.worker}` : ""}`;
   return plain([line, next?.cause, next && describeNextStep(next)].filter(Boolean).join("\n"));
 }
 

@@ -99,7 +99,7 @@ function cellsOf(row: TreeRow): string[] {
     duration(run.elapsedMs),
     tokenCount(run.tokens),
     cost,
-    plain(activityOf(run)),
+    plain([run.worker && `on ${run.worker}`, activityOf(run)].filter(Boolean).join(": ")),
   ];
 }
 

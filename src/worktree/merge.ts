@@ -1,7 +1,7 @@
 import { sha256 } from "../system/builtin.ts";
 import { patchBetween, summarise, type WorktreeChanges } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
-import type { Edit } from "./combine.ts";
+import { type Edit, withEdit } from "./combine.ts";
 import { markedFiles, shareVersions, withNotes } from "./conflicts.ts";
 import { UnrecordedContent } from "./exact-bytes.ts";
 import { type Held, held, heldByBranch, heldByOperation, recordBranch } from "./held.ts";
@@ -89,6 +89,18 @@ export async function mergeWork(
   if (here) await recordBranch(parent, id);
   if (unrebased) await writeRefs(child, id, { unrebased: undefined });
   return { outcome: "merged", changes: summarise(files), ...(replaced && { replaced }) };
+}
+
+/** Adds an edit to the work, and keeps whatever else was written in the worktree meanwhile. */
+export async function applyEdit(id: string, child: Checkout, { base, snapshot }: Work, edit: Edit): Promise<void> {
+  const before = snapshot.tree;
+  const after = await withEdit(snapshot.git, before, edit);
+  const obstacles = after && (await carryOut(child, snapshot, { id, kind: "rebase", before, after, next: base }));
+  if (obstacles?.length === 0) return;
+  const which = obstacles ? `: ${shown(obstacles).join(", ")}` : "";
+  throw new Error(
+    `Its work conflicts with files that were changed in ${child.root} meanwhile${which}. Take those changes back, and resume.`,
+  );
 }
 
 /**

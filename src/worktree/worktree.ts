@@ -15,7 +15,7 @@ import { finishPending, pendingIn } from "./journal.ts";
 import { type KeptFiles, keepIgnoredFiles, keptFolderOf, notePrepared } from "./kept-files.ts";
 import { leftOutOf } from "./large-files.ts";
 import { type Checkouts, findCheckouts, ifMoved, isStranded, type WorktreeLocation } from "./location.ts";
-import { conflictIn, type MergeControl, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
+import { applyEdit, conflictIn, type MergeControl, type MergeResult, mergeWork, rebaseWork } from "./merge.ts";
 import { decodeName, statOf } from "./names.ts";
 import { pinParent } from "./pin.ts";
 import { dropRefs, type Refs, readRefs } from "./refs.ts";
@@ -118,6 +118,30 @@ export class Worktree {
       const { tree: onto } = await this.#holdingParent(() => takeSnapshot(this.#parent(), { base: work.base }));
       const edit = { before: work.base, after: work.snapshot.tree };
       return { git: child.store, edit, onto, isMarked: marked.length > 0 };
+    });
+  }
+
+  /** The work as two trees, and the repositories inside it, which are in neither. A folder need not have been made. */
+  work(): Promise<Edit & { nested: string[] }> {
+    return this.#holding(async (child) => {
+      const { id } = this.#location;
+      if (!this.#isOpen(child)) {
+        const base = (await readRefs(child, id)).base ?? (await pinParent(this.#parent(), id)).base;
+        return { before: base, after: base, nested: [] };
+      }
+      await this.#finishOwnMerge();
+      const { base, snapshot, files } = await this.#work(child, await readRefs(child, id));
+      const nested = files.flatMap(({ path }) => (path.endsWith("/") ? path : []));
+      return { before: base, after: snapshot.tree, nested };
+    });
+  }
+
+  /** Makes an edit from elsewhere to the files, all or nothing. Making it again changes nothing. */
+  async apply(edit: Edit): Promise<void> {
+    if (edit.before === edit.after) return;
+    await this.#holding(async (child) => {
+      const { id } = this.#location;
+      await applyEdit(id, child, await this.#work(child, await readRefs(child, id)), edit);
     });
   }
 

@@ -32,6 +32,10 @@ export class Notifier {
     ledger.runs.onStatus = (run) => this.#isNews(run) && this.#send(run);
   }
 
+  mute(): void {
+    this.#ledger.runs.onStatus = undefined;
+  }
+
   /** Resolves once the commands under way have ended. */
   async idle(): Promise<void> {
     await Promise.all(this.#sending);

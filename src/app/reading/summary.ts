@@ -38,6 +38,8 @@ export interface RunSummary extends Usage {
   detached?: true;
   /** Of the process that hosts it, while it is active. */
   pid?: number;
+  /** The worker that has it, or last had it. */
+  worker?: string;
   createdAt: number;
   updatedAt: number;
   /** Over all its tasks, without the queue. */
@@ -75,6 +77,7 @@ export function summaryOf(
     undone: run.progress.changes?.undone || undefined,
     detached: detached || undefined,
     pid: isActive(status) ? ledger.runs.pidOf(id) : undefined,
+    worker: run.progress.worker,
     createdAt,
     updatedAt,
     elapsedMs: timeIn(spans, now),

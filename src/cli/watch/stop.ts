@@ -2,6 +2,7 @@ import { STOP_PATIENCE_MS } from "../../app/run-control.ts";
 import type { Paths } from "../../cline/files/paths.ts";
 import { hasLeftovers } from "../../crew/child/background.ts";
 import { isActive } from "../../ledger/run.ts";
+import { counted } from "../../text/figures.ts";
 import { plain } from "../../text/plain.ts";
 import { say } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
@@ -10,7 +11,10 @@ import { withRuns } from "../with-runs.ts";
 export function stopCommand(paths: Paths, names: readonly string[]): Promise<void> {
   return withRuns(paths, async (runs) => {
     const stopped = names.length > 0 ? runs.stop(names) : runs.stopAll();
-    if (stopped.length === 0) say("Nothing is running here.");
+    const withWorkers = await runs.stopJobs(names);
+    if (stopped.length + withWorkers.length === 0) say("Nothing is running here.");
+    for (const { run, jobs } of withWorkers)
+      say(`${plain(run.label)} (${run.id}): stopped ${counted(jobs, "job")} that it had left with the workers.`);
     const patience = AbortSignal.timeout(STOP_PATIENCE_MS);
     for (const run of stopped) {
       const { id, label, status: before } = run;

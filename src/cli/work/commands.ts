@@ -75,6 +75,8 @@ export function addWorkCommands(program: Command, paths: Paths): void {
         "continue",
       ]),
     )
+    .option("--workers", "send the jobs of worktree steps to the machines that run crew worker")
+    .option("--no-workers", "with --resume or --continue: do the rest on this machine")
     .option("--dry-run", "check the workflow, and show its steps and checks")
     .option("--json", "print the result as JSON")
     .addHelpText("after", RUN_EXAMPLES)

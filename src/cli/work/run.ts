@@ -35,6 +35,7 @@ export interface RunOptions extends ReviewFlags {
   detach?: boolean;
   attempts?: number;
   base?: string;
+  workers?: boolean;
   dryRun?: boolean;
 }
 
@@ -62,6 +63,7 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
       approvePlan: options.approvePlan,
       attempts: options.attempts,
       base: options.base,
+      onWorkers: options.workers,
       ...limits,
     };
 
@@ -76,7 +78,12 @@ export function runCommand(paths: Paths, words: string[], options: RunOptions): 
     const launcher = await runs.launcher();
     const news = runs.follow("now");
     const id = await (options.resume || further
-      ? resume(launcher, options.resume ?? further?.name ?? true, choices, { branch, followUp, detach })
+      ? resume(launcher, options.resume ?? further?.name ?? true, choices, {
+          branch,
+          followUp,
+          detach,
+          onWorkers: options.workers,
+        })
       : start(runs, request, choices));
     if (detach) printGoesOn(runs, runs.get(id), options.json);
     else printOutcome(runs, await follow(runs, id, news), options);

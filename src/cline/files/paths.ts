@@ -44,5 +44,10 @@ export function resolvePaths(env: Environment) {
     learnedWindows: join(ours, "learned-windows.json"),
     worktrees: join(ours, "worktrees"),
     sandboxes: join(ours, "sandboxes"),
+    /** Where the user installs Temporal's packages. */
+    temporal: join(ours, "temporal"),
+    sentRuns: join(ours, "sent-runs"),
+    /** Not among the caches, which a sandboxed job may write, nor in `data`, where it could not commit. */
+    workerRepository: join(given("XDG_STATE_HOME", join(home, ".local", "state")), "cline-crew", "worker"),
   };
 }

@@ -80,6 +80,7 @@ export class Budget {
   readonly #conversation: string;
   /** The run, then its ancestors. */
   readonly #payers: { id: string; limits: Limits; isWorkflow: boolean; isCostChosen: boolean }[];
+  readonly #isStep: boolean;
   #last?: Usage;
 
   constructor(ledger: Ledger, runId: string, settings: Settings) {
@@ -87,6 +88,7 @@ export class Budget {
     this.#settings = settings;
     const run = ledger.runs.get(runId);
     this.#conversation = run.conversation;
+    this.#isStep = ledger.runs.spec(runId).kind === "step";
     this.#payers = [run, ...ledger.runs.lineage(run.parentId)].map(({ id }) => {
       const spec = ledger.runs.spec(id);
       const isWorkflow = spec.kind === "workflow";
@@ -149,7 +151,7 @@ export class Budget {
       }),
       ...conversationGauges(this.#ledger, this.#conversation, this.#settings, this.#last),
     ];
-    return this.#payers[1]?.isWorkflow ? gauges.map(withoutWarning) : gauges;
+    return this.#isStep ? gauges.map(withoutWarning) : gauges;
   }
 
   /** Whether a person set any of the cost caps over it. */

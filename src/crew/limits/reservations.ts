@@ -45,7 +45,7 @@ export class RecentSpending {
 
 export interface Reservation {
   estimate: Estimate;
-  recent: RecentSpending;
+  recent: Pick<RecentSpending, "most">;
   /** Read afresh each time, because others spend from the same caps. */
   allowances(): Allowance[];
 }
@@ -102,10 +102,18 @@ export class Reservations {
       signal.addEventListener("abort", abort);
       await promise.finally(() => signal.removeEventListener("abort", abort));
     }
-    return () => {
-      this.#inFlight.delete(claim);
-      this.recheck();
-    };
+    return () => this.#release(claim);
+  }
+
+  /** For spending that is under way already, whether it fits or not. */
+  hold(claim: Reservation): Release {
+    this.#inFlight.set(claim, claim.allowances().map(keyOf));
+    return () => this.#release(claim);
+  }
+
+  #release(claim: Reservation): void {
+    this.#inFlight.delete(claim);
+    this.recheck();
   }
 
   /** Lets go the waiting requests that now fit. Call it regularly where other processes spend too. */

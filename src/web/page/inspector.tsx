@@ -98,10 +98,10 @@ export function Inspector({ row, conversation, awaited, revision, now, isLive, t
   );
 }
 
-function factsOf({ id, preset, model, spans, status, detached, pid }: BoardRun, now: number): string {
+function factsOf({ id, preset, model, spans, status, detached, pid, worker }: BoardRun, now: number): string {
   const process = pid ? `detached, process ${pid}` : "detached";
   const time = status !== "queued" && duration(timeIn(spans, now));
-  return [time, preset, model, id, detached && process].filter(Boolean).join(" · ");
+  return [time, preset, model, worker && `on ${worker}`, id, detached && process].filter(Boolean).join(" · ");
 }
 
 function RunLinks({

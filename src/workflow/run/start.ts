@@ -11,6 +11,7 @@ import { describeSandbox } from "../../crew/sandboxing.ts";
 import { isolated } from "../../crew/worktrees/run-worktree.ts";
 import type { RunSpec } from "../../ledger/spec.ts";
 import type { Limits } from "../../settings/schema.ts";
+import { UsageError } from "../../system/errors.ts";
 import { findChecks } from "../../verify/find-checks.ts";
 import { planBranch } from "../branch/branch-run.ts";
 import type { WorkflowCatalog } from "../definition/catalog.ts";
@@ -40,6 +41,8 @@ export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxToke
   strict?: boolean;
   /** Whether it gets a process of its own. */
   detach?: boolean;
+  /** Whether its worktree subagents are to run on other machines. */
+  onWorkers?: boolean;
 }
 
 /** Settles all that a run of the workflow would do, and starts nothing. */
@@ -58,6 +61,7 @@ export async function dryRun(input: WorkflowInput, context: LaunchContext, workf
     detached: input.detach || undefined,
     limits: askedLimits(input),
     fallbacks: [],
+    onWorkers: input.onWorkers || undefined,
   };
   const onBranch =
     input.branch === undefined ? undefined : await planBranch(input.branch, spec.cwd, project.env, settings);
@@ -67,6 +71,10 @@ export async function dryRun(input: WorkflowInput, context: LaunchContext, workf
   const { launches, tries, notes } = await preflight(workflow, spec, { ...context, workflowCatalog });
   if (!input.checks?.length && !input.strict && ![...launches.values()].some((launch) => launch.spec.verify))
     spec.verify = undefined;
+  if (spec.onWorkers && ![...launches.values()].some(({ isolate }) => isolate))
+    throw new UsageError(
+      `--workers sends the steps that have isolation: worktree, and the workflow "${workflow.name}" has none.`,
+    );
   const plan = planOf(workflow, input, caller);
   plan.change = await changeFor(workflow, input.base, spec.cwd, project.env);
   const models = [...tries.values()]

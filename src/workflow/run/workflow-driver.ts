@@ -30,6 +30,7 @@ import { StepScheduler } from "./step-scheduler.ts";
 import { tablesOf } from "./step-tables.ts";
 import { unmergedWork } from "./unmerged-work.ts";
 import { UserRequests } from "./user-requests.ts";
+import type { Workers } from "./workers.ts";
 import { WorkflowVerifier } from "./workflow-verifier.ts";
 
 const SHOWN_FAULTS = 10;
@@ -49,11 +50,20 @@ export class WorkflowDriver implements RunDriver {
   readonly #life = new AbortController();
   readonly #branch?: BranchRun;
   readonly #verifier: WorkflowVerifier;
+  readonly #openWorkers: () => Promise<Workers>;
+  #workers?: Workers;
   #plan: Plan;
   #halted?: Ending;
   #spent?: Gauge;
 
-  constructor(run: Run, settings: Settings, crew: Crew, workflowCatalog: WorkflowCatalog) {
+  constructor(
+    run: Run,
+    settings: Settings,
+    crew: Crew,
+    workflowCatalog: WorkflowCatalog,
+    openWorkers: () => Promise<Workers>,
+  ) {
+    this.#openWorkers = openWorkers;
     this.#run = run;
     this.#settings = settings;
     this.#crew = crew;
@@ -75,6 +85,9 @@ export class WorkflowDriver implements RunDriver {
     const judged = await this.#verifier.end(this.#halted ?? reached);
     const { status, reason } = this.#halted ?? judged;
     await this.#crew.haltDescendants(id, status === "interrupted" ? status : "stopped");
+    this.#crew.remoteDrivers.delete(id);
+    const left = await this.#workers?.close();
+    if (left) this.#recorder.note(left);
 
     const children = ledger.runs.childrenOf(id);
     for (const { label, progress } of children)
@@ -126,6 +139,11 @@ export class WorkflowDriver implements RunDriver {
     if (await this.#branch?.isDelivered()) return { status: "completed" };
     await this.#branch?.open(this.#settings.worktrees, this.#life.signal);
 
+    if (spec.onWorkers) {
+      this.#workers = await this.#openWorkers();
+      crew.remoteDrivers.set(id, this.#workers.driverFor);
+    }
+
     await this.#verifier.begin();
 
     // Only a resume or a follow-up leaves a message.
@@ -151,7 +169,7 @@ export class WorkflowDriver implements RunDriver {
       run: new CommandStep(crew, id, this.#recorder, requests, this.#settings),
       approve: new GateStep(ledger, requests),
     };
-    const { concurrency } = this.#settings;
+    const concurrency = Math.max(this.#settings.concurrency, this.#workers?.slots ?? 0);
     const pilots = new Pilots({ runId: id, ledger, env: project.env, budget, concurrency });
     const scheduler = new StepScheduler({
       runId: id,

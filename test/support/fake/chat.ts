@@ -27,7 +27,7 @@ function onTheWire({ role, content }) {
 }
 
 /** Makes one request. Rejects where no whole reply comes. */
-export async function ask(origin, request, { send = fetch, signal, onText = (_text) => {} } = {}) {
+export async function ask(origin, request, { send = fetch, apiKey = "key", signal, onText = (_text) => {} } = {}) {
   const { model, effort, system, messages, tools } = request;
   const body = {
     model,
@@ -38,7 +38,12 @@ export async function ask(origin, request, { send = fetch, signal, onText = (_te
       function: { name, description, parameters: inputSchema },
     })),
   };
-  const response = await send(`${origin}/v1/chat/completions`, { method: "POST", body: JSON.stringify(body), signal });
+  const response = await send(`${origin}/v1/chat/completions`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${apiKey}` },
+    body: JSON.stringify(body),
+    signal,
+  });
   if (!response.ok) throw new Error(`HTTP ${response.status}: ${(await response.json()).error.message}`);
 
   const reply = { text: "", calls: [], stopReason: undefined, metrics: undefined };

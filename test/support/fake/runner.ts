@@ -53,7 +53,8 @@ export class FakeRunner {
   async #converse(turn, supervisor) {
     const { signal, access } = turn;
     const { providers } = JSON.parse(readFileSync(this.#providersFile, "utf8"));
-    const { origin } = new URL(providers[turn.model.providerId].settings.baseUrl);
+    const { baseUrl, apiKey } = providers[turn.model.providerId].settings;
+    const { origin } = new URL(baseUrl);
     const isAllowed = ({ name }) => (access.tools?.includes(name) ?? true) && !access.deniedTools?.includes(name);
     const tools = [...builtInTools(turn.cwd).filter(isAllowed), ...turn.tools];
     const meter = new Meter(turn, { isSubscription: false });
@@ -76,7 +77,12 @@ export class FakeRunner {
       const request = { model: turn.model.modelId, effort: turn.effort, system: turn.systemPrompt, messages, tools };
       let reply;
       try {
-        reply = await ask(origin, request, { send: http.fetch, signal, onText: (text) => supervisor.streamed(text) });
+        reply = await ask(origin, request, {
+          send: http.fetch,
+          apiKey,
+          signal,
+          onText: (text) => supervisor.streamed(text),
+        });
       } catch (error) {
         signal.throwIfAborted();
         const usage = meter.charge({ content: [] }, history);
