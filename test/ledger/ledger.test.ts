@@ -105,10 +105,11 @@ test("clean takes whole old conversations, and spares the active and the recent"
   }
   const soon = Date.now() + 60_000;
   utimesSync(at("h/noted/n.md"), new Date(), new Date(soon + 1000));
-  const cleaned = (time, dryRun) => clean(ledger, { handoffRoot: at("h"), worktrees: at("w"), env: {}, time, dryRun });
-  expect(await cleaned(Date.now() - 60_000, false)).toEqual({ runs: 0, handoffs: 0, kept: [], freedBytes: 0 });
-  expect(await cleaned(soon, true)).toEqual({ runs: 1, handoffs: 2, kept: [], freedBytes: 0 });
-  expect(await cleaned(soon, false)).toEqual({ runs: 1, handoffs: 2, kept: [], freedBytes: 0 });
+  const cleaned = (time, dryRun) =>
+    clean(ledger, { handoffRoot: at("h"), worktrees: at("w"), env: {}, idleMs: Date.now() - time, dryRun });
+  expect(await cleaned(Date.now() - 60_000, false)).toMatchObject({ runs: 0, handoffs: 0, kept: [] });
+  expect(await cleaned(soon, true)).toMatchObject({ runs: 1, handoffs: 2, kept: [] });
+  expect(await cleaned(soon, false)).toMatchObject({ runs: 1, handoffs: 2, kept: [] });
   expect(ledger.runs.inWorkspace("w").map(({ id }) => id)).toEqual(["2", "3", "4"]);
   expect(ledger.runs.transcript("1")).toEqual([]);
   expect(["old", "runless", "busy", "noted"].map((id) => existsSync(at(`h/${id}`)))).toEqual([

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { EXIT, EXTENSION, openStage, stamp, TASKS } from "../../scripts/release-data/scenario.ts";
 import { restore } from "../../scripts/release-data/snapshot.ts";
@@ -24,6 +25,10 @@ describe.each(releases.map(({ name }) => name))("what %s stored", (release) => {
   beforeAll(async () => {
     stage = await openStage(join(ROOT, "bin/crew.mjs"), replies);
     restore(stage, join(import.meta.dirname, release));
+    // `crew status` lists the last day's runs, and the recording is older.
+    const ledger = new DatabaseSync(stage.ledger);
+    ledger.prepare("UPDATE runs SET updated_at = ?").run(Date.now());
+    ledger.close();
   });
   afterAll(async () => {
     await endProcessesIn(stage.home);
