@@ -17,6 +17,7 @@ test.each([
   [{ commands: ' [\n"\\u006cs"]' }, ["ls"]],
   [{ commands: "[ -f a.txt ] && ls" }, ["[ -f a.txt ] && ls"]],
   [{ command: "ls", args: "-l src" }, ["ls -l src"]],
+  [{ cmd: "ls", args: "-l src" }, ["ls -l src"]],
   [{ command: "sleep", args: 1 }, ["sleep 1"]],
   [{ commands: ["pwd", { command: "ls", args: "-l" }] }, ["pwd", "ls -l"]],
 ])("%j runs what the guard judged and the approver saw", async (input, lines) => {
@@ -28,6 +29,7 @@ test.each([
 
 test("arguments that are a list in JSON text stay one word each", () => {
   expect(commandsToRun({ command: "ls", args: '["-l", "a b"]' })).toEqual(["ls -l 'a b'"]);
+  expect(commandsToRun({ cmd: "ls", args: ["-l", "a b"] })).toEqual(["ls -l 'a b'"]);
 });
 
 test.each([

@@ -56,6 +56,8 @@ function decoded(value: unknown): unknown {
 export function asMeant(input: unknown): unknown {
   if (Array.isArray(input)) return input.map(asMeant);
   if (!isRecord(input)) return input;
+  // Cline would run `cmd` without its arguments.
+  if (input.cmd && input.args && !input.command) return asMeant({ ...input, command: input.cmd, cmd: undefined });
   const [commands, args] = [asMeant(decoded(input.commands)), decoded(input.args)];
   const { command } = input;
   const isRestOfLine = typeof command === "string" && (typeof args === "string" || typeof args === "number");
