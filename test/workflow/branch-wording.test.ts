@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { commandLine, commitMessageOf, subjectOf } from "../../src/workflow/branch/wording.ts";
+import { commandLine, commitMessageOf, descriptionOf, subjectOf } from "../../src/workflow/branch/wording.ts";
 
 test.each([
   ["add a --csv flag.", "Add a --csv flag"],
@@ -23,6 +23,13 @@ test("a message has the task and the report, wrapped, without secrets or escapes
   expect(message.match(/words/g)).toHaveLength(20);
   expect(message).not.toMatch(/.{73}/);
   expect(message).not.toContain(token);
+});
+
+test("a description gives the verdict before the report, where there is one", () => {
+  const parts = [{ name: "build", input: "Fix it." }, "All is well.", ["1 file changed", "a.js"]];
+  const verification = { verdict: "tests_changed", checks: [], changedTests: ["a.test.js"] };
+  expect(descriptionOf(...parts, verification)).toMatch(/ {4}Verification: tests_changed.*a\.test\.js.*All is well/s);
+  expect(descriptionOf(...parts)).not.toContain("Checks");
 });
 
 test("a command line gives the shell each word as it is", () => {

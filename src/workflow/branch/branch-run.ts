@@ -139,7 +139,7 @@ export class BranchRun {
     const diffstat = diffstatOf(changes);
     const handoffs = this.#project.handoffs(this.#run.conversation);
     const file = `workflows/${this.#run.id}/pull-request.md`;
-    handoffs.save(file, descriptionOf(plan, report, diffstat));
+    handoffs.save(file, descriptionOf(plan, report, diffstat, recorder.progress.verification));
     const description = handoffs.locate(file);
     const commands = await this.#commands(subjectOf(plan), description);
     recorder.log("committed", `${name}: ${changes.summary}`);

@@ -2,6 +2,7 @@ import { redact } from "../../guard/redact.ts";
 import type { Plan } from "../../ledger/plan.ts";
 import { clip } from "../../text/clip.ts";
 import { plain } from "../../text/plain.ts";
+import { describeVerification, type Verification } from "../../verify/verification.ts";
 
 const WIDTH = 72;
 const COMMIT_PART_CHARS = 4_000;
@@ -49,11 +50,19 @@ function wrapped(text: string): string {
   return text.replace(new RegExp(`^\\S.{${WIDTH},}$`, "gm"), fill);
 }
 
-export function descriptionOf(task: Task, report: string, [summary, ...files]: readonly string[]): string {
+const indented = (text: string) => text.replace(/^/gm, "    ");
+
+export function descriptionOf(
+  task: Task,
+  report: string,
+  [summary, ...files]: readonly string[],
+  verification?: Verification,
+): string {
   const more = files.length > LISTED_FILES ? [`and ${files.length - LISTED_FILES} more`] : [];
-  const listed = plain([...files.slice(0, LISTED_FILES), ...more].join("\n")).replace(/^/gm, "    ");
+  const listed = indented(plain([...files.slice(0, LISTED_FILES), ...more].join("\n")));
   const sections = {
     Task: publishable(task.input, DESCRIPTION_PART_CHARS) || subjectOf(task),
+    Checks: verification && indented(publishable(describeVerification(verification), COMMIT_PART_CHARS)),
     Report: publishable(report, DESCRIPTION_PART_CHARS).replace(/^#{2,5}(?= )/gm, "#$&"),
     Changes: `${summary}\n\n${listed}`,
   };
