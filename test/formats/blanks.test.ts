@@ -61,10 +61,10 @@ function loader() {
   };
 }
 
-test("blank settings, at any depth and in any file, leave the defaults and the user's own values in force", () => {
+test("blank settings, at any depth and in any file, leave the defaults and the user's own values in force", async () => {
   const load = loader();
   const [defaults, own] = [load("", ""), load(OWN, "")];
-  fc.assert(
+  await fc.assert(
     fc.property(blankYaml(settingsFile), fc.boolean(), (text, trusted) => {
       expect(load(text, text, trusted)).toStrictEqual(defaults);
       expect(load(OWN, text, trusted)).toStrictEqual(own);
@@ -95,10 +95,10 @@ test("a blank beside a value changes only that value, and a typed 0 or [] is mea
   });
 });
 
-test("blank keys of a workflow's step are absent, and a blank task is refused", () => {
+test("blank keys of a workflow's step are absent, and a blank task is refused", async () => {
   const stepsOf = (text) => parseWorkflow(`name:\ninput: ""\nsteps:\n  a:\n${text}`, { name: "w" }).steps;
   const step = shapeOf(workflowFile.shape.steps).value;
-  fc.assert(
+  await fc.assert(
     fc.property(blankYaml(step, "    ", ["task", "instructions"]), (text) => {
       expect(stepsOf(`    task: x\n${text}`)).toStrictEqual(stepsOf("    task: x"));
     }),
