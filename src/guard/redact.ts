@@ -3,7 +3,7 @@ import { credentialSpans, knownSpans, SENSITIVE, SHORTEST_KNOWN } from "./secret
 const LONGEST_TEXT = 8_000;
 const HIDDEN = "[redacted]";
 /** The lines of a patch that name its files. */
-const FILE_LINE = /^(?:diff --git |--- "?a\/|\+\+\+ "?b\/|(?:rename|copy) (?:from|to) ).*/gm;
+const FILE_LINE = /^(?:diff --git |--- "?a\/|\+\+\+ "?b\/|Binary files |(?:rename|copy) (?:from|to) ).*/gm;
 
 /** The start of `text`, with what looks like a credential hidden. */
 export function redact(text: string): string {

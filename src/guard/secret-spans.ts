@@ -4,9 +4,9 @@
 /** Where a value stands in a text. None holds a line break. */
 export type Span = [from: number, to: number];
 
-/** A count, as in `maxTokens: 500`, is no secret. */
-const TOKEN = String.raw`token(?!s\\?["']? ?[=:] ?\d{1,12}\b)`;
-export const SENSITIVE = `(?:secret|${TOKEN}|passw(?:or)?d|pwd|passphrase|(?:api|access|private)[_-]?key|_key|_pass|credentials?)`;
+/** A count, as in `maxTokens: 500`, is no secret, nor is what a parser did not expect. */
+const TOKEN = String.raw`token(?<!expected token)(?!s\\?["']? ?[=:] ?\d{1,12}\b)`;
+export const SENSITIVE = `(?:secret|${TOKEN}|passw(?:or)?d|pwd|passphrase|(?:api|access|account|private)[_-]?key|_key|_pass|credentials?)`;
 
 /** One character of a line, also where the text is JSON and writes its line breaks as `\n`. */
 const charExcept = (others: string) => String.raw`(?:(?!\\[nrt"])[^\r\n\u2028\u2029${others}])`;
@@ -16,21 +16,28 @@ const BARE = charExcept(String.raw`\s"'&;\x60`) + REPEATED;
 /** After `"Unexpected token: `, a quote ends the string that holds the name, and begins no value. */
 const opening = (quote: string) =>
   String.raw`(?!(?<=${quote}[^${quote}\n]{0,200}[^${quote}\n\\][=:] {0,20})\\?${quote}(?:[\s),;.+\]}]|$))\\?${quote}`;
-const VALUE = `(?:${[
+/** What code may put before a string's last quote, as in `b"…"` and `"""…"""`. */
+const PREFIX = String.raw`(?:(?:[bfru@]|br|rb)(?=\\?["'][^\s),;.+\]}]))?(?:""(?=")|\\"\\"(?=\\")|''(?='))?`;
+const QUOTED = `${PREFIX}(?:${[
   String.raw`(?=\\")${opening('"')}(${charExcept('"')}${REPEATED})`,
   String.raw`(?=")${opening('"')}((?:\\"|${charExcept('"')})${REPEATED})`,
-  `${opening("'")}(${charExcept("'")}${REPEATED})`,
-  `(${BARE})`,
+  ...["'", "`"].map((quote) => `${opening(quote)}(${charExcept(quote)}${REPEATED})`),
 ].join("|")})`;
+const VALUE = `(?:${QUOTED}|(${BARE}))`;
+/** A declaration's type, which stands between the name and the value. */
+const TYPE = String.raw`(?:: ?&?(?:'static )?[A-Za-z][\w.]{0,30}(?:[[<][\w., |]{1,40}[\]>])?(?: \| \w{1,20})?\??| string) = `;
 const GAP = String.raw`[ \t]{0,20}`;
 
 /** In each, the group that matches is the value. None scans far and then fails, so each takes linear time. */
 const VALUES = [
-  String.raw`:\/\/[^\s/:@]{0,100}:([^\s/]{1,200})(?=@)`,
+  String.raw`:\/\/[^\s/:@]{0,100}:(?!\d{1,5}[?#])([^\s/]{1,200})(?=@)`,
   String.raw`authorization\\?["']?:${GAP}\\?["']?(?:(?:bearer|basic|token) +)?(${BARE})`,
   String.raw`cookie:${GAP}(?=[\w.-]{1,100}=)(${charExcept(`"'`)}${REPEATED})`,
   String.raw`\bbearer +(?=[\w.~+/-]{20}|[a-z]{0,19}[\d_])([\w.~+/=-]{6,})`,
-  String.raw`${SENSITIVE}\w{0,20}\\?["']?\]?${GAP}(?:[=!]==?|:=|=>|=|:(?!:))${GAP}${VALUE}`,
+  String.raw`${SENSITIVE}\w{0,20}(?!${TYPE})\\?["']?\]?${GAP}(?:[=!]==?|:=|=>|=|:(?!:))${GAP}${VALUE}`,
+  String.raw`${SENSITIVE}\w{0,20}${TYPE}${QUOTED}`,
+  String.raw`<\w{0,20}${SENSITIVE}>(${charExcept("<")}{1,200})(?=<\/)`,
+  String.raw`hooks\.slack\.com\/services\/([\w/]{20,200})`,
   String.raw`(?:--[\w-]{0,20}${SENSITIVE}[ \t]+(?!-)|\bsshpass -p ?|\baws_secret_access_key (?![=:]))${VALUE}`,
 ].map((source) => new RegExp(source, "dgi"));
 VALUES.push(
@@ -38,22 +45,23 @@ VALUES.push(
     String.raw`(?:\b(?:mysql\w*|mariadb)\b[^\n|;]{0,200}? -p|\b(?:redis-cli[^\n|;]{0,200}? -a|login[^\n|;]{0,200}? -p) )${VALUE}`,
     "dg",
   ),
-  new RegExp(String.raw`(?:\s-u|--user)[ =]?["']?[^\s:]{1,100}:(?!//)(${BARE})`, "dg"),
+  new RegExp(String.raw`(?:\s-u|--user)[ =]?["']?(?!["']?\+|\d{1,6}:\d{1,6}\b)[^\s:]{1,100}:(?!//)(${BARE})`, "dg"),
   /\b((?:sk|pk|rk)[-_](?=(?:live|test)_|[\w-]{0,40}[A-Z\d])[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w+|glpat-[\w-]+|xox\w-[\w-]+|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}|npm_[A-Za-z\d]{30,}|hf_[A-Za-z\d]{30,}|eyJ[\w-]{10}[\w.-]+)/dg,
 );
 
 /** What only says where a value comes from, or that there is none. */
 const NO_VALUE =
-  /^(?:[^\p{L}\p{N}]*|\$[A-Z_]+|\$\{\w+\}?|(?:\$\(|\$?\{\{).*|(?:[Tt]rue|[Ff]alse|null|nil|None|undefined|[Ss]tring|str|await|new)\W*)$/u;
+  /^(?:[^\p{L}\p{N}]*|\$[A-Z_]+|\$\{\w+\}?|(?:\$\(|\$?\{\{).*|(?:[Tt]rue|[Ff]alse|null|nil|None|undefined|[Ss]tring|str|await|new|async|function|lambda|Token)\W*)$/u;
 /** Outside quotes: a call, an index, or a field of a well-known object. */
-const CODE = /^(?:[A-Za-z_.]+[([](?:$|.*[)\],]$)|(?:this|self|process\.env|os\.environ)\.)/;
+const CODE =
+  /^(?:[A-Za-z_.]+[([](?:$|.*[)\],]$)|(?:this|self|process\.env|os\.environ|args|config|options|settings|req|request)\.)/;
 
 /** The values that look like credentials. */
 export function* credentialSpans(text: string): Generator<Span> {
   for (const pattern of VALUES)
     for (const { indices = [] } of text.matchAll(pattern)) {
       const [from, to] = indices.slice(1).find(Boolean) ?? [0, 0];
-      const isQuoted = /["']/.test(text.charAt(from - 1));
+      const isQuoted = /["'`]/.test(text.charAt(from - 1));
       const value = isQuoted ? text.slice(from, to) : withoutPunctuation(text.slice(from, to));
       if (!NO_VALUE.test(value) && (isQuoted || !CODE.test(text.slice(from, to)))) yield [from, from + value.length];
     }
@@ -62,7 +70,7 @@ export function* credentialSpans(text: string): Generator<Span> {
 
 function withoutPunctuation(value: string): string {
   let end = value.length;
-  while (end > 0 && ",)]}".includes(value.charAt(end - 1))) end--;
+  while (end > 0 && ",:)]}".includes(value.charAt(end - 1))) end--;
   return value.slice(0, end);
 }
 

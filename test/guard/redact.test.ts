@@ -21,6 +21,18 @@ const WITH_SECRET = [
   `settings["secret"] = "§"`,
   "it's got password='§' in it",
   "  password: §",
+  'password = b"§"',
+  "SECRET_KEY = r'§'",
+  'password = """§"""',
+  String.raw`{"text":"password = b\"§\""}`,
+  "const token = `§`;",
+  'const apiKey: string = "§";',
+  'password: Optional[str] = "§"',
+  `const API_KEY: &'static str = "§";`,
+  'var password string = "§"',
+  "def connect(token=§):",
+  "<password>§</password>",
+  "AccountName=me;AccountKey=§;",
 ];
 const HARMLESS = [
   'password = input("Password: ")',
@@ -33,6 +45,13 @@ const HARMLESS = [
   "interface Login { password: string; }",
   'curl -H "Authorization: Bearer $TOKEN" --user=me',
   "Enter your password:",
+  "SyntaxError: Unexpected token: punc",
+  "Set `password:` and then `user`.",
+  "fn parse(token: Token) { let next_token: Kind = first; }",
+  "sorted(rows, sort_key=lambda row: row.age)",
+  "password = args.password",
+  "docker run -u 1000:1000 shop && date -u +%H:%M",
+  "open http://localhost:3000?mail=me@example.com",
   "Token::Comma => pk_user_accounts_primary,",
   "git push -u https://example.com/a.git",
   'pem.startsWith("-----BEGIN PRIVATE KEY-----") && pem.endsWith("-----END PRIVATE KEY-----")',
@@ -72,7 +91,7 @@ test.each([
   expect(redactWhole(`${key}\nafter it`).text).toBe(`${shown}\nafter it`);
 });
 
-test("a patch keeps its files, its lines and their marks, and loses every secret", () => {
+test("a patch keeps its files, its lines and their marks, and loses every secret", async () => {
   const secret = fc.stringMatching(/^[a-z]{3}\d[A-Za-z\d]{6}$/);
   const leaking = fc.tuple(fc.constantFrom(...WITH_SECRET, "a known one, §.", "§"), secret);
   const line = fc.oneof(leaking, fc.tuple(fc.constantFrom(...HARMLESS, "", 'say "', "token:")));
@@ -93,10 +112,10 @@ test("a patch keeps its files, its lines and their marks, and loses every secret
     const redacted = redactWhole(patchWith(String), known);
     expect(redacted).toEqual({ text: patchWith(() => "[redacted]"), hidden: planted.length });
   });
-  fc.assert(property, { seed: 21, numRuns: 200 });
+  await fc.assert(property, { seed: 21, numRuns: 200 });
 });
 
-test("no text loses a line", () => {
+test("no text loses a line", async () => {
   const pieces = [
     "password",
     "token",
@@ -113,6 +132,8 @@ test("no text loses a line", () => {
     " -u ",
     "://",
     "@",
+    "`",
+    "b",
   ];
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 30, size: "max" }).map((parts) => parts.join(""));
   const breaks = (of) => of.replace(/[^\r\n]/g, "");
@@ -120,5 +141,5 @@ test("no text loses a line", () => {
     text,
     (given) => breaks(redactWhole(given, ["a1a1a1a1\na1a1a1a1"]).text) === breaks(given),
   );
-  fc.assert(property, { seed: 21, numRuns: 1000 });
+  await fc.assert(property, { seed: 21, numRuns: 1000 });
 });
