@@ -103,14 +103,17 @@ function cellsOf(row: TreeRow): string[] {
   ];
 }
 
-function activityOf({ request, activity, next, worktree, undone, unread }: RunSummary): string {
+function activityOf({ request, activity, next, worktree, undone, unread, verification }: RunSummary): string {
   if (request) return request.kind === "question" ? `asks: ${request.text}` : "needs approval";
   const messages = unread && `${counted(unread, "message")} ${next ? "not delivered" : "waiting"}`;
   const whereabouts = [
     (worktree === "unmerged" || worktree === "unchosen") && worktree,
     worktree === "lost" && "worktree deleted",
   ];
-  const facts = activity === undefined ? [...whereabouts, undone && "undone", next?.cause] : [activity];
+  const facts =
+    activity === undefined
+      ? [...whereabouts, undone && "undone", next?.cause ?? verification?.verdict.replace("_", " ")]
+      : [activity];
   return [messages, ...facts].filter(Boolean).join(". ");
 }
 

@@ -138,3 +138,22 @@ test("a merge lands only the patch that was shown, and after a rebase says where
   await merge((await board.changes(id)).digest);
   expect(world.read("a.txt")).toBe("both\r\n");
 });
+
+test("a check that passes without the unmerged work is nowhere called verified", async () => {
+  world.workflow("w", { steps: { a: isolated("echo a > a.txt") } });
+  await world.crew(["run", "-w", "w", "--check", "true"]);
+  const { deeds } = (await runs.boards()).detail(runs.find("w").id);
+  expect(deeds.filter(({ type }) => type === "check")).toMatchObject([
+    { detail: expect.stringMatching(/^unverified/) },
+  ]);
+  expect(await status()).toMatch(/w +completed.* unverified\n/);
+});
+
+test("a run that ended at a gate no longer asks once it has its answer", async () => {
+  world.workflow("w", { steps: { agree: { approve: "Go?" } } });
+  expect((await world.crew(["run", "-w", "w"])).output).toContain("on no model.");
+  const cause = () => runs.summary(runs.find("w")).next.cause;
+  expect(cause()).toContain("agree waits for your approval");
+  runs.decide("approve");
+  expect(cause()).toBe("agree has your answer, which a resume takes up.");
+});

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { callNoteOf, remarkOf, subjectOf } from "../../src/web/page/format.ts";
+import { stillHolds } from "../../src/web/page/outcome.ts";
 import { filesIn } from "../../src/web/page/patch-files.ts";
-import { blocksIn } from "../../src/web/page/text-blocks.ts";
 
 test("a patch's files are titled as a person would name them", () => {
   const patch = [
@@ -30,12 +30,18 @@ test.each([
   [{ status: "running", activity: "thinking", worktree: "unmerged" }, "thinking"],
 ])("the list says of %j: %s", (run, remark) => expect(remarkOf(run)).toBe(remark));
 
-test("a table is set apart from the text around it", () => {
-  expect(blocksIn("## Tries\n| a |\n| 1 |\n| or not")).toEqual([
-    { text: "## Tries", isTable: false },
-    { text: "| a |\n| 1 |", isTable: true },
-    { text: "| or not", isTable: false },
-  ]);
+test.each([
+  ["a refused merge", { action: "merge", failed: true }, {}, 0, true],
+  ["a refused merge, after a rebase", { action: "merge", failed: true }, {}, 1, false],
+  ["a merge", { action: "merge" }, { worktree: "merged" }, 1, true],
+  ["a merge that was undone elsewhere", { action: "merge" }, { worktree: "merged", undone: true }, 2, false],
+  ["an undo", { action: "undo" }, { undone: true }, 1, true],
+  ["an undo that was redone elsewhere", { action: "undo" }, {}, 2, false],
+  ["a redo, once the run works again", { action: "redo" }, { status: "running" }, 1, false],
+  ["an approval", { action: "approve" }, {}, 1, false],
+])("the answer to %s is shown only while it is true", (_, outcome, run, deeds, holds) => {
+  const status = "completed";
+  expect(stillHolds({ status, failed: false, deeds: 0, ...outcome }, { status, ...run }, deeds)).toBe(holds);
 });
 
 test("the banner names an edit by its file", () => {

@@ -65,7 +65,7 @@ export function nextStepOf(run: EndedRun): NextStep {
   const command = `crew run --resume ${runId}${flags}${run.detached ? " --detach" : ""}`;
   return {
     cause,
-    advice: run.undone ? `Put its changes back: crew undo --redo ${runId}` : advice,
+    advice: run.undone ? `Put its changes back first, with crew undo --redo ${runId}.` : advice,
     raise,
     runId,
     command,

@@ -2,6 +2,7 @@ import { modelName } from "../../crew/models/choice.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Request, type Run, type Status, type Usage, type WorktreeState } from "../../ledger/run.ts";
 import type { Verification } from "../../verify/verification.ts";
+import { withGatesAnswered } from "../../workflow/run/gate-step.ts";
 import { type UserEnding, userEndingOfRun } from "../../workflow/run/user-endings.ts";
 import { type EndedRun, type NextStep, nextStepOf, withoutToolAdvice } from "./next-step.ts";
 import { unreadMessages } from "./sent-messages.ts";
@@ -87,7 +88,9 @@ export function summaryOf(
 
 export function nextStepFor(ledger: Ledger, run: Run): NextStep {
   const { kind = "subagent", limits, detached } = ledger.runs.spec(run.id);
-  const { reason, changes } = run.progress;
+  const { changes } = run.progress;
+  const isOpen = (gateId: string) => ledger.workflows.openGates().some(({ job }) => job.gate.id === gateId);
+  const reason = run.progress.reason && withGatesAnswered(run.progress.reason, isOpen);
   const own: EndedRun = { ...run, kind, limits, detached, reason, undone: changes?.undone };
   const workflow = kind === "step" && run.parentId ? ledger.runs.find(run.parentId) : undefined;
   if (!workflow) return nextStepOf(own);

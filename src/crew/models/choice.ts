@@ -30,8 +30,11 @@ export interface ModelSources {
   models: ModelCatalog;
 }
 
+/** Of a workflow that only runs commands. */
+export const NO_MODEL = { providerId: "none", modelId: "none" };
+
 export function modelName({ providerId, modelId }: Model): string {
-  return `${providerId}/${modelId}`;
+  return providerId === NO_MODEL.providerId ? "no model" : `${providerId}/${modelId}`;
 }
 
 /** The call, then the preset, then the environment, then the parent's model, then the documented default. */

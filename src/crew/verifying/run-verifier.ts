@@ -80,18 +80,19 @@ export class RunVerifier {
     return this.#start?.tree;
   }
 
-  /** The verdict on the files as they are now. Nothing where the run is not to be verified. */
-  async verify(): Promise<Verification | undefined> {
+  /** The verdict on the files as they are now, as `qualified` leaves it. Nothing where the run is not to be verified. */
+  async verify(qualified = (found: Verification) => found): Promise<Verification | undefined> {
     const { spec, recorder } = this.#of;
     if (!spec.verify || !this.#start) return undefined;
     const { checks } = spec.verify;
     const obstacle = this.#obstacle();
-    if (obstacle) return unverified(obstacle, checks);
+    if (obstacle) return qualified(unverified(obstacle, checks));
     recorder.save({ activity: `checking: ${checks.map(({ command }) => command).join(", ")}` });
-    const verification = await this.#judge(checks).catch((error) => {
+    const found = await this.#judge(checks).catch((error) => {
       this.#signal.throwIfAborted();
       return unverified(`The checks could not be run. ${messageOf(error)}`, checks);
     });
+    const verification = qualified(found);
     recorder.log("check", [verification.verdict, verification.reason].filter(Boolean).join(": "));
     return verification;
   }

@@ -9,8 +9,6 @@ const STATES = {
   delivered: ["Delivered", ""],
   "not delivered": ["Not delivered", "It ended first, and reads this if it goes on."],
 };
-/** The run itself shows what has come of these, and the answer would soon be out of date. */
-const SELF_EVIDENT = ["stop", "message", "continue", "resume"];
 
 interface Props {
   run: BoardRun;
@@ -21,7 +19,6 @@ interface Props {
 /** What the user has said to the run, what came of their last action, and where they write. */
 export function Composer({ run, sent = [], actions }: Props) {
   const outcome = actions?.outcome;
-  const isTold = outcome && (outcome.failed || !SELF_EVIDENT.includes(outcome.action));
   return (
     <footer class="composer">
       <div role="status" class="outcomes">
@@ -30,7 +27,7 @@ export function Composer({ run, sent = [], actions }: Props) {
             <b>{STATES[state][0]}:</b> {oneLine(text, 200)} <small>{STATES[state][1]}</small>
           </p>
         ))}
-        {isTold && <p class={outcome.failed ? "prose problem" : "prose"}>{outcome.text}</p>}
+        {outcome && <p class={outcome.failed ? "prose problem" : "prose"}>{outcome.text}</p>}
       </div>
       {actions && !(run.kind === "workflow" && isActive(run.status)) && <MessageForm run={run} actions={actions} />}
     </footer>

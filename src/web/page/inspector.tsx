@@ -39,9 +39,11 @@ export function Inspector({ row, conversation, awaited, revision, now, isLive, t
   const { id, label, run } = row;
   const source = useContext(PageDataContext);
   const { value: detail, error } = useLoaded<Detail>((last) => loadDetail(source, id, last), revision);
-  const actions = useActions(id, isLive);
+  const actions = useActions(run, detail?.deeds.length ?? 0, isLive);
   const [shown, setShown] = useState<string>();
   const resumed = conversation.runs.find((other) => other.id === run?.next?.runId);
+  // An undone workflow goes on only once its changes are back.
+  const canResume = resumed?.next && !(resumed.kind === "workflow" && resumed.undone);
   const unmerged = conversation.runs.filter(({ parentId, worktree }) => parentId === id && worktree === "unmerged");
 
   return (
@@ -61,7 +63,7 @@ export function Inspector({ row, conversation, awaited, revision, now, isLive, t
         {run && !isActive(run.status) && <RunLinks lead="Unmerged work in" runs={unmerged} select={select} />}
         {run && <Meters meters={detail?.meters ?? []} />}
       </header>
-      {run && <Notices run={run} notes={detail?.notes} actions={resumed?.next && actions} />}
+      {run && <Notices run={run} notes={detail?.notes} actions={canResume ? actions : undefined} />}
       {run?.request && <RequestCard key={run.request.id} request={run.request} actions={actions} />}
       <div class="tabs" role="tablist" onKeyDown={moveAmongTabs}>
         {TABS.map((name, index) => (

@@ -84,8 +84,8 @@ function Verdict({ verification, isUndone }: { verification: Verification; isUnd
     <section class="notice" aria-label="Verification">
       <p>
         <b data-verdict={verdict}>Verification: {VERDICTS[verdict]}.</b> {reason}
-        {isUndone && " That was before its changes were undone."}
       </p>
+      {isUndone && <p>That was before its changes were undone.</p>}
       {details.length > 0 && <p class="facts">{details.map((line) => line.trim()).join("\n")}</p>}
       {checks.map(
         ({ command, output }) =>

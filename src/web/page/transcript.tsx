@@ -5,7 +5,6 @@ import { Patch } from "./changes.tsx";
 import { callNoteOf, secondOf } from "./format.ts";
 import { Empty, Fold, LongText } from "./parts.tsx";
 import { resultsByCall } from "./rows.ts";
-import { blocksIn } from "./text-blocks.ts";
 
 const PAGE = 200;
 const NEAR_END_PX = 40;
@@ -14,12 +13,13 @@ const DEEDS: Record<string, string> = {
   approve: "You approved",
   deny: "You denied",
   check: "Check",
-  run: "Ran",
+  run: "Command",
   step: "Step",
   undone: "You undid its changes:",
   redone: "You put its changes back:",
   restarted: "Restarted:",
   fault: "Fault:",
+  worker: "On the worker",
   pilot: "The pilot of",
   attempts: "Attempts at",
 };
@@ -38,23 +38,11 @@ function WorkflowResult({ detail: { result, deeds } }: { detail: Detail }) {
   if (!result && deeds.length === 0) return <Empty title="No result yet">Choose a step to follow its work.</Empty>;
   return (
     <>
-      {result && <Tabled text={result} />}
+      {result && <LongText class="prose" text={result} />}
       {deeds.slice(-PAGE).map((deed, index) => (
-        <div key={index} class="deed">
-          <Tabled text={describeDeed(deed)} />
-        </div>
+        <LongText key={index} class="prose deed" text={describeDeed(deed)} />
       ))}
     </>
-  );
-}
-
-function Tabled({ text }: { text: string }) {
-  return (
-    <div>
-      {blocksIn(text).map((block, index) => (
-        <LongText key={index} class={block.isTable ? "code table" : "prose"} text={block.text} />
-      ))}
-    </div>
   );
 }
 

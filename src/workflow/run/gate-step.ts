@@ -59,6 +59,13 @@ function resultsShownBy({ definition, values }: JobRequest): string[] {
   });
 }
 
+/** A run's reason, once the user has done what it asks. */
+export function withGatesAnswered(reason: string, isOpen: (gateId: string) => boolean): string {
+  const asking =
+    /waits for your approval, and there is no terminal.*\nAnswer with crew approve (\w+) .*\nWith --detach.*/g;
+  return reason.replace(asking, (words, id) => (isOpen(id) ? words : "has your answer, which a resume takes up."));
+}
+
 function howToAnswer(runId: string, step: string, { id, text, sendsBackTo }: Gate): string {
   const comment = sendsBackTo ? ` "what to change"` : "";
   return [

@@ -5,6 +5,7 @@ import type { LaunchContext } from "../../crew/admission/plan-launch.ts";
 import type { Caller } from "../../crew/caller.ts";
 import type { Crew } from "../../crew/crew.ts";
 import { askedLimits, loweredLimits } from "../../crew/limits/budget.ts";
+import { NO_MODEL } from "../../crew/models/choice.ts";
 import { hasCostCap, priceNotes } from "../../crew/models/prices.ts";
 import { newRunId } from "../../crew/run-id.ts";
 import { describeSandbox } from "../../crew/sandboxing.ts";
@@ -19,9 +20,6 @@ import { withPlanGate } from "../definition/plan-gate.ts";
 import { withAttempts } from "../definition/with-attempts.ts";
 import { changeFor } from "../review/change.ts";
 import { planOf, preflight } from "./plan.ts";
-
-/** Of a workflow that only runs commands, where no provider is set up. */
-const NO_MODEL = { providerId: "none", modelId: "none" };
 
 export interface WorkflowInput extends Partial<Pick<Limits, "maxCost" | "maxTokens">> {
   name: string;

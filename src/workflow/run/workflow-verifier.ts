@@ -68,11 +68,14 @@ export class WorkflowVerifier {
     return { status: "failed", reason: `The verdict is ${found.verdict}, and --strict accepts only verified.` };
   }
 
-  /** It holds for the checkout, and so says nothing of work that is still in a step's worktree. */
-  async #ownVerdict(): Promise<Verification | undefined> {
-    const found = await this.#verifier.verify();
+  #ownVerdict(): Promise<Verification | undefined> {
+    return this.#verifier.verify((found) => this.#withoutUnmerged(found));
+  }
+
+  /** A verdict holds for the checkout, and so says nothing of work that is still in a step's worktree. */
+  #withoutUnmerged(found: Verification): Verification {
     const kept = unmergedBelow(this.#crew.ledger, this.#run.id);
-    if (!found || kept.length === 0) return found;
+    if (kept.length === 0) return found;
     const note = `The verdict leaves out the work that is not merged: ${listed(kept)}`;
     if (found.verdict === "verified" && found.tree === this.#verifier.startingTree)
       return { ...found, verdict: "unverified", reason: note };
