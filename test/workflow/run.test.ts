@@ -96,7 +96,13 @@ test("faults are named with file and line before anything is spent, and a projec
     const path = file(lines);
     expect(await world.crew(["run", "Go"])).toEqual({ code: 1, output: expect.stringContaining(path + fault) });
   }
-  expect((await world.crew(["trust", "--yes"])).output).toContain("a runs the check: touch checked");
+  world.write(
+    ".cline/workflows/other.crew.yaml",
+    "steps:\n  b: { run: make ship }\n  c: { task: x, attempts: 2, attemptModels: [m, { providerId: far, modelId: m }] }",
+  );
+  expect((await world.crew(["trust", "--yes"])).output).toMatch(
+    /a runs the check: touch checked\n.*b runs the command: make ship\n.*c uses the provider far\n/,
+  );
   const rehearsal = await world.crew(["run", "--dry-run", "Go"]);
   expect(rehearsal.output).toMatch(/build \(project: .*a: phantom on openai-compatible\/scripted.*checked by: touch/s);
   expect(world.model.requests).toEqual([]);

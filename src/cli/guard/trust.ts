@@ -133,11 +133,14 @@ function describeWorkflow(root: string, file: string): string[] {
   const path = join(root, file);
   try {
     const { steps } = parseWorkflow(readTextFile(path, MAX_WORKFLOW_BYTES), { path, source: "project", name: file });
-    const powers = Object.entries(steps).flatMap(([name, { check, providerId }]) => [
+    const powers = Object.entries(steps).flatMap(([name, { run, check, providerId, ...step }]) => [
+      ...(run ? [`${file}: ${name} runs the command: ${run}`] : []),
       ...(check ? [`${file}: ${name} runs the check: ${check.run}`] : []),
-      ...(providerId ? [`${file}: ${name} uses the provider ${providerId}`] : []),
+      ...[{ providerId }, ...(step.attemptModels ?? []), ...(step.fallbackModels ?? [])].flatMap((model) =>
+        typeof model === "object" && model.providerId ? `${file}: ${name} uses the provider ${model.providerId}` : [],
+      ),
     ]);
-    return powers.length > 0 ? powers : [`${file}: no checks`];
+    return powers.length > 0 ? [...new Set(powers)] : [`${file}: no checks or commands`];
   } catch (error) {
     return [locate(file, error)];
   }
