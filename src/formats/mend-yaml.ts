@@ -1,7 +1,7 @@
 import { folded } from "../text/suggest.ts";
 import { LineError } from "./line-error.ts";
 import { fieldNamed, type Shape, shapeOf, shapeUnder } from "./shape.ts";
-import { NEGATABLE, yamlTree } from "./yaml-tree.ts";
+import { CODE_KEYS, yamlTree } from "./yaml-tree.ts";
 
 /** The keys that hold sentences, in which `#12` is no comment and lines may spill. */
 const PROSE = new Set(["description", "task", "instructions", "prompt", "systemprompt", "reason", "safer", "approve"]);
@@ -10,6 +10,12 @@ const DIALOGUE = /^\s*(user|assistant|context|examples?|commentary):/i;
 const ENTRY = /^( *(?:- +){0,4})("[^"]*"|'[^']*'|[\p{L}\p{N}_*][^:：#"'[\]{}]{0,100})[:：](.*)$/su;
 const LOOKS_LIKE_KEY = /^\s*(?:- )?[\w.-]+:(\s|$)/;
 const BLOCK_HEADER = /^[|>][-+\d]{0,2}(\s+#.*)?$/;
+/** In a sentence, only a `#` after two spaces starts a comment. In code, none in quotes does. */
+const BEFORE_COMMENT = {
+  prose: /^.*?(?=\s\s#\s|$)/s,
+  plain: /^.*?(?=(^|\s)#|$)/s,
+  code: /^(?!#)(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S|\s(?!#))*/s,
+};
 
 interface Level {
   indent: number;
@@ -36,7 +42,7 @@ export function mendYaml(source: readonly string[], root: Shape, firstLine: numb
     const isKnown = key !== undefined && fieldNamed(parent, key) !== undefined;
     if (key === undefined || (/^\S/.test(rest) && (!isKnown || lead.includes("-")))) {
       const [, dash, item = ""] = /^( *- +)(\S.*)$/.exec(line) ?? [];
-      if (dash && startsBadly(item)) lines[at] = dash + JSON.stringify(withoutComment(item, false).trim());
+      if (dash && startsBadly(item)) lines[at] = dash + JSON.stringify(withoutComment(item, "plain").trim());
       // The further lines of an item are no keys.
       else if (dash && /^[|>"'[{]/.test(item)) at = endOfIndented(lines, at, line.indexOf("-")) - 1;
       continue;
@@ -46,6 +52,7 @@ export function mendYaml(source: readonly string[], root: Shape, firstLine: numb
     const value = rest.trim();
     const head = `${lead}${key.startsWith("*") ? JSON.stringify(key.trim()) : key.trimEnd()}:`;
     const isProse = isKnown && PROSE.has(folded(key)) && shape.types.has("string");
+    const kind = isProse ? "prose" : isKnown && CODE_KEYS.has(key) ? "code" : "plain";
     lines[at] = value ? `${head} ${value}` : head;
     if (/^(&\S+)?\s*(#.*)?$/.test(value) && !isProse) {
       levels.push({ indent, shape });
@@ -58,7 +65,7 @@ export function mendYaml(source: readonly string[], root: Shape, firstLine: numb
     const more = lines.slice(at + 1, end);
     const isBlock = BLOCK_HEADER.test(value);
     const meantText = () => {
-      if (end > indentedEnd || startsBadly(value) || (NEGATABLE.has(key) && value.startsWith("!"))) return true;
+      if (end > indentedEnd || startsBadly(value) || (CODE_KEYS.has(key) && value.startsWith("!"))) return true;
       if (isBlock || (hasAnchors && /(^|[[,] ?)\*\w/.test(value) && !isProse)) return false;
       const isTextOnly = shape.types.size === 1 && shape.types.has("string");
       const opening = value || (more.find((text) => text.trim())?.trim() ?? "");
@@ -66,6 +73,9 @@ export function mendYaml(source: readonly string[], root: Shape, firstLine: numb
       if (isProse && !isQuoted && /^\[|^- |: |\s#/.test([value, ...more].map((text) => text.trim()).join(" ")))
         return true;
       if (isTextOnly && /^[\d.]+$/.test(value)) return true;
+      // YAML would end `git commit -m "Fix #12"` at the `#`.
+      const isCut = kind === "code" && withoutComment(value, kind) !== withoutComment(value, "plain");
+      if (isCut && !isQuoted && !value.startsWith("{")) return true;
       // A list that is left open must not pass for text.
       const mayBeText = isTextOnly || (shape.types.size === 0 && /[\]}]/.test(value)) || !/^[[{]/.test(value);
       return isBroken && mayBeText && !isReadable(value, more);
@@ -77,7 +87,7 @@ export function mendYaml(source: readonly string[], root: Shape, firstLine: numb
           firstLine + at + 1 + stray,
           `this is either a key or more of "${key}". Line it up with "${key}", or put that text in quotes`,
         );
-      const parts = isBlock ? more : [value, ...more].map((text) => withoutComment(text, isProse));
+      const parts = isBlock ? more : [value, ...more].map((text) => withoutComment(text, kind));
       lines.fill("", at, end)[at] = `${head} ${JSON.stringify(unquoted(joined(parts, value.startsWith("|"))))}`;
     } else if (value.startsWith("[") && !hasAnchors) lines[at] = `${head} ${withStarsQuoted(value)}`;
     at = end - 1;
@@ -129,11 +139,8 @@ function isReadable(value: string, more: readonly string[]): boolean {
   }
 }
 
-/** In a sentence, only a `#` after two spaces starts a comment. */
-function withoutComment(text: string, isProse: boolean): string {
-  const start = text.trimStart();
-  const at = start.search(isProse ? /\s\s#\s/ : /(^|\s)#/);
-  return at === -1 ? start : start.slice(0, at);
+function withoutComment(text: string, kind: keyof typeof BEFORE_COMMENT): string {
+  return BEFORE_COMMENT[kind].exec(text.trimStart())?.[0] ?? "";
 }
 
 /** As YAML folds lines. */
@@ -142,4 +149,10 @@ function joined(parts: readonly string[], keepsLines: boolean): string {
   return keepsLines ? text.trim() : text.trim().replace(/\n(\n*)/g, (_, blanks) => blanks || " ");
 }
 
-const unquoted = (text: string) => (/^(".*"|'.*')$/s.test(text) ? text.slice(1, -1) : text);
+/** The quotes around `"say "hi""` are YAML's. Those of `"$PY" -m "a b"` are two pairs, and part of the text. */
+function unquoted(text: string): string {
+  if (!/^(".*"|'.*')$/s.test(text)) return text;
+  const [, first = "", next = "", ...rest] = text.split(text[0] as string);
+  const closesEarly = rest.length % 2 === 0 && rest.length > 0 && !/[\s(=\\]$/.test(first) && /^[\s/.,;]/.test(next);
+  return closesEarly ? text : text.slice(1, -1);
+}

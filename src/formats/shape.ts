@@ -14,6 +14,7 @@ export interface Shape {
   item?: z.ZodType;
   /** The schema of a record's values. */
   value?: z.ZodType;
+  keepsDigits?: boolean;
 }
 
 type Parts = Partial<Record<"innerType" | "in" | "out" | "element" | "valueType", z.ZodType>> & {
@@ -28,6 +29,14 @@ const blank = (): Shape => ({ types: new Set(), words: [], fields: {}, names: ne
 const UNSAID = blank();
 const known = new WeakMap<z.ZodType, Shape>();
 
+const KEEPS_DIGITS = new WeakSet<z.ZodType>();
+
+/** Marks text in which a number stays as it was typed, so that 3.10 is not 3.1. Elsewhere the step 01 is the step 1. */
+export function keepsDigits<T extends z.ZodString>(text: T): T {
+  KEEPS_DIGITS.add(text);
+  return text;
+}
+
 export function shapeOf(schema: z.ZodType | undefined): Shape {
   if (!schema) return UNSAID;
   const shape = known.get(schema) ?? gather(schema, blank());
@@ -41,6 +50,7 @@ function gather(schema: z.ZodType, shape: Shape): Shape {
   if (inner) return gather(inner, shape);
   if (def.options) return def.options.reduce((sum, option) => gather(option, sum), shape);
   shape.types.add(def.type);
+  shape.keepsDigits ||= KEEPS_DIGITS.has(schema);
   shape.words.push(...Object.values(def.entries ?? {}).map(String));
   shape.item ??= def.element;
   shape.value ??= def.valueType;

@@ -7,7 +7,13 @@ import { LineError } from "./line-error.ts";
 import { fieldNamed, type Shape, shapeOf } from "./shape.ts";
 
 /** A parsed document with its lines. A value's line is that of its key. */
-export type Tree = { line: number } & ({ value: unknown } | { items: Tree[] } | { entries: [string, Tree][] });
+export type Tree = { line: number } & (Scalar | { items: Tree[] } | { entries: [string, Tree][] });
+
+interface Scalar {
+  value: unknown;
+  /** A number as it was typed. */
+  digits?: string;
+}
 
 export interface Located<T> {
   value: T;
@@ -32,7 +38,7 @@ export function conform<T extends z.ZodType>(tree: Tree, schema: T): Located<z.o
   function dataOf(node: Tree, shape: Shape, place: string): unknown {
     lines.set(place, node.line);
     const below = (key: string | number) => (place ? `${place}.${key}` : String(key));
-    if ("value" in node) return scalarOf(node.value, shape);
+    if ("value" in node) return scalarOf(node, shape);
     if ("items" in node) {
       const itemShape = shapeOf(shape.item);
       // Blank items go before the rest are numbered, so that a fault is found on its own line.
@@ -79,12 +85,12 @@ function sparselyParsed(data: object, schema: z.ZodType): object | undefined {
   return checked;
 }
 
-function scalarOf(value: unknown, { types, words, item }: Shape): unknown {
+function scalarOf({ value, digits }: Scalar, { types, words, item, keepsDigits }: Shape): unknown {
   if (types.size === 0 || types.has("unknown")) return value;
   if (value === null) return undefined;
   if (typeof value !== "string") {
     const isWanted = types.has(typeof value) || !types.has("string") || (item && typeof value === "number");
-    return isWanted ? value : String(value);
+    return isWanted ? value : String((keepsDigits && digits) || value);
   }
   if (types.has("string")) return value;
   const word = folded(value).replace(/\.$/, "");
@@ -92,7 +98,7 @@ function scalarOf(value: unknown, { types, words, item }: Shape): unknown {
     words.find((known) => folded(known) === word) ?? (types.has("boolean") ? BOOLEANS.get(word) : undefined);
   if (keyword !== undefined) return keyword;
   if (types.has("number")) return numberIn(value) ?? value;
-  return item && !types.has("enum") ? [scalarOf(value, shapeOf(item))] : value;
+  return item && !types.has("enum") ? [scalarOf({ value }, shapeOf(item))] : value;
 }
 
 /** `1,500` stays text, and so is refused: it is one and a half in much of the world. */

@@ -6,8 +6,8 @@ import type { Tree } from "./tree.ts";
 const MAX_NODES = 300_000;
 const MAX_DEPTH = 100;
 
-/** The keys whose value can begin with `!`, which YAML would take for a tag and drop. */
-export const NEGATABLE = new Set(["if", "run"]);
+/** The keys that hold a command or a condition. That can begin with `!`, which YAML would take for a tag and drop. */
+export const CODE_KEYS = new Set(["if", "run", "check"]);
 
 /** Reads strict YAML. */
 export function yamlTree(lines: readonly string[], firstLine: number): Tree {
@@ -29,9 +29,10 @@ export function yamlTree(lines: readonly string[], firstLine: number): Tree {
     }
     if (isNode(node) && node.anchor) anchors.set(node.anchor, node);
     if (isSeq(node)) return { line, items: node.items.map((item) => treeOf(item, lineOf(item, line), depth + 1)) };
+    if (isScalar(node) && typeof node.value === "number") return { line, value: node.value, digits: node.source };
     if (!isMap(node)) return { line, value: isScalar(node) ? node.value : null };
     for (const { key, value } of node.items)
-      if (isScalar(key) && NEGATABLE.has(String(key.value)) && isScalar(value) && value.tag?.startsWith("!"))
+      if (isScalar(key) && CODE_KEYS.has(String(key.value)) && isScalar(value) && value.tag?.startsWith("!"))
         throw new LineError(lineOf(key, line), `put the value of "${key.value}" in quotes, because it begins with !`);
     const entries = node.items.map(({ key, value }): [string, Tree] => [
       String(isScalar(key) ? key.value : key),

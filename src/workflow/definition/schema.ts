@@ -2,6 +2,7 @@ import * as z from "zod";
 import { startFields } from "../../crew/admission/start-fields.ts";
 import { keepsEmpty } from "../../formats/blanks.ts";
 import { orJust, quotable } from "../../formats/leeway.ts";
+import { keepsDigits } from "../../formats/shape.ts";
 import { fallbackModel, MAX_SECONDS } from "../../settings/schema.ts";
 import { SEVERITIES } from "./findings.ts";
 
@@ -14,14 +15,15 @@ const text = z.string().trim().min(1);
 const count = quotable(z.int().positive());
 const times = quotable(z.int().min(0).max(20));
 
-const namedInput = z.preprocess(
-  // A value alone is the default.
-  (value) => (typeof value === "object" ? value : { default: String(value) }),
-  z.strictObject({
-    required: z.boolean().optional(),
-    default: z.string().max(MAX_INPUT_CHARS).optional(),
-    description: text.optional(),
-  }),
+const inputText = keepsDigits(z.string().max(MAX_INPUT_CHARS));
+const inputFields = z.strictObject({
+  required: z.boolean().optional(),
+  default: inputText.optional(),
+  description: text.optional(),
+});
+const namedInput = z.union(
+  [inputText.transform((value): z.output<typeof inputFields> => ({ default: value })), inputFields],
+  "expected its default as text, or {required, default, description}",
 );
 
 const stepFields = z.strictObject({
