@@ -48,12 +48,15 @@ test("the change is the uncommitted work, else the branch, else the last commit,
 });
 
 test("a missing base is refused, with the way to get it", async () => {
-  const { clone, change, files } = repository();
+  const { git, clone, change, files } = repository();
   clone("one", "--depth=1");
   clone("tips", "--depth=1", "--no-single-branch");
   clone("full");
   await expect(change("one")).rejects.toThrow(/shallow.*fetch-depth: 0.*--base/);
   await expect(change("one", "main")).rejects.toThrow(/"main" is not in this repository.*shallow/);
+  const [, advice] = /`git (.+?)`/.exec(await change("one", "main").catch(String));
+  git("one", ...advice.replaceAll("'", "").split(" "));
+  expect(await files("one", "main")).toEqual(["one.txt", "twö.txt"]);
   await expect(change("tips", "main")).rejects.toThrow(/shallow, and lacks the commit at which HEAD left main/);
   for (const base of ["mian", "--output=x", "^HEAD"])
     await expect(change("full", base)).rejects.toThrow(/Check its name/);

@@ -1,4 +1,5 @@
-import { isAbsolute } from "node:path";
+import { existsSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Step } from "../../ledger/plan.ts";
 import type { Run } from "../../ledger/run.ts";
@@ -25,25 +26,34 @@ export function reviewOf(ledger: Ledger, { id, status, workspace, progress }: Ru
   const stepOf = (name: string) => steps[name] as Step;
   const reviews: Findings[] = [];
   const superseded = new Set<string>();
+  const silent: string[] = [];
+  let hasSkipped = false;
   for (const name of graph.order.toReversed()) {
     const isLast = hasFindings(stepOf(name)) && !superseded.has(name);
     const round = isLast ? roundsOf(ledger, id, name, stepOf(name)).findLast(({ hasResult }) => hasResult) : undefined;
     const given = round?.jobs.flatMap(({ result }) => (result?.data as Findings | undefined) ?? []) ?? [];
     reviews.push(...given);
+    hasSkipped ||= round?.status === "skipped";
+    // Under `continueOnError` the run completes without them.
+    if (round?.jobs.some(({ result }) => result?.status === "failed" && !result.data)) silent.push(name);
     if (given.length > 0 || superseded.has(name)) for (const need of graph.waitsFor(name)) superseded.add(need);
   }
   const root = change?.root ?? workspace;
   const placed = reviews.map((review) => ({ ...review, findings: review.findings.map((it) => fromRoot(it, root)) }));
   const ending = status === "completed" ? undefined : `It ended as ${status}. ${progress.reason ?? ""}`.trim();
+  const gap = silent.length > 0 ? `A reviewer failed in ${silent.join(", ")}.` : undefined;
   return {
     ...mergeFindings(placed),
     scope: change?.description,
     firstFile: change?.firstFile,
-    shortfall: ending ?? (reviews.length === 0 ? "No step gave findings." : undefined),
+    shortfall: ending ?? gap ?? (reviews.length === 0 && !hasSkipped ? "No step gave findings." : undefined),
   };
 }
 
 function fromRoot(finding: Finding, root: string): Finding {
   const { file = "" } = finding;
-  return isAbsolute(file) ? { ...finding, file: pathWithin(root, file) || file } : finding;
+  if (isAbsolute(file)) return { ...finding, file: pathWithin(root, file) || file };
+  // A diff's header puts `a/` or `b/` before every path.
+  const isFromHeader = /^[ab]\//.test(file) && !existsSync(join(root, file.slice(0, 1)));
+  return isFromHeader ? { ...finding, file: file.slice(2) } : finding;
 }

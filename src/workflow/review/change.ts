@@ -14,7 +14,9 @@ import { shortened } from "../run/review-brief.ts";
 
 const DIFF_CHARS = 60_000;
 const MAIN_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
-const DEEPEN = "Run `git fetch --unshallow`, or in GitHub Actions give actions/checkout `fetch-depth: 0`.";
+/** A shallow clone usually follows one branch, so `--unshallow` alone would not bring the base. */
+const DEEPEN =
+  "Run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, or in GitHub Actions give actions/checkout `fetch-depth: 0`.";
 
 /** The base that the user named does not differ from their files, so no model need be asked. */
 export class NothingToReview extends Error {}
@@ -34,7 +36,7 @@ export async function changeFor(
 ): Promise<ReviewedChange | undefined> {
   const ref = given?.trim();
   if (ref && !diff)
-    throw new UsageError(`--base is for a workflow with "diff: true", such as review, and not ${name}.`);
+    throw new UsageError(`A base is for a workflow with "diff: true", such as review, and not ${name}.`);
   if (!diff) return undefined;
   const checkout = await Checkout.around(cwd, env);
   return checkout.hold(async () => {
