@@ -72,6 +72,12 @@ export interface WorkflowInput {
   input?: string;
   /** Values for the inputs that its file names. */
   inputs?: Record<string, string | number | boolean>;
+  /** How many tries the steps that build are to make. The best one lands. */
+  attempts?: number;
+  /** Puts a gate after its step `plan`, for `approve` or `deny`. */
+  approvePlan?: boolean;
+  /** For a review: the branch, tag or commit since which the change counts. */
+  base?: string;
   maxTokens?: number;
   maxCost?: number;
   detach?: boolean;

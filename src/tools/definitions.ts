@@ -54,6 +54,11 @@ export const TOOLS = {
       ),
       input: prompt.optional().describe("The task."),
       inputs: z.record(z.string(), z.unknown()).optional(),
+      attempts: quotable(z.int().positive())
+        .optional()
+        .describe("Build so many times and keep the best. Only if asked."),
+      approvePlan: z.boolean().optional().describe("The user approves the plan before it is built."),
+      base: name.optional().describe("For review: the git ref since which the change counts."),
       maxCost,
       maxTokens,
       detach,

@@ -2,7 +2,7 @@ import { pathToFileURL } from "node:url";
 import { afterEach, beforeEach, expect, inject, test, vi } from "vitest";
 import { call } from "../../src/testing/index.ts";
 import { createFakeWorld } from "../support/fake-world.ts";
-import { shell } from "../support/steps.ts";
+import { actThenSay, shell } from "../support/steps.ts";
 import { STALL } from "../support/world.ts";
 
 const { openCrew } = await import(pathToFileURL(`${inject("fakeFolder")}/index.mjs`).href);
@@ -100,4 +100,19 @@ test.each(MARKS)("under %s a program reads runs and changes none, whatever env i
     expect(reason?.message).toMatch(/^Only the user can/);
   expect(await agent.list()).toHaveLength(1);
   await agent.close();
+});
+
+test("a workflow takes attempts, a gate for its plan, and a review's base", async () => {
+  const builder = world.role(actThenSay(() => shell("echo a > a.txt")));
+  const steps = {
+    plan: { task: world.role("The plan.").task },
+    build: { preset: "anvil", task: builder.task, needs: "plan" },
+  };
+  world.workflow("w", { steps });
+  const run = await crew.runWorkflow({ name: "w", attempts: 2, approvePlan: true });
+  await reaches(run, "waiting");
+  expect(builder.requests).toEqual([]);
+  await run.approve();
+  expect(await run.result()).toMatchObject({ status: "completed", text: expect.stringContaining("of 2 was chosen") });
+  await expect(crew.runWorkflow({ name: "review", attempts: 1, base: "absent" })).rejects.toThrow('"absent" is not in');
 });

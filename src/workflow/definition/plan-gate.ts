@@ -10,12 +10,12 @@ const GATE = "approve-plan";
 /** What `--approve-plan` makes of a workflow: all that follows its step `plan` waits for the user. */
 export function withPlanGate(workflow: Workflow): Workflow {
   const { steps, name, path } = workflow;
-  if (!steps[PLAN]) throw new UsageError(`--approve-plan needs a step named plan, and ${name} (${path}) has none.`);
+  if (!steps[PLAN]) throw new UsageError(`Approving the plan needs a step named plan, and ${name} (${path}) has none.`);
   const graph = new Graph(steps);
   const reviewer = graph.reviewerOf(PLAN);
   if (reviewer && kindOf(steps[reviewer] as Step) === "approve") return workflow;
   if (reviewer || kindOf(steps[PLAN]) !== "agent" || steps[GATE])
-    throw new UsageError(`--approve-plan cannot send the plan of ${name} back. Put a step with approve into ${path}.`);
+    throw new UsageError(`A denial could not send the plan of ${name} back. Put a step with approve into ${path}.`);
   const followers = graph.order.filter((step) => graph.waitsFor(step).includes(PLAN));
   const comesFirst = (step: string) =>
     followers.includes(step) && !graph.waitsFor(step).some((need) => followers.includes(need));

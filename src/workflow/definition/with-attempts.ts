@@ -18,7 +18,7 @@ export function withAttempts(
   { project, settings }: LaunchContext,
 ): Workflow {
   if (count !== undefined && !(Number.isInteger(count) && count >= 1 && count <= MAX_ATTEMPTS))
-    throw new UsageError(`--attempts takes a whole number from 1 to ${MAX_ATTEMPTS}.`);
+    throw new UsageError(`The number of attempts must be a whole one from 1 to ${MAX_ATTEMPTS}.`);
   // An unknown preset is named later, with its line.
   const presetOf = ({ preset }: Step) =>
     attempt(() => project.catalog.presets.find(preset ?? settings.defaults.preset).entry);
@@ -29,9 +29,9 @@ export function withAttempts(
   const all = Object.values(workflow.steps);
   const own = all.filter(({ attempts }) => attempts !== undefined);
   const given = count === undefined ? [] : own.length > 0 ? own : all.filter(edits);
-  if (count !== undefined && given.length === 0)
+  if (count !== undefined && count > 1 && given.length === 0)
     throw new UsageError(
-      `--attempts needs a step that edits files or has attempts, and ${workflow.name} (${workflow.path}) has none.`,
+      `Attempts need a step that edits files or has the key attempts, and ${workflow.name} (${workflow.path}) has none.`,
     );
 
   const settled = (written: Step): Step => {
