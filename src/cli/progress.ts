@@ -3,7 +3,7 @@ import type { News } from "../app/reading/run-reader.ts";
 import type { RunControl } from "../app/run-control.ts";
 import { attempt } from "../system/attempt.ts";
 import { duration } from "../text/figures.ts";
-import { describeEvent } from "../view/run-log.ts";
+import { describeEvent, hasTable } from "../view/run-log.ts";
 import { ApprovalPrompt } from "./approval-prompt.ts";
 import { openBell } from "./bell.ts";
 import { canReadKeys } from "./keys.ts";
@@ -41,8 +41,8 @@ export function openProgress(runs: RunControl, runId: string, news: () => News[]
   function log(): void {
     for (const event of news()) {
       const isAsked = prompt && event.request?.kind === "approval";
-      // The table tells all else, but has no room for a pilot's diffs.
-      const isTold = isAsked || (frame && event.type !== "pilot");
+      // The live table tells all else, but has no room for another table.
+      const isTold = isAsked || (frame && !hasTable(event));
       const line = !isTold && runs.isUnder(event.runId, runId) && describeEvent(event);
       if (line) print(`[${duration(Date.now() - startedAt)}] ${line}`);
     }

@@ -7,11 +7,14 @@ import { clip, oneLine, printable } from "../text/clip.ts";
 import { duration, spending } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { userEndingOfRun } from "../workflow/run/user-endings.ts";
+import { describeApproval } from "./approval.ts";
 import { describeNextStep } from "./next-step.ts";
 
 const MARKS = { prompt: ">", reply: "<", thinking: "~", call: "$", result: " " };
 /** The events that a log is no better for. */
 const QUIET = ["queued", "tool", "kept"];
+/** The events that hold a table, and how each begins. */
+const TABLES: Record<string, string> = { pilot: "the pilot of", attempts: "the attempts at" };
 
 export function headlineOf(summary: RunSummary): string {
   const { label, id, status, model, elapsedMs, endedBy, next } = summary;
@@ -30,14 +33,13 @@ export function describeEntry(line: TranscriptLine, mostLines = Infinity): strin
   return `${MARKS[kind]} ${shown.join("\n  ")}`;
 }
 
+export const hasTable = ({ type }: News) => type in TABLES;
+
 /** A line for an event that is news. */
 export function describeEvent({ runId, label, type, detail, request }: News): string | undefined {
   if (QUIET.includes(type)) return undefined;
   const subject = `${plain(label)} (${shortId(runId)})`;
-  if (request?.kind === "approval")
-    return printable(
-      `${subject}: asks to run ${request.text}\n  crew approve ${request.id}, or crew deny ${request.id}`,
-    );
-  if (type === "pilot") return `${subject}: the pilot of ${plain(detail).replaceAll("\n", "\n  ")}`;
+  if (request?.kind === "approval") return printable(`${subject}: ${describeApproval(request, "crew")}`);
+  if (type in TABLES) return `${subject}: ${TABLES[type]} ${plain(detail).replaceAll("\n", "\n  ")}`;
   return `${subject}: ${userEndingOfRun(type, detail) ?? type}${detail && `${type === "check" ? "" : ":"} ${oneLine(plain(causeOf(detail)), 300)}`}`;
 }

@@ -9,7 +9,7 @@ import { withBrowser } from "./stage.ts";
 
 const { test, open } = withBrowser();
 
-test("a pilot shows in the terminal and on the page while the rest run, and the tries' table at the end", async () => {
+test("a pilot and the tries' table show in the terminal and on the page while the run goes on", async () => {
   const world = await createFakeWorld();
   onTestFinished(() => world.close());
   const done = { text: "Done.", usage: { input: 100, output: 10, cost: 0.5 } };
@@ -33,6 +33,7 @@ test("a pilot shows in the terminal and on the page while the rest run, and the 
         isolation: "worktree",
       },
       best: { preset: "anvil", task: builder.task, needs: ["each"], attempts: 2, attemptModels: ["busy", "idle"] },
+      ship: { needs: ["best"], approve: "Ship it?" },
     },
   });
   const { output } = await world.crew(["run", "-w", "w", "--dry-run"]);
@@ -43,11 +44,15 @@ test("a pilot shows in the terminal and on the page while the rest run, and the 
   const page = await open((await startUi(world.workspace, world.env)).link);
   await page.sees(".workflow", "The pilot of each: forecast over $1.00");
 
-  rest.open();
-  expect(await terminal.exited).toBe(0);
-  await terminal.shows(/\| 1 \(chosen\) \|.*busy/);
-  await page.row("try 2").filter({ hasText: "not chosen" }).waitFor();
   await page.choose("w");
+  await page.sees(".panel .table", "1 file changed");
+  await page.sees(".panel", "+made");
+
+  rest.open();
+  await page.row("try 2").filter({ hasText: "not chosen" }).waitFor();
   await page.sees(".panel", "Try 1 of 2 was chosen by the checks.");
-  await page.sees(".panel .table", "1 (chosen)");
+  await page.sees(".panel .deed:last-child .table", "1 (chosen)");
+  await terminal.shows(/\| 1 \(chosen\) \|.*busy.*Ship it\?/s);
+  await world.crew(["approve"]);
+  expect(await terminal.exited).toBe(0);
 });

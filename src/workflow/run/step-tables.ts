@@ -24,7 +24,7 @@ export function tablesOf(ledger: Ledger, runId: string): string[] {
     .slice(0, SHOWN_RANKINGS)
     .map(({ job, ranking }) => `## Attempts: ${subjectOf(job)}\n${describeRanking(ranking)}`);
   const more = ranked.length - SHOWN_RANKINGS;
-  if (more > 0) ofRankings.push(`\`crew log ${runId}\` names the choice for ${counted(more, "more item")}.`);
+  if (more > 0) ofRankings.push(`\`crew log ${runId}\` has the tables of ${counted(more, "more item")}.`);
   const sections = [...ofPilots, ...ofRankings];
   // A command has no run of its own, and so no diff.
   if (!jobs.some(({ childId }) => childId)) return sections;

@@ -17,7 +17,7 @@ import { assignmentOf, paragraphs } from "../assignment.ts";
 import { keyOf, lastJobs } from "../follow-up.ts";
 import type { JobControl, JobRequest, JobResult, StepExecutor } from "../step-executor.ts";
 import { compare, isMerged, type Try } from "./comparison.ts";
-import { describeDecision } from "./table.ts";
+import { describeRanking } from "./table.ts";
 import { type Choice, type Tied, tieReviewOf } from "./tie-review.ts";
 
 const ON_TESTS =
@@ -88,7 +88,7 @@ export class AttemptsStep implements StepExecutor {
     ledger.transaction(() => {
       control.heartbeat({ childId, attempts: { ...this.#saved(job), ranking } });
       for (const { run, changes } of losers) if (changes) markUnchosen(ledger, run.id, changes);
-      ledger.runs.log(job.runId, "attempts", `${label}: ${describeDecision(ranking)}`);
+      ledger.runs.log(job.runId, "attempts", `${label}: ${describeRanking(ranking)}`);
     });
     await this.#removeEmpty(ranking);
     return childId;

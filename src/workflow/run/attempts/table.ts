@@ -10,7 +10,7 @@ const GROUNDS: Record<Ranking["decidedBy"], string> = {
   size: "by the smallest diff, after a tie",
 };
 
-export function describeDecision({ standings, decidedBy, remark }: Ranking): string {
+function describeDecision({ standings, decidedBy, remark }: Ranking): string {
   return `Try ${standings[0]?.try} of ${standings.length} was chosen ${GROUNDS[decidedBy]}.${remark ? ` ${remark}` : ""}`;
 }
 
