@@ -73,9 +73,14 @@ test("commands give data and exit codes, may fail or be skipped, survive a kill,
       slow: { run: "sleep 987", timeoutSeconds: 0.2, continueOnError: true },
       quit: { task: quitter.task, continueOnError: true },
       none: { foreach: "*.nothing", run: "false", continueOnError: true },
-      never: { if: "steps.lint.exitCode == 0", run: "touch never; echo []" },
+      lost: { needs: "list", run: "true", workingDirectory: "absent", continueOnError: true },
+      never: { if: "steps.lint.exitCode == 0 || steps.lost.exitCode == 0", run: "touch never; echo []" },
       unfed: { foreach: "steps.never.data", run: "touch never" },
-      cut: { needs: "unfed, slow, quit, none", run: `test -e ${hold} || { touch ${hold} half; sleep 988; }` },
+      // A file that changes just as the run is killed is left alone by an undo.
+      cut: {
+        needs: "unfed, slow, quit, none",
+        run: `test -e ${hold} || { touch ${hold} half; sleep 0.5; sleep 988; }`,
+      },
       sum: { needs: "cut", run: "echo {{steps.lint.text}} {{steps.slow.exitCode}} {{steps.never.status}}" },
       tail: { if: 'steps.sum.status == "failed"', run: "touch never" },
     },
@@ -105,6 +110,11 @@ test("commands need no provider, fail the run, and keep to a branch", async () =
   world.git("commit", "-m", "Start");
   const file = (run) =>
     world.workflow("w", { steps: { edit: { run: "echo new >> a.txt" }, test: { needs: "edit", run } } });
+  file('echo "open');
+  expect([(await runAsJson("-w", "w")).error, world.read("a.txt")]).toEqual([
+    expect.stringMatching(/w.crew.yaml:6: step "test": bash cannot read the command: unterminated/),
+    "old\n",
+  ]);
   file("echo broken; exit 2");
   expect(await runAsJson("-w", "w", "--branch", "b")).toMatchObject({
     code: 1,
@@ -133,11 +143,11 @@ test("no model, setting, time-out, edit or kill passes a gate, and gates take tu
   const crew = `${process.execPath} ${world.crewBin}`;
   const steps = {
     one: { approve: "First?" },
-    two: { approve: "Second?" },
+    two: { approve: "Second?", if: 'inputs.skip == ""' },
     aside: { run: `${crew} approve`, continueOnError: true },
     ship: { needs: "one, two", run: "touch shipped" },
   };
-  world.workflow("w", { steps });
+  world.workflow("w", { inputs: { skip: {} }, steps });
   const host = await startHost(world);
   const parent = await host.session();
   const { sessionId } = await parent.call("run_workflow", { name: "w" });
@@ -158,7 +168,9 @@ test("no model, setting, time-out, edit or kill passes a gate, and gates take tu
   await until(() => request()?.text === "Second?");
   await host.kill();
 
-  world.workflow("w", { steps: { ...steps, two: { ...steps.two, if: "false" } } });
+  world.workflow("w", { inputs: { skip: "yes" }, steps });
+  expect(await runAsJson("--resume")).toMatchObject({ status: "stopped" });
+  world.workflow("w", { inputs: { skip: {} }, steps: { ...steps, two: { ...steps.two, if: "false" } } });
   const successor = await (await startHost(world)).session();
   await successor.call("message_subagent", { sessionId, prompt: "Go on." });
   expect(await until(request)).toMatchObject({ text: "Second?" });

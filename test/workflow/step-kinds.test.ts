@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { describeEvent } from "../../src/view/run-log.ts";
 import { parseWorkflow } from "../../src/workflow/definition/catalog.ts";
 import { checkCondition, holds } from "../../src/workflow/definition/condition.ts";
 import { Graph } from "../../src/workflow/definition/graph.ts";
@@ -28,6 +29,7 @@ test.each([
   ["b:\n    task: x\n    if: inputs.x == ''", /^5: .*inputs.x is not declared/],
   ["b: { task: x, if: steps.b.text == '' }", /^3: .*cycle/],
   ["b: { task: x, if: !steps.a.ok }", /^3: .*in quotes/],
+  ["b:\n    run: ls\n    foreach: steps.a.text", /^5: .*needs a list.*steps.a.data/],
   ["b: { run: ls }\n  c: { approve: Go?, needs: b, loop: b }", /^4: .*only to a subagent/],
 ])("a fault is named with its line: %s", (step, fault) => {
   expect(faultOf(`steps:\n  a: { task: x }\n  ${step}`)).toMatch(fault);
@@ -53,6 +55,26 @@ test("conditions and commands are read as they are typed", () => {
 });
 
 test.each([
+  ['"$PYTHON" -m pytest "my tests"'],
+  ['"$HOME"/bin/lint "a"'],
+  ["'x' == input || input == 'y'"],
+  ['git commit -m "Fix #12"'],
+  ["! grep -q 'a #b' notes  # It's gone.", "! grep -q 'a #b' notes"],
+  ['make "all" # Not "clean".', 'make "all"'],
+  ["make # Don't stop.", "make"],
+  ['"grep -q "a b" "c""', 'grep -q "a b" "c"'],
+  ['"make" # Not "clean".', "make"],
+])("quotes and a # in code mean what they do in a shell: %s", (typed, meant = typed) => {
+  const { a, b } = parse(
+    `steps:\n  a:\n    run: ${typed}\n    if: ${typed}\n  b:\n    task: x\n    check: ${typed}`,
+  ).steps;
+  expect([a.run, a.if, b.check.run]).toEqual([meant, meant, meant]);
+});
+
+test.each([
+  ['steps.a.status == "success"', "done, failed, skipped"],
+  ['!(steps["a-b"].status in ["done", "completed"])', 'never "completed"'],
+  ['steps.a.text.matches("(?i)api")', "lowerAscii"],
   ["steps.a.text ==", "not a valid CEL expression"],
   ['steps.a.text.includes("x")', "includes"],
   ["inputs.n > 2", "int(inputs.NAME)"],
@@ -65,11 +87,15 @@ test.each([
 );
 
 test("a condition reads inputs, exit codes and JSON", async () => {
-  const steps = { a: { text: "API", exitCode: 2, status: "failed", data: { count: 3, list: [1, { no: null }] } } };
+  const steps = {
+    a: { text: "API", exitCode: 2, status: "failed", data: { status: "open", count: 3, list: [1, { no: null }] } },
+  };
   const values = { input: "", inputs: { n: "3" }, steps };
   for (const condition of [
     "steps.a.exitCode == 2 && steps.a.status == 'failed'",
     "steps.a.data.count == 3 && steps.a.data.count > 2 && steps.a.data.count >= int(inputs.n)",
+    "steps.a.data.count + 1 == 4 && steps.a.data.count % 2 == 1 && 6 / steps.a.data.count == 2",
+    "steps.a.data.status == 'open' && steps.a.text.matches('^A.I$')",
     "size(steps.a.data.list) == 2 && !has(steps.a.data.other)",
   ]) {
     await checkCondition(condition);
@@ -92,6 +118,13 @@ steps:
   expect(() => inputsOf(workflow, { isue: "1" })).toThrow('w.crew.yaml:1: the workflow has no input "isue". Did you');
 });
 
+test("a default keeps its digits, and a step's number is the same however it is padded", () => {
+  const workflow = parse(
+    "inputs:\n  a: 3.10\n  b: { default: 007 }\nsteps:\n  01: { task: x }\n  02: { task: x, needs: [01] }",
+  );
+  expect([inputsOf(workflow), new Graph(workflow.steps).waitsFor("2")]).toEqual([{ a: "3.10", b: "007" }, ["1"]]);
+});
+
 test("--approve-plan gates what follows the plan, once", () => {
   const gated = withPlanGate(parse("steps:\n  plan: { task: x }\n  b: { task: '{{steps.plan.text}}' }"));
   expect(new Graph(gated.steps).order).toEqual(["plan", "approve-plan", "b"]);
@@ -108,4 +141,11 @@ test.each([
   ["plain", undefined],
 ])("a command's data is the one JSON value that it printed: %j", (output, data) => {
   expect(jsonIn(output)).toEqual(data);
+});
+
+test("a gate's text is marked off in a log, and is not called a command", () => {
+  const request = { kind: "approval", id: "ab12", text: "Go?\nA plan", gate: { step: "agree" } };
+  expect(describeEvent({ runId: "crew_abcdef", label: "w", type: "waiting", request })).toMatch(
+    /waits for you at agree:\n {2}\| Go\?\n {2}\| A plan\n {2}crew approve ab12/,
+  );
 });

@@ -73,6 +73,7 @@ function checkStep(name: string, step: Step, steps: Steps, inputs: string[]): vo
     throw new StepError(name, ["loop"], `work can go back only to a subagent, and "${step.loop.to}" has none.`);
   checkAttempts(name, step);
   checkPilot(name, step);
+  checkItemSource(name, step, steps, inputs);
   for (const placeholder of placeholdersOf(step, steps)) {
     const { path, key } = placeholder;
     const fault = path[0] === "inputs" ? faultInInput(path, inputs) : faultIn(path, key, step, steps);
@@ -92,6 +93,16 @@ function checkStep(name: string, step: Step, steps: Steps, inputs: string[]): vo
       blame(placeholder.key, () => valueAt(placeholder, { input: "", item, steps: {} }));
 }
 
+/** These would pass for globs, and fail only when the step's turn had come. */
+function checkItemSource(name: string, { foreach }: Step, steps: Steps, inputs: string[]): void {
+  const [, step = "", input = ""] = /^(?:steps\.([^.]+)\.text|inputs\.([^.]+))$/.exec(String(foreach)) ?? [];
+  const advice =
+    (Object.hasOwn(steps, step) && `Have "${step}" give a JSON list, and write steps.${step}.data.`) ||
+    (inputs.includes(input) && `If it holds a glob, write "{{inputs.${input}}}".`);
+  if (typeof foreach === "string" && advice)
+    throw new StepError(name, ["foreach"], `${foreach} is text, and foreach needs a list. ${advice}`);
+}
+
 function faultIn([root = "", name = "", part, ...rest]: string[], key: string, step: Step, steps: Steps) {
   if (root === "input") return name ? "is text, and has no parts." : undefined;
   if (root === "item")
@@ -106,7 +117,8 @@ function faultIn([root = "", name = "", part, ...rest]: string[], key: string, s
 
 function faultInInput([, name, ...rest]: string[], inputs: string[]) {
   if (name === undefined) return "needs the name of an input after it.";
-  if (!inputs.includes(name)) return `is not declared under inputs.${didYouMean(name, inputs)}`;
+  if (!inputs.includes(name))
+    return `is not declared under inputs.${didYouMean(name, inputs) || ` Add "${name}: { required: true }" there.`}`;
   return rest.length > 0 ? "is text, and has no parts." : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { parse } from "unbash";
 import { type Launch, type LaunchContext, planLaunch, workingFolder } from "../../crew/admission/plan-launch.ts";
 import type { Caller } from "../../crew/caller.ts";
 import { accessNotes } from "../../crew/child/approvals.ts";
@@ -14,7 +15,7 @@ import { Graph, placeholdersOf } from "../definition/graph.ts";
 import { inputsOf } from "../definition/inputs.ts";
 import { isReview, kindOf } from "../definition/kinds.ts";
 import { StepError } from "../definition/schema.ts";
-import { placeholdersIn } from "../definition/template.ts";
+import { partsOf, placeholdersIn } from "../definition/template.ts";
 
 export interface Preflight extends LaunchContext {
   workflowCatalog: WorkflowCatalog;
@@ -110,7 +111,12 @@ function checkMayRun(name: string, key: "check" | "run", workflow: Workflow, spe
 
 async function checkCommand(name: string, workflow: Workflow, spec: RunSpec, context: Preflight): Promise<void> {
   checkMayRun(name, "run", workflow, spec, context);
-  const folder = knownFolder(workflow.steps[name] as Step);
+  const step = workflow.steps[name] as Step;
+  const command = partsOf(step.run ?? "").map((part) => (typeof part === "string" ? part : "value"));
+  // On Windows it is PowerShell.
+  const [fault] = (process.platform !== "win32" && parse(command.join("")).errors) || [];
+  if (fault) throw new StepError(name, ["run"], `bash cannot read the command: ${fault.message}.`);
+  const folder = knownFolder(step);
   if (folder) await blaming(name, "workingDirectory", () => workingFolder(spec.cwd, folder));
 }
 

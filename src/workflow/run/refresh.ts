@@ -38,8 +38,11 @@ export async function refresh(
   if (workflow?.path !== old.path || shapeOf(workflow.steps) !== shapeOf(old.steps))
     return { plan: old, notes: [`${old.path} is gone or has other steps now, so the run follows it as it was.`] };
   await preflight(workflow, ledger.runs.spec(runId), context);
-  const kept = Object.entries(old.inputs ?? {}).filter(([name]) => Object.hasOwn(workflow.inputs ?? {}, name));
-  const plan = { ...old, steps: workflow.steps, inputs: inputsOf(workflow, Object.fromEntries(kept)) };
+  const kept = Object.fromEntries(
+    Object.entries(old.inputs ?? {}).filter(([name]) => Object.hasOwn(workflow.inputs ?? {}, name)),
+  );
+  // An empty input stays empty. A new default for it could otherwise skip a gate.
+  const plan = { ...old, steps: workflow.steps, inputs: { ...inputsOf(workflow, kept), ...kept } };
   return ledger.transaction(() => {
     ledger.workflows.setPlan(runId, plan);
     const notes = stepStates(ledger, runId).flatMap(({ name, round, done }) => {

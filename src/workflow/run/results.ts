@@ -37,19 +37,21 @@ export function resultOf(step: Step, jobs: readonly Job[]): StepResult {
     const text = [describeFindings(data), ...failed.map(({ item, text }) => `${titleOf(item)}: ${text}`)].join("\n\n");
     return { text, data, status, objection: objectionIn(data, step) };
   }
+  const isCommand = step.run !== undefined;
+  // A command that could not even start has no code of its own.
+  const failedWith = isCommand && failed[0] ? (failed[0].exitCode ?? 1) : undefined;
   if (isWhole)
     return {
       text: first?.text ?? "",
       data: first?.data,
-      exitCode: first?.exitCode,
+      exitCode: failedWith ?? first?.exitCode,
       objection: first?.objection,
       status,
     };
-  const isCommand = step.run !== undefined;
   return {
     text: done.map(({ item, text }) => `### ${titleOf(item)}\n${text}`).join("\n\n") || "There were no items.",
     data: step.outputSchema || isCommand ? done.map(({ data }) => data ?? null) : undefined,
-    exitCode: isCommand ? (failed[0] ? (failed[0].exitCode ?? 1) : 0) : undefined,
+    exitCode: isCommand ? (failedWith ?? 0) : undefined,
     status,
   };
 }
