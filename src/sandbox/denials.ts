@@ -31,6 +31,8 @@ interface Ended extends Terms {
 
 const ONLY_OFF = "Only `sandbox: off` in crew.yaml allows it.";
 const OTHER_PRESET = "No sandbox setting allows it: use a preset without `shell: read-only`, outside plan mode.";
+const SHARED_REFS =
+  "The branches and tags belong to the user's checkout, so stay on your own HEAD. A push is not kept back by this, and what you fetch is in FETCH_HEAD.";
 const listing = (key: string, entry: string) => `To allow it, add ${entry} to sandbox.${key} in crew.yaml.`;
 
 /** What the sandbox kept a command from. The kernel tells only the command, so its complaints are held against the rules. */
@@ -114,19 +116,22 @@ export function writeDenial(path: string | undefined, terms: Terms): Denial {
   const kept = path && innermost(path, rules.readOnly);
   if (path && (isGuarded(path, place) || place.roots.some((root) => kept && isWithin(kept, root))))
     return { ...denial, reason: "Only the user can change settings, hooks and the crew's records.", remedy: ONLY_OFF };
+  if (path && rules.sharedGit && isWithin(path, rules.sharedGit))
+    return { ...denial, reason: SHARED_REFS, remedy: listing("write", rules.sharedGit) };
   const reason = `You can write only in ${place.roots.join(", ")}, the temporary folder and the package caches.`;
-  return { ...denial, reason, remedy: listing("write", path ? nearestFolder(path) : "its folder") };
+  return { ...denial, reason, remedy: path ? wayToWrite(path, place.home) : listing("write", "its folder") };
 }
 
-/** A mount needs a folder that exists. */
-function nearestFolder(path: string): string {
+/** A mount needs something that exists, and the whole home is too much to suggest. */
+function wayToWrite(path: string, home: string): string {
   const folder = dirname(path);
-  return exists(folder) ? folder : nearestFolder(folder);
+  if (!isWithin(home, folder)) return exists(folder) ? listing("write", folder) : wayToWrite(folder, home);
+  return `${listing("write", path)}${exists(path) ? "" : " Create it first."}`;
 }
 
 /** The paths that an error message may be about, the likeliest first. */
 function pathsIn(line: string): string[] {
-  const quoted = [...line.matchAll(/(?<!\w)['"‘]([^'"’]+)['"’]/g)].map(([, path = ""]) => path);
+  const quoted = [...line.matchAll(/(?<!\w)['"‘`]([^'"’`]+)['"’`]/g)].map(([, path = ""]) => path);
   if (quoted.length > 0) return quoted.reverse();
   const parts = line.split(": ");
   const before = parts[parts.findIndex((part) => WRITE_FAULT.test(part) || READ_FAULT.test(part)) - 1] ?? "";

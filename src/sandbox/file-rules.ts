@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { exists, isBelow, isWithin, real } from "../guard/paths.ts";
-import { gitRules } from "./git-rules.ts";
+import { excludesFor, gitRules } from "./git-rules.ts";
 import { packageCaches } from "./package-caches.ts";
 import type { SandboxPlace, SandboxPolicy } from "./place.ts";
 import { type FileRules, isWritable } from "./rules.ts";
@@ -32,7 +32,7 @@ export async function fileRules(place: SandboxPlace, policy: SandboxPolicy): Pro
   const reading = { hidden: outermost, shown: keys.shown.map(real).filter(exists) };
   if (!git) return { ...reading, write: [], readOnly: [], reserved: [] };
 
-  const extra = [...settled(packageCaches(home, env).filter((path) => !inRoots(path))), ...allowed];
+  const extra = [...settled(packageCaches(place).filter((path) => !inRoots(path))), ...allowed];
   const write = [
     ...roots,
     ...temps,
@@ -50,10 +50,13 @@ export async function fileRules(place: SandboxPlace, policy: SandboxPolicy): Pro
   // A rule that changes nothing would start another sandbox whenever its file is made or replaced, as the ledger's are.
   const isNeeded = (path: string) =>
     isWritable(path, { ...reading, write, readOnly: readOnly.filter((other) => other !== path), reserved });
+  const kept = [...readOnly.filter(isNeeded), ...settled(reserved)];
   return {
     ...reading,
     write: [...new Set(write)],
-    readOnly: [...readOnly.filter(isNeeded), ...settled(reserved)],
+    readOnly: kept,
     reserved,
+    sharedGit: git.sharedGit && !allowed.includes(git.sharedGit) ? git.sharedGit : undefined,
+    excludes: excludesFor(git, kept),
   };
 }

@@ -1,7 +1,7 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { folderEntriesOf } from "../guard/listing.ts";
-import { exists, isFolder } from "../guard/paths.ts";
+import { exists, isBelow, isFolder, isWithin, real } from "../guard/paths.ts";
 import { attempt } from "../system/attempt.ts";
 import type { Environment } from "../system/environment.ts";
 import { Git } from "../system/git.ts";
@@ -10,12 +10,12 @@ import type { FileRules } from "./rules.ts";
 
 const PLACES = "rev-parse --path-format=absolute --show-toplevel --git-dir --git-common-dir --git-path hooks";
 
+interface GitRules extends Pick<FileRules, "write" | "readOnly" | "sharedGit"> {
+  repository?: { top: string; common: string };
+}
+
 /** Lets git commit in `root`, and keeps all that tells the user's own git what to run. */
-export async function gitRules(
-  root: string,
-  isWorktree: boolean,
-  env: Environment,
-): Promise<Pick<FileRules, "write" | "readOnly">> {
+export async function gitRules(root: string, isWorktree: boolean, env: Environment): Promise<GitRules> {
   const answer = await Git.asUser(root, withoutRepository(env))
     .run(PLACES.split(" "))
     .catch(() => "");
@@ -24,16 +24,37 @@ export async function gitRules(
   if (!top || !gitDir || !common || !hooks) return { write: [], readOnly: instructionsIn(join(root, ".git")) };
   const pointers = gitDir === common ? [] : ["commondir", "gitdir", "crew-origin"].map((name) => join(gitDir, name));
   const marker = join(top, ".git");
-  const readOnly = [hooks, ...pointers, ...instructionsIn(gitDir), ...(isFolder(marker) ? [] : [marker])];
-  // A worktree's HEAD is detached, so it needs none of the user's branches.
-  if (isWorktree) {
-    const write = [gitDir, join(common, "objects"), join(common, "lfs")];
-    return { write, readOnly: [...readOnly, common, join(common, "objects", "info")] };
-  }
   // The snapshots, the record of changes and the worktrees' records are in these.
   const kept = ["hooks", "crew", "worktrees"].map((name) => join(common, name));
   for (const folder of kept) attempt(() => mkdirSync(folder));
-  return { write: [common, gitDir], readOnly: [...readOnly, ...kept, ...instructionsIn(common)] };
+  const instructions = [...new Set([gitDir, common])].flatMap(instructionsIn);
+  const readOnly = [hooks, ...pointers, ...instructions, ...kept, ...(isFolder(marker) ? [] : [marker])];
+  const repository = { top: real(top), common: real(common) };
+  if (!isWorktree) return { write: [common, gitDir], readOnly, repository };
+  // A worktree's HEAD is detached, so it needs none of the user's branches.
+  return {
+    write: [gitDir, join(common, "objects"), join(common, "lfs")],
+    readOnly: [...readOnly, common, join(common, "objects", "info")],
+    sharedGit: repository.common,
+    repository,
+  };
+}
+
+/** Has git pass over what cannot be removed. `git stash -u` would stop at it, with only half the work set aside. */
+export function excludesFor({ repository }: GitRules, readOnly: readonly string[]): FileRules["excludes"] {
+  if (!repository) return undefined;
+  const { top, common } = repository;
+  const file = join(common, "info", "exclude");
+  const patterns = readOnly
+    .filter((path) => isBelow(path, top) && !isWithin(path, join(top, ".git")))
+    .map((path) => `/${relative(top, path).replace(/[\\*?[ ]/g, "\\$&")}`);
+  return attempt(() => {
+    if (!exists(file)) {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, "", { flag: "a" });
+    }
+    return { file: real(file), text: [readFileSync(file, "utf8"), ...patterns, ""].join("\n") };
+  });
 }
 
 const withoutRepository = (env: Environment) =>

@@ -60,5 +60,7 @@ function loopbackSetUp(hosts: string[], token: string): string {
     return `socat TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr PROXY:127.0.0.1:${entry},proxyport=${INNER_PORT},proxyauth=srt:${token} &
 until [[ $(</proc/net/tcp) == *'${listening}'* ]] || ! kill -0 $!; do sleep 0.01; done`;
   });
-  return [`export NO_PROXY=${direct} no_proxy=${direct} NODE_USE_ENV_PROXY=1`, ...forwarded].join("\n");
+  // Every Node 22 process would warn that its use of a proxy is new, and older ones reject the flag against one warning.
+  const forNode = "NODE_USE_ENV_PROXY=1 NODE_NO_WARNINGS=1";
+  return [`export NO_PROXY=${direct} no_proxy=${direct} ${forNode}`, ...forwarded].join("\n");
 }

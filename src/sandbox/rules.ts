@@ -11,6 +11,10 @@ export interface FileRules {
   shown: string[];
   /** Read-only folders that must not be made either. They are there, empty, while the sandbox is. */
   reserved: string[];
+  /** The git folder that a worktree shares. It is read-only, but git may make its locks there, in memory. */
+  sharedGit?: string;
+  /** What git reads inside in place of the repository's own list of ignored files. */
+  excludes?: { file: string; text: string };
 }
 
 /** The innermost of `folders` that is or holds `path`. */

@@ -163,14 +163,17 @@ export class Sandbox {
   }
 }
 
-function identitiesOf({ write, readOnly, hidden }: FileRules): string[] {
+function identitiesOf({ write, readOnly, hidden, sharedGit, excludes }: FileRules): string[] {
   const identity = (path: string) => {
     const stats = attempt(() => statSync(path));
     return stats ? `${path} ${stats.ino} ${stats.birthtimeMs}` : [];
   };
-  return Object.entries({ write, readOnly, hidden }).flatMap(([kind, paths]) =>
+  // Git replaces these, and the sandbox would go on with the old ones.
+  const history = sharedGit ? ["packed-refs", "shallow"].map((name) => join(sharedGit, name)) : [];
+  const mounts = Object.entries({ write, readOnly, hidden, history }).flatMap(([kind, paths]) =>
     paths.flatMap(identity).map((it) => `${kind} ${it}`),
   );
+  return excludes ? [...mounts, excludes.text] : mounts;
 }
 
 /** Resolves once the shell inside answers. From then on the sandbox does not keep this process alive. */

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { type ShellOptions, type ShellResult, systemShell } from "../shell/shell.ts";
 import type { Environment } from "../system/environment.ts";
 import { denialsOf, explain } from "./denials.ts";
-import type { Confinement, SandboxPolicy } from "./place.ts";
+import type { Confinement } from "./place.ts";
 import { inSandbox } from "./pool.ts";
 
 /** The keys for signing are hidden, and the user's branches may be read-only. */
@@ -12,7 +13,7 @@ export function runSandboxed(command: string, options: ShellOptions, confinement
   const { runId, place, policy, onDenial } = confinement;
   options.signal.throwIfAborted();
   return inSandbox(runId, place, policy, async (sandbox) => {
-    const env = environmentFor(options.env, policy);
+    const env = environmentFor(options.env, confinement);
     const refusedBefore = sandbox.refused.length;
     const result = await sandbox.withShell((start) => systemShell("linux", start).run(command, { ...options, env }));
     const refused = sandbox.refused.slice(refusedBefore);
@@ -25,13 +26,15 @@ export function runSandboxed(command: string, options: ShellOptions, confinement
   });
 }
 
-function environmentFor(env: Environment, { isReadOnly }: SandboxPolicy): Environment {
+function environmentFor(env: Environment, { place, policy: { isReadOnly } }: Confinement): Environment {
   const count = Number(env.GIT_CONFIG_COUNT) || 0;
   const settings = Object.entries(GIT_SETTINGS).flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${count + index}`, key],
     [`GIT_CONFIG_VALUE_${count + index}`, value],
   ]);
   return {
+    // `uvx` runs nothing unless it can lock this folder.
+    UV_TOOL_DIR: join(place.home, ".cache", "uv-tools"),
     ...env,
     ...Object.fromEntries(settings),
     GIT_CONFIG_COUNT: `${count + Object.keys(GIT_SETTINGS).length}`,

@@ -1,15 +1,14 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getApplySeccompBinaryPath } from "@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js";
 import { wrapCommandWithSandboxLinux } from "@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js";
-import { exists, isBelow, isFolder, real } from "../guard/paths.ts";
-import { attempt } from "../system/attempt.ts";
+import { folderEntriesOf } from "../guard/listing.ts";
+import { exists, isBelow, isFolder } from "../guard/paths.ts";
 import { systemProgram } from "./availability.ts";
 import type { SandboxPlace, SandboxPolicy } from "./place.ts";
 import type { HostProxy } from "./proxy.ts";
 import type { FileRules } from "./rules.ts";
-
-const CREDENTIAL = /^.*(_auth|_password|\bkey\s*=|:\/\/[^/\s]*@).*$/gim;
+import { settingsWithoutCredentials } from "./tool-settings.ts";
 
 export interface Wrapping {
   place: SandboxPlace;
@@ -29,11 +28,13 @@ export function wrap(command: string, wrapping: Wrapping): Promise<string> {
   // The library would go on without it.
   if (policy.isReadOnly && !getApplySeccompBinaryPath())
     throw new Error("the package lacks its filter for Unix sockets. Install cline-crew again.");
-  const { readOnly, hidden } = rules;
+  const { readOnly, hidden, sharedGit } = rules;
   const write = rules.write.filter(exists);
   const kept = readOnly.filter((path) => exists(path) && write.some((at) => at === path || isBelow(path, at)));
   // `denyWithinAllow` would also close what is writable further in. A denied folder that is allowed back does not.
-  const layers = kept.filter((path) => write.some((at) => isBelow(at, path)));
+  const layers = [...new Set([...kept, sharedGit ?? []].flat())].filter((path) =>
+    write.some((at) => isBelow(at, path)),
+  );
   const islands = write.filter((at) => isFolder(at) && layers.some((layer) => isBelow(at, layer)));
   return wrapCommandWithSandboxLinux({
     command,
@@ -48,7 +49,7 @@ export function wrap(command: string, wrapping: Wrapping): Promise<string> {
     },
     readConfig: {
       denyOnly: [...layers, ...islands, place.sandboxes, ...hidden.filter((path) => !isFolder(path))],
-      allowWithinDeny: [...layers, folder],
+      allowWithinDeny: [...layers.flatMap((path) => (path === sharedGit ? partsOf(path) : path)), folder],
     },
     maskedFileBinds: standIns(wrapping),
     // Build tools talk to their own helpers through these.
@@ -60,18 +61,30 @@ export function wrap(command: string, wrapping: Wrapping): Promise<string> {
   });
 }
 
+/**
+ * Git locks `packed-refs` to end a rebase or a cherry-pick, even in a worktree. With only its parts mounted, the folder
+ * itself is in memory and takes the lock. The library cannot bring back a link.
+ */
+function partsOf(gitFolder: string): string[] {
+  const entries = folderEntriesOf(gitFolder).filter(({ name }) => !/\.(lock|new|pid)$/.test(name));
+  if (entries.some((entry) => entry.isSymbolicLink())) return [gitFolder];
+  return entries.filter((entry) => entry.isFile() || entry.isDirectory()).map(({ name }) => join(gitFolder, name));
+}
+
 /** What is seen in place of hidden things. The library's own stand-in for a folder would let a write seem to succeed. */
-function standIns({ place, rules: { hidden, shown }, folder }: Wrapping) {
-  const binds = hidden.filter(isFolder).flatMap((realPath, index) => {
+function standIns({ place, rules: { hidden, shown, excludes }, folder }: Wrapping) {
+  const folders = hidden.filter(isFolder).flatMap((realPath, index) => {
     const fakePath = join(folder, `empty-${index}`);
     const inner = shown.filter((path) => dirname(path) === realPath);
     for (const name of ["", ...inner.map((path) => basename(path))]) mkdirSync(join(fakePath, name));
     return [{ realPath, fakePath }, ...inner.map((path) => ({ realPath: path, fakePath: path }))];
   });
-  // Without it, an install would go to another registry than the user's.
-  const npmrc = real(join(place.home, ".npmrc"));
-  const text = hidden.includes(npmrc) && attempt(() => readFileSync(npmrc, "utf8"));
-  if (!text) return binds;
-  writeFileSync(join(folder, "npmrc"), text.replace(CREDENTIAL, ""));
-  return [...binds, { realPath: npmrc, fakePath: join(folder, "npmrc") }];
+  const files = [...settingsWithoutCredentials(place.home, hidden), ...(excludes ? [excludes] : [])];
+  return folders.concat(
+    files.map(({ file, text }, index) => {
+      const fakePath = join(folder, `file-${index}`);
+      writeFileSync(fakePath, text);
+      return { realPath: file, fakePath };
+    }),
+  );
 }

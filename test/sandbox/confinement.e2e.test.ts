@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { withSandbox } from "../support/sandbox.ts";
@@ -17,6 +17,22 @@ test("a builder writes its workspace, the temporary folder and the caches, and l
     output: "?? made\n?? tool.sh\n",
   });
   expect([read(temporary), existsSync(stage.inHome(".cache/pip")), stage.log()]).toEqual(["b\n", true, []]);
+});
+
+test("git sets aside and cleans untracked files, and passes over those that the sandbox keeps", async () => {
+  const stage = await createStage();
+  const kept = [".cline/crew.yaml", ".mcp.json"].map((path) => stage.write(path, "{}"));
+  const note = stage.write("note", "mine");
+  stage.write(".git/info/exclude", "private");
+  stage.write("private", "");
+  const run = stage.shell();
+  expect(await run("git stash -qu && git status --short && git stash pop >/dev/null")).toMatchObject({
+    code: 0,
+    output: "",
+  });
+  expect(read(note)).toBe("mine");
+  expect(await run("git clean -fd")).toMatchObject({ code: 0, output: "Removing note\n" });
+  expect([...kept, join(stage.workspace, ".git/info/exclude")].map(read)).toEqual(["{}", "{}", "private"]);
 });
 
 test("a script cannot write the home, the ledger, settings or hooks, and each denial is explained", async () => {
@@ -49,7 +65,7 @@ test("a script cannot write the home, the ledger, settings or hooks, and each de
   const [home, ledger] = stage.log().filter(({ kind }) => kind === "deny");
   expect(home).toMatchObject({
     rule: "sandbox-write",
-    text: expect.stringContaining(`add ${stage.home} to sandbox.write`),
+    text: expect.stringContaining(`add ${targets[0]} to sandbox.write`),
   });
   expect(ledger.text).toContain("Only `sandbox: off`");
 
@@ -106,7 +122,14 @@ test("in a worktree it commits, and cannot change the checkout, its branches or 
   const run = stage.shell({ worktree });
   const work = "cat node_modules/dep/index.js > a && git add a && git commit -qm Add && git commit -q --amend -m Again";
   expect(await run(`${work} && git log -1 --format=%s`)).toMatchObject({ code: 0, output: "Again\n" });
+  const rewriting = "git revert --no-edit HEAD && git cherry-pick HEAD~ && git rebase -f HEAD~2 && git status";
+  expect(await run(rewriting)).toMatchObject({ code: 0, output: expect.not.stringMatching(/error|currently cherry/) });
+  // The user's git moves the branches into one file meanwhile.
+  stage.git("pack-refs", "--all");
+  expect((await run("git rev-parse main")).output).toBe(stage.git("rev-parse", "main"));
   const state = () => [
+    read(join(stage.workspace, ".git/config")),
+    `${readdirSync(join(stage.workspace, ".git"))}`,
     stage.git("for-each-ref"),
     stage.git("status", "--short"),
     read(linked),
@@ -117,12 +140,20 @@ test("in a worktree it commits, and cannot change the checkout, its branches or 
     script(stage, [
       `cat ${stage.workspace}/.env; echo x > ${stage.workspace}/a; echo x > node_modules/dep/index.js; echo x > .git`,
       `git update-ref refs/heads/main HEAD; touch ${stage.workspace}/.git/crew/private/x ../x`,
+      `git pack-refs --all; git branch -q -D main; git config a.b c; echo x > ${stage.workspace}/.git/commondir`,
     ]),
   );
   rmSync(join(stage.workspace, "tool.sh"));
   expect(state()).toEqual(before);
   expect(output).not.toContain("made-up");
   expect([`${stage.workspace}/.git/crew/private/x`, join(worktree.path, "../x")].filter(existsSync)).toEqual([]);
+
+  // The setting that the log names allows a branch, and still keeps git's settings.
+  const gitFolder = join(stage.workspace, ".git");
+  expect((await run("git switch -c topic")).output).toContain("stay on your own HEAD");
+  expect(stage.log().at(-1).text).toContain(`add ${gitFolder} to sandbox.write`);
+  await stage.shell({ worktree, write: [gitFolder] })("git switch -c topic; git config a.b c");
+  expect([stage.git("branch", "--list", "topic"), state()[0]]).toEqual(["+ topic\n", before[0]]);
 });
 
 test("a builder has its own Unix sockets, and another program's only where the settings name it", async () => {
@@ -142,6 +173,7 @@ test("the network is open until hosts are listed", async () => {
   const [listed, other] = [await serve("listed"), await serve("other")];
   const run = stage.shell({ network: [`127.0.0.1:${listed.port}`] });
   expect((await run(get(listed.port))).output).toBe("listed");
+  expect((await run(`${process.execPath} -p 6*7`)).output).toBe("42\n");
   expect((await run(`${get(listed.port)} --noproxy '' --proxytunnel`)).output).toBe("listed");
   expect((await run(get(other.port))).output).toContain(`through HTTP_PROXY these hosts: 127.0.0.1:${listed.port}.`);
   expect((await run(`${get(other.port)} --noproxy ''`)).output).toContain(
