@@ -62,7 +62,7 @@ export function systemShell(platform = process.platform, start = startDirectly(p
       const endWatch = options.owners ? undefined : watchProcesses(id);
       try {
         const child = start(launchOf(command, id, options, platform));
-        const outcome = await outcomeOf(child, id, options, () => kill(child, id, platform));
+        const outcome = await outcomeOf(child, id, options, platform, () => kill(child, id, platform));
         options.signal.throwIfAborted();
         return outcome;
       } catch (error) {
@@ -103,7 +103,7 @@ async function kill(child: ChildProcess, id: string, platform: NodeJS.Platform):
   child.kill("SIGKILL");
 }
 
-async function outcomeOf(child: ChildProcess, endMark: string, options: ShellOptions, kill: () => Promise<void>) {
+async function outcomeOf(child: ChildProcess, endMark: string, options: ShellOptions, platform: NodeJS.Platform, kill: () => Promise<void>) {
   const { signal, timeoutSeconds, maxOutputChars } = options;
   const { promise: ended, resolve: end, reject } = Promise.withResolvers<number | undefined>();
   const excerpt = new Excerpt(maxOutputChars);
@@ -134,10 +134,12 @@ async function outcomeOf(child: ChildProcess, endMark: string, options: ShellOpt
     stop();
   });
   signal.addEventListener("abort", stop);
-  child.on("error", reject).on("close", (code) => end(code ?? undefined));
+  // The relay ends well even where the command's shell was killed, so only the end mark can report success.
+  const endUnmarked = (code: number | null) => end((platform === "win32" ? code : code || null) ?? undefined);
+  child.on("error", reject).on("close", endUnmarked);
   child.on("exit", (code) => {
     cancelTimer();
-    if (!isOver) cancelTimer = afterAwake(DRAIN_MS, () => end(code ?? undefined));
+    if (!isOver) cancelTimer = afterAwake(DRAIN_MS, () => endUnmarked(code));
   });
   try {
     const code = await ended;

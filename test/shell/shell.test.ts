@@ -42,6 +42,7 @@ test.each([
   ["printenv CLINE_CREW_COMMAND", 1, ""],
   ["trap 'kill 0' EXIT; echo done", expect.any(Number), "done\n"],
   ["kill -9 $$", 137, ""],
+  ['[ "$PPID" -gt 1 ] && kill -9 "$PPID"', undefined, expect.any(String)],
   ["if", 2, expect.stringContaining("syntax error")],
 ])("%j gives its code and output", async (command, code, output) => {
   expect(await scratch().run(command)).toEqual({ code, output, timedOut: false });
