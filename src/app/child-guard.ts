@@ -20,7 +20,7 @@ export function guardForChildren(project: ProjectOptions): ChildGuard {
     async screen({ name, input }, { runId, cwd, access, worktree, isDetached }) {
       // Cline can hide a tool only by its whole name.
       if (isDenied(name, access)) return { refusal: `You may not use ${name}.`, writes: [], deletes: [] };
-      const { refusal, actions, judgement, heldAs } = await guard.screen({
+      const { refusal, actions, judgement, held } = await guard.screen({
         session: runId,
         cwd,
         worktree,
@@ -37,7 +37,11 @@ export function guardForChildren(project: ProjectOptions): ChildGuard {
         writes: pathsTo("write"),
         deletes: pathsTo("delete"),
         publications: judgement && publicationsIn(judgement),
-        heldAs,
+        held: held && {
+          id: held.id,
+          isGranted: () => guard.heldCalls.isGranted(held),
+          answer: (isGranted) => guard.heldCalls.answer(held, isGranted),
+        },
       };
     },
     publicationsOf: (command, cwd) =>

@@ -80,9 +80,9 @@ export function describeSandbox(project: Offer, spec: RunSpec, settings: Setting
   return `on, with writes kept to the ${spec.worktree || spec.branch ? "worktree" : "workspace"}, and ${hosts}.`;
 }
 
-/** The project with a run's Shell, for a part that lives as long as the run does. */
-export function forRun<P extends Shells>(project: P, run: () => SandboxedRun): P {
-  return { ...project, shell: { run: async (command, options) => shellOf(project, run()).run(command, options) } };
+/** A run's Shell, for a part that lives as long as the run does. */
+export function shellForRun(project: Shells, run: () => SandboxedRun): Shell {
+  return { run: async (command, options) => shellOf(project, run()).run(command, options) };
 }
 
 /** The guard, and after it the sandbox's rules. Otherwise the editor would write what a command may not. */

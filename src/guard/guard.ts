@@ -43,8 +43,8 @@ export interface GuardDecision {
   actions: readonly Action[];
   /** Absent where it could not be judged. */
   judgement?: Judgement;
-  /** The id by which the user can allow it, where it is held. */
-  heldAs?: string;
+  /** Present where it is refused only until the user allows it. */
+  held?: HeldCall;
   /** Those of the policy that the session has not yet heard of. */
   problems: string[];
 }
@@ -109,8 +109,8 @@ export class Guard {
         judgement = this.judge({ ...call, inherited: await call.findInherited() }, policy);
       const { objection, actions } = judgement;
       const refusal = objection && this.settle(call, objection);
-      const heldAs = refusal && objection.verdict === "ask" ? this.questionAbout(call).id : undefined;
-      return { refusal, actions, judgement, heldAs, problems };
+      const held = refusal && objection.verdict === "ask" ? this.questionAbout(call) : undefined;
+      return { refusal, actions, judgement, held, problems };
     } catch (error) {
       return { refusal: this.settle(call, cannotJudge(error)), actions: [], problems: [] };
     }

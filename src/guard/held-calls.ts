@@ -37,6 +37,11 @@ export class HeldCalls {
     this.#asked.put(question.digest, question);
   }
 
+  answer(question: HeldCall, isGranted: boolean): void {
+    if (isGranted) this.#granted.put(question.digest, question);
+    this.#asked.take(question.digest);
+  }
+
   isGranted({ digest }: HeldCall): boolean {
     return this.#granted.get(digest) !== undefined;
   }
@@ -60,8 +65,7 @@ export class HeldCalls {
       throw new Error(
         `Several calls are waiting. Give one's id:\n${waiting.map(({ id, call }) => `${id}  ${call}`).join("\n")}`,
       );
-    this.#granted.put(question.digest, question);
-    this.#asked.take(question.digest);
+    this.answer(question, true);
     return `Allowed once, within the hour: ${question.call}\nTell the agent to make the same call again.`;
   }
 }

@@ -103,7 +103,13 @@ async function kill(child: ChildProcess, id: string, platform: NodeJS.Platform):
   child.kill("SIGKILL");
 }
 
-async function outcomeOf(child: ChildProcess, endMark: string, options: ShellOptions, platform: NodeJS.Platform, kill: () => Promise<void>) {
+async function outcomeOf(
+  child: ChildProcess,
+  endMark: string,
+  options: ShellOptions,
+  platform: NodeJS.Platform,
+  kill: () => Promise<void>,
+) {
   const { signal, timeoutSeconds, maxOutputChars } = options;
   const { promise: ended, resolve: end, reject } = Promise.withResolvers<number | undefined>();
   const excerpt = new Excerpt(maxOutputChars);

@@ -56,3 +56,22 @@ test("a workflow names those of its subagents and of its commands, even if it fa
     `Pushed, published or deployed:\n- push: ${push("step")} (its command line failed)\n- push: ${push("agent")}`,
   );
 });
+
+test("so are those of checks and of prepare, with a workflow's values filled in", async () => {
+  world.settings({ worktrees: { prepare: push("prepare") } });
+  const check = { run: push("{{input}}") };
+  const child = world.role(shell("echo a > a"), "Done.");
+  world.workflow("checked", { steps: { work: { preset: "anvil", task: child.task, isolation: "worktree", check } } });
+  const { stdout } = await world.crew([
+    "run",
+    "-w",
+    "checked",
+    "--json",
+    "--check",
+    `${push("verify")} || true`,
+    "step-check",
+  ]);
+  world.settings({});
+  const commands = new Set(JSON.parse(stdout).publications.map(({ command }) => command));
+  expect([...commands].sort()).toEqual(["prepare", "step-check", "verify"].map(push));
+});

@@ -16,7 +16,7 @@ import type { Throttle } from "../limits/throttle.ts";
 import { modelName } from "../models/choice.ts";
 import type { Project } from "../project.ts";
 import { randomCode } from "../run-id.ts";
-import { forRun, guardWithSandbox, hasReadOnlySandbox } from "../sandboxing.ts";
+import { guardWithSandbox, hasReadOnlySandbox, shellForRun } from "../sandboxing.ts";
 import { RunVerifier } from "../verifying/run-verifier.ts";
 import { VerdictCheck } from "../verifying/verdict-check.ts";
 import { isNeededBelow, RunWorktree, unmergedBelow, worktreeOf } from "../worktrees/run-worktree.ts";
@@ -27,6 +27,7 @@ import { ClockHold } from "./clock-hold.ts";
 import { FinalReport } from "./final-report.ts";
 import { OrderQueue } from "./order-queue.ts";
 import { Ownership } from "./ownership.ts";
+import { namingPublications } from "./publication-recorder.ts";
 import { ReplyCheck } from "./reply-check.ts";
 import { RunRecorder } from "./run-recorder.ts";
 import type { ChildGuard, ChildTool, Runner, TurnEnd } from "./runner.ts";
@@ -106,7 +107,8 @@ export class Child implements Supervised, RunDriver {
     const { fallbacks } = spec;
     const { env } = host.project;
     const sandboxed = () => ({ runId: run.id, spec: this.spec, settings });
-    const project = forRun(host.project, sandboxed);
+    const shell = namingPublications(shellForRun(host.project, sandboxed), host.guard, this.recorder, run.id);
+    const project = { ...host.project, shell };
     this.guard = guardWithSandbox(host.guard, project.sandbox, sandboxed);
     const worktree = spec.worktree && worktreeOf(host.ledger, run.id, env);
     this.#worktree =

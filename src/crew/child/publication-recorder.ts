@@ -1,6 +1,29 @@
 import type { PlannedPublication } from "../../guard/publications.ts";
+import { quoted } from "../../guard/shell/shell.ts";
 import type { Publication } from "../../ledger/run.ts";
+import type { Shell } from "../../shell/shell.ts";
 import type { RunRecorder } from "./run-recorder.ts";
+import type { ChildGuard } from "./runner.ts";
+
+/** The variables that carry a workflow's values into its commands. */
+const WORKFLOW_VALUE = /^CREW_(INPUT|ITEM|VALUE_\d+)$/;
+
+/** For the user's own commands, such as checks: they are not screened, and what they send out is named all the same. */
+export function namingPublications(shell: Shell, guard: ChildGuard, recorder: RunRecorder, runId: string): Shell {
+  return {
+    async run(command, options) {
+      options.signal.throwIfAborted();
+      const assignments = Object.entries(options.env).flatMap(([name, value = ""]) =>
+        WORKFLOW_VALUE.test(name) && command.includes(name) ? `${name}=${quoted(value)}\n` : [],
+      );
+      const planned = guard.publicationsOf(assignments.join("") + command, options.cwd);
+      const markFailed = recordPublications(recorder, runId, planned);
+      const ended = await shell.run(command, options);
+      markFailed(() => ended.code !== 0);
+      return ended;
+    },
+  };
+}
 
 /** Records what a call is about to send out. Returns the way to say which of its command lines then failed. */
 export function recordPublications(

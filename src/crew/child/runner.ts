@@ -84,8 +84,16 @@ export interface Screening {
   writes: string[];
   deletes: string[];
   publications?: PlannedPublication[];
-  /** The id by which the user can allow it, where it is refused until then. */
-  heldAs?: string;
+  /** Present where it is refused only until the user allows it. */
+  held?: Hold;
+}
+
+export interface Hold {
+  /** What `crew guard allow` takes. */
+  id: string;
+  isGranted(): boolean;
+  /** Once granted, the same call passes one screening. */
+  answer(isGranted: boolean): void;
 }
 
 export interface ChildTool {

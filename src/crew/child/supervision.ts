@@ -23,6 +23,7 @@ import {
   ALLOWED,
   type ChildGuard,
   type Decision,
+  type Hold,
   type HookFeedback,
   type ProviderFault,
   type Reply,
@@ -200,20 +201,24 @@ export class Supervision implements Supervisor {
     return context.join("\n\n") || undefined;
   }
 
-  async #screen(call: ToolCall): Promise<Decision> {
+  async #screen(call: ToolCall, wasApproved = false): Promise<Decision> {
     const { guard, ownership, approver } = this.#child;
     const isUnscreened = this.#turn.tools.some(({ name, needsScreening }) => name === call.name && !needsScreening);
-    const screening = isUnscreened
-      ? undefined
-      : await guard.screen(call, { ...this.#turn, isDetached: this.#isDetached() });
-    const { publications = [], heldAs } = screening ?? {};
-    if (heldAs && publications.length > 0) this.#child.recorder.note(heldNote(publications, heldAs));
+    const isDetached = this.#isDetached();
+    const screening = isUnscreened ? undefined : await guard.screen(call, { ...this.#turn, isDetached });
+    const { publications = [], held } = screening ?? {};
+    if (held && publications.length > 0) {
+      if (isDetached) return this.#awaitLeave(call, held);
+      this.#child.recorder.note(heldNote(publications, held.id));
+    }
     if (screening?.refusal) return refused(screening.refusal);
     // The first look spares the user a question about a call that cannot run.
     const denial =
       !screening || onlyLooks(call.name, this.#turn.access)
         ? await approver.objectionToLook(call)
-        : (ownership.objection(screening) ?? (await approver.objectionToChange(call)) ?? ownership.claim(screening));
+        : (ownership.objection(screening) ??
+          (await approver.objectionToChange(call, wasApproved)) ??
+          ownership.claim(screening));
     if (screening && denial === undefined && !onlyLooks(call.name, this.#turn.access))
       await this.#child.calls.allowed(call.name, screening);
     // An approval can take longer than the last notice lasts.
@@ -223,6 +228,13 @@ export class Supervision implements Supervisor {
     if (publications.length > 0)
       this.#publishing.set(call.id, recordPublications(this.#child.recorder, this.#turn.runId, publications));
     return ALLOWED;
+  }
+
+  /** The call is judged anew afterwards, because the files and the rules may have changed in the meantime. */
+  async #awaitLeave(call: ToolCall, hold: Hold): Promise<Decision> {
+    const denial = await this.#child.approver.objectionToHeld(call, hold);
+    if (this.#turn.signal.aborted) return TURN_ENDED;
+    return denial === undefined ? this.#screen(call, true) : refused(denial);
   }
 
   /** Read afresh, because a run can be detached while it works. */

@@ -15,6 +15,7 @@ import { compared, standingOf, verify } from "../../verify/verdict.ts";
 import { type ProjectCheck, unverified, type Verification } from "../../verify/verification.ts";
 import { startingTree } from "../changes/run-changes.ts";
 import type { CallApprover } from "../child/call-approver.ts";
+import { namingPublications } from "../child/publication-recorder.ts";
 import type { RunRecorder } from "../child/run-recorder.ts";
 import type { ChildGuard } from "../child/runner.ts";
 import type { Project } from "../project.ts";
@@ -136,10 +137,11 @@ export class RunVerifier {
   }
 
   #setting(): CheckSetting {
-    const { run, spec, settings } = this.#of;
+    const { run, spec, settings, guard, recorder } = this.#of;
     const setting = checkSetting(run.id, spec, settings, this.#project, this.#signal);
+    const shell = namingPublications(setting.shell, guard, recorder, run.id);
     let permission: Promise<void> | undefined;
-    return { ...setting, permit: () => (permission ??= this.#permit(spec.verify?.checks ?? [], setting)) };
+    return { ...setting, shell, permit: () => (permission ??= this.#permit(spec.verify?.checks ?? [], setting)) };
   }
 
   /** A detected check is the repository's own code, so it is held to all that a builder's command is. */

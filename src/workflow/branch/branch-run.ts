@@ -1,7 +1,8 @@
+import { namingPublications } from "../../crew/child/publication-recorder.ts";
 import type { RunRecorder } from "../../crew/child/run-recorder.ts";
 import type { Crew } from "../../crew/crew.ts";
 import type { Project } from "../../crew/project.ts";
-import { forRun } from "../../crew/sandboxing.ts";
+import { shellForRun } from "../../crew/sandboxing.ts";
 import { diffstatOf, isNeededBelow, namesIn, RunWorktree } from "../../crew/worktrees/run-worktree.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Plan } from "../../ledger/plan.ts";
@@ -72,7 +73,7 @@ export class BranchRun {
   private constructor(
     run: Run,
     spec: RunSpec & { branch: BranchSpec; worktree: WorktreeLocation },
-    { ledger, project }: Crew,
+    { ledger, project, guard }: Crew,
     recorder: RunRecorder,
     settings: Settings,
   ) {
@@ -84,7 +85,8 @@ export class BranchRun {
     this.#recorder = recorder;
     this.#repository = new BranchRepository(spec.worktree.repo, project.env);
     this.#worktree = new Worktree(spec.worktree, project.env);
-    const sandboxed = forRun(project, () => ({ runId: run.id, spec, settings }));
+    const confined = shellForRun(project, () => ({ runId: run.id, spec, settings }));
+    const sandboxed = { ...project, shell: namingPublications(confined, guard, recorder, run.id) };
     this.#runWorktree = new RunWorktree(this.#worktree, spec, recorder, sandboxed, async (command) => {
       if (project.parentApp.isExtension)
         throw new Error(`Nobody can approve "${command}" here. In a terminal: crew run --resume ${run.id}`);

@@ -1,10 +1,9 @@
 import { onBranch, workingFolder } from "../../crew/admission/plan-launch.ts";
 import { CallRecorder } from "../../crew/changes/call-recorder.ts";
-import { recordPublications } from "../../crew/child/publication-recorder.ts";
+import { namingPublications } from "../../crew/child/publication-recorder.ts";
 import type { RunRecorder } from "../../crew/child/run-recorder.ts";
 import type { Crew } from "../../crew/crew.ts";
 import { shellOf } from "../../crew/sandboxing.ts";
-import { quoted } from "../../guard/shell/shell.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { Excerpt } from "../../shell/excerpt.ts";
 import { failureOf } from "../../shell/run-shell.ts";
@@ -51,14 +50,11 @@ export class CommandStep implements StepExecutor {
     await this.#requests.permit(shown);
     const env = { ...(await environmentIn(spec.worktree, project.env)), ...variables };
     this.#recorder.log("run", `${job.step}: ${shown}`);
-    const assignments = Object.entries(variables).map(([name, value]) => `${name}=${quoted(value)}\n`);
-    const planned = this.#crew.guard.publicationsOf(assignments.join("") + command, cwd);
-    const markFailed = recordPublications(this.#recorder, job.runId, planned);
-    const shell = shellOf(project, { runId: job.runId, spec, settings: this.#settings });
+    const confined = shellOf(project, { runId: job.runId, spec, settings: this.#settings });
+    const shell = namingPublications(confined, this.#crew.guard, this.#recorder, job.runId);
     const ended = await this.#changes.during(() =>
       shell.run(command, { cwd, env, signal, timeoutSeconds, maxOutputChars: KEPT_CHARS }),
     );
-    markFailed(() => ended.code !== 0);
     const text = ended.output.trimEnd();
     const exitCode = ended.code ?? (ended.timedOut ? TIMED_OUT : KILLED);
     const result = { text, data: jsonIn(text), exitCode, filesChanged: [] };
