@@ -7,6 +7,7 @@ import type { Paths } from "../cline/files/paths.ts";
 import { readManifest } from "../cline/files/user-files.ts";
 import { asPlainPrompt, holdsReceipt, toSavedMessage } from "../cline/messages/history.ts";
 import { callerOf } from "../cline/messages/parent.ts";
+import { isTerminalInLineMode } from "../system/terminal-mode.ts";
 import type { ToolName } from "../tools/definitions.ts";
 import { failure } from "../tools/run-tool.ts";
 import { resumeOf } from "../view/table.ts";
@@ -85,8 +86,9 @@ export class ParentSession {
   async dispose(): Promise<void> {
     this.#keepAwake.stop();
     const lines = (await this.#crew.dispose()).flatMap((run) => resumeOf(run, "crew"));
-    // The TUI owns its terminal. A worker's own stream would not be flushed before it is ended.
-    if (lines.length > 0 && readManifest(this.#options.paths, this.#options.conversation)?.interactive === false)
-      writeSync(2, lines.map((line) => `crew: ${line}\n`).join(""));
+    if (lines.length === 0) return;
+    const isOneShot = readManifest(this.#options.paths, this.#options.conversation)?.interactive === false;
+    // A TUI that quits has given its terminal back by now. A worker's own stream would not be flushed before it is ended.
+    if (isOneShot || isTerminalInLineMode()) writeSync(2, lines.map((line) => `crew: ${line}\n`).join(""));
   }
 }

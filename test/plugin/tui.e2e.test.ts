@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 afterAll(() => world.close());
 
-test("in the real TUI a person sees the crew, approves, denies, stops, and is woken by a result", async () => {
+test("in the real TUI a person sees the crew, approves, denies, stops, is woken by a result, and sees what quitting cuts off", async () => {
   world.settings({ approvals: "ask" });
   const report = `All done.\u001b]0;taken\u0007 ${"And so on. ".repeat(40)}THE-END`;
   const builder = world.role(shell("touch yes.txt"), shell("touch no.txt"), {
@@ -54,4 +54,10 @@ test("in the real TUI a person sees the crew, approves, denies, stops, and is wo
   await tui.enter("/crew show builder");
   await tui.shows(/builder \(crew_\w+\): completed, \d+s, 1\.2k tokens, over \$0\.25.*\$ run_commands: touch no\.txt/s);
   expect(tui.raw()).not.toContain("\u001b]0;taken");
+
+  const dreamer = world.role(STALL);
+  await tui.enter(world.role({ calls: [start(dreamer, "dreamer")] }, "It is on its way.").task);
+  await tui.shows("It is on its way.");
+  await tui.enter("/quit");
+  await tui.shows(/^crew: dreamer was interrupted\. To go on: crew send crew_\w+ "Go on\."$/m);
 }, 120_000);
