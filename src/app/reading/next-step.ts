@@ -60,9 +60,9 @@ export function nextStepOf(run: EndedRun): NextStep {
   const { id: runId, reason = "" } = run;
   const cause = causeOf(reason);
   const { advice, raise } = remedyFor(run, reason);
-  const flags = raise ? ` ${LIMITS[raise.limit].flag} ${raise.to}` : "";
+  const flags = (raise ? ` ${LIMITS[raise.limit].flag} ${raise.to}` : "") + (run.detached ? " --detach" : "");
   if (run.kind === "subagent") return { cause, advice, raise, runId, command: `crew send ${runId} "Go on."${flags}` };
-  const command = `crew run --resume ${runId}${flags}${run.detached ? " --detach" : ""}`;
+  const command = `crew run --resume ${runId}${flags}`;
   return {
     cause,
     advice: run.undone ? `Put its changes back first, with crew undo --redo ${runId}.` : advice,

@@ -62,6 +62,7 @@ export function addWatchCommands(program: Command, paths: Paths): void {
     .option("--max-tokens <count>", "likewise, on its tokens", parseCount)
     .option("--max-requests <count>", "likewise, on its model requests", parseCount)
     .option("--timeout <seconds>", "likewise, on its time", parseCount)
+    .option("-d, --detach", "for a run that has ended: let it go on in a process of its own")
     .addHelpText("after", examples('crew send anvil "Leave the public API as it is."'))
     .action(async (id, words, options) => (await import("./send.ts")).sendCommand(paths, id, words, options));
 

@@ -11,7 +11,7 @@ import { printGoesOn } from "../outcome.ts";
 import { readWords, say } from "../terminal.ts";
 import { withRuns } from "../with-runs.ts";
 
-type SendOptions = Partial<Record<"budget" | "maxTokens" | "maxRequests" | "timeout", number>>;
+type SendOptions = Partial<Record<"budget" | "maxTokens" | "maxRequests" | "timeout", number>> & { detach?: boolean };
 
 export async function sendCommand(
   paths: Paths,
@@ -19,13 +19,14 @@ export async function sendCommand(
   words: readonly string[],
   options: SendOptions,
 ): Promise<void> {
-  const { budget: maxCost, maxTokens, maxRequests: maxIterations, timeout: timeoutSeconds } = options;
+  const { budget: maxCost, maxTokens, maxRequests: maxIterations, timeout: timeoutSeconds, detach } = options;
   const limits = askedLimits({ maxCost, maxTokens, maxIterations, timeoutSeconds });
   const text = await readWords(words);
   await withRuns(paths, async (runs) => {
     const news = runs.follow("now");
-    const sent = await runs.send(name, text, { limits });
+    const sent = await runs.send(name, text, { limits, detach });
     if (sent.outcome !== "continued") return say(describeSent(sent, `${sent.run.label} (${sent.run.id})`));
+    if (detach) return printGoesOn(runs, runs.get(sent.run.id));
     const run = await follow(runs, sent.run.id, news);
     if (isActiveRun(run)) return printGoesOn(runs, run);
     console.log(plain(describeResult(run)));
