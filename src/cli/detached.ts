@@ -4,6 +4,8 @@ import { messageOf } from "../system/errors.ts";
 
 // Whoever started this process may be gone.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+// A limit on the size of files is to fail the write. A library would pass its signal on, which kills.
+process.on("SIGXFSZ", () => {});
 
 try {
   const assignment = takeAssignment(process.env);

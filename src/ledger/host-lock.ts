@@ -23,13 +23,15 @@ export const PULSE = ".pulse";
  * finds it free while the process lives touches the file, and the host answers by taking the lock again.
  */
 export class HostLock {
-  readonly id = `${randomUUID()}.${process.pid}`;
+  readonly id: string;
   readonly #folder: string;
   readonly #sqlite: DatabaseSync;
   readonly #looks: NodeJS.Timeout;
   #lastPulse = Date.now();
 
-  constructor(folder: string) {
+  /** `id` is for taking a dead process's place. */
+  constructor(folder: string, id = `${randomUUID()}.${process.pid}`) {
+    this.id = id;
     this.#folder = folder;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const file = join(folder, this.id);

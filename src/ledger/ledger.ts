@@ -12,6 +12,7 @@ import type { FinalStatus, Progress } from "./run.ts";
 import { Runs, UNCLAIMED } from "./runs.ts";
 import { RunSearch } from "./search.ts";
 import { Shares } from "./shares.ts";
+import { Unanswered } from "./unanswered.ts";
 import { Waits } from "./waits.ts";
 import { Workflows } from "./workflows.ts";
 
@@ -32,6 +33,7 @@ export class Ledger {
   readonly waits: Waits;
   readonly history: History;
   readonly shares: Shares;
+  readonly unanswered: Unanswered;
   /** The runs of this process that have ended, and that read as active because the ledger would not take their end. */
   readonly unrecorded = new Map<string, Error>();
   /** The runs of this process that another is about to take over, so that an interruption only queues them again. */
@@ -54,6 +56,7 @@ export class Ledger {
     this.workflows = new Workflows(this.#db);
     this.waits = new Waits(this.#db);
     this.shares = new Shares(this.#db);
+    this.unanswered = new Unanswered(this.#db, this.runs);
     this.history = new History(this.#db, this.search);
   }
 
@@ -78,6 +81,16 @@ export class Ledger {
     return this.keeper ? `${this.keeper}+${this.#lock.id}` : this.#lock.id;
   }
 
+  /** Takes a dead keeper's host id, so that the runs which name it count as alive while this process is. */
+  succeed(keeper: string): void {
+    this.#lock = new HostLock(this.#locks, keeper);
+  }
+
+  /** Whether the process with this one lock is alive. */
+  isAlive(lock: string): boolean {
+    return lock === this.#lock?.id || isHostAlive(this.#locks, lock);
+  }
+
   /** Call it often while runs work here, so that a kill does not take their time with it. */
   pulse(): void {
     this.#lock?.pulse();
@@ -99,6 +112,7 @@ export class Ledger {
       // Messages that it never read stay, for when it is resumed.
       this.orders.remove(this.orders.pending(id).filter(({ kind }) => kind !== "message"));
       this.claims.release(id);
+      this.unanswered.removeUnder(id);
       this.notices.settle(this.runs.get(id));
     });
   }
@@ -116,7 +130,7 @@ export class Ledger {
   recover(): void {
     for (const host of this.runs.hosts()) {
       const locks = host.replace(UNCLAIMED, "").split("+");
-      if (locks.some((lock) => lock === this.#lock?.id || isHostAlive(this.#locks, lock))) continue;
+      if (locks.some((lock) => this.isAlive(lock))) continue;
       this.transaction(() => {
         const runs = this.runs.hostedBy(host);
         const pulse = Math.max(...locks.map((lock) => lastPulse(this.#locks, lock)));

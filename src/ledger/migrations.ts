@@ -119,4 +119,14 @@ export const MIGRATIONS = [
     cost REAL NOT NULL
   );
   `,
+  `
+  CREATE TABLE unanswered (
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    digest TEXT NOT NULL,
+    id TEXT NOT NULL,
+    top_id TEXT NOT NULL,
+    is_told INTEGER NOT NULL,
+    PRIMARY KEY (run_id, digest)
+  ) WITHOUT ROWID;
+  `,
 ];

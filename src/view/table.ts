@@ -2,7 +2,7 @@ import stringWidth from "string-width";
 import type { RunSummary } from "../app/reading/summary.ts";
 import type { TreeRow } from "../app/reading/tree.ts";
 import { shortId } from "../crew/run-id.ts";
-import { oneLine, printable } from "../text/clip.ts";
+import { clip, oneLine, printable } from "../text/clip.ts";
 import { counted, dollars, duration, tokenCount } from "../text/figures.ts";
 import { plain } from "../text/plain.ts";
 import { describeApproval } from "./approval.ts";
@@ -37,6 +37,7 @@ const KINDS = { agent: "", run: "command", approve: "gate" };
 const STATE = 2;
 const LABEL_CHARS = 32;
 const CAUSE_CHARS = 200;
+const QUESTION_CHARS = 2_000;
 const LEAST_ACTIVITY = 12;
 
 /** The rows as aligned lines, then what waits for the user. Nothing in them can drive a terminal. */
@@ -58,8 +59,9 @@ export function tableOf(
     });
     return [...padded, oneLine(cells[widths.length] ?? "", room)].join("  ").trimEnd();
   };
-  const asks = rows.flatMap((row) => (withAsks && "run" in row ? askOf(row.run, command) : []));
-  const resumes = rows.flatMap((row) => ("run" in row ? resumeOf(row.run, command) : []));
+  const runs = rows.flatMap((row) => ("run" in row ? row.run : []));
+  const asks = runs.flatMap((run) => [...(withAsks ? askOf(run, command) : []), ...questionOf(run, command)]);
+  const resumes = runs.flatMap((run) => resumeOf(run, command));
   return [
     paint("quiet", lineOf(HEADINGS)),
     ...body.map(lineOf),
@@ -121,4 +123,11 @@ function activityOf({ request, activity, next, worktree, undone, unread, verific
 export function askOf({ label, request }: RunSummary, command: string): string[] {
   if (request?.kind !== "approval") return [];
   return [printable(`${label} ${describeApproval(request, command)}`)];
+}
+
+/** A detached run's question waits without end, and may have nobody but the user to answer it. */
+export function questionOf({ id, label, request, detached, parentId }: RunSummary, command: string): string[] {
+  if (request?.kind !== "question" || !detached || parentId) return [];
+  const text = clip(request.text, QUESTION_CHARS).replace(/^/gm, "  | ");
+  return [plain(`${label} waits for an answer:\n${text}\n  ${command} send ${id} "ANSWER"`)];
 }

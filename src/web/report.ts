@@ -25,7 +25,16 @@ export async function writeReport(
   const { scene: whole, now, place } = reader.board(conversation);
   if (whole?.id !== conversation) throw new Error(`The conversation ${conversation} is no longer in the ledger.`);
   const scene = runId ? { ...narrowed(whole, runId), meters: reader.spending(runId) } : whole;
-  const board: Board = { revision: "", now, place, conversations: [], approvals: [], endings: [], scene };
+  const board: Board = {
+    revision: "",
+    now,
+    place,
+    conversations: [],
+    approvals: [],
+    questions: [],
+    endings: [],
+    scene,
+  };
   const { head, tail } = pageDocument("'none'");
   let hidden = 0;
   const censor = (text: string) => {

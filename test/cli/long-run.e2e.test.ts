@@ -4,6 +4,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { detach, keeperOf, stateOf, untilIdle } from "../support/detached.ts";
 import { createFakeWorld } from "../support/fake-world.ts";
 import { shell } from "../support/steps.ts";
 import { gate, ROOT, until } from "../support/world.ts";
@@ -51,6 +52,27 @@ test("a ledger that cannot grow interrupts the run with one message, and it resu
   const [, id] = /To go on: crew run --resume (\w+)/.exec(output);
   expect(await world.crew(["run", "--resume", id])).toMatchObject({ code: 0 });
   expect(statuses()).toEqual(["completed", "completed"]);
+});
+
+test("a detached run that meets a full disk says so at once, and only once, and leaves no process", async () => {
+  world.settings({ notify: "cat >> ../told.json" });
+  const reply = gate("Half done.");
+  const child = world.role(shell("sleep 972 &"), reply, "Done.");
+  world.workflow("w", { steps: { work: { preset: "anvil", task: child.task } } });
+  const id = await detach(world, ["-w", "w"]);
+  await until(() => child.requests.length === 2);
+  const { pid } = await stateOf(world, id);
+  const size = statSync(`${world.ledgerFile}-wal`).size;
+  for (const it of [pid, keeperOf(pid)]) execFileSync("prlimit", ["--pid", String(it), `--fsize=${size}`]);
+  reply.open();
+  await untilIdle(world);
+  const command = `crew run --resume ${id} --detach`;
+  const told = { status: "interrupted", summary: expect.stringContaining("disk is full"), command };
+  expect(JSON.parse(world.read("../told.json"))).toMatchObject(told);
+  expect((await world.crew(["status"])).output).toContain(command);
+  expect(JSON.parse(world.read("../told.json"))).toMatchObject(told);
+  expect(await world.crew(["run", "--resume", id])).toMatchObject({ code: 0 });
+  expect(world.read("../told.json")).toContain('"completed"');
 });
 
 test("a closed pipe harms no command, and output that is lost fails one", async () => {

@@ -1,7 +1,8 @@
 // The many cases of detached runs, on the fake Runner. Each starts several processes, so they are not in the fast tier.
 import { expect, onTestFinished, test } from "vitest";
+import { attempt } from "../../src/system/attempt.ts";
 import { call } from "../../src/testing/index.ts";
-import { detach, endingsOf, keeperOf, kill, stateOf, untilIdle } from "../support/detached.ts";
+import { detach, endingsOf, kill, killBoth, killKeeper, stateOf, untilIdle } from "../support/detached.ts";
 import { createFakeWorld } from "../support/fake-world.ts";
 import { startHost } from "../support/host.ts";
 import { connect } from "../support/mcp-client.ts";
@@ -50,7 +51,10 @@ test("restarts are bounded; then, as after a reboot, crew status says how to go 
   const id = await detach(world, ["-w", "w"]);
   for (let kills = 0; kills < 6; kills++) {
     await until(() => second.requests.length > kills);
-    await kill((await stateOf(world, id)).pid);
+    const { pid } = await stateOf(world, id);
+    // Another keeper takes over, and counts on from there.
+    if (kills === 2) await killKeeper(world, pid);
+    await kill(pid);
   }
   const gaveUp = await world.crew(["attach", id]);
   expect(gaveUp).toMatchObject({ code: 1, output: expect.stringContaining("Its process ended 6 times") });
@@ -61,15 +65,46 @@ test("restarts are bounded; then, as after a reboot, crew status says how to go 
   await detach(world, ["--resume", id]);
   await until(() => second.requests.length === 7);
   const { pid } = await stateOf(world, id);
-  await kill(keeperOf(pid));
-  expect((await stateOf(world, id)).status).toBe("running");
-  await kill(pid);
+  await killBoth(pid);
   expect((await world.crew(["status"])).output).toContain(`To go on: crew run --resume ${id} --detach`);
 
   second.steps.push("second done");
   expect(await world.crew(["run", "--resume", id])).toMatchObject({ code: 0, stdout: "second done\n" });
   expect(await stateOf(world, id)).not.toHaveProperty("detached");
   expect(first.requests).toHaveLength(1);
+});
+
+test("a wait keeps its id and is told once, through d and a kill", async () => {
+  const world = await setUp();
+  world.settings({ approvals: "ask", notify: "cat >> ../told.jsonl" });
+  const edit = shell("echo x >> x.txt");
+  const builder = world.role(edit, edit, "built");
+  const steps = { gate: { approve: "Build it?" }, build: { task: builder.task, preset: "anvil", needs: ["gate"] } };
+  world.workflow("w", { steps });
+  const waits = (count) =>
+    until(() => world.query("SELECT 1 FROM events WHERE type = 'waiting'").length === count && told().length > 0);
+  const told = () => (attempt(() => world.read("../told.jsonl")) ?? "").split("\n").filter(Boolean).map(JSON.parse);
+  const terminal = openTerminal(world, [world.crewBin, "run", "-w", "w"]);
+  await terminal.shows("y approves");
+  await waits(1);
+  terminal.press("d");
+  await waits(2);
+  const [{ id, request }] = told();
+  await kill((await stateOf(world, id)).pid);
+  // A gate takes its answer also while no process has the run.
+  expect(await world.crew(["approve", request.id])).toMatchObject({ code: 0 });
+
+  await until(() => told().length === 2);
+  await kill((await stateOf(world, id)).pid);
+  await until(() => builder.requests.length === 2 && statusOf(world, told()[1].id) === "waiting");
+  expect(await world.crew(told()[1].command.split(" ").slice(1))).toMatchObject({ code: 0 });
+  await untilIdle(world);
+  expect(told().map(({ label, status }) => `${label} ${status}`)).toEqual([
+    "w waiting",
+    "build waiting",
+    "w completed",
+  ]);
+  expect(world.read("x.txt")).toBe("x\n");
 });
 
 test("d detaches a live run, a follower that is ended leaves it alone, and crew stop ends it", async () => {
@@ -123,10 +158,16 @@ test("it waits for the user past every time-out, and the time is not counted, no
     expect(progressOf(label).elapsedMs - before[index], label).toBeLessThan(spare);
   expect(boss.requests[1].results[0].value.notes.join()).toContain("detach is ignored");
 
+  expect((await world.crew(["status"])).output).toContain(`  | Anything else?\n  crew send ${id} "ANSWER"`);
   await world.crew(["send", id, "No."]);
   expect(await world.crew(["attach", id])).toMatchObject({ code: 0, stdout: expect.stringContaining("all done") });
   expect(boss.lastResult().value.answer).toContain("No.");
   expect(world.read("x.txt")).toBe("x\n");
+
+  boss.steps.push(STALL);
+  expect(await world.crew(["send", id, "One more thing.", "--detach"])).toMatchObject({ code: 0, stdout: `${id}\n` });
+  await killBoth((await stateOf(world, id)).pid);
+  expect((await world.crew(["status"])).output).toContain(`To go on: crew send ${id} "Go on." --detach`);
 });
 
 test("detached runs share their conversation's concurrency and budget, and tell a parent that is there", async () => {

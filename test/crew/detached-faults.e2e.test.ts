@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
-import { endingsOf, kill, untilIdle } from "../support/detached.ts";
+import { endingsOf, kill, killKeeper, stateOf, untilIdle } from "../support/detached.ts";
 import { startHost } from "../support/host.ts";
 import { createWorld, gate, STALL, until } from "../support/world.ts";
 
@@ -20,6 +20,7 @@ const plan = fc.record({
   ),
   clineDiesAt: fc.nat(3),
   firstVictim: fc.nat(2),
+  losesKeeper: fc.nat(2),
 });
 
 test(`detached runs end once, truthfully and within budget, whatever is killed (FAULT_SEED=${SEED})`, {
@@ -27,7 +28,7 @@ test(`detached runs end once, truthfully and within budget, whatever is killed (
 }, async () => {
   const world = await createWorld();
   onTestFinished(() => world.close());
-  const [{ scripts, faults, clineDiesAt, firstVictim }] = await fc.sample(plan, {
+  const [{ scripts, faults, clineDiesAt, firstVictim, losesKeeper }] = await fc.sample(plan, {
     seed: SEED,
     numRuns: 1,
     unbiased: true,
@@ -81,6 +82,7 @@ test(`detached runs end once, truthfully and within budget, whatever is killed (
     });
     if (host) await kill(Number(host.split(".").at(-1)));
   }
+  await killKeeper(world, (await stateOf(world, ids[losesKeeper])).pid);
   await killHost(ids[firstVictim]);
   allStarted.open();
   for (const [index, { victim, run, afterMs }] of faults.entries()) {

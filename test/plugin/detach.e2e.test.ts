@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { call } from "../../src/testing/index.ts";
-import { endingsOf, kill, stateOf, untilIdle } from "../support/detached.ts";
+import { endingsOf, kill, killKeeper, stateOf, untilIdle } from "../support/detached.ts";
 import { createWorld, gate, STALL, until } from "../support/world.ts";
 
 const EXIT = call("submit_and_exit", { summary: "All finished here.", verified: true });
@@ -36,7 +36,9 @@ test("a subagent that Cline's binary detaches outlives it and a kill, under the 
   const [{ id }] = world.query("SELECT id FROM runs WHERE label = 'free'");
   afterExit.open();
   await until(() => world.processes().includes("sleep 5004"));
-  await kill((await stateOf(world, id)).pid);
+  const { pid } = await stateOf(world, id);
+  await killKeeper(world, pid);
+  await kill(pid);
   expect(await world.crew(["attach", id])).toMatchObject({ code: 0, stdout: "late result\n" });
   expect(child.requests[2].results.at(-1).text).toMatch(/guard/i);
   expect([...world.read("seen.txt").trim()].reverse().join("")).toBe("key-of-the-terminal,");

@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
+import { resolvePaths } from "../../src/cline/files/paths.ts";
+import { isHostAlive } from "../../src/ledger/host-lock.ts";
 import { until } from "./world.ts";
 
 const ENDINGS = ["completed", "failed", "stopped", "limit_reached", "interrupted"];
@@ -47,6 +49,21 @@ export async function kill(pid) {
     if (error.code !== "ESRCH") throw error;
   }
   await until(() => statOf(pid)[0] === "Z");
+}
+
+/** Kills a host's first keeper, and waits until another holds its lock. */
+export async function killKeeper(world, pid) {
+  const [{ host }] = world.query("SELECT host FROM runs WHERE host LIKE ?", `%+%.${pid}`);
+  await kill(keeperOf(pid));
+  await until(() => isHostAlive(resolvePaths(world.env).hosts, host.split("+")[0]));
+}
+
+/** As a reboot does, which leaves neither the time to start the other. */
+export async function killBoth(pid) {
+  const keeper = keeperOf(pid);
+  process.kill(pid, "SIGSTOP");
+  await kill(keeper);
+  await kill(pid);
 }
 
 /** Waits until the world has no process left, or none that fits `pattern`. */

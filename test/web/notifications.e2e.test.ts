@@ -4,7 +4,7 @@ import { createStage, withBrowser } from "./stage.ts";
 
 const { test, open } = withBrowser();
 
-test("once asked to, the page raises one notification for each approval and each top-level end", async () => {
+test("once asked to, the page raises one notification for each wait for the user and each top-level end", async () => {
   const stage = await createStage();
   stage.ledger.finish(stage.add("earlier"), "completed", PROGRESS);
   const top = stage.add("job");
@@ -18,7 +18,7 @@ test("once asked to, the page raises one notification for each approval and each
       static requestPermission = async () => "granted";
       constructor(title) {
         super();
-        raised.push(title);
+        globalThis.raised.push(title);
       }
     };
   });
@@ -27,8 +27,11 @@ test("once asked to, the page raises one notification for each approval and each
   stage.ask(step, "abcd", "run_commands: make");
   await page.sees(".banner", "step needs your approval");
   stage.ledger.finish(step, "completed", PROGRESS);
+  const { runs } = stage.ledger;
+  const raised = () => expect.poll(() => page.evaluate(() => globalThis.raised), { timeout: 45_000 });
+  runs.setSpec(top, { ...runs.spec(top), detached: true });
+  runs.update(top, { ...PROGRESS, request: { kind: "question", id: "efgh", text: "Which?" } }, "waiting");
+  await raised().toHaveLength(2);
   stage.ledger.finish(top, "failed", PROGRESS);
-  await expect
-    .poll(() => page.evaluate(() => raised), { timeout: 45_000 })
-    .toEqual(["step needs your approval", "job: failed"]);
+  await raised().toEqual(["step needs your approval", "job asks a question", "job: failed"]);
 });

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { hasLandedChanges, patchOfRun } from "../../crew/changes/run-changes.ts";
 import { describePublications } from "../../crew/delivery/publications.ts";
-import { pendingApprovals } from "../../crew/host/orders.ts";
+import { type Approval, detachedQuestions, pendingApprovals } from "../../crew/host/orders.ts";
 import { isUnchosen, isUnmerged } from "../../crew/worktrees/run-worktree.ts";
 import { GuardLog, type LogEntry } from "../../guard/log.ts";
 import { HandoffStore } from "../../handoff/store.ts";
@@ -60,12 +60,16 @@ export class BoardReader {
     this.#settings.clear();
     const conversations = this.#ledger.history.conversations(LISTED_CONVERSATIONS, workspace);
     const listed = new Set(conversations.map(({ id }) => id));
-    const approvals = pendingApprovals(this.#ledger)
-      .filter(({ run }) => listed.has(run.conversation))
-      .map(({ run, request }) => ({ conversation: run.conversation, runId: run.id, label: run.label, request }));
+    const shown = (waiting: Approval[]) =>
+      waiting
+        .filter(({ run }) => listed.has(run.conversation))
+        .map(({ run, request }) => ({ conversation: run.conversation, runId: run.id, label: run.label, request }));
+    const approvals = shown(pendingApprovals(this.#ledger));
+    const questions = shown(detachedQuestions(this.#ledger));
     const scene = this.#scene(wanted, now) ?? this.#scene(conversations[0]?.id, now);
     const endings = this.#ledger.history.endingsSince(now - ENDINGS_MS, workspace);
-    return { revision, now, place: workspace && basename(workspace), conversations, approvals, endings, scene };
+    const place = workspace && basename(workspace);
+    return { revision, now, place, conversations, approvals, questions, endings, scene };
   }
 
   detail(id: string, skip = 0): Detail {

@@ -61,6 +61,8 @@ export interface Board {
   conversations: ConversationDigest[];
   /** The calls that wait for the user, in any of them. */
   approvals: { conversation: string; runId: string; label: string; request: Request }[];
+  /** The questions of detached runs, which may have no parent left to answer them. */
+  questions: Board["approvals"];
   /** The top-level runs that have lately ended. */
   endings: Ending[];
   /** Absent where nothing has run yet. */

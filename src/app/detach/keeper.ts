@@ -3,10 +3,11 @@ import { Ledger } from "../../ledger/ledger.ts";
 import { UNCLAIMED } from "../../ledger/runs.ts";
 import { endProcesses } from "../../shell/processes.ts";
 import type { Environment } from "../../system/environment.ts";
+import { UnwritableError } from "../../system/errors.ts";
 import { Notifier } from "../notify/notifier.ts";
-import { type Assignment, sayReady, startProcess } from "./process.ts";
+import { type Assignment, type Exit, MAX_RESTARTS, PATIENCE, sayReady, startProcess } from "./process.ts";
 
-const MAX_RESTARTS = 5;
+const LOOK_MS = 250;
 const RESTART_DELAY_MS = 500;
 
 /**
@@ -14,28 +15,36 @@ const RESTART_DELAY_MS = 500;
  * run for interrupted, so nobody hears of an end that is none.
  */
 export async function keep(assignment: Assignment, env: Environment): Promise<void> {
-  const ledger = new Ledger(assignment.paths);
+  const ledger = new Ledger(assignment.paths, PATIENCE);
   // Where the keeper ends the run, no host is left to tell the user.
   const notifier = Notifier.of(ledger, { ...assignment, env });
   try {
-    if (ledger.runs.claim(assignment.runId, UNCLAIMED + ledger.hostId)) await runHosts(ledger, assignment, env);
+    if (assignment.keeper) ledger.succeed(assignment.keeper);
+    else if (!ledger.runs.claim(assignment.runId, UNCLAIMED + ledger.hostId)) return;
+    await runHosts(ledger, assignment, env);
+  } catch (error) {
+    if (error instanceof UnwritableError && isOurs(ledger, assignment.runId))
+      await notifier.tellOfUnrecordedEnd(assignment.runId, error.message);
+    throw error;
   } finally {
     await notifier.idle();
     ledger.close();
   }
 }
 
-async function runHosts(ledger: Ledger, assignment: Assignment, env: Environment): Promise<void> {
-  const { runId } = assignment;
-  let hasStarted = false;
-  for (let restarts = 0; ; restarts++) {
-    const host = startProcess("host", { ...assignment, keeper: ledger.hostId }, env);
+async function runHosts(ledger: Ledger, { host: atWork, ...assignment }: Assignment, env: Environment): Promise<void> {
+  const { runId, restarts: before = 0 } = assignment;
+  let hasStarted = atWork !== undefined;
+  async function runHost(restarts: number): Promise<Exit> {
+    const host = startProcess("host", { ...assignment, keeper: ledger.hostId, restarts }, env);
     void host.ready.then(() => {
       hasStarted = true;
       sayReady();
     });
-    const { code, cause } = await host.exited;
-    host.leave();
+    return host.exited.finally(host.leave);
+  }
+  for (let restarts = before; ; restarts++) {
+    const { code, cause } = await (atWork && restarts === before ? outlive(ledger, atWork) : runHost(restarts));
     if (!isOurs(ledger, runId)) return;
     if (!hasStarted && code !== undefined) {
       const reason = `Its process could not start: ${cause}`;
@@ -47,6 +56,12 @@ async function runHosts(ledger: Ledger, assignment: Assignment, env: Environment
     if (!takeBack(ledger, runId, restarts, cause)) return;
     await sleep(RESTART_DELAY_MS);
   }
+}
+
+/** Waits for a host that another keeper started. Only a process's parent learns how it ended. */
+async function outlive(ledger: Ledger, host: string): Promise<Exit> {
+  while (ledger.isAlive(host)) await sleep(LOOK_MS);
+  return { cause: "an unknown cause" };
 }
 
 function isOurs(ledger: Ledger, runId: string): boolean {

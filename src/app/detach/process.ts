@@ -9,6 +9,10 @@ import { DETACHED_SCRIPT } from "./script.ts";
 
 const ASSIGNMENT = "CLINE_CREW_DETACHED";
 const KEPT_ERROR_CHARS = 600;
+/** How often each of the two processes starts the other again. */
+export const MAX_RESTARTS = 5;
+/** For the ledger, where a suspended process holds it. Nobody waits for these processes, and an end would need the user. */
+export const PATIENCE = Infinity;
 
 /** Inside Cline, the program that runs us is Cline's own binary or an editor, and must be told to run a script. */
 const RUNTIME = process.versions.bun
@@ -27,8 +31,12 @@ export interface Assignment {
   sdkUrl: string;
   app?: AppKind;
   choices: Choices;
-  /** For the host: the host id of the keeper that started it. */
+  /** The keeper's host id, for its host and for a keeper that takes its place. */
   keeper?: string;
+  /** For a keeper that takes another's place: the lock of the host that is already at work. */
+  host?: string;
+  /** How often the host has been started again. */
+  restarts?: number;
 }
 
 export interface Exit {

@@ -1,3 +1,5 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isActive, type Run } from "../../ledger/run.ts";
 import { attempt } from "../../system/attempt.ts";
@@ -16,8 +18,6 @@ export class Notifier {
   readonly #ledger: Ledger;
   readonly #options: ProjectOptions;
   readonly #sending = new Set<Promise<void>>();
-  /** By run, the requests that were told of. A run may write the same wait again. */
-  readonly #told = new Map<string, Set<string>>();
 
   /** The one of this ledger. It is at work from the first call. */
   static of(ledger: Ledger, options: ProjectOptions): Notifier {
@@ -41,16 +41,27 @@ export class Notifier {
     await Promise.all(this.#sending);
   }
 
+  /** For an interruption that a full disk keeps out of the ledger. Whoever records it later does not tell it again. */
+  async tellOfUnrecordedEnd(runId: string, reason: string): Promise<void> {
+    const run = this.#ledger.runs.get(runId);
+    this.#send({ ...run, status: "interrupted", progress: { ...run.progress, request: undefined, reason } });
+    // An empty file needs no room.
+    attempt(() => writeFileSync(this.#toldFile(runId), ""));
+    await this.idle();
+  }
+
+  #toldFile(runId: string): string {
+    return join(this.#options.paths.hosts, `${runId}.told`);
+  }
+
   #isNews({ id, status, parentId, progress: { request } }: Run): boolean {
     if (!isActive(status)) {
-      this.#told.delete(id);
-      return !parentId;
+      if (parentId) return false;
+      const wasTold = existsSync(this.#toldFile(id));
+      if (wasTold) attempt(() => rmSync(this.#toldFile(id)));
+      return !wasTold || status !== "interrupted";
     }
-    if (!request || (request.kind === "question" && (parentId || this.hasParentModel))) return false;
-    const told = this.#told.get(id) ?? new Set();
-    if (told.has(request.id)) return false;
-    this.#told.set(id, told.add(request.id));
-    return true;
+    return request !== undefined && !(request.kind === "question" && (parentId || this.hasParentModel));
   }
 
   #send(run: Run): void {

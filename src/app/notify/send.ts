@@ -1,5 +1,6 @@
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Run } from "../../ledger/run.ts";
+import { attempt } from "../../system/attempt.ts";
 import { isFolder } from "../../system/read-file.ts";
 import { openProject, type ProjectOptions } from "../project.ts";
 import { notifyCommand, runNotifyCommand } from "./command.ts";
@@ -12,5 +13,10 @@ export async function send(ledger: Ledger, run: Run, options: ProjectOptions): P
     workspace === options.workspace ? options : { ...options, workspace, cwd: workspace },
   );
   const command = notifyCommand(sources);
-  if (command) await runNotifyCommand(command, notificationOf(ledger, run), workspace, options.env);
+  const { request } = run.progress;
+  if (!command || (request && ledger.unanswered.isTold(run.id, request.id))) return;
+  const ended = runNotifyCommand(command, notificationOf(ledger, run), workspace, options.env);
+  // Only now that the command has started, so that a kill cannot leave the user untold.
+  if (request) attempt(() => ledger.unanswered.setTold(run.id, request.id));
+  await ended;
 }

@@ -3,7 +3,7 @@ import type { Paths } from "../../cline/files/paths.ts";
 import { isActiveRun, pickRun } from "../../crew/find-run.ts";
 import type { Run } from "../../ledger/run.ts";
 import { plain } from "../../text/plain.ts";
-import { askOf } from "../../view/table.ts";
+import { askOf, questionOf } from "../../view/table.ts";
 import { follow } from "../follow.ts";
 import { printOutcome } from "../outcome.ts";
 import { canRedraw } from "../redraw.ts";
@@ -22,8 +22,9 @@ export function attachCommand(paths: Paths, name: string | undefined, flags: Rev
     if (!canRedraw(process.stderr))
       for (const summary of runs.family(run.id).map((it) => runs.summary(it))) {
         const { label, request } = summary;
-        for (const ask of askOf(summary, "crew")) warn(ask);
-        if (request?.kind === "question") warn(plain(`${label} asks: ${request.text}`));
+        const asks = [...askOf(summary, "crew"), ...questionOf(summary, "crew")];
+        if (asks.length > 0) warn(asks.join("\n"));
+        else if (request?.kind === "question") warn(plain(`${label} asks: ${request.text}`));
       }
     printOutcome(runs, await follow(runs, run.id, news, "guest"), flags);
   });

@@ -42,17 +42,19 @@ export class OrderQueue {
    * `isApproved` says that the user's settings have come to cover the call.
    */
   async ask(
-    request: Request,
+    asked: Request,
     timeoutSeconds: number,
     signal: AbortSignal,
     isApproved?: () => boolean,
   ): Promise<Order | undefined> {
-    const answers = ({ kind, body }: Order) =>
-      request.kind === "question" ? kind === "message" : (kind === "approve" || kind === "deny") && body === request.id;
-    this.#ledger.transaction(() => {
+    const request = this.#ledger.transaction(() => {
+      const request = this.#ledger.unanswered.add(this.#runId, asked);
       this.#recorder.save({ request }, "waiting");
       this.#ledger.notices.raise(this.#ledger.runs.get(this.#runId), request.kind);
+      return request;
     });
+    const answers = ({ kind, body }: Order) =>
+      request.kind === "question" ? kind === "message" : (kind === "approve" || kind === "deny") && body === request.id;
     this.#inbox.recheck();
 
     const { promise, resolve } = Promise.withResolvers<void>();
@@ -80,6 +82,7 @@ export class OrderQueue {
     return this.#ledger.transaction(() => {
       const answer = signal.aborted ? undefined : this.#ledger.orders.pending(this.#runId).find(answers);
       if (answer) this.#ledger.orders.remove([answer]);
+      if (!signal.aborted) this.#ledger.unanswered.remove(this.#runId, request.id);
       this.#ledger.notices.withdrawRequests(this.#runId);
       this.#recorder.save({ request: undefined }, "running");
       return answer;

@@ -46,12 +46,19 @@ export function pendingApprovals(ledger: Ledger): Approval[] {
   });
 }
 
-/** The gates at which runs have ended. A resume takes up the answer. */
-function gatesOfEndedRuns(ledger: Ledger): Approval[] {
+export function detachedQuestions({ runs }: Ledger): Approval[] {
+  return runs.active().flatMap((run) => {
+    const { request } = run.progress;
+    return request?.kind === "question" && !run.parentId && runs.spec(run.id).detached ? { run, request } : [];
+  });
+}
+
+/** The gates at which runs have ended or are changing process. The answer is taken up when they go on. */
+function gatesLeftOpen(ledger: Ledger): Approval[] {
   return ledger.workflows.openGates().flatMap(({ runId, job: { step, gate } }) => {
     const run = ledger.runs.get(runId);
     const request = { kind: "approval" as const, id: gate.id, text: gate.text, gate: { step } };
-    return isActive(run.status) ? [] : { run, request };
+    return isActive(run.status) && !ledger.unanswered.has(gate.id) ? [] : { run, request };
   });
 }
 
@@ -75,7 +82,7 @@ export function decide(
   comment?: string,
 ) {
   return ledger.transaction(() => {
-    const groups = [pendingApprovals(ledger), gatesOfEndedRuns(ledger)];
+    const groups = [pendingApprovals(ledger), gatesLeftOpen(ledger)];
     const matching = (fits: (approval: Approval) => boolean) =>
       groups.map((group) => group.filter(fits)).find(({ length }) => length > 0) ?? [];
     const named = (name: string) =>
@@ -93,6 +100,8 @@ export function decide(
       if (found.length === 0 && here.every(({ request }) => request.gate)) [found, words] = [here, target];
     }
     const [approval, ...others] = found;
+    if (!approval && target && ledger.unanswered.has(target))
+      throw new Error(`${target} was cut off when its run changed process. If it is asked again, it has the same id.`);
     if (!approval || others.length > 0) {
       const problem = approval
         ? "Several calls are waiting. Give the id of one."
@@ -111,6 +120,7 @@ function record(ledger: Ledger, approval: Approval, verdict: "approve" | "deny",
   if (job) ledger.workflows.saveJob(run.id, { ...job, gate: { ...job.gate, answer: { verdict, comment } } });
   else if (comment) orderMessage(ledger, run.id, comment);
   if (isActive(run.status)) ledger.orders.give(run.id, verdict, request.id);
+  ledger.unanswered.remove(run.id, request.id);
   ledger.runs.log(run.id, verdict, job ? [job.step, comment].filter(Boolean).join(": ") : request.text);
   return [
     `${verdict === "approve" ? "Approved" : "Denied"} ${describeApprovals([approval])}`,

@@ -16,7 +16,9 @@ export function orderMessage(ledger: Ledger, runId: string, text: string): void 
     for (const { id, progress } of isWorkflow ? ledger.runs.childrenOf(runId).filter(listens) : [run]) {
       ledger.orders.give(id, "message", briefing.fromUser(message));
       ledger.runs.log(id, "message", message);
-      if (progress.request?.kind === "question") ledger.notices.withdrawRequests(id);
+      if (progress.request?.kind !== "question") continue;
+      ledger.notices.withdrawRequests(id);
+      ledger.unanswered.remove(id, progress.request.id);
     }
   });
 }

@@ -8,11 +8,11 @@ interface Props {
   choose(choice: { conversation: string; runId: string }): void;
 }
 
-function newsIn({ approvals, endings }: Board) {
+function newsIn({ approvals, questions, endings }: Board) {
   return [
-    ...approvals.map(({ label, request, ...choice }) => ({
+    ...[...approvals, ...questions].map(({ label, request, ...choice }) => ({
       tag: request.id,
-      title: `${label} needs your approval`,
+      title: `${label} ${request.kind === "approval" ? "needs your approval" : "asks a question"}`,
       body: subjectOf(request),
       choice,
     })),
@@ -25,7 +25,7 @@ function newsIn({ approvals, endings }: Board) {
   ];
 }
 
-/** Turns on the browser's notifications, for each approval and for the end of each top-level run. */
+/** Turns on the browser's notifications, for each request that waits for the user and for the end of each top-level run. */
 export function NotifyButton({ board, choose }: Props) {
   const [permission, setPermission] = useState(globalThis.Notification?.permission);
   const [isMuted, setMuted] = useState(false);
