@@ -4,6 +4,7 @@ import { type GitCall, gitCallOf } from "../git-call.ts";
 import { isDerived } from "../listing.ts";
 import { absolute, dirname, exists, isFolder, isWithin, real } from "../paths.ts";
 import { type ChangedFile, changedFiles, hasBranch, hasUnwatchedFiles, repositoryOf } from "../repository.ts";
+import { restorationBy } from "./fed-by-git.ts";
 import type { Rule, RuleContext } from "./rule.ts";
 
 /** What a git command throws away. */
@@ -77,9 +78,6 @@ function discardOf(call: GitCall, at: RuleContext): Discard | undefined {
       return everyChangeIf(options.has("--hard --merge"));
     case "switch":
       return everyChangeIf(options.has("-f --force --discard-changes"));
-    case "apply":
-      // Fed by `git diff`, it undoes every change.
-      return everyChangeIf(options.has("-R --reverse") && !options.has("--cached --check") && operands.length === 0);
     case "checkout-index":
       return options.has("-f --force") && !options.has("--prefix")
         ? { takes: "unstaged", pathspecs: operands }
@@ -149,10 +147,11 @@ export const GIT_DISCARD: Rule = {
     "Set the work aside with `git stash push -u -- <path>`, which can be undone. To take back only your own edit, edit the file again.",
   sparesOwnWork: true,
   run(action, at) {
-    const call = gitCallOf(action);
+    const restoration = restorationBy(action, runsIn(at));
+    const call = restoration?.source ?? gitCallOf(action);
     // What happens inside a scratch repository is nobody's loss.
     if (!call || isScratch(real(call.folder), at)) return false;
-    const discard = discardOf(call, at);
+    const discard = restoration ?? discardOf(call, at);
     return discard ? losesWork(discard, call, action, at) : discardsElsewhere(call);
   },
   write: restoresByHand,

@@ -10,6 +10,9 @@ const DISPOSABLE =
   /^(config|alias|extensions?|plugins?|components|auth|context|cache|completions?|local|labels?|git|remote)$/;
 const AWS_DELETES =
   /^(batch-|admin-|force-)?(delete|terminate|purge|deregister|destroy)-(?!message|tags|change-set)|^schedule-.*deletion$|^close-account$/;
+/** These delete nothing, but lock data away, give an address up for good, or switch off the records. */
+const AWS_CUTS_OFF =
+  /^(disable-(key|region|security-hub|domain-auto-renew)|release-(address|static-ip)|leave-organization|remove-account-from-organization|stop-(logging|configuration-recorder))$/;
 const AWS_VALUED =
   "--profile --region --output --endpoint-url --query --color --ca-bundle --cli-read-timeout --cli-connect-timeout";
 const SERVICE_API =
@@ -19,9 +22,13 @@ const MINOR_RESOURCE =
   /\/(comments|notes|labels|reactions|assignees|requested_reviewers|subscription|starred|caches)(\/|$)/;
 
 function deletesHosted(run: ProgramRun): boolean {
-  if (run.name === "aws") return AWS_DELETES.test(parseOptions(run.args, AWS_VALUED).operands[1] ?? "");
+  if (run.name === "aws") {
+    const [, operation = ""] = parseOptions(run.args, AWS_VALUED).operands;
+    return AWS_DELETES.test(operation) || AWS_CUTS_OFF.test(operation);
+  }
   if (!isHostedClient(run.name)) return false;
   const words = subcommandOf(run);
+  if (words.includes("kms") && words.includes("disable")) return true;
   const verb = words.findIndex((word) => DELETES.test(word));
   // Heroku's config is the app's, and a single file of a bucket is judged like one of `aws s3 rm`.
   const isLocal = run.name !== "heroku" && DISPOSABLE.test(words[0] ?? "");

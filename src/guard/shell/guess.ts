@@ -12,9 +12,9 @@ const EVERYDAY_WORDS = new Set(
     /\s+/,
   ),
 );
-const TAKES_SOURCE = /^(-c|--(command|cmd|run|exec|execute|shell))$/;
-/** These take a whole command line as one plain argument. */
-const RUNS_TEXT = /^(entr|watchexec|retry|sg|chokidar|onchange|reflex|pueue|tsp|viddy|hwatch|xterm)$/;
+const TAKES_SOURCE = /^(-c|-x|exec|foreach|--(command|cmd|run|exec|execute|shell))$/;
+/** These take a whole command line as one plain argument, as all that watch files do. */
+const RUNS_TEXT = /watch|^(entr|retry|sg|chokidar|onchange|reflex|nodemon|pueue|tsp|viddy|xterm)$/;
 const MAX_WORDS = 24;
 
 export type Guess = { argv: string[] } | { source: string };
@@ -24,6 +24,13 @@ export type Guess = { argv: string[] } | { source: string };
  * the text after an option such as `-c`. The rules decide whether one of them does harm.
  */
 export function commandsAmong(name: string, args: readonly string[]): Guess[] {
+  // To cargo, dotnet and the like, a watcher is a subcommand.
+  const watcher = args.slice(0, 2).indexOf("watch");
+  if (watcher !== -1)
+    return commandsAmong(
+      "watch",
+      args.slice(watcher + 1).filter((word) => word !== "watch"),
+    );
   if (TAKES_NAMES.has(name)) return [];
   return args.slice(0, MAX_WORDS).flatMap((word, at): Guess[] => {
     const [, option = args[at - 1] ?? "", value = word] = /^(--[\w-]+)=(.*)$/s.exec(word) ?? [];

@@ -12,6 +12,9 @@ export const git: Program = ({ args }, shell) => {
   const { operands } = options;
   const inRepository = (word: string) => (word.startsWith("/") ? word : `${cwd}/${word}`);
 
+  // An alias that was given with `-c`.
+  if (verb.startsWith("!")) return shell.subshell(() => shell.script([verb.slice(1), ...rest].join(" ")), { cwd });
+
   switch (verb) {
     case "rev-parse":
       if (options.has("--show-toplevel")) return `${repositoryOf(cwd) ?? UNKNOWN}\n`;
@@ -38,6 +41,9 @@ export const git: Program = ({ args }, shell) => {
           () => shell.script(parseOptions(rest.slice(rest.indexOf("foreach") + 1), "", true).operands.join(" ")),
           { cwd: `${cwd}/${UNKNOWN}` },
         );
+      break;
+    case "bisect":
+      if (rest[0] === "run") shell.subshell(() => shell.run(rest.slice(1)), { cwd });
       break;
     case "rebase":
       for (const command of parseOptions(rest, "-x --exec").values("-x --exec"))
