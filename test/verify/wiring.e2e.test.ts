@@ -185,5 +185,5 @@ browser.test("the page shows the verdict", async () => {
   await cast(running(`${BREAK}; ${BEND}`));
   await run("Do it");
   const page = await browser.open((await startUi(world.workspace, world.env)).link);
-  await page.sees(".notice", /^Verification: tests_changed.*Changed tests: check\.sh.*The builder says: Done\./s);
+  await page.sees(".notice", /^Verification: tests changed.*Changed tests: check\.sh.*The builder says: Done\./s);
 });
