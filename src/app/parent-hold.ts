@@ -30,7 +30,9 @@ export class ParentHold {
    */
   reminder(launching = 0): string | undefined {
     const unseen = this.#ledger.notices.unseen(this.#conversation);
-    const owed = unseen.flatMap(({ runId, push }) => (push && !this.isDetached(runId) ? runId : []));
+    const owed = unseen.flatMap(({ runId, push }) =>
+      push && !this.isDetached(runId) && !this.#restsAtGate(runId) ? runId : [],
+    );
     const count = owed.length + launching;
     if (count === 0 || readManifest(this.#paths, this.#conversation)?.interactive !== false) return undefined;
     // The counts start again only on news from the children, so that they stay bounded.
@@ -43,6 +45,15 @@ export class ParentHold {
       ? " with the sessionIds of those that are not detached"
       : "";
     return `Do not finish yet: ${count} subagent(s) still owe you a result, and would be cut off. Call wait_subagents now${which}, then finish.`;
+  }
+
+  /** A gate never times out, and a one-shot can tell the user of it only by ending. A resume then asks again. */
+  #restsAtGate(runId: string): boolean {
+    const { runs, workflows, notices } = this.#ledger;
+    const { request, activity = "" } = runs.find(runId)?.progress ?? {};
+    if (!request?.gate || notices.hasRequest(this.#conversation)) return false;
+    const gates = workflows.openGates().flatMap((it) => (it.runId === runId ? it.job.step : []));
+    return activity.split(", ").every((step) => gates.includes(step));
   }
 
   /** `runId` may be a model's input, which names no run. */

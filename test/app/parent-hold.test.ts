@@ -6,7 +6,7 @@ import { ParentHold } from "../../src/app/parent-hold.ts";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
 
-test("a one-shot is neither held for a detached run nor told to wait for it", () => {
+function oneShot() {
   const home = mkdtempSync(join(tmpdir(), "crew-hold-"));
   const paths = resolvePaths({ HOME: home, CLINE_DATA_DIR: join(home, "data") });
   const ledger = new Ledger(paths);
@@ -21,10 +21,29 @@ test("a one-shot is neither held for a detached run nor told to wait for it", ()
     ledger.runs.add(run, spec, ledger.hostId);
     ledger.notices.owe(id, "c", true);
   }
-  const hold = new ParentHold("c", paths);
+  return { ledger, start, hold: new ParentHold("c", paths) };
+}
 
+test("a one-shot is neither held for a detached run nor told to wait for it", () => {
+  const { start, hold } = oneShot();
   start("free", { detached: true });
   expect(hold.reminder()).toBeUndefined();
   start("tied", {});
   expect(hold.reminder()).toMatch(/1 subagent.*the sessionIds of those that are not detached/);
+});
+
+test("a one-shot may end at a gate that it has heard of, once no other step is at work", () => {
+  const { ledger, start, hold } = oneShot();
+  start("w", {});
+  ledger.workflows.saveJob("w", { step: "agree", round: 0, position: 0, state: "started", gate: { id: "g" } });
+  const request = { kind: "approval", id: "g", text: "Go?", gate: { step: "agree" } };
+  const isHeld = (activity) => {
+    ledger.runs.update("w", { request, activity }, "waiting");
+    hold.waits();
+    return hold.reminder() !== undefined;
+  };
+  ledger.notices.raise(ledger.runs.get("w"), "approval");
+  expect(isHeld("agree")).toBe(true);
+  ledger.notices.hand(ledger.notices.ready("c"), "receipt");
+  expect([isHeld("agree, build"), isHeld("agree")]).toEqual([true, false]);
 });
