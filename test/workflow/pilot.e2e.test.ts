@@ -83,6 +83,21 @@ test("a pilot in which all fail stops the step, and one success lets it go on", 
   expect([await done("--resume"), await done("-w", "w")]).toEqual([3, 3]);
 });
 
+test("a pilot of commands shows their exit codes and what they changed, and the silent ones fill no result", async () => {
+  const world = await open(createFakeWorld);
+  const builder = world.role("Built.");
+  world.workflow("w", {
+    steps: {
+      build: { task: builder.task },
+      each: { needs: "build", foreach: ["a", "b"], pilot: 1, run: "echo made > {{item}}.txt" },
+      review: { if: "steps.each.exitCode != 0", task: "Judge.", loop: "build" },
+    },
+  });
+  const { output, stdout } = await world.crew(["run", "-w", "w"]);
+  expect(output).toMatch(/\| a +\| done +\| 0 +\|.*changed so far:.*b\/a\.txt.*\+made.*echo made > b\.txt/s);
+  expect(stdout).toMatch(/^Built\.\n\n## Pilot: each/);
+});
+
 test("items that a spent budget cuts off have not failed, and ten that do fail keep the rest from beginning", async () => {
   const world = await open(createFakeWorld);
   const spender = world.role({ ...call("list_skills", {}), usage: { input: 1, output: 1, cost: 2 } });

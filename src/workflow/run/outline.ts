@@ -94,10 +94,14 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
   for (const it of steps.toReversed())
     if (!isComplete || !isSilent(it) || toldOf.has(it.name))
       for (const need of graph.waitsFor(it.name)) toldOf.add(need);
-  const ends = steps.filter((it) => !toldOf.has(it.name) && !(isComplete && isSilent(it)));
+  const last = steps.filter(({ name }) => !toldOf.has(name));
+  const ends = last.filter((it) => !(isComplete && isSilent(it)));
   // A reviewer's verdict says little without the builder's report.
-  const isLast = (name: string) => ends.some((end) => end.name === name || end.step.loop?.to === name);
-  const shown = steps.filter(({ name, isShown }) => isShown && (!isComplete || isLast(name)));
+  const isLast = (name: string) =>
+    ends.some((end) => end.name === name) || last.some(({ step }) => step.loop?.to === name);
+  const shown = steps.filter(
+    ({ name, step, text, isShown }) => isShown && (text || kindOf(step) !== "run") && (!isComplete || isLast(name)),
+  );
   const filesChanged = [...new Set(steps.flatMap(({ files }) => files))];
   const sections = shown.map(({ name, text }) => (isComplete && shown.length === 1 ? text : `## ${name}\n${text}`));
 
@@ -109,7 +113,7 @@ export function outcomeOf(ledger: Ledger, runId: string, plan: Plan, ending: Fin
     const data = ends.length === 1 && ends[0]?.hasAllReplies ? ends[0].data : undefined;
     return { text: [lines.join("\n"), ...sections.reverse()].join("\n\n"), data, filesChanged };
   }
-  if (ends.length > 1 && shown.every(({ step, status }) => hasFindings(step) && status === "done")) {
+  if (ends.length > 1 && [...ends, ...shown].every(({ step, status }) => hasFindings(step) && status === "done")) {
     const data = mergeFindings(ends.map((end) => end.data as Findings));
     return { text: describeFindings(data), data, filesChanged };
   }

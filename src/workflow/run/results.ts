@@ -48,8 +48,9 @@ export function resultOf(step: Step, jobs: readonly Job[]): StepResult {
       objection: first?.objection,
       status,
     };
+  const told = done.filter(({ text, status }) => !isCommand || text || status);
   return {
-    text: done.map(({ item, text }) => `### ${titleOf(item)}\n${text}`).join("\n\n") || "There were no items.",
+    text: first ? told.map(({ item, text }) => `### ${titleOf(item)}\n${text}`).join("\n\n") : "There were no items.",
     data: step.outputSchema || isCommand ? done.map(({ data }) => data ?? null) : undefined,
     exitCode: isCommand ? (failedWith ?? 0) : undefined,
     status,

@@ -75,7 +75,10 @@ export class Pilots {
         for (const job of pilot)
           ledger.workflows.saveJob(runId, Object.assign(job, { pilot: { ...job.pilot, forecast } }));
       });
-    const report = [describePilot(ledger, pilot, forecast), ...(await this.#diffsOf(pilot))];
+    const report = [
+      describePilot(ledger, pilot, forecast),
+      ...(await (step.run ? this.#diffSoFar() : this.#diffsOf(pilot))),
+    ];
     ledger.runs.log(runId, "pilot", `${pilot[0]?.step}\n${report.join("\n\n")}`);
 
     const hasFailed = pilot.every(({ state, result }) => state === "failed" || result?.status === "failed");
@@ -123,6 +126,13 @@ export class Pilots {
     const amount = (value: number) =>
       unit === "cost" ? dollars({ cost: value, unpriced: false }) : `${tokenCount(Math.round(value))} tokens`;
     return `the pilot forecasts ${amount(forecast[unit])} more, and the budget has ${amount(Math.max(0, left))} left.`;
+  }
+
+  /** A command has no run of its own, so its changes are known only as part of the workflow's. */
+  async #diffSoFar(): Promise<string[]> {
+    const { ledger, runId, env } = this.#parts;
+    const patch = await patchOfRun(ledger, runId, env).catch(() => "");
+    return patch ? ["What the run has changed so far:", shortened(patch, DIFFS_CHARS)] : [];
   }
 
   async #diffsOf(pilot: readonly Job[]): Promise<string[]> {

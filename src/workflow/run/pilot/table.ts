@@ -7,6 +7,20 @@ import { hasFailedCheck, titleOf } from "../results.ts";
 
 /** The items of a pilot with their checks and changes, and the forecast. */
 export function describePilot(ledger: Ledger, pilot: readonly Job[], forecast: Forecast): string {
+  const isCommand = pilot.some(({ result }) => result?.exitCode !== undefined);
+  return `${isCommand ? commandTable(pilot) : subagentTable(ledger, pilot)}\n\n${describeForecast(forecast)}`;
+}
+
+function commandTable(pilot: readonly Job[]): string {
+  const rows = pilot.map(({ item, state, result }) => [
+    titleOf(item),
+    result?.status ?? state,
+    `${result?.exitCode ?? ""}`,
+  ]);
+  return alignedTable(["Item", "State", "Exit code"], rows);
+}
+
+function subagentTable(ledger: Ledger, pilot: readonly Job[]): string {
   const rows = pilot.map(({ item, state, childId, result }) => {
     const run = childId ? ledger.runs.get(childId) : undefined;
     const { verification, worktree, changes } = run?.progress ?? {};
@@ -20,7 +34,7 @@ export function describePilot(ledger: Ledger, pilot: readonly Job[], forecast: F
       (worktree?.diffstat ?? changes?.diffstat)?.[0] ?? "none",
     ];
   });
-  return `${alignedTable(["Item", "Id", "State", "Checks", "Changes"], rows)}\n\n${describeForecast(forecast)}`;
+  return alignedTable(["Item", "Id", "State", "Checks", "Changes"], rows);
 }
 
 function describeForecast({ items, tokens, cost, costRange, unpriced, seconds }: Forecast): string {
