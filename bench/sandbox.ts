@@ -10,6 +10,8 @@ const BUDGET_MS = 100;
 const FILES = 30_000;
 /** More than the search for secret files looks at. */
 const HOME_FILES = 10_000;
+/** That search reads these, to see whether they set a token. */
+const SETTINGS_FILES = 2_000;
 
 const KINDS = [
   { name: "a builder", isReadOnly: false, network: undefined },
@@ -26,6 +28,8 @@ export function sandbox(rounds: number): Promise<Comparison[]> {
       const spread = (index: number) => `p${index % 30}/m${index % 1000}/f${index}.ts`;
       for (let index = 0; index < FILES; index++) stage.write(spread(index), "");
       for (let index = 0; index < HOME_FILES; index++) stage.write(join(stage.home, spread(index)), "");
+      for (let index = 0; index < SETTINGS_FILES; index++)
+        stage.write(join(stage.home, `.config/app${index % 50}/f${index}.json`), JSON.stringify({ a: "b".repeat(2000) }));
       stage.git("add", ".");
       stage.git("commit", "--quiet", "--message=Fill");
       return [...small, ...(await addedTimes(stage, rounds, `${FILES} files`))];

@@ -1,7 +1,9 @@
+import { statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isDerived, walk } from "../guard/listing.ts";
 import { exists, isWithin } from "../guard/paths.ts";
 import { isSecret } from "../guard/secrets.ts";
+import { attempt } from "../system/attempt.ts";
 import { Git } from "../system/git.ts";
 import { decodeName } from "../worktree/names.ts";
 import type { SandboxPlace } from "./place.ts";
@@ -13,6 +15,8 @@ const IN_HOME =
     /\s+/,
   );
 const IN_SYSTEM = ["/etc/shadow", "/etc/gshadow", "/run/secrets"];
+
+const verdicts = new Map<string, { changedAt: number; size: number; isSecret: boolean }>();
 
 /**
  * The guard's secret files that a command must not read. A mount needs a path, so they are searched for, nearest first
@@ -40,11 +44,22 @@ function secretsUnder(top: string, home: string, passed: string[]): string[] {
   const found: string[] = [];
   walk(top, ({ path: inside, name }) => {
     const path = `${top}/${inside}`;
-    if (!isSecret(path, home)) return name !== ".git" && name !== ".npm" && !isDerived(name) && !passed.includes(path);
+    if (!isSecretNow(path, home)) return name !== ".git" && name !== ".npm" && !isDerived(name) && !passed.includes(path);
     found.push(path);
     return false;
   });
   return found;
+}
+
+/** A program's settings are judged by their text, and a home has thousands. So each is read again only once it changes. */
+function isSecretNow(path: string, home: string): boolean {
+  const stats = path.startsWith(`${home}/.`) ? attempt(() => statSync(path)) : undefined;
+  if (!stats) return isSecret(path, home);
+  const known = verdicts.get(path);
+  if (known?.changedAt === stats.ctimeMs && known.size === stats.size) return known.isSecret;
+  const verdict = { changedAt: stats.ctimeMs, size: stats.size, isSecret: isSecret(path, home) };
+  verdicts.set(path, verdict);
+  return verdict.isSecret;
 }
 
 /** To hide a tracked file would hide nothing, and git would report it as changed. */

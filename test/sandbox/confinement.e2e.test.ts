@@ -85,10 +85,11 @@ test("secrets outside the workspace and the provider's key cannot be read, even 
   const secrets = [".ssh/id_ed25519", ".aws/credentials", "code/other/.env", "../beside/server.key"];
   const paths = [...secrets.map((path) => stage.inHome(path, "made-up-2")), stage.paths.providers];
   stage.inHome(".npmrc", "registry=http://127.0.0.1:9/\n//127.0.0.1:9/:_authToken=made-up-3\n");
+  stage.inHome(".config/tool/main.ini", "colour = red");
   stage.write(".env", "own");
   stage.write(join(stage.paths.settings, "skills/s/run.sh"), "skill");
   const reading = [
-    `cat ${paths.join(" ")} ~/.npmrc ~/new.pem`,
+    `cat ${paths.join(" ")} ~/.npmrc ~/new.pem ~/.config/tool/main.ini`,
     "env",
     "cat /proc/*/environ",
     `cat .env ${stage.paths.settings}/skills/s/run.sh`,
@@ -108,6 +109,7 @@ test("secrets outside the workspace and the provider's key cannot be read, even 
   renameSync(stage.inHome("draft", "made-up-4"), paths[2]);
   expect((await run("sh tool.sh")).output).not.toContain("made-up");
   stage.inHome("new.pem", "made-up-5");
+  stage.inHome(".config/tool/main.ini", "token = made-up-6");
   expect((await run("sh tool.sh")).output).not.toContain("made-up");
   expect((await stage.shell({ write: ["~/.aws"] })("cat ~/.aws/credentials")).output).toBe("made-up-2");
 });
