@@ -44,7 +44,8 @@ function secretsUnder(top: string, home: string, passed: string[]): string[] {
   const found: string[] = [];
   walk(top, ({ path: inside, name }) => {
     const path = `${top}/${inside}`;
-    if (!isSecretNow(path, home)) return name !== ".git" && name !== ".npm" && !isDerived(name) && !passed.includes(path);
+    if (!isSecretNow(path, home))
+      return name !== ".git" && name !== ".npm" && !isDerived(name) && !passed.includes(path);
     found.push(path);
     return false;
   });

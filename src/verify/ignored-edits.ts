@@ -5,7 +5,8 @@ import { isVirtualEnvironment } from "../worktree/python.ts";
 import type { CheckRunner } from "./check-runner.ts";
 
 /** What a package manager writes as an install ends. */
-const RECORD = /^(\.package-lock\.json|\.modules\.yaml|\.yarn-(integrity|state\.yml)|RECORD)$/;
+const RECORD =
+  /^(\.package-lock\.json|\.modules\.yaml|\.pnpm-workspace-state.*\.json|\.yarn-(integrity|state\.yml)|RECORD)$/;
 const CACHE = /^(\.(?!bin$).*|__pycache__)$/;
 const INSTALL_ENDS_WITHIN_MS = 200;
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { findChecks } from "../../src/verify/find-checks.ts";
+import { ignoredEdits } from "../../src/verify/ignored-edits.ts";
 import { folderWith } from "../support/folder.ts";
 import { projectWith } from "./project.ts";
 
@@ -44,4 +45,13 @@ test("a tree is checked once, in a scratch worktree that has the ignored files a
   expect(user.read("../runs")).toBe("x\nx\n");
   expect([user.read("a.txt"), existsSync(user.at("made"))]).toEqual(["new", false]);
   expect(readdirSync(scratch.at("trees"))).toEqual([]);
+});
+
+test("the programs that pnpm links anew, in an install with nothing to do, are no edit by hand", async () => {
+  const { user, runnerOf } = projectWith({ ".gitignore": "node_modules\n" });
+  const byHand = async () => (await ignoredEdits(await runnerOf(["true"]), 0)).byHand;
+  user.write({ "node_modules/.bin/vitest": "shim" });
+  expect(await byHand()).toEqual(["node_modules/.bin/vitest"]);
+  user.write({ "node_modules/.pnpm-workspace-state-v1.json": "{}" });
+  expect(await byHand()).toEqual([]);
 });
