@@ -29,7 +29,10 @@ export function sandbox(rounds: number): Promise<Comparison[]> {
       for (let index = 0; index < FILES; index++) stage.write(spread(index), "");
       for (let index = 0; index < HOME_FILES; index++) stage.write(join(stage.home, spread(index)), "");
       for (let index = 0; index < SETTINGS_FILES; index++)
-        stage.write(join(stage.home, `.config/app${index % 50}/f${index}.json`), JSON.stringify({ a: "b".repeat(2000) }));
+        stage.write(
+          join(stage.home, `.config/app${index % 50}/f${index}.json`),
+          JSON.stringify({ a: "b".repeat(2000) }),
+        );
       stage.git("add", ".");
       stage.git("commit", "--quiet", "--message=Fill");
       return [...small, ...(await addedTimes(stage, rounds, `${FILES} files`))];
