@@ -16,7 +16,8 @@ const report = {
 };
 
 test("a wait reads as lines, with each report in its frame", () => {
-  expect(proseOf({ status: "done", text: "1 result.", results: [report], stillActive: [] })).toBe(`1 result.
+  const text = '1 result: fixer completed: It is "done". Two lines.';
+  expect(proseOf({ status: "done", text, results: [report], stillActive: [] })).toBe(`1 result.
 
 status: done
 

@@ -6,6 +6,10 @@ import { ownSdk } from "../../cline/runner/own-sdk.ts";
 import { say, warn } from "../terminal.ts";
 import { readPackage } from "./install.ts";
 
+const AFTER_INSTALL = `The tools that only look are auto-approved, unless you had a list of your own.
+The extension's legacy engine approves them all while "Use MCP servers" is ticked.
+Where Cline runs the plugin, it uses that, and the server offers it nothing.`;
+
 export async function serve(paths: Paths, options: { workspace?: string; timeout?: number; unlessPlugin?: boolean }) {
   const { CrewServer } = await import("../../mcp/server.ts");
   const server = new CrewServer({
@@ -36,8 +40,5 @@ export async function editSettings(paths: Paths, deed: "installServer" | "uninst
   for (const { file, fault } of edits) say(fault ? `${file} was left as it is: ${fault}` : `${done} ${file}`);
   if (edits.length === 0) say("Cline has no MCP settings.");
   if (edits.some(({ fault }) => fault)) process.exitCode = 1;
-  else if (deed === "installServer")
-    say(
-      "The tools that only look are auto-approved, unless you had a list of your own.\nWhere Cline runs the plugin, it uses that, and the server offers it nothing.",
-    );
+  else if (deed === "installServer") say(AFTER_INSTALL);
 }

@@ -5,6 +5,7 @@ import type { Environment } from "../../system/environment.ts";
 import { readJsonFile } from "../../system/json-file.ts";
 import { pathWithin } from "../../system/path-within.ts";
 import { requestsOf } from "../messages/tool-requests.ts";
+import { chosenEngines } from "./editor-engine.ts";
 import { readMcpServers } from "./mcp-settings.ts";
 import type { Paths } from "./paths.ts";
 
@@ -19,7 +20,6 @@ const KINDS = [
 type Actions = Record<string, unknown>;
 
 const DEFAULTS: Actions = { readFiles: true, editFiles: true, useBrowser: true, useMcp: true };
-/** Its commands are left off: the legacy engine runs those that the model calls safe, and a child does not say. */
 const LEGACY_DEFAULTS: Actions = { readFiles: true, readFilesExternally: false, useMcp: true };
 
 interface GlobalState {
@@ -43,12 +43,14 @@ export function readAutoApproval(paths: Paths, env: Environment): AutoApproval {
   const state = (readJsonFile(paths.globalState) ?? {}) as GlobalState;
   const version = state.__vscodeMigrationVersion;
   // The present engine has no YOLO mode and no switches for outside the workspace, but leaves their keys in the file.
-  const mayBeLegacy = !isPastLegacy(state);
-  if (mayBeLegacy && (state.yoloModeToggled === true || state.autoApproveAllToggled === true))
+  if (!isPastLegacy(state) && (state.yoloModeToggled === true || state.autoApproveAllToggled === true))
     return { covers: () => true, asksFor: () => [] };
 
   // Saved switches replace the defaults whole, so one that is missing among them is off.
-  const actions = state.autoApprovalSettings?.actions ?? (version === 1 ? LEGACY_DEFAULTS : DEFAULTS);
+  const saved = state.autoApprovalSettings?.actions ?? (version === 1 ? LEGACY_DEFAULTS : DEFAULTS);
+  const mayBeLegacy = !isPastLegacy(state) || chosenEngines(paths.home, env).includes("legacy");
+  // There the first switch covers only the commands that the model calls safe, and a child does not say.
+  const actions = mayBeLegacy && saved.executeAllCommands === false ? { ...saved, executeSafeCommands: false } : saved;
   const asksOutside = (key?: string) => mayBeLegacy && key !== undefined && actions[key] === false;
   const servers = () => Object.entries(readMcpServers(paths, env));
 

@@ -20,7 +20,9 @@ export function proseOf(result: object): string {
   // `begins` stands in for a text that is out of sight.
   const { text, begins: _, results, ...rest } = result as Fields;
   const reports = Array.isArray(results) ? results.map(proseOf) : [];
-  const words = typeof text === "string" ? text : "";
+  const whole = typeof text === "string" ? text : "";
+  // A wait's summary quotes a reply, which must stand only inside its frame.
+  const words = reports.length > 0 ? whole.replace(/(\d+ results?): .*/s, "$1.") : whole;
   const parts = words.includes("\n") ? [linesOf(rest), words] : [words, linesOf(rest)];
   return [...parts, ...reports].filter(Boolean).join("\n\n");
 }

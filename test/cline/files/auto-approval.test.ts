@@ -29,15 +29,17 @@ const saved = (actions, rest) => ({ autoApprovalSettings: { actions: { ...ALL, .
 const INSIDE_ONLY = { readFilesExternally: false, editFilesExternally: false };
 const PRESENT = { __vscodeMigrationVersion: 3 };
 
-function under(state) {
+function under(state, env = {}) {
   writeFileSync(paths.globalState, typeof state === "string" ? state : JSON.stringify(state));
-  return readAutoApproval(paths, {});
+  return readAutoApproval(paths, env);
 }
 
 test.each([
   ["nothing saved", {}, "command unticked"],
   ["a damaged file", "{", "command unticked"],
-  ["all on", saved({ executeAllCommands: false }), "unticked"],
+  ["all on", saved({ executeAllCommands: true }), "unticked"],
+  ["only safe commands", saved({ executeAllCommands: false }), "command unticked"],
+  ["that switch left behind", saved({ executeAllCommands: false }, PRESENT), "unticked"],
   ["no edits", saved({ editFiles: false }), "edit patchOutside unticked"],
   ["no reads", saved({ readFiles: false }), "search readOutside unticked"],
   ["no web", saved({ useBrowser: undefined }), "web unticked"],
@@ -51,6 +53,14 @@ test.each([
   const { covers } = under(state);
   const held = Object.entries(CALLS).filter(([, [name, input]]) => !covers({ name, input }, "/work", ["/work"]));
   expect(held.map(([kind]) => kind).join(" ")).toBe(expected);
+});
+
+test("going back to the legacy engine brings back its limits, and not its YOLO mode", () => {
+  const state = saved({ executeAllCommands: false, ...INSIDE_ONLY }, { ...PRESENT, yoloModeToggled: true });
+  expect(under(state, { CLINE_BUNDLE_OVERRIDE: "legacy" }).asksFor(READ_ONLY)).toEqual([
+    "commands",
+    "reads outside the workspace",
+  ]);
 });
 
 test("a launch names only the kinds that the child has", () => {
