@@ -14,6 +14,7 @@ import { pluginLoad } from "./plugin-load.ts";
 import { promptCache } from "./prompt-cache.ts";
 import { queue } from "./queue.ts";
 import { replay } from "./replay.ts";
+import { restart } from "./restart.ts";
 import { sandbox } from "./sandbox.ts";
 import { schemas } from "./schemas.ts";
 import { startUp } from "./start-up.ts";
@@ -38,6 +39,7 @@ const BENCHMARKS = {
   guard,
   sandbox,
   history,
+  restart,
   catalog,
   context,
   replay,
