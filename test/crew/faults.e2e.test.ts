@@ -85,7 +85,7 @@ test(`errors, cut streams, stops and kills leave one truthful state and one deli
     };
     expect(possible[status], `${label} is ${status}`).toBe(true);
     const endings = world.query(
-      "SELECT type FROM events WHERE run_id = ? AND type NOT IN ('queued', 'running', 'tool', 'paused')",
+      "SELECT type FROM events WHERE run_id = ? AND type NOT IN ('queued', 'running', 'tool', 'paused', 'alive')",
       sessionId,
     );
     expect(endings, label).toEqual([{ type: status }]);
