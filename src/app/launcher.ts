@@ -72,7 +72,13 @@ export class Launcher {
     const priced = hasCostCap(all, settings) && (model || run.usage.tokens > 0) ? [model ?? run.progress.model] : [];
     const warnings = await priceNotes(priced, settings, project.models);
     const goesToWorkers = onWorkers ?? ledger.runs.spec(run.id).onWorkers;
-    if (goesToWorkers) await this.#prepareWorkers();
+    if (goesToWorkers)
+      await this.#prepareWorkers().catch((error) => {
+        error.message += "\nTo do the rest on this machine, add --no-workers.";
+        throw error;
+      });
+    else if (ledger.runs.spec(run.id).onWorkers)
+      warnings.push(...(await (await import("./sent-runs.ts")).leaveWorkers(ledger, run, project.options)));
     const message = {
       prompt: followUp ?? briefing.carryOn,
       isFollowUp: followUp !== undefined,

@@ -79,7 +79,7 @@ export class RunControl extends RunReader {
     });
   }
 
-  /** Stops the jobs that ended runs have left with the workers: of the runs named, or else of all here. */
+  /** Takes back the jobs that ended runs have left with the workers: of the runs named, or else of all here. */
   async stopJobs(names: readonly string[]): Promise<{ run: Run; jobs: number }[]> {
     this.#permit("stop a run (an agent has stop_subagent)");
     const named = names.map((name) => this.find(name).id);
@@ -88,7 +88,7 @@ export class RunControl extends RunReader {
       .filter((run) => (names.length > 0 ? named.includes(run.id) : this.isHere(run)));
     const stop = async (run: Run) => ({
       run,
-      jobs: await (await import("./sent-runs.ts")).stopJobsOf(this.ledger, run, this.options),
+      jobs: await (await import("./sent-runs.ts")).takeJobsBack(this.ledger, run, this.options),
     });
     return (await Promise.all(runs.map(stop))).filter(({ jobs }) => jobs > 0);
   }

@@ -3,10 +3,11 @@ import { isAutoApproveOff } from "../cline/files/user-files.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isActive, type Run } from "../ledger/run.ts";
 import type { Settings } from "../settings/schema.ts";
-import { UsageError } from "../system/errors.ts";
+import { messageOf, UsageError } from "../system/errors.ts";
 import { counted } from "../text/figures.ts";
 import { checkWorkers } from "../workers/check.ts";
-import { cancelJobs, jobsOut, removeRefs } from "../workers/coordinator/leftovers.ts";
+import { childrenWithJobs, removeRefs, writeOffJobs } from "../workers/coordinator/leftovers.ts";
+import { recallJobs } from "../workers/coordinator/recall.ts";
 import { withoutPassword } from "../workers/git-remote.ts";
 import { requireWorkerSettings } from "../workers/server.ts";
 import { openProject, type ProjectOptions } from "./project.ts";
@@ -38,11 +39,29 @@ export async function prepareWorkers(settings: Settings, options: ProjectOptions
 const workerSettingsOf = (options: ProjectOptions) =>
   requireWorkerSettings(openProject(options).settings(), options.paths);
 
-/** Stops the jobs that an ended run has left with the workers. Resolves to how many there were. */
-export async function stopJobsOf(ledger: Ledger, { id, status }: Run, options: ProjectOptions): Promise<number> {
-  const jobs = isActive(status) ? [] : jobsOut(ledger, id);
-  if (jobs.length > 0) await cancelJobs(jobs, workerSettingsOf(options), options);
-  return jobs.length;
+/** Takes back the jobs that an ended run has left with the workers. Resolves to how many there were. */
+export async function takeJobsBack(ledger: Ledger, run: Run, options: ProjectOptions): Promise<number> {
+  const { length } = isActive(run.status) ? [] : childrenWithJobs(ledger, run.id);
+  if (length === 0) return 0;
+  const project = openProject({ ...options, workspace: run.workspace, cwd: run.workspace });
+  await recallJobs(run.id, { ...options, ledger, project, settings: project.settings() });
+  await removeLeftRefs(ledger, [run.id], options).catch(options.log);
+  return length;
+}
+
+/** Readies a run to go on without the workers, also where they are gone for good. Resolves to what the user must hear. */
+export async function leaveWorkers(ledger: Ledger, run: Run, options: ProjectOptions): Promise<string[]> {
+  try {
+    const jobs = await takeJobsBack(ledger, run, options);
+    return jobs > 0 ? [`Took ${counted(jobs, "job")} back from the workers.`] : [];
+  } catch (error) {
+    const jobs = counted(writeOffJobs(ledger, run.id), "job");
+    // Without its refs no worker can begin a job.
+    await removeLeftRefs(ledger, [run.id], options).catch(() => {});
+    return [
+      `${jobs} could not be taken back, and will be done again here. What the workers have spent since they were last heard from is not counted. ${messageOf(error)}`,
+    ];
+  }
 }
 
 /** Removes from the git remote what no resume will ask for. */
@@ -53,7 +72,7 @@ export async function removeLeftRefs(
 ): Promise<void> {
   for (const id of runIds) {
     const run = ledger.runs.find(id);
-    if (!run || (!isActive(run.status) && jobsOut(ledger, id).length === 0))
+    if (!run || (!isActive(run.status) && childrenWithJobs(ledger, id).length === 0))
       await removeRefs(id, workerSettingsOf(options), options);
   }
 }

@@ -63,7 +63,7 @@ const workers = z.strictObject({
       }),
     ])
     .optional(),
-  lostAfterSeconds: quotable(z.number().min(5).max(3600)).default(30),
+  lostAfterSeconds: quotable(z.number().min(5).max(3600)).default(25),
 });
 
 export const BACKENDS = ["auto", "local", "hub", "remote"] as const;

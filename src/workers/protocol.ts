@@ -9,7 +9,7 @@ import type { Settings } from "../settings/schema.ts";
 import { readJsonFile } from "../system/json-file.ts";
 
 /** Raise it with any change to the types here. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 /** Both sides must have the same. */
 export function ownVersion(): string {
@@ -23,8 +23,8 @@ export interface JobInput {
   refs: string;
   share: JobShare;
   lostAfterSeconds: number;
-  /** Set where the server may have forgotten that the job was done. */
-  mayBeDone?: boolean;
+  /** Present where the server may have had the job before, and forgotten it. It may then be done already. */
+  spentBefore?: Spending;
 }
 
 export interface Heartbeat extends Pick<Progress, "activity" | "iterations" | "elapsedMs"> {
@@ -102,7 +102,7 @@ export function leftOf(share: JobShare, spent: Spending): { tokens: number; cost
 export const refsOfRun = (runId: string) => `refs/crew/jobs/${runId}`;
 export const briefRef = (refs: string) => `${refs}/brief`;
 export const transcriptRef = (refs: string) => `${refs}/transcript`;
-export const reportRef = (refs: string, attempt: number | "*") => `${refs}/report-${attempt}`;
+export const reportRef = (refs: string, attempt: string) => `${refs}/report-${attempt}`;
 
 export interface WorkerFacts {
   name: string;

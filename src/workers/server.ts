@@ -13,6 +13,8 @@ import { factsIn, ownVersion, type WorkerFacts } from "./protocol.ts";
 import { loadSdk } from "./sdk.ts";
 
 const PATIENCE_MS = 8_000;
+/** The server may hand a workflow's step to a worker that has just been cut off, and gives it to another after this. */
+export const STEP_TIMEOUT_MS = 3_000;
 const MAX_KEY_BYTES = 64 * 1024;
 /** A live worker asks for work at least once a minute. The server lists a dead one for five. */
 const SEEN_WITHIN_MS = 75_000;
@@ -115,14 +117,18 @@ export class Server {
         ),
       );
     }
-    if (workers.length > 0 && (await this.isServed())) return workers;
+    if (workers.length > 0 && (await this.#isServed())) return workers;
     throw new Error(`No worker serves the queue "${taskQueue}" at ${address}. Start one with: crew worker`);
   }
 
-  async isServed(): Promise<boolean> {
+  async #isServed(): Promise<boolean> {
     const options = { workflowId: `crew/ping/${randomCode(10)}`, taskQueue: this.settings.taskQueue };
     const ping = await this.ask(() =>
-      this.client.workflow.start("crewPing", { ...options, workflowExecutionTimeout: PATIENCE_MS }),
+      this.client.workflow.start("crewPing", {
+        ...options,
+        workflowExecutionTimeout: PATIENCE_MS,
+        workflowTaskTimeout: STEP_TIMEOUT_MS,
+      }),
     );
     return this.ask(() => ping.result()).then(
       () => true,

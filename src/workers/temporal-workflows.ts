@@ -19,7 +19,7 @@ export async function crewJob(input: JobInput): Promise<JobOutput> {
     heartbeatTimeout: input.lostAfterSeconds * 1000,
     // A job that is stopped still hands in what it has done.
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-    retry: { maximumAttempts: ATTEMPTS, initialInterval: "1 s", backoffCoefficient: 1 },
+    retry: { maximumAttempts: ATTEMPTS, initialInterval: "1 s", backoffCoefficient: 2 },
   });
   try {
     return await runJob(input);

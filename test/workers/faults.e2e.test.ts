@@ -1,4 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { createFakeWorld } from "../support/fake-world.ts";
 import { actThenSay, shell } from "../support/steps.ts";
 import { createFleet, itemOf, workerOf } from "../support/workers.ts";
@@ -29,6 +31,11 @@ async function completed(running) {
   expect(fleet.refs()).toBe("");
   return JSON.parse(stdout);
 }
+async function killedAfter(running, role, requests) {
+  await until(() => role.requests.length === requests);
+  running.child.kill("SIGKILL");
+  await running;
+}
 
 test("jobs pass --budget by one request at most, and a larger one finishes the rest", async () => {
   const each = world.role({ text: "Done.", usage: { input: 50_000, output: 10, cost: 0.45 }, delayMs: 200 });
@@ -52,10 +59,7 @@ test("after the coordinator is killed, a resume collects what finished and joins
       (it) => held[itemOf(it)](),
     ),
   );
-  const first = start(each, { foreach: ["early", "late"] });
-  await until(() => each.requests.length === 4);
-  first.child.kill("SIGKILL");
-  await first;
+  await killedAfter(start(each, { foreach: ["early", "late"] }), each, 4);
   held.early.open();
   await until(() => fleet.refs().includes("report-1"));
   const second = run("--resume");
@@ -65,16 +69,86 @@ test("after the coordinator is killed, a resume collects what finished and joins
   expect([world.read("early"), world.read("late")]).toEqual(["x\n", "x\n"]);
 });
 
-test("crew stop reaches the jobs of a killed coordinator, and crew clean their refs", async () => {
-  const child = world.role(STALL);
-  const running = start(child);
-  await until(() => child.requests.length === 1);
-  running.child.kill("SIGKILL");
-  await running;
+test("crew stop takes back the jobs of a killed coordinator, with their work and their spending", async () => {
+  const held = gate(paid(shell("echo half > stopped")));
+  const child = world.role(held, STALL);
+  await killedAfter(start(child), child, 1);
+  held.open();
+  await until(() => child.requests.length === 2);
+  const [{ id }] = world.query("SELECT id FROM runs ORDER BY rowid DESC");
+  expect((await world.crew(["send", id, "Go on here."])).output).toContain("Its job is still with the workers");
   expect((await world.crew(["stop", "--all"])).output).toContain("stopped 1 job");
-  await until(() => child.requests[0].signal.aborted && fleet.refs().includes("report-1"));
+  expect([child.requests[1].signal.aborted, fleet.refs()]).toEqual([true, ""]);
+  expect(world.query("SELECT cost FROM runs WHERE id = ?", id)).toEqual([{ cost: 1 }]);
+  expect((await world.crew(["diff", id])).stdout).toContain("+half");
+});
+
+test("crew clean removes the refs of a run that was given up", async () => {
+  const held = gate("Done.");
+  const child = world.role(held);
+  await killedAfter(start(child), child, 1);
+  held.open();
+  await until(() => fleet.refs().includes("report-1"));
   await world.crew(["clean", "--older-than", "0"]);
   expect(fleet.refs()).toBe("");
+});
+
+test("--no-workers takes back what is out, and repeats none of it", async () => {
+  const held = gate(paid("Done."));
+  const finish = (it) => (!workerOf(it) ? paid("Done here.") : itemOf(it) === "whole" ? held() : STALL);
+  const each = world.role((it) => (it.turn === 0 ? paid(shell(`echo x >> ${itemOf(it)}`)) : finish(it)));
+  await killedAfter(start(each, { foreach: ["whole", "half"] }), each, 4);
+  held.open();
+  await until(() => fleet.refs().includes("report-1"));
+  expect((await completed(run("--resume", "--no-workers"))).cost).toBe(4);
+  expect([world.read("whole"), world.read("half"), each.requests.slice(4).map(itemOf)]).toEqual([
+    "x\n",
+    "x\n",
+    ["half"],
+  ]);
+});
+
+test("--no-workers goes on where the server is gone, and says what it could not count", async () => {
+  const child = world.role(STALL, shell("echo here > gone"), "Done.");
+  await killedAfter(start(child), child, 1);
+  const [{ progress }] = world.query("SELECT progress FROM runs ORDER BY rowid DESC");
+  fleet.configure({}, { address: "127.0.0.1:1" });
+  onTestFinished(() => void fleet.configure());
+  expect((await run("--resume")).output).toContain("add --no-workers");
+  const running = run("--resume", "--no-workers");
+  await completed(running);
+  expect([(await running).output, world.read("gone")]).toEqual([expect.stringContaining("is not counted"), "here\n"]);
+  fleet.server.command("workflow", "terminate", "--workflow-id", JSON.parse(progress).job.id);
+  await until(() => child.requests[0].signal.aborted);
+});
+
+test("finished work waits for a git remote that is away", async () => {
+  const held = gate(paid("Done."));
+  const child = world.role(paid(shell("echo x >> away")), held);
+  const running = start(child);
+  await until(() => child.requests.length === 2);
+  const { gitRemote } = fleet.settings;
+  renameSync(gitRemote, `${gitRemote}.away`);
+  held.open();
+  await until(() => world.query("SELECT 1 FROM runs WHERE instr(progress, 'waiting to hand in')").length > 0);
+  renameSync(`${gitRemote}.away`, gitRemote);
+  expect([(await completed(running)).cost, world.read("away"), child.requests.length]).toEqual([2, "x\n", 2]);
+});
+
+test("a server that has lost its database is given the job again, and the first try's spending counts", async () => {
+  const child = world.role(
+    paid(shell("echo one >> forgot")),
+    STALL,
+    paid(shell("echo again >> forgot")),
+    paid("Done."),
+  );
+  const running = start(child);
+  await until(() => child.requests.length === 2);
+  await until(() => world.query("SELECT cost FROM runs ORDER BY rowid DESC")[0].cost === 1);
+  await fleet.server.kill();
+  for (const name of readdirSync(fleet.folder)) if (name.startsWith("temporal.db")) rmSync(join(fleet.folder, name));
+  await fleet.server.start();
+  expect([(await completed(running)).cost, world.read("forgot")]).toEqual([3, "again\n"]);
 });
 
 test("a restart of the server loses nothing, though it is away for longer than a worker may be", async () => {
@@ -88,6 +162,22 @@ test("a restart of the server loses nothing, though it is away for longer than a
   await new Promise((resolve) => setTimeout(resolve, fleet.settings.lostAfterSeconds * 500));
   await fleet.server.start();
   expect([(await completed(running)).cost, world.read("restart"), child.requests.length]).toEqual([3, "one\ntwo\n", 3]);
+});
+
+test("a suspended worker swallows one further attempt at most, and its work never lands when it wakes", async () => {
+  const held = gate(paid("Done."));
+  const child = world.role(paid(shell("echo one >> slept")), STALL, paid(shell("echo again >> slept")), held);
+  const running = start(child);
+  await until(() => child.requests.length === 2);
+  const sleeper = workers[workerOf(child.requests[1])];
+  const before = sleeper.said().length;
+  sleeper.child.kill("SIGSTOP");
+  await until(() => child.requests.length === 4).finally(() => sleeper.child.kill("SIGCONT"));
+  await until(() => sleeper.said().slice(before).includes("lost touch with the server"));
+  held.open();
+  expect([(await completed(running)).cost, world.read("slept")]).toEqual([3, "again\n"]);
+  const [{ detail }] = world.query("SELECT detail FROM events WHERE type = 'worker' ORDER BY id DESC");
+  expect(detail).toMatch(/attempt [23]$/);
 });
 
 test.each([

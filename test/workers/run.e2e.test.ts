@@ -11,7 +11,13 @@ beforeAll(async () => {
   world = await createWorld({ install: false });
   fleet = await createFleet(world);
   const own = { limits: { maxIterations: 6 } };
-  workers = await Promise.all(["north", "south"].map((name) => fleet.worker(name, { slots: 2, own })));
+  // As Git LFS would, this filter keeps a file's content on the worker.
+  const config = world.write(
+    join(fleet.folder, "gitconfig"),
+    '[core]\nautocrlf = input\n[filter "big"]\nclean = echo pointer\n',
+  );
+  const env = { GIT_CONFIG_GLOBAL: config };
+  workers = await Promise.all(["north", "south"].map((name) => fleet.worker(name, { slots: 2, own, env })));
 });
 beforeEach(() => fleet.configure());
 afterAll(() => world.close());
@@ -23,10 +29,11 @@ test("workers with no checkout do a sweep on uncommitted work, which is verified
   for (const name of ["a", "b", "c", "d"]) world.write(`${name}.txt`, "old\n");
   world.write("list", "start\n");
   world.write("check.sh", "test -f prepared.tmp && ! grep -l broken *.txt");
+  world.write(".gitattributes", "a.txt filter=big\n");
   world.write(".gitignore", "*.tmp\n");
   world.git("add", ".");
   world.git("commit", "-qm", "Files");
-  world.write("draft", "größe, not committed\n");
+  world.write("draft", "größe, not committed\r\n");
   fleet.configure({ checks: ["sh check.sh"], worktrees: { prepare: "touch prepared.tmp" } });
   world.write("prepared.tmp", "");
 
@@ -108,7 +115,8 @@ test("the worker's guard and ceilings hold, and handoffs come back", async () =>
   expect([code, child.requests.length]).toEqual([1, 6]);
   expect(output).toMatch(/On (north|south): It reached its limit on requests of 6/);
   expect(child.requests[1].results[0].text).toContain("shares the stash");
-  const [{ conversation }] = world.query("SELECT conversation FROM runs ORDER BY rowid DESC");
+  const [{ conversation, tokens }] = world.query("SELECT conversation, tokens FROM runs ORDER BY rowid DESC");
+  expect(tokens).toBe(6 * 110);
   expect(readFileSync(join(world.dataDir, "plugins/subagents/handoffs", conversation, "found.md"), "utf8")).toBe(
     "A finding.",
   );

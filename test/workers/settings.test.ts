@@ -23,7 +23,7 @@ test("blank keys take their defaults, and a cloned project cannot name a server"
     gitRemote: "hub:/srv/crew.git",
     namespace: "default",
     taskQueue: "cline-crew",
-    lostAfterSeconds: 30,
+    lostAfterSeconds: 25,
   });
   expect(ignored).toEqual([expect.stringContaining('"workers" is ignored')]);
   expect(load("workers:\n").workers).toBeUndefined();

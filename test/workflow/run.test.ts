@@ -113,6 +113,12 @@ test("faults are named with file and line before anything is spent, and a projec
   expect((await world.crew(["workflows"])).output).toMatch(/^build +project\nreview +bundled/);
 });
 
+test("--dry-run says which steps would go to the workers, and needs none", async () => {
+  world.workflow("w", { steps: { here: { task: "Look." }, there: { task: "Change.", isolation: "worktree" } } });
+  const { stdout } = await world.crew(["run", "-w", "w", "--workers", "--dry-run"]);
+  expect(stdout).toMatch(/here: .*\n +there: .*\n +in a worktree, on the workers\n/);
+});
+
 test("on a terminal the progress is redrawn in place", async () => {
   const held = gate("Slept.");
   world.workflow("w", { steps: { nap: { task: world.role(held).task } } });

@@ -11,10 +11,6 @@ import { withRuns } from "../with-runs.ts";
 export function stopCommand(paths: Paths, names: readonly string[]): Promise<void> {
   return withRuns(paths, async (runs) => {
     const stopped = names.length > 0 ? runs.stop(names) : runs.stopAll();
-    const withWorkers = await runs.stopJobs(names);
-    if (stopped.length + withWorkers.length === 0) say("Nothing is running here.");
-    for (const { run, jobs } of withWorkers)
-      say(`${plain(run.label)} (${run.id}): stopped ${counted(jobs, "job")} that it had left with the workers.`);
     const patience = AbortSignal.timeout(STOP_PATIENCE_MS);
     for (const run of stopped) {
       const { id, label, status: before } = run;
@@ -24,5 +20,9 @@ export function stopCommand(paths: Paths, names: readonly string[]): Promise<voi
       const leftovers = hasLeftovers(run) ? " What it left running is stopped." : "";
       say(`${plain(label)} (${id}): ${isActive(before) ? outcome : `had already ended as ${status}`}.${leftovers}`);
     }
+    const withWorkers = await runs.stopJobs(names);
+    if (stopped.length + withWorkers.length === 0) say("Nothing is running here.");
+    for (const { run, jobs } of withWorkers)
+      say(`${plain(run.label)} (${run.id}): stopped ${counted(jobs, "job")} that it had left with the workers.`);
   });
 }

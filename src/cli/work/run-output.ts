@@ -36,6 +36,7 @@ export function dryRunOf(settled: Awaited<ReturnType<typeof planWorkflow>>) {
       effort: launch?.spec.effort,
       readOnly: launch && !canChangeThings(launch.spec.access),
       isolation: launch?.isolate ? "worktree" : "none",
+      onWorkers: (launch?.isolate && spec.onWorkers) || undefined,
       foreach,
       pilot: pilotOf(step),
       attempts: step.attempts,
@@ -73,7 +74,7 @@ export function describeDryRun(planned: ReturnType<typeof dryRunOf>): string {
       pilot && `a pilot of ${counted(pilot.items, "item")} goes first, where there are more than ${pilot.above}`,
       attempts > 1 &&
         `${attempts} attempts${step.attemptModels ? ` on ${step.attemptModels.join(", ")}` : ""}, of which the best is kept`,
-      isolation === "worktree" && "in a worktree",
+      isolation === "worktree" && `in a worktree${step.onWorkers ? ", on the workers" : ""}`,
       check && `checked by: ${oneLine(check.run, 200)}`,
       loop && step.approve && `a denial with a comment goes back to ${loop.to}`,
       loop &&

@@ -136,6 +136,10 @@ export function admitMessage(
     if (ledger.orders.pending(runId).some(({ kind }) => kind === "stop"))
       throw new Error("It is being stopped. Wait for that, then send the message again.");
 
+    // Only its workflow would collect that job. Here the same work would be done beside it.
+    if (reopened && run.progress.job && caller.runId !== run.parentId)
+      throw new Error(`Its job is still with the workers. To take that back first: crew stop ${run.parentId}`);
+
     const before = ledger.runs.spec(runId);
     if (before.kind === "workflow" && !reopened)
       throw new Error("The workflow is running, and takes no message. Send it to one of its steps.");

@@ -1,10 +1,12 @@
 import PQueue from "p-queue";
+import type { Environment } from "../../system/environment.ts";
+import { Checkout } from "../../worktree/checkout.ts";
 import type { Edit } from "../../worktree/combine.ts";
 import { missingFrom } from "../../worktree/objects.ts";
 import { commit } from "../../worktree/trees.ts";
-import type { GitRemote } from "../git-remote.ts";
-import { valueIn, writeJobCommit } from "../job-commit.ts";
-import { briefRef, type JobBrief } from "../protocol.ts";
+import { GitRemote } from "../git-remote.ts";
+import { treesIn, valueIn, writeJobCommit } from "../job-commit.ts";
+import { briefRef, type JobBrief, type JobOutput, reportRef } from "../protocol.ts";
 
 /**
  * One run's traffic with the git remote, for one repository. Each starting point is a child of the one before, and a
@@ -38,6 +40,15 @@ export class JobRefs {
     return valueIn<T>(git, wanted);
   }
 
+  /** Of a report that has been received. */
+  workIn(report: string): Promise<Edit> {
+    return treesIn(this.remote.git, report, "report");
+  }
+
+  async handedIn(refs: string): Promise<JobOutput["report"]> {
+    return (await this.remote.list(reportRef(refs, "*")))[0];
+  }
+
   removeLater(refs: readonly string[]): void {
     this.#finished.push(...refs);
   }
@@ -63,4 +74,14 @@ export class JobRefs {
     this.#next.refspecs.push(refspec);
     return this.#next.pushed;
   }
+}
+
+export function refsByRepository(gitRemote: string, env: Environment): (repo: string) => Promise<JobRefs> {
+  const known = new Map<string, Promise<JobRefs>>();
+  return (repo) => {
+    const refs =
+      known.get(repo) ?? Checkout.around(repo, env).then(({ store }) => new JobRefs(new GitRemote(gitRemote, store)));
+    known.set(repo, refs);
+    return refs;
+  };
 }

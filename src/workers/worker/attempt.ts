@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "@temporalio/activity";
 import type { Runner } from "../../crew/child/runner.ts";
 import { newRunId } from "../../crew/run-id.ts";
@@ -6,6 +7,7 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import type { Spending } from "../../ledger/run.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../system/errors.ts";
+import { clip } from "../../text/clip.ts";
 import { writeJobCommit } from "../job-commit.ts";
 import {
   type Heartbeat,
@@ -25,6 +27,8 @@ import { meteredRunner } from "./metered-runner.ts";
 import type { FetchedJob, WorkerRepository } from "./worker-repository.ts";
 
 const TRANSCRIPT_EVERY_MS = 3_000;
+const HAND_IN_EVERY_MS = 2_000;
+const FAULT_CHARS = 2_000;
 
 /** What all of a worker's attempts share. */
 export interface WorkerParts extends OpenCrew {
@@ -44,10 +48,12 @@ export class Attempt {
   readonly #input: JobInput;
   readonly #worker: WorkerParts;
   readonly #number: number;
+  readonly #isLast: boolean;
   readonly #heartbeats: Heartbeats;
   #spent: Spending;
   #inFlight?: Spending;
   #subagent?: JobSubagent;
+  #obstacle?: string;
   #transcript: { at: number; length: number; commit?: string; pushing?: Promise<unknown> } = {
     at: Date.now(),
     length: 0,
@@ -58,19 +64,20 @@ export class Attempt {
     this.#input = input;
     this.#worker = worker;
     this.#number = context.info.attempt;
-    this.#spent = earlier?.spent ?? NOTHING_SPENT;
+    this.#isLast = this.#number === context.info.retryPolicy?.maximumAttempts;
+    this.#spent = earlier?.spent ?? input.spentBefore ?? NOTHING_SPENT;
     this.#inFlight = earlier?.inFlight;
     this.#heartbeats = new Heartbeats(worker.server, context, input.lostAfterSeconds, () => this.#heartbeat());
   }
 
   async run(): Promise<JobOutput> {
     const { name, repository, say } = this.#worker;
-    const { version, refs, mayBeDone } = this.#input;
+    const { version, refs, spentBefore } = this.#input;
     try {
       if (version !== ownVersion())
         throw new Error(`It has cline-crew ${ownVersion()}, and the job is from ${version}.`);
       // An attempt can hand its work in and then fail to reach the server.
-      const [handedIn] = this.#number > 1 || mayBeDone ? await repository.remote.list(reportRef(refs, "*")) : [];
+      const [handedIn] = this.#number > 1 || spentBefore ? await repository.remote.list(reportRef(refs, "*")) : [];
       if (handedIn) return { report: handedIn, spent: this.#spent };
       // The provider may have billed the request that a lost attempt never heard the answer to.
       if (this.#inFlight) this.#count(this.#inFlight);
@@ -78,7 +85,11 @@ export class Attempt {
     } catch (error) {
       say(`A job failed here: ${messageOf(error)}`);
       await this.#heartbeats.send();
-      throw new Error(redact(`The worker ${name} could not do it. ${messageOf(error)}`));
+      const fault = clip(redact(`The worker ${name} could not do it. ${messageOf(error)}`), FAULT_CHARS);
+      // With no attempt to follow, the server would forget the heartbeat, and so the spending.
+      if (this.#isLast || this.#heartbeats.ending === "cancelled")
+        return { fault, spent: sum(this.#spent, this.#inFlight) };
+      throw new Error(fault);
     } finally {
       this.#heartbeats.close();
     }
@@ -111,16 +122,31 @@ export class Attempt {
         );
       const report = { ...outcome, worker: name, spent: sum(this.#spent, this.#inFlight) };
       const commit = await writeJobCommit(repository.remote.git, report, job.commit, after);
-      const ref = reportRef(this.#input.refs, this.#number);
-      // The run may have ended and removed its refs, and this one would stay for ever.
-      const { ending, safeForMs } = this.#heartbeats;
-      if (ending === "lost") throw new Error("It lost touch with the server, which has given the job to another.");
-      await repository.remote.push([`${commit}:${ref}`], ending === "cut off" ? safeForMs : undefined);
+      // The number alone is given twice by a server that has lost its database.
+      const ref = reportRef(this.#input.refs, `${this.#number}-${id}`);
+      await this.#handIn(`${commit}:${ref}`);
       return { ref, commit };
     } finally {
       await worktree.discard().catch((error) => say(messageOf(error)));
       const { progress } = ledger.runs.find(id) ?? {};
       if (progress) ledger.runs.update(id, { ...progress, worktree: undefined });
+    }
+  }
+
+  /** The work is paid for and exists only here, so it waits out a fault of the remote. */
+  async #handIn(refspec: string): Promise<void> {
+    const { repository, settings, closing, say } = this.#worker;
+    for (const until = Date.now() + settings().providerRetrySeconds * 1000; ; await sleep(HAND_IN_EVERY_MS)) {
+      const { ending, safeForMs } = this.#heartbeats;
+      // The run may have ended and removed its refs, and this one would stay for ever.
+      if (ending === "lost") throw new Error("It lost touch with the server, which has given the job to another.");
+      try {
+        return await repository.remote.push([refspec], ending === "cut off" ? safeForMs : undefined);
+      } catch (error) {
+        if (ending === "cancelled" || closing.aborted || Date.now() > until) throw error;
+        if (!this.#obstacle) say(`Waiting to hand in a job. ${messageOf(error)}`);
+        this.#obstacle = `waiting to hand in its work: ${messageOf(error)}`;
+      }
     }
   }
 
@@ -148,7 +174,7 @@ export class Attempt {
       attempt: this.#number,
       spent: this.#spent,
       inFlight: this.#inFlight,
-      activity: progress?.activity ?? "fetching the project",
+      activity: this.#obstacle ?? (progress ? (progress.activity ?? "handing in its work") : "fetching the project"),
       iterations: progress?.iterations ?? 0,
       elapsedMs: progress?.iterations ? progress.elapsedMs + Date.now() - updatedAt : 0,
       transcript: this.#transcript.commit,

@@ -1,6 +1,7 @@
 import type { Charge, Runner, Supervisor } from "../../crew/child/runner.ts";
 import type { Estimate } from "../../crew/limits/reservations.ts";
 import type { Spending } from "../../ledger/run.ts";
+import { NOTHING_SPENT } from "../protocol.ts";
 
 export interface Meter {
   /** No request is sent until this resolves. */
@@ -22,7 +23,9 @@ export function meteredRunner(runner: Runner, meter: Meter): Runner {
     const own: Partial<Supervisor> = {
       async beforeRequest(estimate) {
         await meter.beforeRequest(asSpending(estimate));
-        return supervisor.beforeRequest(estimate);
+        const decision = await supervisor.beforeRequest(estimate);
+        if (!decision.allowed) meter.afterRequest(NOTHING_SPENT);
+        return decision;
       },
       afterRequest(reply) {
         meter.afterRequest(asSpending(reply.usage));

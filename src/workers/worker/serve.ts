@@ -55,6 +55,9 @@ export async function serve({ slots, ...parts }: Serving, machine: Machine): Pro
       // A job's workflow is two steps, so any worker can take the second, also when this one has died.
       maxCachedWorkflows: 0,
       maxConcurrentActivityTaskExecutions: slots,
+      // A worker that is cut off still seems to be asking, and each of its open requests would swallow an attempt.
+      maxConcurrentActivityTaskPolls: 1,
+      maxConcurrentWorkflowTaskPolls: 2,
       maxHeartbeatThrottleInterval: "5 s",
       activities: {
         runJob: (input: JobInput) => new Attempt(input, Context.current(), { ...parts, server, repository }).run(),

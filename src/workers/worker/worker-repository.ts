@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Settings } from "../../settings/schema.ts";
 import { Git } from "../../system/git.ts";
 import { Checkout } from "../../worktree/checkout.ts";
@@ -44,7 +44,14 @@ export class WorkerRepository {
     mkdirSync(paths.workerRepository, { recursive: true, mode: 0o700 });
     const root = realpathSync(paths.workerRepository);
     await locked(`${root}.lock`, async () => {
-      if (!existsSync(join(root, ".git"))) await Git.in(root, env).run(["init", "--quiet", "--template="]);
+      const attributes = join(root, ".git", "info", "attributes");
+      if (existsSync(attributes)) return;
+      // This machine's own conversions must not change the work. Git LFS would keep a file here, and send a pointer.
+      const git = Git.in(root, env);
+      await git.run(["init", "--quiet", "--template="]);
+      await git.run(["config", "core.autocrlf", "false"]);
+      mkdirSync(dirname(attributes), { recursive: true });
+      writeFileSync(attributes, "* -filter\n");
     });
     return new WorkerRepository(await Checkout.around(root, env), url, machine);
   }

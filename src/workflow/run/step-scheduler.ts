@@ -9,7 +9,7 @@ import type { Environment } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
 import { counted } from "../../text/figures.ts";
 import { Graph, resultsFor } from "../definition/graph.ts";
-import { isReview } from "../definition/kinds.ts";
+import { isReview, kindOf } from "../definition/kinds.ts";
 import { fill, placeholdersIn, type Values } from "../definition/template.ts";
 import { additionsOf, backgroundOf, followUpOf, paragraphs } from "./assignment.ts";
 import { keyOf, lastJobs, stepsToRepeat, withUnfinished } from "./follow-up.ts";
@@ -35,6 +35,8 @@ export interface SchedulerParts {
   plan: Plan;
   cwd: string;
   concurrency: number;
+  /** How many jobs other machines can do at once. */
+  workerSlots?: number;
   ledger: Ledger;
   env: Environment;
   handoffs: HandoffStore;
@@ -195,7 +197,10 @@ export class StepScheduler {
     };
     // Those that failed before go last, so that they cannot keep the others from ever starting.
     const open = jobs.filter((job) => !isDone(job)).sort((a, b) => Number(hasFailed(a)) - Number(hasFailed(b)));
-    const queue = new PQueue({ concurrency: Math.min(step.concurrency ?? Infinity, this.#parts.concurrency) });
+    const { concurrency, workerSlots = 0 } = this.#parts;
+    // A subagent that stays here waits for a place of its own. A command would not.
+    const atOnce = kindOf(step) === "agent" ? Math.max(concurrency, workerSlots) : concurrency;
+    const queue = new PQueue({ concurrency: Math.min(step.concurrency ?? Infinity, atOnce) });
     let left = 0;
     const inSlot = async (job: Job) => {
       const slot = await slotIn(queue);

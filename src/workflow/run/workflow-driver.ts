@@ -169,13 +169,14 @@ export class WorkflowDriver implements RunDriver {
       run: new CommandStep(crew, id, this.#recorder, requests, this.#settings),
       approve: new GateStep(ledger, requests),
     };
-    const concurrency = Math.max(this.#settings.concurrency, this.#workers?.slots ?? 0);
-    const pilots = new Pilots({ runId: id, ledger, env: project.env, budget, concurrency });
+    const [{ concurrency }, workerSlots] = [this.#settings, this.#workers?.slots];
+    const pilots = new Pilots({ runId: id, ledger, env: project.env, budget, concurrency, workerSlots });
     const scheduler = new StepScheduler({
       runId: id,
       plan: this.#plan,
       cwd: spec.cwd,
       concurrency,
+      workerSlots,
       pilots,
       ledger,
       env: project.env,

@@ -24,6 +24,8 @@ export interface PilotParts {
   budget: Budget;
   /** How many subagents run at once. */
   concurrency: number;
+  /** The same, for those on other machines. */
+  workerSlots?: number;
 }
 
 /** Why a step is not to go on after its pilot. */
@@ -64,9 +66,11 @@ export class Pilots {
 
   /** Reports on a pilot that has run for `ms`. Resolves to whether the rest may begin. */
   async conclude(step: Step, jobs: readonly Job[], ms: number): Promise<boolean> {
-    const { ledger, runId, concurrency } = this.#parts;
+    const { ledger, runId, workerSlots } = this.#parts;
     const pilot = this.among(step, jobs);
     if (pilot.some(({ state }) => state === "pending" || state === "started")) return false;
+    const isOnWorkers = pilot.some(({ childId }) => childId && ledger.runs.get(childId).progress.worker);
+    const concurrency = (isOnWorkers && workerSlots) || this.#parts.concurrency;
     const atOnce = Math.max(1, Math.min(step.concurrency ?? Infinity, Math.floor(concurrency / (step.attempts ?? 1))));
     const samples = pilot.map((job) => this.#sampleOf(job, ms / 1000 / Math.ceil(pilot.length / atOnce)));
     const forecast = forecastOf(samples, jobs.length - pilot.length, atOnce);
