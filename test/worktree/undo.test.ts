@@ -35,6 +35,15 @@ test("the user's edits before, between and after a run's calls stay out of its p
   expect([user.files(), readFileSync(user.at(".git/index"))]).toEqual([done, index]);
 });
 
+test("an edit between two calls survives where the repository holds a tree of just the edited files", async () => {
+  const { user, run } = setUp({ a: lines({}) });
+  await run.call(() => user.write({ a: lines({ 1: "run" }) }));
+  user.write({ a: lines({ 1: "run", 6: "between" }) });
+  await run.call(() => user.write({ a: lines({ 1: "run", 3: "run", 6: "between" }) }));
+  await run.undo();
+  expect(user.files()).toEqual({ a: lines({ 6: "between" }) });
+});
+
 test("an edit of the run's own lines, after it or between its calls, is a conflict that changes nothing", async () => {
   const { user, run } = setUp({ after: "0\n", between: "0\n", clean: "0\n" });
   await run.call(() => user.write({ after: "1\n", between: "1\n", clean: "1\n" }));

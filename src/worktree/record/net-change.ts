@@ -35,11 +35,11 @@ export async function netChange(store: RecordStore, spans: Span[]): Promise<NetC
     if (editedBetween.length === 0) continue;
     const earlier = editedBetween.map(({ soFar }) => soFar);
     const found = editedBetween.map(({ step }) => step);
-    const { tree, conflicts } = await mergeTrees(store.git, await store.sideOf(earlier, "after"), {
+    const { tree, conflicts } = await mergeTrees(store.borrowing, await store.sideOf(earlier, "after"), {
       child: await store.sideOf(earlier, "before"),
       parent: await store.sideOf(found, "before"),
     });
-    const without = await treeEntriesOf(store.git, tree);
+    const without = await treeEntriesOf(store.borrowing, tree);
     for (const { name, before } of earlier) {
       const [step, entry] = [net.get(name), without.get(name)];
       if (conflicts.includes(name)) entangled.add(name);
