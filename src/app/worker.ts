@@ -1,5 +1,6 @@
 import { defaultModel } from "../cline/files/default-model.ts";
 import { Ledger } from "../ledger/ledger.ts";
+import { withGitSettings } from "../system/environment.ts";
 import { serve } from "../workers/worker/serve.ts";
 import { hostCrew, openRunner } from "./host-crew.ts";
 import { Notifier } from "./notify/notifier.ts";
@@ -25,8 +26,14 @@ export async function runWorker(
   const env = Object.fromEntries(
     Object.entries(given.env).filter(([name]) => !/^(TEMPORAL_|CLINE_SUBAGENT_CWD$)/.test(name)),
   );
-  const projectIn = (folder: string) =>
-    openProject({ ...given, env, workspace: folder, cwd: folder, hasNoTerminal: true });
+  const projectIn = (folder: string, gitSettings = {}) =>
+    openProject({
+      ...given,
+      env: withGitSettings(env, gitSettings),
+      workspace: folder,
+      cwd: folder,
+      hasNoTerminal: true,
+    });
   const own = projectIn(paths.home);
   refuseApprovals(own.settings(), paths);
   if (own.settings().backend === "remote")
@@ -46,8 +53,8 @@ export async function runWorker(
         runner,
         usualModel,
         settings: own.settings,
-        crewIn(folder, conversation, runner, change) {
-          const project = projectIn(folder);
+        crewIn({ folder, gitSettings }, conversation, runner, change) {
+          const project = projectIn(folder, gitSettings);
           const settings = () => change(project.settings());
           return hostCrew({ conversation, project: { ...project, settings }, ledger, runner, isDetached: true });
         },

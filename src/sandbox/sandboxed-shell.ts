@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type ShellOptions, type ShellResult, systemShell } from "../shell/shell.ts";
-import type { Environment } from "../system/environment.ts";
+import { type Environment, withGitSettings } from "../system/environment.ts";
 import { denialsOf, explain } from "./denials.ts";
 import type { Confinement } from "./place.ts";
 import { inSandbox } from "./pool.ts";
@@ -27,17 +27,10 @@ export function runSandboxed(command: string, options: ShellOptions, confinement
 }
 
 function environmentFor(env: Environment, { place, policy: { isReadOnly } }: Confinement): Environment {
-  const count = Number(env.GIT_CONFIG_COUNT) || 0;
-  const settings = Object.entries(GIT_SETTINGS).flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${count + index}`, key],
-    [`GIT_CONFIG_VALUE_${count + index}`, value],
-  ]);
   return {
     // `uvx` runs nothing unless it can lock this folder.
     UV_TOOL_DIR: join(place.home, ".cache", "uv-tools"),
-    ...env,
-    ...Object.fromEntries(settings),
-    GIT_CONFIG_COUNT: `${count + Object.keys(GIT_SETTINGS).length}`,
+    ...withGitSettings(env, GIT_SETTINGS),
     // Each sandbox has its own, in memory.
     ...(isReadOnly && { TMPDIR: "/dev/shm", XDG_CACHE_HOME: "/dev/shm/cache", npm_config_cache: "/dev/shm/npm" }),
   };

@@ -56,6 +56,8 @@ export interface JobBrief extends Pick<Settings, "prices">, Pick<Progress, "mode
   /** The checkout on the coordinator, whose paths the task may name. */
   origin: string;
   prepare?: string;
+  /** What the coordinator's git ignores beyond .gitignore. Otherwise what `prepare` makes could pass for work. */
+  excludes: string;
   /** Only what can tighten the worker's. */
   sandbox: Pick<Settings["sandbox"], "mode" | "network">;
   usage: Usage;

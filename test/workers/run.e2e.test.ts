@@ -33,8 +33,10 @@ test("workers with no checkout do a sweep on uncommitted work, which is verified
   world.write(".gitignore", "*.tmp\n");
   world.git("add", ".");
   world.git("commit", "-qm", "Files");
+  world.write(".git/info/exclude", "made-here\n");
+  world.write(join(world.home, ".config/git/ignore"), "made-anywhere\n");
   world.write("draft", "größe, not committed\r\n");
-  fleet.configure({ checks: ["sh check.sh"], worktrees: { prepare: "touch prepared.tmp" } });
+  fleet.configure({ checks: ["sh check.sh"], worktrees: { prepare: "touch prepared.tmp made-here made-anywhere" } });
   world.write("prepared.tmp", "");
 
   // None may end until all four are at work, which takes both workers.
@@ -65,6 +67,10 @@ test("workers with no checkout do a sweep on uncommitted work, which is verified
     expect(
       readdirSync(join(home.dataDir, "plugins/subagents/worktrees")).filter((it) => !it.endsWith(".spares")),
     ).toEqual([]);
+
+  const sent = world.git("-C", fleet.settings.gitRemote, "cat-file", "--batch-all-objects", "--batch");
+  expect(sent).toContain("100644 draft\0");
+  expect(sent).not.toContain("100644 made-");
 
   const last = (await runs()).find(({ label }) => label === "each: d.txt");
   expect(last).toMatchObject({ status: "completed", worker: expect.stringMatching(/north|south/) });

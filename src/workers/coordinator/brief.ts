@@ -11,6 +11,7 @@ export function briefOf(
   runId: string,
   settings: Settings,
   orders: readonly Order[],
+  excludes: string,
 ): JobBrief {
   const { label, conversation, usage, progress } = ledger.runs.get(runId);
   const { worktree, ...spec } = ledger.runs.spec(runId);
@@ -32,6 +33,7 @@ export function briefOf(
     },
     origin: worktree?.origin ?? worktree?.repo ?? "",
     prepare: settings.worktrees.prepare,
+    excludes,
     sandbox: { mode: settings.sandbox.mode, network: settings.sandbox.network },
     prices: settings.prices,
     model: progress.model,

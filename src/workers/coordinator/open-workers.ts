@@ -3,6 +3,7 @@ import type { Settings } from "../../settings/schema.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Workers } from "../../workflow/run/workers.ts";
 import { type Machine, requireWorkerSettings, Server } from "../server.ts";
+import { excludesOf } from "./excludes.ts";
 import { refsByRepository } from "./job-refs.ts";
 import { childrenWithJobs, noteLeftovers, removeRefs } from "./leftovers.ts";
 import { type Coordinator, WorkerChild } from "./worker-child.ts";
@@ -14,7 +15,13 @@ export async function openWorkers(runId: string, settings: Settings, crew: Crew,
     throw error;
   });
   const refsFor = refsByRepository(server.settings.gitRemote, crew.project.env);
-  const coordinator: Coordinator = { crew, server, children: new Set(), refsFor };
+  const coordinator: Coordinator = {
+    crew,
+    server,
+    children: new Set(),
+    refsFor,
+    excludesOf: (repo) => excludesOf(repo, machine.paths.home, crew.project.env),
+  };
   await noteLeftovers(runId, machine.paths);
   return {
     slots: listed.reduce((all, { slots }) => all + slots, 0),

@@ -21,6 +21,7 @@ export interface Coordinator {
   crew: Crew;
   server: Server;
   refsFor(repo: string): Promise<JobRefs>;
+  excludesOf(repo: string): Promise<string>;
   /** Those that are at work. */
   children: Set<WorkerChild>;
 }
@@ -136,9 +137,10 @@ export class WorkerChild implements RunDriver {
     signal.throwIfAborted();
 
     recorder.save({ activity: "sending it to the workers", verification: undefined });
-    const edit = await worktree.work();
+    const repo = ledger.runs.spec(id).worktree?.repo ?? "";
+    const [edit, excludes] = await Promise.all([worktree.work(), this.#coordinator.excludesOf(repo)]);
     const messages = messagesFor(ledger, id);
-    const brief = briefOf(this.#coordinator.crew, id, this.#settings, messages);
+    const brief = briefOf(this.#coordinator.crew, id, this.#settings, messages, excludes);
     const name = `${id}-${randomCode(4)}`;
     const place = `${refsOfRun(parentId ?? id)}/${name}`;
     const job: SentJob = {

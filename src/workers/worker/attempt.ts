@@ -105,7 +105,7 @@ export class Attempt {
         beforeRequest: (likely: Spending) => this.#admit(likely),
         afterRequest: (spent: Spending) => this.#count(spent),
       };
-      const subagent = new JobSubagent(job.brief, location, this.#spent, meteredRunner(runner, meter), this.#worker);
+      const subagent = new JobSubagent(job, location, this.#spent, meteredRunner(runner, meter), this.#worker);
       this.#subagent = subagent;
       const outcome = await subagent.ended(() => {
         if (closing.aborted || this.#heartbeats.ending) subagent.stop();

@@ -13,6 +13,7 @@ import type { Settings } from "../../settings/schema.ts";
 import { oneLine } from "../../text/clip.ts";
 import type { WorktreeLocation } from "../../worktree/worktree.ts";
 import type { JobBrief, JobReport } from "../protocol.ts";
+import type { FetchedJob } from "./worker-repository.ts";
 
 const LOOK_EVERY_MS = 50;
 /** How the conversation of each job begins, in the worker's own ledger. */
@@ -21,7 +22,12 @@ const REPORTED_EVENTS = ["check", "paused", "deny"];
 
 export interface OpenCrew {
   /** A crew for the project in `folder`, whose settings are passed through `change`. */
-  crewIn(folder: string, conversation: string, runner: Runner, change: (own: Settings) => Settings): Crew;
+  crewIn(
+    place: { folder: string; gitSettings: Record<string, string> },
+    conversation: string,
+    runner: Runner,
+    change: (own: Settings) => Settings,
+  ): Crew;
   usualModel(): Model;
 }
 
@@ -34,10 +40,16 @@ export class JobSubagent {
   readonly #firstEvent: number;
   #isStopped = false;
 
-  constructor(brief: JobBrief, worktree: WorktreeLocation, spentBefore: Spending, runner: Runner, host: OpenCrew) {
+  constructor(
+    { brief, gitSettings }: FetchedJob,
+    worktree: WorktreeLocation,
+    spentBefore: Spending,
+    runner: Runner,
+    host: OpenCrew,
+  ) {
     const { id, path } = worktree;
     const conversation = JOB_CONVERSATION + id;
-    const crew = host.crewIn(path, conversation, runner, (own) => ({
+    const crew = host.crewIn({ folder: path, gitSettings }, conversation, runner, (own) => ({
       ...own,
       sandbox: tighterSandbox(brief.sandbox, own.sandbox, () => {}),
       prices: { ...own.prices, ...brief.prices },

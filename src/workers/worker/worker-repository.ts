@@ -1,6 +1,9 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import type { Settings } from "../../settings/schema.ts";
+import { sha256 } from "../../system/builtin.ts";
+import { withGitSettings } from "../../system/environment.ts";
 import { Git } from "../../system/git.ts";
 import { Checkout } from "../../worktree/checkout.ts";
 import type { Edit } from "../../worktree/combine.ts";
@@ -22,6 +25,8 @@ export interface FetchedJob {
   commit: string;
   /** Its starting point, and the work so far. */
   edit: Edit;
+  /** For every git that runs for it. */
+  gitSettings: Record<string, string>;
 }
 
 /** The repository that a worker keeps for itself. It has no files: each job gets a worktree of it. */
@@ -62,7 +67,9 @@ export class WorkerRepository {
       await this.remote.using(git).fetchInto(briefRef(refs), LAST);
       const commit = await git.line(["rev-parse", LAST]);
       const [brief, edit] = await Promise.all([valueIn<JobBrief>(git, commit), treesIn(git, commit, "brief")]);
-      return { commit, brief, edit };
+      const excludes = join(this.#checkout.commonDir, "info", `exclude-${sha256(brief.excludes)}`);
+      await writeFileAtomic(excludes, brief.excludes, { fsync: false });
+      return { commit, brief, edit, gitSettings: { "core.excludesFile": excludes } };
     });
   }
 
@@ -80,7 +87,10 @@ export class WorkerRepository {
     await locked(`${root}.lock`, () => git.run(["update-ref", "HEAD", head]));
     await writeRefs(this.#checkout, id, { head, index: edit.before, base: edit.before });
     const location = { id, repo: root, origin: job.brief.origin, path: join(this.spares, "..", id) };
-    const worktree = new Worktree({ ...location, spares: this.spares }, this.#machine.env);
+    const worktree = new Worktree(
+      { ...location, spares: this.spares },
+      withGitSettings(this.#machine.env, job.gitSettings),
+    );
     try {
       await worktree.open(settings.worktrees);
       await worktree.apply(edit);
