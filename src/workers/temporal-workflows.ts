@@ -28,7 +28,7 @@ export async function crewJob(input: JobInput): Promise<JobOutput> {
     const cause = error instanceof ActivityFailure ? error.cause : undefined;
     if (!(cause instanceof TimeoutFailure)) return { fault: rootCause(error) };
     const last = cause.lastHeartbeatDetails as Heartbeat | undefined;
-    return { fault: `Each of its ${ATTEMPTS} attempts lost its worker.`, lastHeartbeat: last };
+    return { fault: `The last of its ${ATTEMPTS} attempts lost its worker.`, lastHeartbeat: last };
   }
 }
 

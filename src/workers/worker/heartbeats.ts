@@ -72,7 +72,8 @@ export class Heartbeats {
     const heartbeat = { ...rest, activity: activity && oneLine(redact(activity), 200) };
     const [context, began] = [this.#context, Date.now()];
     const hearsAnswer = (error: Error) => {
-      if (error.name === "ActivityNotFoundError") this.#ending = "lost";
+      // A server that has lost its database does not know the attempt's namespace either.
+      if (/^(Activity|Namespace)NotFoundError$/.test(error.name)) this.#ending = "lost";
       else if (error.name === "ActivityCancelledError") this.#ending = "cancelled";
       else throw error;
     };

@@ -68,7 +68,7 @@ export class WorkerRepository {
       const commit = await git.line(["rev-parse", LAST]);
       const [brief, edit] = await Promise.all([valueIn<JobBrief>(git, commit), treesIn(git, commit, "brief")]);
       const excludes = join(this.#checkout.commonDir, "info", `exclude-${sha256(brief.excludes)}`);
-      await writeFileAtomic(excludes, brief.excludes, { fsync: false });
+      writeFileAtomic.sync(excludes, brief.excludes, { fsync: false });
       return { commit, brief, edit, gitSettings: { "core.excludesFile": excludes } };
     });
   }
