@@ -51,6 +51,17 @@ test("a job that uses up its share gets another, and repeats nothing", async () 
   expect(child.requests.at(-1).prompts.length).toBeGreaterThan(1);
 });
 
+test("the workers' slots let more jobs out than `concurrency`, and no more commands here", async () => {
+  fleet.configure({ concurrency: 1 });
+  onTestFinished(() => void fleet.configure());
+  const together = gate("Done.");
+  const each = world.role(together, () => together.open() ?? "Done.");
+  const work = { preset: "anvil", isolation: "worktree", task: each.task, foreach: [1, 2] };
+  const alone = { run: "mkdir alone && sleep 0.5 && rmdir alone", foreach: [1, 2] };
+  world.workflow("w", { steps: { work, alone } });
+  await completed(run("-w", "w", "--workers"));
+});
+
 test("after the coordinator is killed, a resume collects what finished and joins what has not", async () => {
   const held = { early: gate(paid("Done.")), late: gate(paid("Done.")) };
   const each = world.role(

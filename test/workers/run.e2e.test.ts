@@ -95,6 +95,9 @@ test("a job shows its transcript as it works, a stop brings its work back, and a
   const run = world.crew(["run", "-w", "w", "--workers"]);
   await until(() => child.requests.length === 2);
   await until(() => world.query("SELECT 1 FROM messages WHERE instr(body, 'echo half')").length > 0);
+  await until(
+    () => JSON.parse(world.query("SELECT progress FROM runs ORDER BY rowid DESC")[0].progress).iterations === 2,
+  );
   expect((await world.crew(["status"])).stdout).toMatch(/running .* on (north|south): thinking/);
   expect((await world.crew(["send", "one", "Mind the gap."])).code).toBe(0);
 

@@ -44,15 +44,16 @@ export class JobRecord {
 
   async hear(heartbeat: Heartbeat, isAlive: boolean): Promise<void> {
     const { ledger, run, recorder } = this.#parts;
-    const { worker, attempt, activity, transcript } = heartbeat;
+    const { worker, attempt, activity, iterations, elapsedMs, transcript } = heartbeat;
     const [job, before] = [this.#job, this.#heard];
     ledger.transaction(() => {
-      this.#charge(heartbeat.spent, heartbeat.iterations);
+      this.#charge(heartbeat.spent, iterations);
       this.#heard = heartbeat;
       if (!isAlive) return;
       if (before?.attempt !== attempt) recorder.log("worker", attempt > 1 ? `${worker}, attempt ${attempt}` : worker);
       if (before && before.attempt !== attempt) ledger.runs.replaceMessagesFrom(run.id, job.historyLength, []);
-      recorder.save({ worker, activity, elapsedMs: heartbeat.elapsedMs }, this.#statusOnceBegun());
+      // It knows neither figure until it has fetched the job.
+      recorder.save({ worker, activity, ...(iterations > 0 && { iterations, elapsedMs }) }, this.#statusOnceBegun());
     });
     if (!transcript || transcript === this.#shownTranscript) return;
     // It is only for show, and the report brings all of it.
