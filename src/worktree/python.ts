@@ -16,6 +16,8 @@ import type { Relocation } from "./relocation.ts";
 const SHARED_PACKAGES = "00-crew-shared.pth";
 /** What editable installs leave in site-packages: path files, egg links, and the finders that path files import. */
 const POINTERS = /(?<!-nspkg)\.pth$|\.egg-link$|^_.*\.py$/;
+/** A `prepare` that makes the environment again writes these anew, and would write through a link. */
+const ACTIVATION = /^(de)?activate/i;
 const MAX_SCRIPT_BYTES = 100_000;
 
 export const SCRIPTS = process.platform === "win32" ? "Scripts" : "bin";
@@ -73,7 +75,7 @@ function layerScript(source: string, layer: string, name: string, relocation: Re
       .join(layer)
       .replace(/^#!(\/.* .*\/python[\d.]*)$/m, `#!/bin/sh\n'''exec' "$1" "$0" "$@"\n' '''`);
     writeFileSync(to, text, { mode: stats.mode });
-  } else if (process.platform === "win32") writeFileSync(to, readFileSync(from));
+  } else if (process.platform === "win32" || ACTIVATION.test(basename(name))) writeFileSync(to, readFileSync(from));
   else symlinkSync(from, to);
 }
 
