@@ -15,7 +15,7 @@ const bin = (path) => join(root, "node_modules", path);
 const TASKS = {
   start: [["scripts/demo/main.ts"]],
   test: [[bin("vitest/vitest.mjs"), "run"]],
-  "test:fast": [[bin("vitest/vitest.mjs"), "run", "--project", "fast"]],
+  "test:fast": [[bin("vitest/vitest.mjs"), "run", "--project", "fast*"]],
   bench: [["bench/main.ts"]],
   check: [
     [bin("@biomejs/biome/bin/biome"), "ci", "--error-on-warnings"],
