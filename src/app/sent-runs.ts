@@ -6,7 +6,7 @@ import type { Settings } from "../settings/schema.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { counted } from "../text/figures.ts";
 import { checkWorkers } from "../workers/check.ts";
-import { childrenWithJobs, removeRefs, writeOffJobs } from "../workers/coordinator/leftovers.ts";
+import { childrenWithJobs, noteLeftovers, removeRefs, writeOffJobs } from "../workers/coordinator/leftovers.ts";
 import { recallJobs } from "../workers/coordinator/recall.ts";
 import { withoutPassword } from "../workers/git-remote.ts";
 import { requireWorkerSettings } from "../workers/server.ts";
@@ -58,6 +58,8 @@ export async function leaveWorkers(ledger: Ledger, run: Run, options: ProjectOpt
     const jobs = counted(writeOffJobs(ledger, run.id), "job");
     // Without its refs no worker can begin a job.
     await removeLeftRefs(ledger, [run.id], options).catch(() => {});
+    // One that is at work may push again, and `crew clean` must look for that.
+    await noteLeftovers(run.id, options.paths);
     return [
       `${jobs} could not be taken back, and will be done again here. What the workers have spent since they were last heard from is not counted. ${messageOf(error)}`,
     ];

@@ -120,17 +120,20 @@ test("--no-workers takes back what is out, and repeats none of it", async () => 
 });
 
 test("--no-workers goes on where the server is gone, and says what it could not count", async () => {
-  const child = world.role(STALL, shell("echo here > gone"), "Done.");
+  const late = gate("Done too late.");
+  const child = world.role(late, shell("echo here > gone"), "Done.");
   await killedAfter(start(child), child, 1);
-  const [{ progress }] = world.query("SELECT progress FROM runs ORDER BY rowid DESC");
   fleet.configure({}, { address: "127.0.0.1:1" });
   onTestFinished(() => void fleet.configure());
   expect((await run("--resume")).output).toContain("add --no-workers");
-  const running = run("--resume", "--no-workers");
-  await completed(running);
-  expect([(await running).output, world.read("gone")]).toEqual([expect.stringContaining("is not counted"), "here\n"]);
-  fleet.server.command("workflow", "terminate", "--workflow-id", JSON.parse(progress).job.id);
-  await until(() => child.requests[0].signal.aborted);
+  const { code, output } = await run("--resume", "--no-workers");
+  expect([code, output, world.read("gone")]).toEqual([0, expect.stringContaining("is not counted"), "here\n"]);
+
+  // The worker knows nothing of that, and hands its work in.
+  late.open();
+  await until(() => fleet.refs().includes("report-1"));
+  await world.crew(["clean"]);
+  expect(fleet.refs()).toBe("");
 });
 
 test("finished work waits for a git remote that is away", async () => {
