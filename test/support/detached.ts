@@ -1,7 +1,8 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { resolvePaths } from "../../src/cline/files/paths.ts";
 import { isHostAlive } from "../../src/ledger/host-lock.ts";
+import { attempt } from "../../src/system/attempt.ts";
 import { until } from "./world.ts";
 
 const ENDINGS = ["completed", "failed", "stopped", "limit_reached", "interrupted"];
@@ -33,10 +34,14 @@ function statOf(pid) {
   }
 }
 
+const childrenOf = (pid) => readdirSync("/proc").filter((other) => statOf(other)[1] === String(pid));
+const isKeeper = (pid) =>
+  attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("detached.mjs\0keeper\0"));
+
 /** The parent of a host, which is its keeper unless that has died. */
 export function keeperOf(pid) {
   const parent = Number(statOf(pid)[1]);
-  expect(readFileSync(`/proc/${parent}/cmdline`, "utf8")).toContain("detached.mjs\0keeper\0");
+  expect(isKeeper(parent)).toBe(true);
   return parent;
 }
 
@@ -55,6 +60,8 @@ export async function kill(pid) {
 export async function killKeeper(world, pid) {
   const [{ host }] = world.query("SELECT host FROM runs WHERE host LIKE ?", `%+%.${pid}`);
   await kill(keeperOf(pid));
+  // The dead one's last thread may hold the lock for a moment longer.
+  await until(() => childrenOf(pid).some(isKeeper));
   await until(() => isHostAlive(resolvePaths(world.env).hosts, host.split("+")[0]));
 }
 
