@@ -8,6 +8,7 @@ import { type Comparison, interleave } from "./stage.ts";
 const [WORKERS, SLOTS, FILES] = [4, 2, 200];
 const WAITING = { jobs: 16, seconds: 20 };
 const [FEW, MANY] = [2, 12];
+const WARM_UP_MS = 5_000;
 const ALLOWANCE_MS = 1_500;
 
 /** The processor time of this process's children that have ended, with theirs. Linux counts it in hundredths of a second. */
@@ -85,6 +86,10 @@ export async function workers(rounds: number): Promise<Comparison[]> {
     delayMs = WAITING.seconds * 1000;
     const one = await time(WAITING.jobs, ["--workers"]);
     for (let count = 1; count < WORKERS; count++) await addWorker();
+    // As the first was, the new workers are warmed, by jobs that wait long enough to fill every slot.
+    delayMs = WARM_UP_MS;
+    await time(WORKERS * SLOTS, ["--workers"]);
+    delayMs = WAITING.seconds * 1000;
     const four = await time(WAITING.jobs, ["--workers"]);
     const row = (work: string, measured: number, against: string, baseline: number, target?: number) => ({
       work,
