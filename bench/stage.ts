@@ -86,3 +86,7 @@ export interface Comparison {
   /** The highest ratio that meets the target. Absent: shown for context. */
   target?: number;
 }
+
+export function inMs(work: string, measured: number, against: string, baseline: number, target?: number): Comparison {
+  return { work, measured, against, baseline, unit: "ms", target };
+}

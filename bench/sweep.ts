@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CREW, runNode } from "../scripts/processes.ts";
 import { call, type Script } from "../src/testing/index.ts";
-import { type Comparison, median, onStage, type Stage } from "./stage.ts";
+import { type Comparison, inMs, median, onStage, type Stage } from "./stage.ts";
 
 const [FEW, MANY] = [20, 200];
 const ALLOWANCE_MS = 50;
@@ -17,19 +17,11 @@ export async function sweep(rounds: number): Promise<Comparison[]> {
   for (let round = 0; round < Math.min(rounds, 3); round++)
     samples.push({ few: await time(FEW, "crew"), many: await time(MANY, "crew"), bare: await time(MANY, "bare") });
   const of = (run: "few" | "many" | "bare", part: keyof Timing) => median(samples.map((it) => it[run][part]));
-  const row = (work: string, measured: number, against: string, baseline: number, target?: number) => ({
-    work,
-    measured,
-    against,
-    baseline,
-    unit: "ms",
-    target,
-  });
   return [
-    row(`Per item of ${MANY}, outside git`, of("many", "own"), "its Cline session alone", of("bare", "own")),
-    row("What the crew adds to that session", of("many", "own") - of("bare", "own"), "the allowance", ALLOWANCE_MS, 1),
-    row(`Per item of ${MANY}, outside git`, of("many", "own"), `of ${FEW}`, of("few", "own"), 1.2),
-    row(`Per item of ${MANY}, with git`, of("many", "wall"), `of ${FEW}`, of("few", "wall"), 1.2),
+    inMs(`Per item of ${MANY}, outside git`, of("many", "own"), "its Cline session alone", of("bare", "own")),
+    inMs("What the crew adds to that session", of("many", "own") - of("bare", "own"), "the allowance", ALLOWANCE_MS, 1),
+    inMs(`Per item of ${MANY}, outside git`, of("many", "own"), `of ${FEW}`, of("few", "own"), 1.2),
+    inMs(`Per item of ${MANY}, with git`, of("many", "wall"), `of ${FEW}`, of("few", "wall"), 1.2),
   ];
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CREW, runNode, startNode } from "../scripts/processes.ts";
 import { startTemporal } from "../scripts/temporal.ts";
 import { call, createScratchHome, type Script, startScriptedModel } from "../src/testing/index.ts";
-import { type Comparison, interleave } from "./stage.ts";
+import { type Comparison, inMs, interleave } from "./stage.ts";
 
 const [WORKERS, SLOTS, FILES] = [4, 2, 200];
 const WAITING = { jobs: 16, seconds: 20 };
@@ -91,31 +91,23 @@ export async function workers(rounds: number): Promise<Comparison[]> {
     await time(WORKERS * SLOTS, ["--workers"]);
     delayMs = WAITING.seconds * 1000;
     const four = await time(WAITING.jobs, ["--workers"]);
-    const row = (work: string, measured: number, against: string, baseline: number, target?: number) => ({
-      work,
-      measured,
-      against,
-      baseline,
-      unit: "ms",
-      target,
-    });
     return [
-      row(
+      inMs(
         `${WAITING.jobs} jobs that wait ${WAITING.seconds} s, on ${WORKERS} workers`,
         four.wall,
         "on one",
         one.wall,
         1 / 3.2,
       ),
-      row("A job on a worker", remote, "a local one", local),
-      row("What a worker adds to a job", remote - local, "the allowance", ALLOWANCE_MS, 1),
-      row(
+      inMs("A job on a worker", remote, "a local one", local),
+      inMs("What a worker adds to a job", remote - local, "the allowance", ALLOWANCE_MS, 1),
+      inMs(
         "The coordinator's processor time for a job",
         of("remote", ({ cpu }) => cpu),
         "for a local one",
         of("local", ({ cpu }) => cpu),
       ),
-      row("The same, for a job that waits", four.cpu / WAITING.jobs, "its wait", delayMs),
+      inMs("The same, for a job that waits", four.cpu / WAITING.jobs, "its wait", delayMs),
     ];
   } finally {
     await Promise.all(closers.map((close) => close()));
